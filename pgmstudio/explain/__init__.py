@@ -1,0 +1,1 @@
+"""Sentences, formulas and arithmetic, as plain data for any renderer."""

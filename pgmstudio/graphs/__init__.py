@@ -1,0 +1,1 @@
+"""Structure without numbers: separation, triangulation, factor graphs and layout."""

@@ -1,0 +1,1 @@
+"""The window. It computes no probability."""

@@ -1,0 +1,1 @@
+"""Plans, the runner that executes them, and the queries built on both."""

@@ -1,0 +1,1 @@
+"""Variables, factors, the model, evidence, edits, errors and the document."""

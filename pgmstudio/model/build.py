@@ -1,0 +1,86 @@
+"""Models written down whole, in a script."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pgmstudio.i18n import _
+from pgmstudio.model.document import Document
+from pgmstudio.model.edits import potential_names
+from pgmstudio.model.errors import ModelError
+from pgmstudio.model.factor import Factor, factor_title
+from pgmstudio.model.limits import check_state_count, table_size
+from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.table import Table
+from pgmstudio.model.variable import Variable
+
+States: TypeAlias = Mapping[str, int | Sequence[str]]
+Tables: TypeAlias = Iterable[tuple[str | Sequence[str], ArrayLike]]
+
+
+def bayesian_network(variables: States, tables: Tables) -> Document:
+    """Each variable maps to its states or their number; each table is (scope, values), child last.
+
+    >>> bayesian_network(
+    ...     {"Rain": ["no", "yes"], "Wet": 2},
+    ...     [("Rain", [0.8, 0.2]), (["Rain", "Wet"], [[0.9, 0.1], [0.2, 0.8]])],
+    ... ).factors[1].title
+    'P(Wet | Rain)'
+    """
+    return build(Kind.BAYESIAN_NETWORK, variables, tables)
+
+
+def markov_network(variables: States, potentials: Tables) -> Document:
+    """As `bayesian_network`, but the tables are any numbers that are not negative."""
+    return build(Kind.MARKOV_NETWORK, variables, potentials)
+
+
+def factor_graph(variables: States, factors: Tables) -> Document:
+    """As `markov_network`, but drawn with a square for each factor."""
+    return build(Kind.FACTOR_GRAPH, variables, factors)
+
+
+def build(kind: Kind, variables: States, tables: Tables) -> Document:
+    model = Model(kind, [_variable(id, *item) for id, item in enumerate(variables.items())])
+    names = potential_names(kind)
+    factors = [
+        _factor(model, id, "" if model.directed else next(names), scope, values)
+        for id, (scope, values) in enumerate(tables, model.next_id)
+    ]
+    model = model.changed(factors=factors).checked()
+    model.require_finished()
+    return Document(model)
+
+
+def _variable(id: int, name: str, states: int | Sequence[str]) -> Variable:
+    if isinstance(states, int | np.integer):
+        check_state_count(states, name)
+        return Variable(id, str(name), tuple(map(str, range(states))))
+    return Variable(id, str(name), tuple(map(str, states)))
+
+
+def _factor(
+    model: Model, id: int, name: str, scope: str | Sequence[str], values: ArrayLike
+) -> Factor:
+    scope = [scope] if isinstance(scope, str) else list(scope)
+    if model.directed and not scope:
+        raise ModelError(_("A conditional table needs a variable."))
+    variables = tuple(map(model.variable, scope))
+    shape = tuple(len(variable.states) for variable in variables)
+    title = factor_title(scope, model.directed, name)
+    size = table_size(shape, title)
+    try:
+        table = Table(values)
+    except ModelError as error:
+        raise ModelError(f"{title}: {error}") from None
+    # A transposed array has the right size, so only its shape can give it away.
+    as_rows = (size // shape[-1], shape[-1]) if shape else ()
+    if np.shape(values) not in (shape, (size,), as_rows):
+        raise ModelError(
+            _("{title} needs an array of shape {wanted}, not {given}.").format(
+                title=title, wanted=shape, given=np.shape(values)
+            )
+        )
+    return Factor(id, variables, table, model.directed, name)

@@ -1,0 +1,120 @@
+"""Findings: what is known about variables."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import ModelError
+from pgmstudio.model.model import Model
+from pgmstudio.model.table import Floats
+from pgmstudio.model.variable import Variable
+
+
+class Finding(NamedTuple):
+    """A likelihood for each state. `state` is set only for a hard finding."""
+
+    weights: tuple[float, ...]
+    state: int | None = None
+
+    @property
+    def is_negative(self) -> bool:
+        return self.state is None and set(self.weights) <= {0.0, 1.0}
+
+    def describe(self, variable: Variable) -> str:
+        if self.state is not None:
+            return f"{variable.name} = {variable.states[self.state]}"
+        if self.is_negative:
+            ruled_out = [s for s, w in zip(variable.states, self.weights, strict=True) if not w]
+            return f"{variable.name} ≠ {', '.join(ruled_out)}"
+        return f"{variable.name} ~ ({', '.join(f'{weight:g}' for weight in self.weights)})"
+
+
+Evidence: TypeAlias = Mapping[int, Finding]
+"""Findings by variable id."""
+
+Observation: TypeAlias = str | int | Sequence[float] | Floats | Finding
+"""What a script may say of one variable: a state, a state's index, or likelihoods."""
+
+
+def hard(variable: Variable, state: int) -> Finding:
+    return Finding((0.0,) * state + (1.0,) + (0.0,) * (len(variable.states) - state - 1), state)
+
+
+def soft(variable: Variable, likelihoods: Iterable[float]) -> Finding:
+    try:
+        weights = tuple(float(weight) for weight in likelihoods)
+    except (TypeError, ValueError):
+        weights = ()
+    if len(weights) != len(variable.states):
+        raise ModelError(
+            _("Evidence on {name} is a state, a state's index or {count} likelihoods.").format(
+                name=variable.name, count=len(variable.states)
+            )
+        )
+    if not all(0 <= weight < math.inf for weight in weights):
+        raise ModelError(
+            _("The likelihoods of {name} must be finite and not negative.").format(
+                name=variable.name
+            )
+        )
+    return Finding(weights)
+
+
+def toggle_observed(variable: Variable, finding: Finding | None, state: int) -> Finding | None:
+    return None if finding and finding.state == state else hard(variable, state)
+
+
+def toggle_ruled_out(variable: Variable, finding: Finding | None, state: int) -> Finding | None:
+    """Rule the state out, or allow it again. This replaces a hard finding."""
+    keeps_weights = finding is not None and finding.state is None
+    weights = list(finding.weights) if finding and keeps_weights else [1.0] * len(variable.states)
+    weights[state] = 0.0 if weights[state] else 1.0
+    return None if set(weights) == {1.0} else Finding(tuple(weights))
+
+
+def state_index(variable: Variable, state: str) -> int:
+    try:
+        return variable.states.index(state)
+    except ValueError:
+        states = variable.states if len(variable.states) <= 12 else [*variable.states[:12], "…"]
+        raise ModelError(
+            _("{name} has no state “{state}”; its states are {states}.").format(
+                name=variable.name, state=state, states=", ".join(states)
+            )
+        ) from None
+
+
+def finding_for(variable: Variable, observation: Observation) -> Finding:
+    if isinstance(observation, str):
+        return hard(variable, state_index(variable, observation))
+    if isinstance(observation, bool | np.bool_):
+        # True is not index 1: in states (yes, no) that would silently mean "no".
+        spellings = ("true", "yes") if observation else ("false", "no")
+        named = [state for state in variable.states if state.lower() in spellings]
+        return hard(variable, state_index(variable, named[0] if named else str(observation)))
+    if isinstance(observation, int | Integral):
+        if not 0 <= int(observation) < len(variable.states):
+            raise ModelError(
+                _("{name} has states 0 to {last}, so {index} is not one.").format(
+                    name=variable.name, last=len(variable.states) - 1, index=observation
+                )
+            )
+        return hard(variable, int(observation))
+    if isinstance(observation, Finding):
+        return soft(variable, observation.weights)._replace(state=observation.state)
+    if isinstance(observation, Mapping | set):
+        return soft(variable, ())
+    return soft(variable, observation)
+
+
+def read_evidence(model: Model, observations: Mapping[str, Observation] | None) -> Evidence:
+    """Check evidence given by name, as scripts give it."""
+    evidence = {}
+    for name, observation in (observations or {}).items():
+        variable = model.variable(name)
+        evidence[variable.id] = finding_for(variable, observation)
+    return evidence

@@ -1,0 +1,116 @@
+"""A factor: a function of some variables, which may be one variable's conditional table."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import ModelError, TooLarge
+from pgmstudio.model.limits import table_size
+from pgmstudio.model.table import FactorKind, Floats, Table
+from pgmstudio.model.variable import Variable
+
+ROW_SUM_TOLERANCE = 1e-9
+MAX_AXES = 64
+
+
+@dataclass(frozen=True)
+class Factor:
+    """When `conditional`, the last variable is the child and the others are its parents."""
+
+    id: int
+    variables: tuple[Variable, ...]
+    kind: FactorKind
+    conditional: bool = False
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        if len(set(self.ids)) < len(self.ids):
+            raise ModelError(_("{title} names a variable twice.").format(title=self.title))
+        if isinstance(self.kind, Table) and self.kind.entries.size != math.prod(self.shape):
+            raise ModelError(
+                _("{title} needs {wanted:,} numbers, not {given:,}.").format(
+                    title=self.title,
+                    wanted=table_size(self.shape, self.title),
+                    given=self.kind.entries.size,
+                )
+            )
+
+    @cached_property
+    def ids(self) -> tuple[int, ...]:
+        return tuple(variable.id for variable in self.variables)
+
+    @property
+    def scope(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self.variables)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(len(variable.states) for variable in self.variables)
+
+    @property
+    def child(self) -> Variable | None:
+        return self.variables[-1] if self.conditional else None
+
+    @property
+    def parents(self) -> tuple[Variable, ...]:
+        return self.variables[:-1] if self.conditional else ()
+
+    @property
+    def values(self) -> Floats:
+        """A read-only array with one axis for each variable."""
+        if len(self.variables) > MAX_AXES:
+            raise TooLarge(_("An array has at most 64 axes; read this factor's rows instead."))
+        return self.kind.entries.reshape(self.shape)
+
+    @property
+    def rows(self) -> Floats:
+        """A conditional table's row for each parent configuration; a potential's one column."""
+        return self.kind.entries.reshape(-1, self.shape[-1] if self.conditional else 1)
+
+    @property
+    def row_variables(self) -> tuple[Variable, ...]:
+        return self.parents if self.conditional else self.variables
+
+    @cached_property
+    def faulty_rows(self) -> NDArray[np.intp]:
+        """The rows of a conditional table that do not sum to 1."""
+        if not self.conditional:
+            return np.empty(0, np.intp)
+        return np.flatnonzero(np.abs(self.rows.sum(axis=1) - 1) > ROW_SUM_TOLERANCE)
+
+    @property
+    def title(self) -> str:
+        return factor_title(self.scope, self.conditional, self.name)
+
+
+def factor_title(scope: Sequence[str], conditional: bool, name: str = "") -> str:
+    """
+    >>> factor_title(["B", "E", "A"], conditional=True)
+    'P(A | B, E)'
+    """
+    shown = list(scope[:-1] if conditional else scope)
+    listed = ", ".join(shown if len(shown) <= 8 else [*shown[:7], "…"])
+    if conditional:
+        return f"P({scope[-1]} | {listed})" if shown else f"P({scope[-1]})"
+    return f"{name or 'f'}({listed})"
+
+
+def configuration(variables: Sequence[Variable], row: int) -> list[int]:
+    """The state index of each variable in that row, the last changing fastest."""
+    states = []
+    for variable in reversed(variables):
+        row, state = divmod(row, len(variable.states))
+        states.append(state)
+    return states[::-1]
+
+
+def neutral_table(variables: Sequence[Variable], conditional: bool, filled: bool = True) -> Table:
+    """Uniform rows for a conditional table, ones for a potential."""
+    shape = [len(variable.states) for variable in variables]
+    size = table_size(shape, factor_title([v.name for v in variables], conditional))
+    return Table(np.full(size, 1 / shape[-1] if conditional else 1.0), filled=filled)

@@ -1,0 +1,65 @@
+"""The stated limits of size. Each is checked before anything is allocated."""
+
+import math
+from collections.abc import Iterable
+from decimal import Decimal
+
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import TooLarge
+
+MAX_VARIABLES = 200_000
+MAX_STATES = 10_000
+MAX_TABLE_ENTRIES = 2**24
+MAX_MODEL_ENTRIES = 2**26
+MAX_INFERENCE_BYTES = 3 * 2**30
+ENTRY_BYTES = 8
+
+
+def format_bytes(count: int) -> str:
+    """
+    >>> format_bytes(2**44)
+    '16 TiB'
+    """
+    for power, unit in enumerate(["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"]):
+        if count < 1000 * 1024**power:
+            return f"{count / 1024**power:.3g} {unit}"
+    return f"{Decimal(count):.1e} bytes"
+
+
+def table_size(shape: Iterable[int], title: str) -> int:
+    """The number of entries in a table of this shape, or `TooLarge`."""
+    size = math.prod(shape)
+    if size > MAX_TABLE_ENTRIES:
+        raise TooLarge(
+            _("The table of {title} would need {size}; the limit for one table is {limit}.").format(
+                title=title,
+                size=format_bytes(size * ENTRY_BYTES),
+                limit=format_bytes(MAX_TABLE_ENTRIES * ENTRY_BYTES),
+            )
+        )
+    return size
+
+
+def check_state_count(count: int, name: str) -> None:
+    if count > MAX_STATES:
+        raise TooLarge(
+            _("{name} has {count:,} states; the limit is {limit:,}.").format(
+                name=name, count=count, limit=MAX_STATES
+            )
+        )
+
+
+def check_model_size(variables: int, entries: int) -> None:
+    if variables > MAX_VARIABLES:
+        raise TooLarge(
+            _("The model has {count:,} variables; the limit is {limit:,}.").format(
+                count=variables, limit=MAX_VARIABLES
+            )
+        )
+    if entries > MAX_MODEL_ENTRIES:
+        raise TooLarge(
+            _("The model's tables would need {size}; the limit is {limit}.").format(
+                size=format_bytes(entries * ENTRY_BYTES),
+                limit=format_bytes(MAX_MODEL_ENTRIES * ENTRY_BYTES),
+            )
+        )

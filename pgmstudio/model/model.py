@@ -1,0 +1,178 @@
+"""The immutable model: variables and factors, under the constraint of its kind."""
+
+import difflib
+import graphlib
+import itertools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+from functools import cached_property
+from types import MappingProxyType
+
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import CycleError, ModelError, UnfinishedTable
+from pgmstudio.model.factor import Factor, configuration
+from pgmstudio.model.limits import check_model_size
+from pgmstudio.model.variable import Variable
+
+
+class Kind(StrEnum):
+    BAYESIAN_NETWORK = "bayesian-network"
+    MARKOV_NETWORK = "markov-network"
+    FACTOR_GRAPH = "factor-graph"
+
+
+class Model:
+    """Variables and factors draw ids from one sequence, and an id is never used again.
+
+    Models hash by identity, so caches keyed on one cost nothing to look up.
+    """
+
+    def __init__(
+        self,
+        kind: Kind,
+        variables: Iterable[Variable] = (),
+        factors: Iterable[Factor] = (),
+        next_id: int = 0,
+    ) -> None:
+        by_name: dict[str, Variable] = {}
+        for variable in variables:
+            if variable.name in by_name:
+                raise ModelError(
+                    _("There is already a variable called “{name}”.").format(name=variable.name)
+                )
+            by_name[variable.name] = variable
+        self.kind = kind
+        self.variables: Mapping[str, Variable] = MappingProxyType(by_name)
+        self.factors = tuple(factors)
+        self.variable_by_id = {variable.id: variable for variable in by_name.values()}
+        self.factor_by_id = {factor.id: factor for factor in self.factors}
+        self.next_id = max(next_id, 1 + max([-1, *self.variable_by_id, *self.factor_by_id]))
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[object, ...]]:
+        return Model, (self.kind, tuple(self.variables.values()), self.factors, self.next_id)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind}: {len(self.variables)} variables, {len(self.factors)} factors>"
+
+    def changed(
+        self, variables: Iterable[Variable] | None = None, factors: Iterable[Factor] | None = None
+    ) -> "Model":
+        return Model(
+            self.kind,
+            self.variables.values() if variables is None else variables,
+            self.factors if factors is None else factors,
+            self.next_id,
+        )
+
+    def same_as(self, other: "Model") -> bool:
+        return self is other or (
+            self.kind == other.kind
+            and self.factors == other.factors
+            and list(self.variables.values()) == list(other.variables.values())
+        )
+
+    @property
+    def directed(self) -> bool:
+        return self.kind is Kind.BAYESIAN_NETWORK
+
+    def variable(self, name: str) -> Variable:
+        """The variable of that name, or an error that suggests the nearest one."""
+        if name in self.variables:
+            return self.variables[name]
+        message = _("There is no variable called “{name}”.").format(name=name)
+        spellings = {v.title.casefold(): v.name for v in self.variables.values()}
+        spellings |= {known.casefold(): known for known in self.variables}
+        for near in difflib.get_close_matches(str(name).casefold(), spellings, n=1):
+            message += " " + _("Did you mean “{name}”?").format(name=spellings[near])
+        raise ModelError(message)
+
+    @cached_property
+    def factors_of(self) -> Mapping[int, Sequence[Factor]]:
+        """The factors that touch each variable."""
+        touching: dict[int, list[Factor]] = {id: [] for id in self.variable_by_id}
+        for factor in self.factors:
+            for id in factor.ids:
+                touching[id].append(factor)
+        return touching
+
+    @cached_property
+    def cpt_of(self) -> Mapping[int, Factor]:
+        return {factor.ids[-1]: factor for factor in self.factors if factor.conditional}
+
+    @cached_property
+    def parents(self) -> Mapping[int, tuple[int, ...]]:
+        cpts = self.cpt_of
+        return {id: cpts[id].ids[:-1] if id in cpts else () for id in self.variable_by_id}
+
+    @cached_property
+    def children(self) -> Mapping[int, Sequence[int]]:
+        children: dict[int, list[int]] = {id: [] for id in self.variable_by_id}
+        for child, parents in self.parents.items():
+            for parent in parents:
+                children[parent].append(child)
+        return children
+
+    @cached_property
+    def edges(self) -> tuple[tuple[int, int], ...]:
+        """The graph as drawn: (parent, child), (lower id, higher id) or (factor, variable)."""
+        if self.directed:
+            return tuple((p, child) for child, parents in self.parents.items() for p in parents)
+        if self.kind is Kind.FACTOR_GRAPH:
+            return self.factor_edges
+        pairs = (itertools.combinations(sorted(factor.ids), 2) for factor in self.factors)
+        return tuple(dict.fromkeys(itertools.chain.from_iterable(pairs)))
+
+    @cached_property
+    def factor_edges(self) -> tuple[tuple[int, int], ...]:
+        """The factor graph's edges, as (factor, variable)."""
+        return tuple((factor.id, id) for factor in self.factors for id in factor.ids)
+
+    def checked(self) -> "Model":
+        """This model, if it obeys its kind. For models assembled whole rather than by edits."""
+        check_model_size(len(self.variables), sum(math.prod(f.shape) for f in self.factors))
+        if len({*self.variable_by_id, *self.factor_by_id}) < len(self.variables) + len(
+            self.factors
+        ):
+            raise ModelError(_("Two variables or factors have the same id."))
+        if any(factor.conditional != self.directed for factor in self.factors):
+            raise ModelError(_("Bayesian networks, and only they, have conditional tables."))
+        if self.directed:
+            for id, variable in self.variable_by_id.items():
+                if sum(factor.ids[-1] == id for factor in self.factors_of[id]) != 1:
+                    raise ModelError(
+                        _("{name} needs exactly one conditional table.").format(name=variable.name)
+                    )
+            try:
+                graphlib.TopologicalSorter(self.parents).prepare()
+            except graphlib.CycleError as error:
+                raise self.cycle_error(error.args[1][:-1]) from None
+        return self
+
+    def cycle_error(self, cycle: Sequence[int]) -> CycleError:
+        names = [self.variable_by_id[id].name for id in [*cycle, cycle[0]]]
+        path = " → ".join(names if len(names) <= 10 else [*names[:5], "…", *names[-3:]])
+        return CycleError(
+            _("A Bayesian network cannot have a cycle: {path}.").format(path=path), cycle
+        )
+
+    def require_finished(self) -> None:
+        """Raise `UnfinishedTable` for the first table that is missing or has a faulty row."""
+        for factor in self.factors:
+            if not factor.kind.filled:
+                message = _("{title} is not filled in yet.").format(title=factor.title)
+                raise UnfinishedTable(message, factor.id)
+            if factor.faulty_rows.size:
+                row = int(factor.faulty_rows[0])
+                raise UnfinishedTable(_faulty_row_message(factor, row), factor.id, row)
+
+
+def _faulty_row_message(factor: Factor, row: int) -> str:
+    states = zip(factor.parents, configuration(factor.parents, row), strict=True)
+    given = ", ".join(f"{parent.name} = {parent.states[state]}" for parent, state in states)
+    message = (
+        _("In {title}, the row for {given} sums to {total:.10g}, not 1.")
+        if given
+        else _("{title} sums to {total:.10g}, not 1.")
+    )
+    return message.format(title=factor.title, given=given, total=factor.rows[row].sum())

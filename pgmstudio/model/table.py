@@ -1,0 +1,62 @@
+"""The table: the kind of factor that lists every entry."""
+
+from functools import cached_property
+from typing import Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import ModelError
+
+Floats: TypeAlias = NDArray[np.float64]
+
+
+class FactorKind(Protocol):
+    """The numbers behind a factor. A kind with few parameters builds `entries` only on demand."""
+
+    @property
+    def entries(self) -> Floats:
+        """Flat and read-only, the last variable changing fastest."""
+
+    @property
+    def logs(self) -> Floats:
+        """The natural logarithms of `entries`."""
+
+    @property
+    def filled(self) -> bool:
+        """False while `entries` only stands in for numbers that nobody has given."""
+
+
+class Table:
+    """Immutable, so factors and models can share it. Flat, since numpy stops at 64 axes."""
+
+    def __init__(self, entries: ArrayLike, *, filled: bool = True) -> None:
+        try:
+            self.entries: Floats = np.array(entries, dtype=np.float64).ravel()
+        except (TypeError, ValueError, OverflowError) as error:
+            raise ModelError(_("A table holds only numbers, in rows of equal length.")) from error
+        if self.entries.size and not (self.entries.min() >= 0 and self.entries.max() < np.inf):
+            index = int(np.argmin(np.isfinite(self.entries) & (self.entries >= 0)))
+            raise ModelError(
+                _("Entry {number} is {value}; entries must be finite and not negative.").format(
+                    number=index + 1, value=self.entries[index]
+                )
+            )
+        self.entries.flags.writeable = False
+        self.filled = filled
+
+    @cached_property
+    def logs(self) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.entries)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Table)
+            and self.filled == other.filled
+            and np.array_equal(self.entries, other.entries)
+        )
+
+    def __repr__(self) -> str:
+        return f"Table({self.entries})"

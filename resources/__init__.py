@@ -1,0 +1,1 @@
+"""Examples, icons and translations; installed as `pgmstudio_resources`."""
