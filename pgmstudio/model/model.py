@@ -97,6 +97,12 @@ class Model:
         return touching
 
     @cached_property
+    def state_slices(self) -> Mapping[str, slice]:
+        """Where each variable lies in an array of all states, one variable after another."""
+        stops = list(itertools.accumulate(len(v.states) for v in self.variables.values()))
+        return dict(zip(self.variables, map(slice, [0, *stops], stops), strict=False))
+
+    @cached_property
     def cpt_of(self) -> Mapping[int, Factor]:
         return {factor.ids[-1]: factor for factor in self.factors if factor.conditional}
 

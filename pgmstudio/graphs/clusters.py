@@ -1,0 +1,162 @@
+"""Cluster graphs, of which factor graphs and clique trees are two cases."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from pgmstudio.graphs.structure import Scope, Structure
+from pgmstudio.graphs.triangulation import Elimination
+
+
+class Link(NamedTuple):
+    a: int
+    b: int
+    sepset: Scope
+
+
+class Rooted(NamedTuple):
+    """A spanning forest, with every parent before its children in `order`."""
+
+    order: list[int]
+    parent: dict[int, int]
+
+
+@dataclass(frozen=True)
+class ClusterGraph:
+    """Clusters are numbered from 0. Each factor, and each variable's finding, has a home in one."""
+
+    scopes: tuple[Scope, ...]
+    links: tuple[Link, ...]
+    factor_homes: tuple[int, ...]
+    variable_homes: Mapping[int, int]
+
+    @cached_property
+    def sepsets(self) -> Sequence[dict[int, Scope]]:
+        """For each cluster, its neighbours and what it shares with them."""
+        around: list[dict[int, Scope]] = [{} for _ in self.scopes]
+        for a, b, sepset in self.links:
+            around[a][b] = around[b][a] = sepset
+        return around
+
+    @cached_property
+    def factors_in(self) -> Sequence[Sequence[int]]:
+        return self._residents(enumerate(self.factor_homes))
+
+    @cached_property
+    def findings_in(self) -> Sequence[Sequence[int]]:
+        return self._residents(self.variable_homes.items())
+
+    def _residents(self, homes: Iterable[tuple[int, int]]) -> list[list[int]]:
+        residents: list[list[int]] = [[] for _ in self.scopes]
+        for resident, home in homes:
+            residents[home].append(resident)
+        return residents
+
+    @cached_property
+    def is_forest(self) -> bool:
+        return len(self.rooted().parent) == len(self.links)
+
+    def rooted(self, roots: Iterable[int] = ()) -> Rooted:
+        """Depth first from `roots`, then from the first cluster of each part not yet reached."""
+        order: list[int] = []
+        parent: dict[int, int] = {}
+        seen: set[int] = set()
+        for root in [*roots, *range(len(self.scopes))]:
+            stack = [] if root in seen else [root]
+            seen.add(root)
+            while stack:
+                cluster = stack.pop()
+                order.append(cluster)
+                for other in reversed(self.sepsets[cluster]):
+                    if other not in seen:
+                        seen.add(other)
+                        parent[other] = cluster
+                        stack.append(other)
+        return Rooted(order, parent)
+
+
+def bethe_graph(structure: Structure) -> ClusterGraph:
+    """The factor graph: a cluster for each variable, then one for each factor."""
+    homes = {id: cluster for cluster, id in enumerate(structure.sizes)}
+    numbered = list(enumerate(structure.scopes, len(homes)))
+    return ClusterGraph(
+        (*((id,) for id in homes), *structure.scopes),
+        tuple(Link(cluster, homes[id], (id,)) for cluster, scope in numbered for id in scope),
+        tuple(cluster for cluster, _ in numbered),
+        homes,
+    )
+
+
+def clique_tree(
+    structure: Structure, steps: Sequence[Elimination], merged: bool = True
+) -> ClusterGraph:
+    """The forest that a complete elimination induces; `merged` absorbs non-maximal cliques.
+
+    >>> from pgmstudio.graphs.triangulation import triangulate
+    >>> chain = Structure({0: 2, 1: 2, 2: 2}, [(0, 1), (1, 2)])
+    >>> clique_tree(chain, triangulate(chain)).links
+    (Link(a=0, b=1, sepset=(1,)),)
+    """
+    when = {step.variable: index for index, step in enumerate(steps)}
+    waiting: dict[int, list[tuple[int, Scope]]] = {}
+    scopes: list[Scope] = []
+    links: list[Link] = []
+    cluster_of: dict[int, int] = {}
+    for variable, neighbours, _fill, _entries in steps:
+        children = waiting.pop(variable, [])
+        covering = [child for child, sepset in children if merged and len(sepset) > len(neighbours)]
+        cluster = cluster_of[variable] = covering[0] if covering else len(scopes)
+        if not covering:
+            scopes.append(tuple(sorted((variable, *neighbours))))
+        links += [Link(child, cluster, sepset) for child, sepset in children if child != cluster]
+        if neighbours:
+            waiting.setdefault(min(neighbours, key=when.__getitem__), []).append(
+                (cluster, neighbours)
+            )
+    if not scopes:
+        scopes.append(())
+    factor_homes = tuple(
+        cluster_of[min(scope, key=when.__getitem__)] if scope else 0 for scope in structure.scopes
+    )
+    return ClusterGraph(
+        tuple(scopes), tuple(links), factor_homes, smallest_homes(structure, scopes)
+    )
+
+
+def smallest_homes(structure: Structure, scopes: Sequence[Scope]) -> dict[int, int]:
+    """For each variable, the smallest cluster that holds it."""
+    largest_first = sorted(range(len(scopes)), key=lambda c: (-structure.entries(scopes[c]), -c))
+    return {id: cluster for cluster in largest_first for id in scopes[cluster]}
+
+
+def with_hubs(structure: Structure, tree: ClusterGraph) -> ClusterGraph:
+    """An equivalent tree in which a large clique is passed over less often.
+
+    Where one neighbour's sepset covers another's, both hang from a new small cluster.
+    """
+    scopes = list(tree.scopes)
+    ends = [[link.a, link.b] for link in tree.links]
+    sepsets = [link.sepset for link in tree.links]
+    touching: list[dict[Scope, list[tuple[int, int]]]] = [{} for _ in scopes]
+    for index, link in enumerate(tree.links):
+        for side in (0, 1):
+            touching[ends[index][side]].setdefault(link.sepset, []).append((index, side))
+    for cluster, by_sepset in enumerate(touching):
+        worthwhile = structure.entries(scopes[cluster]) // 3 - 32
+        small = [s for s in by_sepset if structure.entries(s) <= worthwhile]
+        small.sort(key=lambda sepset: (structure.entries(sepset), len(sepset)))
+        for rank, sepset in enumerate(small):
+            members = by_sepset[sepset]
+            if len(members) > 1:
+                scopes.append(sepset)
+                for index, side in members:
+                    ends[index][side] = len(scopes) - 1
+                members = [(len(ends), 0)]
+                ends.append([cluster, len(scopes) - 1])
+                sepsets.append(sepset)
+            shared = set(sepset)
+            if cover := next((s for s in small[rank + 1 :] if shared.issubset(s)), None):
+                by_sepset[cover] += members
+    links = tuple(Link(a, b, sepset) for (a, b), sepset in zip(ends, sepsets, strict=True))
+    return ClusterGraph(tuple(scopes), links, tree.factor_homes, smallest_homes(structure, scopes))

@@ -1,0 +1,167 @@
+"""Elimination orders and the triangulations that they induce.
+
+The four greedy costs are those of Koller and Friedman (2009), section 9.4.3.
+"""
+
+import heapq
+import itertools
+import math
+import random
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from pgmstudio.graphs.structure import Scope, Structure
+from pgmstudio.model.watch import UNWATCHED, Watch
+
+# Eliminating a variable with more neighbours than this is hopeless, so its cost is not worked out.
+_HOPELESS_DEGREE = 64
+HOPELESS_ENTRIES = 2**40
+# One cost evaluation takes about as long as calibrating this many table entries.
+_ENTRIES_PER_EVALUATION = 900
+_MOST_EVALUATIONS = 400_000
+
+
+class Heuristic(StrEnum):
+    MIN_NEIGHBOURS = "min-neighbours"
+    MIN_FILL = "min-fill"
+    MIN_WEIGHT = "min-weight"
+    WEIGHTED_MIN_FILL = "weighted-min-fill"
+
+
+class Elimination(NamedTuple):
+    """Removing `variable` joins its `neighbours`, by `fill` edges where they were not joined."""
+
+    variable: int
+    neighbours: Scope
+    fill: tuple[tuple[int, int], ...]
+    entries: int
+
+
+class EliminationGraph:
+    """The graph of a structure, losing one variable at a time."""
+
+    def __init__(self, structure: Structure, eliminated: Iterable[int] = ()) -> None:
+        self.structure = structure
+        self.adjacent = structure.neighbours()
+        self.evaluations = 0
+        for variable in eliminated:
+            self.eliminate(variable)
+
+    def eliminate(self, variable: int) -> Elimination:
+        adjacent = self.adjacent
+        around = adjacent.pop(variable)
+        neighbours = tuple(sorted(around))
+        fill: list[tuple[int, int]] = []
+        for a in neighbours:
+            adjacent[a].discard(variable)
+            missing = around - adjacent[a]
+            if len(missing) > 1:
+                missing.discard(a)
+                fill += [(a, b) for b in sorted(missing) if a < b]
+                adjacent[a] |= missing
+        entries = self.structure.sizes[variable] * self.structure.entries(neighbours)
+        return Elimination(variable, neighbours, tuple(fill), entries)
+
+    def cost(self, variable: int, heuristic: Heuristic) -> int:
+        """
+        >>> square = Structure(dict.fromkeys(range(4), 3), [(0, 1), (1, 2), (2, 3), (3, 0)])
+        >>> [EliminationGraph(square).cost(0, heuristic) for heuristic in Heuristic]
+        [2, 1, 9, 9]
+        """
+        adjacent, size = self.adjacent, self.structure.sizes.__getitem__
+        around = adjacent[variable]
+        if heuristic is Heuristic.MIN_FILL:
+            return (sum([len(around - adjacent[a]) for a in around]) - len(around)) // 2
+        if heuristic is Heuristic.WEIGHTED_MIN_FILL:
+            return (
+                sum([size(a) * (sum(map(size, around - adjacent[a])) - size(a)) for a in around])
+                // 2
+            )
+        return math.prod(map(size, around)) if heuristic is Heuristic.MIN_WEIGHT else len(around)
+
+    def greedy(
+        self,
+        heuristic: Heuristic,
+        among: Collection[int] | None = None,
+        jitter: Callable[[], float] | None = None,
+    ) -> Iterator[Elimination]:
+        """Eliminate the cheapest variable until none of `among` is left.
+
+        Ties go to the smaller table, then to the variable that was made first.
+        """
+
+        def ranked(variable: int) -> tuple[float, float, int]:
+            self.evaluations += 1
+            around = self.adjacent[variable]
+            if len(around) > _HOPELESS_DEGREE:
+                return math.inf, len(around), variable
+            cost, entries = self.cost(variable, heuristic), self.structure.entries(around)
+            if jitter:
+                return cost * (1 + jitter() / 2), entries * (1 + jitter()), variable
+            return cost, entries * self.structure.sizes[variable], variable
+
+        counts_fill = heuristic in (Heuristic.MIN_FILL, Heuristic.WEIGHTED_MIN_FILL)
+        ranks = {v: ranked(v) for v in self.adjacent if among is None or v in among}
+        heap = sorted(ranks.values())
+        while ranks:
+            rank = heapq.heappop(heap)
+            if ranks.get(rank[2]) is not rank:
+                continue
+            del ranks[rank[2]]
+            step = self.eliminate(rank[2])
+            yield step
+            affected = set(step.neighbours)
+            for a, b in step.fill if counts_fill else ():
+                affected |= self.adjacent[a] & self.adjacent[b]
+            for variable in affected:
+                if variable in ranks:
+                    ranks[variable] = ranked(variable)
+                    heapq.heappush(heap, ranks[variable])
+
+
+def total_entries(steps: Iterable[Elimination]) -> int:
+    return sum(step.entries for step in steps)
+
+
+def triangulate(
+    structure: Structure,
+    stages: Sequence[Collection[int] | None] = (None,),
+    watch: Watch = UNWATCHED,
+) -> list[Elimination]:
+    """The best of several greedy orders, each eliminating one stage before the next.
+
+    The search lasts about as long as one calibration of its result. It counts work
+    rather than time, so it is repeatable. A hopeless order ends at its first hopeless table.
+    """
+    jitter = random.Random(0).random
+    by_fill = (Heuristic.MIN_FILL, Heuristic.WEIGHTED_MIN_FILL)
+    attempts = itertools.chain(
+        [(heuristic, None) for heuristic in (*by_fill, Heuristic.MIN_WEIGHT)],
+        itertools.cycle([(heuristic, jitter) for heuristic in by_fill]),
+    )
+    best: list[Elimination] = []
+    simplicial: list[Elimination] = []
+    least, evaluations = math.inf, 0
+    for heuristic, noise in attempts:
+        graph = EliminationGraph(structure, [step.variable for step in simplicial])
+        steps, total = list(simplicial), total_entries(simplicial)
+        for step in itertools.chain.from_iterable(
+            graph.greedy(heuristic, stage, noise) for stage in stages
+        ):
+            watch.check()
+            steps.append(step)
+            total += step.entries
+            if total >= least or step.entries > HOPELESS_ENTRIES:
+                break
+        if not best:
+            simplicial = list(itertools.takewhile(lambda step: not step.fill, steps))
+        if total < least:
+            best, least = steps, total
+        evaluations += graph.evaluations + len(simplicial)
+        budget = min(min(least, HOPELESS_ENTRIES) / _ENTRIES_PER_EVALUATION, _MOST_EVALUATIONS)
+        if least > HOPELESS_ENTRIES:
+            budget /= 20
+        if evaluations >= budget or len(simplicial) == len(best):
+            break
+    return best
