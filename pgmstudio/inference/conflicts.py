@@ -1,0 +1,48 @@
+"""Which findings make the evidence impossible."""
+
+import bisect
+import contextlib
+import math
+
+from pgmstudio.i18n import _
+from pgmstudio.inference.junction_tree import junction_tree
+from pgmstudio.model.errors import ImpossibleEvidence, TooLarge
+from pgmstudio.model.evidence import Evidence
+from pgmstudio.model.model import Model
+from pgmstudio.model.watch import Watch
+
+_MOST_NAMED = 12
+
+
+def impossible(model: Model, evidence: Evidence, watch: Watch) -> ImpossibleEvidence:
+    """The error for evidence of probability 0, naming findings of which none can be spared."""
+    conflict = list(evidence)
+    with contextlib.suppress(TooLarge):
+        conflict = _irreducible(model, evidence, watch)
+    variables = [variable for id, variable in model.variable_by_id.items() if id in conflict]
+    findings = [evidence[v.id].describe(v) for v in variables[:_MOST_NAMED]]
+    listed = "; ".join(findings if len(variables) <= _MOST_NAMED else [*findings, "…"])
+    if not variables:
+        message = _("The tables give every assignment the weight 0, so there is no distribution.")
+    elif len(variables) == 1:
+        message = _("The evidence is impossible: {findings} has probability 0.")
+    else:
+        message = _("The evidence is impossible. These findings conflict: {findings}.")
+    return ImpossibleEvidence(message.format(findings=listed), [v.name for v in variables])
+
+
+def _irreducible(model: Model, evidence: Evidence, watch: Watch) -> list[int]:
+    engine = junction_tree(model)
+    needed: list[int] = []
+    candidates = [id for id, finding in evidence.items() if 0 in finding.weights]
+
+    def clashes_with_first(count: int) -> bool:
+        subset = {id: evidence[id] for id in [*needed, *candidates[:count]]}
+        return engine.log_z(subset, watch) == -math.inf
+
+    # The last finding of the shortest clashing prefix is needed; then look again before it.
+    while candidates and len(needed) <= _MOST_NAMED:
+        count = bisect.bisect_left(range(len(candidates)), True, key=clashes_with_first)
+        needed += candidates[:count][-1:]
+        candidates = candidates[: max(count - 1, 0)]
+    return needed + candidates

@@ -1,0 +1,124 @@
+"""Variable elimination: for a joint marginal, Z, MAP or marginal MAP."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from pgmstudio.graphs.structure import Scope, Structure
+from pgmstudio.graphs.triangulation import HOPELESS_ENTRIES, Elimination, triangulate
+from pgmstudio.i18n import _
+from pgmstudio.inference.enumeration import DERIVED
+from pgmstudio.inference.plan import Plan
+from pgmstudio.inference.problem import hard_states, problem_of, without_barren
+from pgmstudio.inference.program import Program, require_memory
+from pgmstudio.inference.runner import MAX_PRODUCT, SUM_PRODUCT, Runner, batches
+from pgmstudio.model.evidence import Evidence
+from pgmstudio.model.factor import Factor
+from pgmstudio.model.limits import table_size
+from pgmstudio.model.model import Model
+from pgmstudio.model.table import Floats, Table
+from pgmstudio.model.watch import UNWATCHED, Watch
+
+
+def affordable_order(
+    structure: Structure,
+    stages: Sequence[Collection[int] | None] = (None,),
+    watch: Watch = UNWATCHED,
+) -> list[Elimination]:
+    steps = triangulate(structure, stages, watch)
+    largest = max((step.entries for step in steps), default=1)
+    if largest > HOPELESS_ENTRIES:
+        require_memory(largest, at_least=True)
+    return steps
+
+
+class EliminationPlan(Plan):
+    """One step for each variable of `order`, then the product of what is left, over `query`.
+
+    Only the likelihoods of `findings` take part. The variables in `summed` are summed even when
+    the run maximises. The products of those in `remembered` are kept, for a traceback.
+    """
+
+    def __init__(
+        self,
+        structure: Structure,
+        order: Sequence[int],
+        query: Scope,
+        findings: Collection[int],
+        summed: Collection[int] = (),
+        remembered: Collection[int] = (),
+    ) -> None:
+        super().__init__(structure)
+        when = {id: index for index, id in enumerate(order)}
+        buckets: list[list[int]] = [[] for _ in range(len(order) + 1)]
+
+        def file(slot: int) -> None:
+            turns = (when.get(id, len(order)) for id in self.scopes[slot])
+            buckets[min(turns, default=len(order))].append(slot)
+
+        for slot in range(len(structure.scopes)):
+            file(slot)
+        mentioned = {id for scope in structure.scopes for id in scope}
+        for id, slot in self.likelihood.items():
+            # A variable that no factor mentions still counts its states in Z.
+            if id in findings or id not in mentioned:
+                file(slot)
+        self.products: dict[int, int] = {}
+        for id, inputs in zip(order, buckets, strict=False):
+            scope = tuple(sorted({other for slot in inputs for other in self.scopes[slot]} - {id}))
+            if id in remembered:
+                self.products[id] = self.add(inputs, (*scope, id))
+                inputs = [self.products[id]]
+            file(self.add(inputs, scope, summed=id in summed))
+        self.result = self.add(buckets[-1], query)
+        self.total = self.add([self.result], ())
+        self.answer = self.add([self.result], query, normalised=True)
+
+
+def joint(
+    model: Model, evidence: Evidence, query: Scope, watch: Watch = UNWATCHED
+) -> tuple[Factor, float]:
+    """The distribution of these variables together, and ln Z."""
+    variables = tuple(model.variable_by_id[id] for id in query)
+    table_size((len(variable.states) for variable in variables), _("the joint"))
+    observed = {id: state for id, state in hard_states(evidence).items() if id not in query}
+    problem = problem_of(without_barren(model, [*query, *evidence])).sliced(observed)
+    others = problem.structure.sizes.keys() - query
+    order = [step.variable for step in affordable_order(problem.structure, [others], watch)]
+    plan = EliminationPlan(problem.structure, order, query, evidence)
+    program = Program(plan, watch=watch)
+
+    def work(runner: Runner) -> tuple[Factor, float]:
+        runner.run_all(batches(program, range(len(plan.steps))), watch)
+        table = Table(runner.read(plan.answer).entries)
+        return Factor(DERIVED, variables, table), runner.log_of(plan.total)
+
+    return problem.solve(program, SUM_PRODUCT, evidence, work)
+
+
+def marginals(model: Model, evidence: Evidence, watch: Watch = UNWATCHED) -> tuple[Floats, float]:
+    """One run for each variable, which is what a junction tree saves."""
+    parts = [joint(model, evidence, (id,), watch)[0].kind.entries for id in model.variable_by_id]
+    return np.concatenate([np.empty(0), *parts]), joint(model, evidence, (), watch)[1]
+
+
+def most_probable(
+    model: Model, evidence: Evidence, over: Collection[int], watch: Watch = UNWATCHED
+) -> tuple[dict[int, int], float]:
+    """The best states of `over` with the other variables summed out, and ln of that weight."""
+    observed = hard_states(evidence)
+    problem = problem_of(without_barren(model, [*over, *evidence])).sliced(observed)
+    free = problem.structure.sizes.keys()
+    summed, maximised = free - over, free & set(over)
+    order = [s.variable for s in affordable_order(problem.structure, [summed, maximised], watch)]
+    plan = EliminationPlan(problem.structure, order, (), evidence, summed, maximised)
+    program = Program(plan, watch=watch)
+
+    def work(runner: Runner) -> tuple[dict[int, int], float]:
+        runner.run_all(batches(program, range(len(plan.steps))), watch)
+        chosen = {id: observed[id] for id in over if id in observed}
+        for slot in reversed(plan.products.values()):
+            chosen |= runner.best_states(slot, chosen)
+        return chosen, runner.log_of(plan.total)
+
+    return problem.solve(program, MAX_PRODUCT, evidence, work)

@@ -1,0 +1,226 @@
+"""The compiled loops that run every plan. Importing this module imports numba.
+
+All tables lie in one float64 arena. In plain arithmetic a table is its entries (at most 1) times
+2**scale, so rescaling never rounds. `floor` bounds the exponent of its least positive entry: an
+operation that might lose such an entry stops the run, which is then repeated in logarithms.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from pgmstudio.inference.operations import (
+    DIVIDE,
+    LOAD,
+    MULTIPLY,
+    NORMALISE,
+    SUM,
+    SUMMARISE,
+    UPDATE,
+)
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_LOWEST = -960
+_ALL_ONES = 1
+# Unsigned indices spare numba its test for negative ones, which would stop vectorisation.
+_index = np.uint64
+
+
+# No loop allocates, so counting references to arrays would only cost time.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
+def _kernel(function: _Function) -> _Function:
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def _entry_point(function: _Function) -> _Function:
+    try:
+        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # No folder can be written, so nothing can be cached.
+        return cast(_Function, numba.njit(**_OPTIONS)(function))
+
+
+@_kernel
+def _log_add(a: float, b: float) -> float:
+    high, low = (a, b) if a > b else (b, a)
+    return high if low == -math.inf else high + math.log1p(math.exp(low - high))
+
+
+@_kernel
+def _rescale(arena: Any, bits: Any, at: Any, size: Any, slot: Any, scale: Any, floor: Any) -> bool:
+    # Positive floats sort as their bits do, and subtracting 1 sends zero to the top.
+    one = _index(1)
+    most, least = _index(0), ~_index(0)
+    for i in range(size):
+        most = max(most, bits[at + i])
+        least = min(least, bits[at + i] - one)
+    if most == 0:
+        floor[slot] = 0
+        return True
+    shift = np.int64((most - one) >> _index(52)) - 1022
+    exponent = np.int64((least + one) >> _index(52))
+    floor[slot] = exponent - 1023 - shift
+    if exponent == 0 or floor[slot] < _LOWEST:
+        return False
+    if shift != 0:
+        factor = math.ldexp(1.0, int(-shift))
+        for i in range(size):
+            arena[at + i] *= factor
+        scale[slot] += shift
+    return True
+
+
+@_kernel
+def _multiply(arena: Any, maps: Any, op: Any, out: Any, left: Any, right: Any, logs: bool) -> None:
+    """out = left × right, with `right` read through the map. Without a `left`, only the reading."""
+    inner, width = op.inner, op.width
+    for row in range(op.rows):
+        to, source = out + row * width, right + maps[op.outer + row]
+        own = left + row * width
+        if op.left < 0:
+            for i in range(width):
+                arena[to + i] = arena[source + maps[inner + i]]
+        elif logs:
+            for i in range(width):
+                arena[to + i] = arena[own + i] + arena[source + maps[inner + i]]
+        else:
+            for i in range(width):
+                arena[to + i] = arena[own + i] * arena[source + maps[inner + i]]
+
+
+@_kernel
+def _summarise(
+    arena: Any, maps: Any, op: Any, out: Any, source: Any, logs: bool, maximise: bool
+) -> None:
+    inner, width = op.inner, op.width
+    for row in range(op.rows):
+        to, own = out + maps[op.outer + row], source + row * width
+        if maximise:
+            for i in range(width):
+                at = to + maps[inner + i]
+                arena[at] = max(arena[at], arena[own + i])
+        elif logs:
+            for i in range(width):
+                at = to + maps[inner + i]
+                arena[at] = _log_add(arena[at], arena[own + i])
+        else:
+            for i in range(width):
+                arena[to + maps[inner + i]] += arena[own + i]
+
+
+@_kernel
+def _divide(arena: Any, out: Any, left: Any, right: Any, size: Any, logs: bool) -> None:
+    """0/0 is 0: the entry belongs to no possible assignment."""
+    if logs:
+        for i in range(size):
+            below = arena[right + i]
+            arena[out + i] = arena[left + i] - below if below > -math.inf else below
+    else:
+        for i in range(size):
+            below = arena[right + i]
+            arena[out + i] = arena[left + i] / below if below > 0 else 0.0
+
+
+@_kernel
+def _normalise(arena: Any, at: Any, size: Any, logs: bool) -> None:
+    total = -math.inf if logs else 0.0
+    for i in range(size):
+        total = _log_add(total, arena[at + i]) if logs else total + arena[at + i]
+    if total > (-math.inf if logs else 0.0):
+        for i in range(size):
+            arena[at + i] = arena[at + i] - total if logs else arena[at + i] / total
+
+
+@_kernel
+def _update(arena: Any, at: Any, proposal: Any, size: Any, logs: bool, damping: float) -> float:
+    """Return the residual: how far the proposal was from the old message."""
+    residual = 0.0
+    for i in range(size):
+        old, new = arena[at + i], arena[proposal + i]
+        if logs:
+            residual = max(residual, abs(math.exp(new) - math.exp(old)))
+            arena[at + i] = _log_add(old + math.log(damping), new + math.log1p(-damping))
+        else:
+            residual = max(residual, abs(new - old))
+            arena[at + i] = damping * old + (1 - damping) * new
+    return residual
+
+
+@_kernel
+def _least_exponent(bits: Any, at: Any, size: Any) -> Any:
+    least = ~_index(0)
+    for i in range(size):
+        least = min(least, bits[at + i] - _index(1))
+    return 0 if least == ~_index(0) else np.int64((least + _index(1)) >> _index(52)) - 1023
+
+
+@_entry_point
+def run(
+    steps: Any,
+    starts: Any,
+    ops: Any,
+    slots: Any,
+    maps: Any,
+    arena: Any,
+    bits: Any,
+    scale: Any,
+    floor: Any,
+    logs: bool,
+    maximise: bool,
+    damping: float,
+) -> float:
+    """Run these steps in order. Return the largest residual of any update, or -1 on underflow."""
+    residual = 0.0
+    for step in steps:
+        for number in range(starts[step], starts[step + 1]):
+            op = ops[number]
+            code, out, left, right = op.code, op.out, op.left, op.right
+            at, size = slots[out, 0], slots[out, 1]
+            left_at, right_at = slots[max(left, 0), 0], slots[right, 0]
+            rescaled = True
+            if code == MULTIPLY:
+                if left == out and floor[right] == _ALL_ONES:
+                    continue
+                risky = left >= 0 and not logs and floor[left] + floor[right] < _LOWEST
+                if risky and not (
+                    _rescale(arena, bits, left_at, size, left, scale, floor)
+                    and _rescale(arena, bits, right_at, slots[right, 1], right, scale, floor)
+                    and floor[left] + floor[right] >= _LOWEST
+                ):
+                    return -1.0
+                _multiply(arena, maps, op, at, left_at, right_at, logs)
+                scale[out] = scale[right] + (scale[left] if left >= 0 else 0)
+                floor[out] = min(floor[right], 0) + (min(floor[left], 0) if left >= 0 else 0)
+                rescaled = False
+            elif code in (SUMMARISE, SUM):
+                for i in range(size):
+                    arena[at + i] = -math.inf if logs else 0.0
+                _summarise(arena, maps, op, at, right_at, logs, maximise and code == SUMMARISE)
+                scale[out] = scale[right]
+            elif code == DIVIDE:
+                _divide(arena, at, left_at, right_at, size, logs)
+                scale[out] = scale[left] - scale[right]
+            elif code in (NORMALISE, UPDATE):
+                if code == NORMALISE:
+                    _normalise(arena, at, size, logs)
+                else:
+                    residual = max(residual, _update(arena, at, right_at, size, logs, damping))
+                scale[out] = 0
+                floor[out] = 0 if logs else _least_exponent(bits, at, size)
+                if floor[out] < _LOWEST:
+                    return -1.0
+                rescaled = False
+            else:
+                rescaled = code != LOAD
+                for i in range(size):
+                    rescaled |= arena[at + i] != (0.0 if logs else 1.0)
+                scale[out] = 0
+                floor[out] = 0 if rescaled else _ALL_ONES
+            if rescaled and not logs and not _rescale(arena, bits, at, size, out, scale, floor):
+                return -1.0
+    return residual

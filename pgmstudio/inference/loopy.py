@@ -1,0 +1,173 @@
+"""Loopy propagation: schedules, and the loop that runs one until it settles."""
+
+import functools
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from pgmstudio.i18n import _
+from pgmstudio.inference.messages import LoopyPlan
+from pgmstudio.inference.results import Convergence
+from pgmstudio.inference.runner import Runner, Steps
+from pgmstudio.model.errors import ModelError
+from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import Watch
+
+MAX_ROUNDS = 100_000
+_LONGEST_PERIOD = 8
+
+
+class Schedule(StrEnum):
+    PARALLEL = "parallel"
+    SEQUENTIAL = "sequential"
+    RESIDUAL = "residual"
+
+
+@dataclass(frozen=True)
+class LoopyOptions:
+    """`damping` is the share of the old message that an update keeps."""
+
+    schedule: Schedule = Schedule.PARALLEL
+    damping: float = 0.0
+    tolerance: float = 1e-8
+    rounds: int = 200
+
+    def __post_init__(self) -> None:
+        if self.schedule not in list(Schedule):
+            names = ", ".join(Schedule)
+            raise ModelError(_("The schedule is one of {names}.").format(names=names))
+        if not 0 <= self.damping < 1:
+            raise ModelError(_("Damping is at least 0 and less than 1."))
+        if not self.tolerance >= 0:
+            raise ModelError(_("The tolerance cannot be negative."))
+        if not 1 <= self.rounds <= MAX_ROUNDS:
+            raise ModelError(
+                _("The number of rounds is from 1 to {most:,}.").format(most=MAX_ROUNDS)
+            )
+
+
+class Round:
+    """Messages in the order sent. If `simultaneous`, all are computed before any arrives."""
+
+    def __init__(
+        self, plan: LoopyPlan, messages: Sequence[int], simultaneous: bool = False
+    ) -> None:
+        self._plan = plan
+        self.messages = np.array(messages, np.int32)
+        self.simultaneous = simultaneous
+
+    def steps(self, start: int = 0, stop: int | None = None) -> Steps:
+        """The steps that send some of the messages."""
+        plan = self._plan
+        steps: list[int] = []
+        commits: list[int] = [] if self.simultaneous else steps
+        prepared = None
+        for message in self.messages[start:stop].tolist():
+            source = plan.arcs[message][0]
+            if source != prepared and source in plan.prepare:
+                steps += plan.prepare[source]
+            prepared = source
+            steps.append(plan.propose[message])
+            commits.append(plan.commit[message])
+        return np.array(steps + commits if self.simultaneous else steps, np.int64)
+
+    @functools.cached_property
+    def all_steps(self) -> Steps:
+        return self.steps()
+
+
+@functools.lru_cache(maxsize=8)
+def _fixed_round(plan: LoopyPlan, schedule: Schedule) -> Round:
+    numbers = range(len(plan.arcs))
+    if schedule == Schedule.PARALLEL:
+        # On a factor graph: all variables to their factors, then all factors to their variables.
+        last_variable = max(plan.graph.variable_homes.values(), default=0)
+        two_sided = all((a <= last_variable) != (b <= last_variable) for a, b in plan.arcs)
+        only_variables = all(len(scope) == 1 for scope in plan.graph.scopes[: last_variable + 1])
+        return Round(plan, numbers, simultaneous=not (two_sided and only_variables))
+    # Inwards and outwards along a depth-first order, so that one round is exact on a tree.
+    rank = {cluster: rank for rank, cluster in enumerate(plan.graph.rooted().order)}
+
+    def turn(number: int) -> tuple[int, int]:
+        source, target = (rank[cluster] for cluster in plan.arcs[number])
+        return (0, -source) if source > target else (1, source)
+
+    return Round(plan, sorted(numbers, key=turn))
+
+
+def _fixed_rounds(
+    plan: LoopyPlan, runner: Runner, schedule: Schedule
+) -> Iterator[tuple[Round, float]]:
+    round = _fixed_round(plan, schedule)
+    while True:
+        yield round, runner.run(round.all_steps)
+
+
+def _residual_rounds(
+    plan: LoopyPlan, runner: Runner, tolerance: float, watch: Watch
+) -> Iterator[tuple[Round, float]]:
+    """Always send the message that would change most. A round is as many as there are arcs."""
+    residuals = np.zeros(len(plan.arcs))
+    offsets = runner.program.offsets
+
+    @functools.cache
+    def leaving(cluster: int) -> tuple[slice, Steps, Steps]:
+        numbers = [plan.number[cluster, other] for other in plan.graph.sepsets[cluster]]
+        steps = [*plan.prepare.get(cluster, ()), *(plan.propose[number] for number in numbers)]
+        starts = np.array([offsets[plan.messages[number]] for number in numbers])
+        return slice(numbers[0], numbers[-1] + 1), np.array(steps), starts - starts[0]
+
+    def measure(cluster: int) -> None:
+        numbers, _steps, starts = leaving(cluster)
+        old, new = (
+            runner.probabilities(slots[numbers]) for slots in (plan.messages, plan.proposals)
+        )
+        residuals[numbers] = np.maximum.reduceat(np.abs(new - old), starts)
+
+    def propose(cluster: int) -> None:
+        runner.run(leaving(cluster)[1])
+        measure(cluster)
+
+    for cluster in {source for source, _target in plan.arcs}:
+        propose(cluster)
+    while True:
+        sent: list[int] = []
+        while (
+            len(sent) < len(plan.arcs) and residuals[message := int(residuals.argmax())] > tolerance
+        ):
+            watch.check()
+            runner.run(np.array([plan.commit[message]]))
+            sent.append(message)
+            measure(plan.arcs[message][0])
+            propose(plan.arcs[message][1])
+        yield Round(plan, sent), float(residuals.max(initial=0))
+
+
+def iterate(
+    plan: LoopyPlan,
+    runner: Runner,
+    options: LoopyOptions,
+    watch: Watch,
+    after_round: Callable[[Round, float], None] | None = None,
+) -> Convergence:
+    """Start from uniform messages and run rounds until the residual is within the tolerance."""
+    runner.make_uniform(plan.messages)
+    runner.damping = options.damping
+    if options.schedule == Schedule.RESIDUAL:
+        rounds = _residual_rounds(plan, runner, options.tolerance, watch)
+    else:
+        rounds = _fixed_rounds(plan, runner, options.schedule)
+    last: deque[Floats] = deque(maxlen=_LONGEST_PERIOD + 1)
+    for count, (round, residual) in zip(range(1, options.rounds + 1), rounds, strict=False):
+        watch.check(count / options.rounds)
+        if after_round:
+            after_round(round, residual)
+        if residual <= options.tolerance:
+            return Convergence(True, count, residual)
+        if count >= options.rounds - _LONGEST_PERIOD:
+            last.appendleft(runner.probabilities(plan.messages))
+    repeats = (p for p in range(2, len(last)) if np.abs(last[0] - last[p]).max() < residual / 100)
+    return Convergence(False, options.rounds, residual, next(repeats, None))

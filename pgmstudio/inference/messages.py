@@ -1,0 +1,126 @@
+"""Plans that pass messages on a cluster graph: two passes on a tree, or any number with loops."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+from pgmstudio.graphs.clusters import ClusterGraph
+from pgmstudio.graphs.structure import Structure
+from pgmstudio.inference.plan import Plan, Update
+
+Arc: TypeAlias = tuple[int, int]
+"""A message's source and target clusters."""
+
+# A small cluster with many neighbours shares partial products, or its work would be quadratic.
+_MANY_NEIGHBOURS = 12
+_SMALL_CLUSTER = 4096
+
+
+class MessagePlan(Plan):
+    """Message number `m` goes along `arcs[m]`, and lives in slot `messages[m]`."""
+
+    def __init__(self, structure: Structure, graph: ClusterGraph, arcs: Sequence[Arc]) -> None:
+        super().__init__(structure)
+        self.graph = graph
+        self.arcs = arcs
+        self.number = {arc: number for number, arc in enumerate(arcs)}
+        self.messages = self._slots_along_arcs()
+        self.marginals = range(0)
+        self.read_marginals = range(0)
+
+    def _slots_along_arcs(self) -> range:
+        first = len(self.scopes)
+        self.scopes += [self.graph.sepsets[source][target] for source, target in self.arcs]
+        return range(first, len(self.scopes))
+
+    def slot(self, source: int, target: int) -> int:
+        return self.messages[self.number[source, target]]
+
+    def _gathered(self, cluster: int, but: int | None = None) -> list[int]:
+        graph = self.graph
+        return [
+            *graph.factors_in[cluster],
+            *(self.slot(other, cluster) for other in graph.sepsets[cluster] if other != but),
+            *(self.likelihood[id] for id in graph.findings_in[cluster]),
+        ]
+
+    def _inputs_towards(self, cluster: int, targets: Sequence[int]) -> list[list[int]]:
+        """The inputs of each of these messages, after adding any steps that they share."""
+        scope = self.graph.scopes[cluster]
+        if len(targets) < _MANY_NEIGHBOURS or self.structure.entries(scope) > _SMALL_CLUSTER:
+            return [self._gathered(cluster, but=target) for target in targets]
+        arriving = [self.slot(target, cluster) for target in targets]
+        varying = set(arriving)
+        before = [self.add([s for s in self._gathered(cluster) if s not in varying], scope)]
+        after = [self.add([], scope)]
+        for early, late in zip(arriving[:-1], reversed(arriving), strict=False):
+            before.append(self.add([before[-1], early], scope))
+            after.append(self.add([after[-1], late], scope))
+        return [list(pair) for pair in zip(before, reversed(after), strict=True)]
+
+    def _add_marginals(self) -> None:
+        first_step, first_slot = len(self.steps), len(self.scopes)
+        for id in self.structure.sizes:
+            self.add(self._gathered(self.graph.variable_homes[id]), (id,), normalised=True)
+        self.marginals = range(first_slot, len(self.scopes))
+        self.read_marginals = range(first_step, len(self.steps))
+
+    def _add_total(self, cluster: int) -> int:
+        """The sum of a cluster's belief over all its variables, even those of no input."""
+        scope = self.graph.scopes[cluster]
+        inputs = self._gathered(cluster)
+        if len({id for slot in inputs for id in self.scopes[slot]}) < len(scope):
+            inputs = [self.add(inputs, scope)]
+        return self.add(inputs, ())
+
+
+class TreePlan(MessagePlan):
+    """Messages are numbered in the order sent: towards the roots, then away from them."""
+
+    def __init__(
+        self, structure: Structure, graph: ClusterGraph, roots: Iterable[int] = ()
+    ) -> None:
+        self.order, self.parent = order, parent = graph.rooted(roots)
+        children = {c: [o for o in graph.sepsets[c] if o != parent.get(c)] for c in order}
+        inward = [(cluster, parent[cluster]) for cluster in reversed(order) if cluster in parent]
+        outward = [(cluster, child) for cluster in order for child in children[cluster]]
+        super().__init__(structure, graph, inward + outward)
+        for source, target in inward:
+            self._send(source, [target])
+        for cluster in order:
+            self._send(cluster, children[cluster])
+        self.total = self.add([self._add_total(c) for c in order if c not in parent], ())
+        self._add_marginals()
+
+    def _send(self, source: int, targets: Sequence[int]) -> None:
+        for target, inputs in zip(targets, self._inputs_towards(source, targets), strict=True):
+            self.add(inputs, self.graph.sepsets[source][target], into=self.slot(source, target))
+
+
+class LoopyPlan(MessagePlan):
+    """A schedule runs `prepare[source]`, `propose[m]` and `commit[m]` to send message `m`."""
+
+    def __init__(self, structure: Structure, graph: ClusterGraph) -> None:
+        arcs = [
+            (cluster, other) for cluster, around in enumerate(graph.sepsets) for other in around
+        ]
+        super().__init__(structure, graph, arcs)
+        self.proposals = self._slots_along_arcs()
+        self.prepare: dict[int, range] = {}
+        self.propose: list[int] = []
+        for source, around in enumerate(graph.sepsets):
+            first = len(self.steps)
+            all_inputs = self._inputs_towards(source, list(around))
+            if len(self.steps) > first:
+                self.prepare[source] = range(first, len(self.steps))
+            for sepset, inputs in zip(around.values(), all_inputs, strict=True):
+                self.add(inputs, sepset, into=self.proposals[len(self.propose)], normalised=True)
+                self.propose.append(len(self.steps) - 1)
+        self.commit = range(len(self.steps), len(self.steps) + len(arcs))
+        self.steps += map(Update, self.proposals, self.messages)
+        self._add_marginals()
+
+        # At a fixed point, the clusters' totals over the links' totals are the Bethe estimate of Z.
+        clusters = [self._add_total(cluster) for cluster in range(len(graph.scopes))]
+        links = [self.add([self.slot(a, b), self.slot(b, a)], ()) for a, b, _sepset in graph.links]
+        self.total = self.add(clusters, (), divisor=self.add(links, ()))
+        self.read_all = range(self.read_marginals.start, len(self.steps))

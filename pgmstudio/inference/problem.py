@@ -1,0 +1,78 @@
+"""A model as the engine sees it: a structure and one array of numbers."""
+
+import contextlib
+import functools
+import math
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from pgmstudio.graphs.separation import ancestors
+from pgmstudio.graphs.structure import Structure
+from pgmstudio.inference.program import Program
+from pgmstudio.inference.runner import Runner, Semiring, Underflow
+from pgmstudio.model.evidence import Evidence
+from pgmstudio.model.model import Model
+from pgmstudio.model.table import Floats
+
+_Result = TypeVar("_Result")
+
+
+class Problem(NamedTuple):
+    structure: Structure
+    tables: Floats
+
+    def solve(
+        self,
+        program: Program,
+        semiring: Semiring,
+        evidence: Evidence,
+        work: Callable[[Runner], _Result],
+    ) -> _Result:
+        """Do `work` on a fresh runner, and again in logarithms if it underflows."""
+        with contextlib.suppress(Underflow):
+            return work(self.runner(program, semiring, evidence))
+        return work(self.runner(program, semiring.in_logs, evidence))
+
+    def runner(self, program: Program, semiring: Semiring, evidence: Evidence) -> Runner:
+        runner = Runner(program, self.tables, semiring)
+        runner.observe(evidence)
+        return runner
+
+    def sliced(self, observed: Mapping[int, int]) -> "Problem":
+        """The problem over the other variables: the entries that agree with `observed`."""
+        sizes = self.structure.sizes
+        parts, at = [np.empty(0)], 0
+        for scope in self.structure.scopes:
+            table = self.tables[at : at + self.structure.entries(scope)]
+            at += len(table)
+            for axis, id in enumerate(scope):
+                if id in observed:
+                    after = math.prod([sizes[later] for later in scope[axis + 1 :]])
+                    table = table.reshape(-1, sizes[id], after)[:, observed[id]]
+            parts.append(table.ravel())
+        return Problem(self.structure.without(observed), np.concatenate(parts))
+
+
+@functools.lru_cache(maxsize=8)
+def problem_of(model: Model) -> Problem:
+    model.require_finished()
+    tables = [factor.kind.entries for factor in model.factors]
+    return Problem(Structure.of(model), np.concatenate([np.empty(0), *tables]))
+
+
+def hard_states(evidence: Evidence) -> dict[int, int]:
+    return {id: finding.state for id, finding in evidence.items() if finding.state is not None}
+
+
+def without_barren(model: Model, wanted: Collection[int]) -> Model:
+    """Drop variables that sum to 1 whatever the `wanted` ones are. Not for maximising."""
+    if not model.directed:
+        return model
+    model.require_finished()
+    kept = ancestors(model, wanted)
+    return model.changed(
+        [variable for id, variable in model.variable_by_id.items() if id in kept],
+        [factor for factor in model.factors if factor.ids[-1] in kept],
+    )

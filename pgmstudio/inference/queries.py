@@ -1,0 +1,89 @@
+"""The queries, by method. Each refuses impossible evidence."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from pgmstudio.graphs.clusters import bethe_graph
+from pgmstudio.graphs.structure import Scope
+from pgmstudio.i18n import _
+from pgmstudio.inference import elimination, enumeration, propagation
+from pgmstudio.inference.conflicts import impossible
+from pgmstudio.inference.junction_tree import junction_tree
+from pgmstudio.inference.loopy import LoopyOptions
+from pgmstudio.inference.problem import problem_of
+from pgmstudio.inference.results import Beliefs, Best
+from pgmstudio.inference.traces.passing import propagate
+from pgmstudio.inference.traces.steps import Arithmetic
+from pgmstudio.model.errors import ModelError
+from pgmstudio.model.evidence import Evidence
+from pgmstudio.model.factor import Factor
+from pgmstudio.model.model import Model
+from pgmstudio.model.watch import UNWATCHED, Watch
+
+DEFAULT_METHOD = "junction-tree"
+DEFAULT_OPTIONS = LoopyOptions()
+
+METHODS: dict[str, Callable[[Model, Evidence, LoopyOptions, Watch], Beliefs]] = {
+    "junction-tree": lambda m, e, _, watch: Beliefs(m, *junction_tree(m).marginals(e, watch)),
+    "enumeration": lambda m, e, _, watch: Beliefs(m, *enumeration.marginals(m, e)),
+    "elimination": lambda m, e, _, watch: Beliefs(m, *elimination.marginals(m, e, watch)),
+    "belief-propagation": propagation.marginals,
+}
+
+
+def require_known(name: str, known: Sequence[str]) -> None:
+    if name not in known:
+        message = _("“{name}” is not one of {names}.")
+        raise ModelError(message.format(name=name, names=", ".join(known)))
+
+
+def marginals(
+    model: Model,
+    evidence: Evidence,
+    method: str = DEFAULT_METHOD,
+    options: LoopyOptions = DEFAULT_OPTIONS,
+    watch: Watch = UNWATCHED,
+) -> Beliefs:
+    if method not in METHODS:
+        require_known(method, list(METHODS))
+    beliefs = METHODS[method](model, evidence, options, watch)
+    if beliefs.log_z == -math.inf:
+        raise impossible(model, evidence, watch)
+    return beliefs
+
+
+def joint(model: Model, evidence: Evidence, query: Scope, watch: Watch = UNWATCHED) -> Factor:
+    table, log_z = elimination.joint(model, evidence, query, watch)
+    if log_z == -math.inf:
+        raise impossible(model, evidence, watch)
+    return table
+
+
+def most_probable(
+    model: Model,
+    evidence: Evidence,
+    over: Scope | None = None,
+    method: str = DEFAULT_METHOD,
+    options: LoopyOptions = DEFAULT_OPTIONS,
+    watch: Watch = UNWATCHED,
+) -> Best:
+    """MAP, or with `over` marginal MAP."""
+    require_known(method, list(METHODS))
+    wanted = tuple(model.variable_by_id) if over is None else over
+    if method == "belief-propagation":
+        if over is not None:
+            raise ModelError(_("Belief propagation cannot find a marginal MAP."))
+        graph = bethe_graph(problem_of(model).structure)
+        best = propagate(model, evidence, Arithmetic.MAX_PRODUCT, graph, (), options, watch).best
+        assert best is not None
+        return best
+    if method == "enumeration":
+        variables = [model.variable_by_id[id] for id in wanted]
+        states, log_weight = enumeration.most_probable(model, evidence, variables)
+    elif method == "elimination" or over is not None:
+        states, log_weight = elimination.most_probable(model, evidence, wanted, watch)
+    else:
+        states, log_weight = junction_tree(model).most_probable(evidence, watch)
+    if log_weight == -math.inf:
+        raise impossible(model, evidence, watch)
+    return Best.of(model, states, log_weight)

@@ -1,0 +1,183 @@
+"""The one runner: it executes a program's steps, all at once or a few at a time."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pgmstudio.inference.program import Program
+from pgmstudio.model.evidence import Evidence
+from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import UNWATCHED, Watch
+
+Steps: TypeAlias = NDArray[np.int64]
+
+_ENTRIES_BETWEEN_CHECKS = 8_000_000
+_LN2 = math.log(2)
+
+
+class Underflow(Exception):
+    """Plain arithmetic might lose a positive entry; run again in logarithms."""
+
+
+class Semiring(NamedTuple):
+    maximises: bool
+    logs: bool = False
+
+    @property
+    def in_logs(self) -> "Semiring":
+        return self._replace(logs=True)
+
+
+SUM_PRODUCT = Semiring(maximises=False)
+MAX_PRODUCT = Semiring(maximises=True)
+
+
+class Computed:
+    """A result of the runner, as a factor's numbers. It may lie beyond the range of a float."""
+
+    filled = True
+
+    def __init__(self, stored: Floats, scale: int, in_logs: bool) -> None:
+        self._stored, self._scale, self._in_logs = stored, scale, in_logs
+
+    @cached_property
+    def entries(self) -> Floats:
+        with np.errstate(over="ignore", under="ignore"):
+            return np.exp(self._stored) if self._in_logs else np.ldexp(self._stored, self._scale)
+
+    @cached_property
+    def logs(self) -> Floats:
+        if self._in_logs:
+            return self._stored
+        with np.errstate(divide="ignore"):
+            logs: Floats = np.log(self._stored) + self._scale * _LN2
+            # Where the raw number is an ordinary float, its own logarithm rounds least.
+            return np.where(np.abs(logs) < 700, np.log(self.entries), logs)
+
+
+class State(NamedTuple):
+    """A copy of some neighbouring slots."""
+
+    slots: range
+    entries: Floats
+    scale: NDArray[np.int64]
+    floor: NDArray[np.int16]
+
+
+def batches(program: Program, steps: Iterable[int]) -> list[Steps]:
+    """Steps in groups short enough to cancel between."""
+    numbers = np.fromiter(steps, np.int64)
+    group = np.cumsum(program.step_costs[numbers]) // _ENTRIES_BETWEEN_CHECKS
+    return np.split(numbers, np.flatnonzero(np.diff(group)) + 1)
+
+
+class Runner:
+    """A program's tables in memory. `tables` has the model's entries, factor after factor."""
+
+    def __init__(self, program: Program, tables: Floats, semiring: Semiring) -> None:
+        from pgmstudio.inference import kernels
+
+        self.program = program
+        self.semiring = semiring
+        self.damping = 0.0
+        self._kernel = kernels.run
+        self._zero, self._one = (-math.inf, 0.0) if semiring.logs else (0.0, 1.0)
+        self.arena = np.empty(program.arena_size)
+        self._scale = np.zeros(len(program.slots), np.int64)
+        self._floor = np.zeros(len(program.slots), np.int16)
+        self._arguments = (
+            *(program.starts, program.ops, program.slots, program.maps),
+            *(self.arena, self.arena.view(np.uint64), self._scale, self._floor),
+            *(semiring.logs, semiring.maximises),
+        )
+        offsets, plan = program.offsets, program.plan
+        self._likelihoods = self.arena[len(tables) : offsets[plan.given]]
+        self._likelihood_at = {id: offsets[s] - len(tables) for id, s in plan.likelihood.items()}
+        self._load_evidence = np.array([program.load_evidence])
+        self.arena[offsets[program.ones]] = self._one
+        self.arena[: len(tables)] = self._represented(tables)
+        self.run(np.array([program.load_tables]))
+
+    def _represented(self, values: Floats) -> Floats:
+        if not self.semiring.logs:
+            return values
+        with np.errstate(divide="ignore"):
+            return np.log(values)
+
+    def observe(self, evidence: Evidence) -> None:
+        """Findings on variables that the plan does not have are ignored."""
+        likelihoods, places = self._likelihoods, self._likelihood_at
+        likelihoods.fill(1.0)
+        for id, finding in evidence.items():
+            if (at := places.get(id)) is not None:
+                likelihoods[at : at + len(finding.weights)] = finding.weights
+        if self.semiring.logs:
+            likelihoods[:] = self._represented(likelihoods)
+        self.run(self._load_evidence)
+
+    def run(self, steps: Steps) -> float:
+        """Return the largest residual of the updates among these steps."""
+        residual = self._kernel(steps, *self._arguments, self.damping)
+        if residual < 0:
+            raise Underflow
+        return residual
+
+    def run_all(self, groups: Sequence[Steps], watch: Watch = UNWATCHED) -> None:
+        for done, steps in enumerate(groups):
+            watch.check(done / len(groups))
+            self.run(steps)
+
+    def stored(self, first: int, stop: int | None = None) -> Floats:
+        """A view of one slot, or several neighbouring ones, as the arena holds them."""
+        offsets = self.program.offsets
+        return self.arena[offsets[first] : offsets[first + 1 if stop is None else stop]]
+
+    def probabilities(self, slots: range) -> Floats:
+        """The entries of neighbouring normalised slots."""
+        stored = self.stored(slots.start, slots.stop)
+        return np.exp(stored) if self.semiring.logs else stored.copy()
+
+    def read(self, slot: int) -> Computed:
+        return Computed(self.stored(slot).copy(), int(self._scale[slot]), self.semiring.logs)
+
+    def log_of(self, slot: int) -> float:
+        """The logarithm of a slot with one entry."""
+        value = self.arena.item(self.program.offsets[slot])
+        if self.semiring.logs:
+            return value
+        fraction, exponent = math.frexp(value)
+        exponent += self._scale.item(slot) - 1
+        return math.log(2 * fraction) + exponent * _LN2 if value else -math.inf
+
+    def best_states(self, slot: int, chosen: Mapping[int, int]) -> dict[int, int]:
+        """The first best states of the slot's other variables, given those already `chosen`."""
+        plan = self.program.plan
+        sizes = plan.structure.sizes
+        scope = [id for id in plan.scopes[slot] if sizes[id] > 1]
+        table = self.stored(slot).reshape([sizes[id] for id in scope])
+        table = table[(*(chosen.get(id, slice(None)) for id in scope), ...)]
+        free = [id for id in scope if id not in chosen]
+        best = zip(free, map(int, np.unravel_index(table.argmax(), table.shape)), strict=True)
+        return {id: 0 for id in plan.scopes[slot] if sizes[id] == 1} | dict(best)
+
+    def make_uniform(self, slots: range) -> None:
+        sizes = self.program.slots[slots.start : slots.stop, 1].astype(np.int64)
+        self.stored(slots.start, slots.stop)[:] = self._represented(np.repeat(1 / sizes, sizes))
+        self._scale[slots.start : slots.stop] = 0
+        self._floor[slots.start : slots.stop] = (
+            0 if self.semiring.logs else -np.ceil(np.log2(sizes))
+        )
+
+    def save(self, slots: range) -> State:
+        part = slice(slots.start, slots.stop)
+        entries = self.stored(slots.start, slots.stop).copy()
+        return State(slots, entries, self._scale[part].copy(), self._floor[part].copy())
+
+    def restore(self, state: State) -> None:
+        part = slice(state.slots.start, state.slots.stop)
+        self.stored(part.start, part.stop)[:] = state.entries
+        self._scale[part], self._floor[part] = state.scale, state.floor

@@ -1,0 +1,102 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from numpy.testing import assert_allclose
+
+import pgmstudio as pgm
+from tests.support import brute_force, grid, marginal, random_evidence, random_model, seeds
+
+SCHEDULES = ["parallel", "sequential", "residual"]
+
+
+def by_hand(step, reduce):
+    """A step's result, worked out from its inputs alone."""
+    variables = {v.name: v.states for f in (*step.inputs, step.result) for v in f.variables}
+    local = pgm.factor_graph(variables, [(factor.scope, factor.values) for factor in step.inputs])
+    return marginal(local, brute_force(local), step.result.scope, reduce)
+
+
+def possible(seed, kind):
+    model = random_model(seed, kind)
+    evidence = random_evidence(seed, model)
+    assume(brute_force(model, evidence).any())
+    return model, evidence
+
+
+@pytest.mark.parametrize("arithmetic, reduce", [("sum-product", np.sum), ("max-product", np.max)])
+@given(seeds)
+def test_on_a_tree_each_message_follows_from_its_inputs_and_the_end_is_exact(
+    arithmetic, reduce, seed
+):
+    model, evidence = possible(seed, "tree")
+    trace = pgm.trace(model, evidence, arithmetic=arithmetic, root=list(model.variables)[-1])
+    for index, step in enumerate(trace[: trace.message_count]):
+        assert_allclose(step.result.values, by_hand(step, reduce), rtol=1e-9)
+        for term in step.terms:
+            if term.sender is not None:
+                assert term.step < index
+                assert_allclose(term.factor.values, trace[term.step].result.values)
+    joint = brute_force(model, evidence)
+    for name, belief in trace.beliefs_at(len(trace)).items():
+        expected = marginal(model, joint, [name], reduce)
+        assert_allclose(belief, expected / expected.sum(), rtol=1e-9)
+
+
+@given(seeds)
+def test_max_sum_is_the_logarithm_of_max_product_and_min_sum_its_negative(seed):
+    model, evidence = possible(seed, "tree")
+    runs = [pgm.trace(model, evidence, arithmetic=a) for a in ("max-product", "max-sum", "min-sum")]
+    for product, score, energy in zip(*runs, strict=True):
+        assert_allclose(np.exp(score.result.values), product.result.values, rtol=1e-9)
+        assert_allclose(energy.result.values, -score.result.values)
+    best = math.log(brute_force(model, evidence).max())
+    assert [run.best.log_weight for run in runs] == pytest.approx([best] * 3, abs=1e-9)
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@given(seeds)
+def test_loopy_steps_can_be_read_in_any_order_and_end_on_the_query(schedule, seed):
+    model, evidence = possible(seed, "factor")
+    options = {"method": "belief-propagation", "schedule": schedule, "rounds": 4}
+    trace = pgm.trace(model, evidence, **options)
+    assume(not trace.exact)
+    for index in np.random.default_rng(seed).permutation(len(trace))[:8]:
+        step = trace[index]
+        expected = by_hand(step, np.sum)
+        assert_allclose(step.result.values, expected / expected.sum(), rtol=1e-9)
+        for term in step.terms:
+            if term.step is not None:
+                assert_allclose(term.factor.values, trace[term.step].result.values)
+    assert_allclose(
+        trace.beliefs_at(len(trace)).flat, pgm.marginals(model, evidence, **options).flat
+    )
+
+
+def test_schedules_share_a_fixed_point_near_the_exact_answer():
+    model = grid(5, strength=0.2)
+    exact = pgm.marginals(model)
+    runs = [pgm.marginals(model, method="belief-propagation", schedule=s) for s in SCHEDULES]
+    for run in runs:
+        assert run.converged
+        assert_allclose(run.flat, runs[0].flat, atol=1e-6)
+        assert run.log_z == pytest.approx(exact.log_z, abs=0.05)
+
+
+def test_a_variable_with_many_neighbours_sends_the_same_messages_by_shared_products():
+    rng = np.random.default_rng(0)
+    leaves = [f"c{i}" for i in range(14)]
+    tables = [(["hub", leaf], rng.random((3, 2))) for leaf in leaves] + [(leaves[:2], [1, 2, 3, 1])]
+    for factors in (tables[:-1], tables):
+        model = pgm.factor_graph({"hub": 3} | dict.fromkeys(leaves, 2), factors)
+        trace = pgm.trace(model, {"hub": [1, 2, 3]}, root="c5", rounds=3)
+        for step in (step for step in trace if step.source == 0):
+            expected = by_hand(step, np.sum)
+            assert_allclose(step.result.values, expected / (1 if trace.exact else expected.sum()))
+
+
+def test_a_long_run_is_replayed_from_thinned_checkpoints():
+    model = grid(3, strength=3)
+    long, short = (pgm.trace(model, rounds=n, tolerance=0, damping=0.99) for n in (450, 333))
+    assert_allclose(long.beliefs_at(len(short)).flat, short.beliefs.flat, rtol=0, atol=0)
