@@ -1,0 +1,96 @@
+"""The command line."""
+
+import json
+import sys
+from collections.abc import Sequence
+
+import click
+
+import pgmstudio as pgm
+from pgmstudio.explain import reports
+from pgmstudio.formats.examples import names_example
+from pgmstudio.formats.typed import read_findings
+from pgmstudio.i18n import _
+from pgmstudio.inference.queries import DEFAULT_METHOD, METHODS
+from pgmstudio.model.document import Document
+
+
+class _WindowByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or not (args[0] in self.commands or args[0].startswith("-")):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(
+    cls=_WindowByDefault,
+    subcommand_metavar="[MODEL] | COMMAND [ARGS]...",
+    context_settings={"help_option_names": ["-h", "--help"]},
+    help=_("Draw and query probabilistic graphical models. MODEL is a file or an example's name."),
+)
+@click.version_option(package_name="pgmstudio")
+def command() -> None:
+    pass
+
+
+def _model(name: str) -> Document:
+    return pgm.example(name) if names_example(name) else pgm.load(name)
+
+
+@command.command("open", help=_("Open the window. This is the default command."))
+@click.argument("model", required=False)
+def open_window(model: str | None) -> None:
+    from pgmstudio.gui.launch import launch
+
+    sys.exit(launch(model))
+
+
+@command.command(help=_("Print every marginal, or the most probable assignment."))
+@click.argument("model")
+@click.option(
+    "-e",
+    "--evidence",
+    multiple=True,
+    metavar="VAR=STATE",
+    help=_("A finding. Also VAR!=STATE, or likelihoods such as VAR=0.2,0.8."),
+)
+@click.option("--saved-evidence", is_flag=True, help=_("Also apply the findings in the file."))
+@click.option("--map", "best", is_flag=True, help=_("Print the most probable assignment."))
+@click.option(
+    "--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, show_default=True
+)
+@click.option("--json", "as_json", is_flag=True, help=_("Print JSON."))
+def query(
+    model: str,
+    evidence: Sequence[str],
+    saved_evidence: bool,
+    best: bool,
+    method: str,
+    as_json: bool,
+) -> None:
+    document = _model(model)
+    findings = (document.evidence if saved_evidence else {}) | read_findings(
+        document.model, evidence
+    )
+    answer = (pgm.most_probable if best else pgm.marginals)(document, findings, method=method)
+    if as_json:
+        click.echo(json.dumps(reports.as_data(document.model, answer)))
+    else:
+        click.echo(reports.as_text(document.model, answer, method, len(findings)))
+        if document.findings and not saved_evidence:
+            click.echo(
+                _("The file's own findings were not applied; --saved-evidence applies them.")
+            )
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        command.main(arguments, "pgmstudio", standalone_mode=False)
+    except (pgm.Error, click.ClickException) as error:
+        usage = isinstance(error, click.ClickException)
+        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        click.echo("pgmstudio: " + " ".join(message.splitlines()), err=True)
+        return 2 if usage else 1
+    except click.Abort:
+        return 130
+    return 0

@@ -1,0 +1,63 @@
+"""Numbers as text. A tiny probability is never 0, and a near-certain one never 100%."""
+
+import math
+from typing import NamedTuple
+
+_LN10 = math.log(10)
+
+
+def significant(value: float, digits: int = 4) -> str:
+    """
+    >>> [significant(value) for value in (0.59224, 7201840, 7.1e-07, -math.inf)]
+    ['0.5922', '7201840', '7.1e-07', '-∞']
+    """
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if 10**digits <= abs(value) + 0.5 < 1e10:
+        return f"{value:.0f}"
+    return f"{value + 0.0:.{digits}g}"
+
+
+def from_log(log: float, digits: int = 4) -> str:
+    """The number with this natural logarithm, even beyond the range of a float.
+
+    >>> from_log(-963.8714), from_log(-1e-6)
+    ('2.489e-419', '0.999999')
+    """
+    if abs(log) < 700 or not math.isfinite(log):
+        return short_of_one(math.exp(log), digits)
+    exponent = math.floor(log / _LN10)
+    mantissa, carry = f"{10 ** (log / _LN10 - exponent):.{digits - 1}e}".split("e")
+    return f"{float(mantissa):g}e{exponent + int(carry):+d}"
+
+
+def short_of_one(value: float, digits: int = 4) -> str:
+    """As `significant`, with more digits where rounding would make a probability look certain."""
+    while 0 < 1 - value < 0.1 and digits < 12 and significant(value, digits) == "1":
+        digits += 1
+    return significant(value, digits)
+
+
+class ProbabilityFormat(NamedTuple):
+    """`digits` counts decimal places of the probability: 3 gives 0.284 or 28.4%."""
+
+    percent: bool = True
+    digits: int = 3
+
+    def __call__(self, probability: float, certain: bool = True) -> str:
+        """`certain` is False where other outcomes are possible, though too rare to change a float.
+
+        >>> [ProbabilityFormat()(p) for p in (0, 1e-9, 0.28417, 0.99999, 1)]
+        ['0%', '<0.1%', '28.4%', '>99.9%', '100%']
+        """
+        scale, places, unit = (100, self.digits - 2, "%") if self.percent else (1, self.digits, "")
+        if probability == 0 or (probability >= 1 and certain):
+            return f"{round(probability) * scale}{unit}"
+        least = 10.0**-self.digits
+        shown = min(max(probability, least), 1 - least)
+        mark = "<" if probability <= least / 2 else ">" if probability >= 1 - least / 2 else ""
+        return f"{mark}{shown * scale:.{places}f}{unit}"
+
+    def each(self, distribution: list[float]) -> list[str]:
+        certain = len(distribution) - distribution.count(0) == 1
+        return [self(probability, certain) for probability in distribution]

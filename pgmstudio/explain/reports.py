@@ -1,0 +1,82 @@
+"""An answer in words, for the terminal and the status bar."""
+
+import math
+
+from pgmstudio.explain.numbers import from_log, short_of_one, significant
+from pgmstudio.i18n import _, ngettext
+from pgmstudio.inference.results import Beliefs, Best, Convergence
+from pgmstudio.model.model import Model
+
+
+def exactness(method: str, convergence: Convergence | None) -> str:
+    if convergence is None:
+        return _("Exact ({method})").format(method=method)
+    return _("Approximate ({method}): {ending}").format(method=method, ending=ending(convergence))
+
+
+def ending(convergence: Convergence) -> str:
+    count = convergence.rounds
+    if convergence.converged:
+        text = ngettext("converged after {count} round", "converged after {count} rounds", count)
+    elif convergence.period:
+        text = _("not converged, oscillating with period {period}")
+    else:
+        text = ngettext("not converged in {count} round", "not converged in {count} rounds", count)
+    return text.format(count=count, period=convergence.period)
+
+
+def finding_count(count: int) -> str:
+    if not count:
+        return _("No findings")
+    return ngettext("{count} finding", "{count} findings", count).format(count=count)
+
+
+def normaliser(
+    model: Model, beliefs: Beliefs, findings: int, prior: Beliefs | None = None
+) -> list[str]:
+    """P(evidence), Z, or both."""
+    sign = "=" if beliefs.exact else "≈"
+    probability = _("P(evidence) {sign} {value}")
+    if model.directed:
+        return [probability.format(sign=sign, value=from_log(beliefs.log_z, 3))] if findings else []
+    name = _("Z with evidence") if findings else "Z"
+    parts = [f"{name} {sign} {from_log(beliefs.log_z)}"]
+    if findings and prior:
+        parts.append(probability.format(sign=sign, value=from_log(beliefs.log_z - prior.log_z, 3)))
+    return parts
+
+
+def as_text(model: Model, answer: Beliefs | Best, method: str, findings: int) -> str:
+    width = max(map(len, model.variables), default=0)
+    summary = [exactness(method, answer.convergence), finding_count(findings)]
+    if isinstance(answer, Best):
+        lines = [f"{name:{width}}  {state}" for name, state in answer.assignment.items()]
+        summary.append(_("ln weight = {value}").format(value=significant(answer.log_weight, 8)))
+    else:
+        lines = [
+            f"{name:{width}}  "
+            + "  ".join(
+                f"{state}: {short_of_one(probability, 6)}"
+                for state, probability in zip(variable.states, answer[name].tolist(), strict=True)
+            )
+            for name, variable in model.variables.items()
+        ]
+        summary += normaliser(model, answer, findings)
+    return "\n".join([*lines, "", "; ".join(summary)])
+
+
+def as_data(model: Model, answer: Beliefs | Best) -> dict[str, object]:
+    data: dict[str, object]
+    if isinstance(answer, Best):
+        weight = answer.log_weight if math.isfinite(answer.log_weight) else None
+        data = {"assignment": dict(answer.assignment), "log_weight": weight}
+    else:
+        marginals = {
+            name: dict(zip(variable.states, answer[name].tolist(), strict=True))
+            for name, variable in model.variables.items()
+        }
+        data = {"marginals": marginals, "log_z": answer.log_z}
+    data["exact"] = answer.exact
+    if answer.convergence:
+        data |= {"converged": answer.convergence.converged, "rounds": answer.convergence.rounds}
+    return data

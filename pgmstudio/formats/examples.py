@@ -1,0 +1,25 @@
+"""The bundled examples."""
+
+from pathlib import Path
+
+from pgmstudio.bundle import RESOURCES
+from pgmstudio.formats.files import load
+from pgmstudio.i18n import _
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import FileError
+
+
+def example_names() -> list[str]:
+    return sorted(path.stem for path in (RESOURCES / "examples").glob("*.pgms"))
+
+
+def example(name: str) -> Document:
+    if name.lower() not in example_names():
+        reason = _("There is no example called “{name}”; the examples are {names}.")
+        raise FileError(reason.format(name=name, names=", ".join(example_names())))
+    return load(RESOURCES / "examples" / f"{name.lower()}.pgms")
+
+
+def names_example(name: str) -> bool:
+    """Whether a command line's MODEL means an example. A file of that name comes first."""
+    return name.lower() in example_names() and not Path(name).is_file()

@@ -1,0 +1,180 @@
+"""The native `.pgms` file: readable JSON that holds a whole document."""
+
+import re
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from pgmstudio.i18n import _
+from pgmstudio.model.document import Document, Note, Style
+from pgmstudio.model.errors import FileError, ModelError
+from pgmstudio.model.evidence import Finding, finding_for
+from pgmstudio.model.factor import Factor
+from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.table import Table
+from pgmstudio.model.variable import Variable
+
+FORMAT_VERSION = 1
+SIGNATURE = re.compile(r"\A\s*\{")
+
+_Id = Annotated[int, Meta(ge=0, lt=2**31)]
+_Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
+_Point = tuple[_Coordinate, _Coordinate]
+
+
+class _Record(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """An unknown field is refused, since saving again would lose it."""
+
+
+class _Variable(_Record):
+    id: _Id
+    name: str
+    states: tuple[str, ...]
+    label: str = ""
+    comment: str = ""
+    position: _Point | None = None
+    finding: str | tuple[float, ...] | None = None
+
+
+class _Factor(_Record, kw_only=True):
+    id: _Id
+    name: str = ""
+    scope: list[str]
+    conditional: bool = False
+    position: _Point | None = None
+    filled: bool = True
+    values: list[float]
+
+
+class _Note(_Record):
+    id: _Id
+    text: str
+    position: _Point
+
+
+class _Version(Struct):
+    format_version: int
+
+
+class _File(_Record, kw_only=True):
+    format_version: int
+    kind: Kind
+    title: str = ""
+    description: str = ""
+    next_id: _Id = 0
+    style: Style = Style()
+    variables: list[_Variable]
+    factors: list[_Factor]
+    notes: list[_Note] = []
+
+
+def write(document: Document) -> bytes:
+    model, positions = document.model, document.positions
+    record = _File(
+        format_version=FORMAT_VERSION,
+        kind=model.kind,
+        title=document.title,
+        description=document.description,
+        next_id=model.next_id,
+        style=document.style,
+        variables=[
+            _Variable(
+                id, v.name, v.states, v.label, v.comment, positions.get(id), _finding(document, v)
+            )
+            for id, v in model.variable_by_id.items()
+        ],
+        factors=[
+            _Factor(
+                id=factor.id,
+                name=factor.name,
+                scope=list(factor.scope),
+                conditional=factor.conditional,
+                position=positions.get(factor.id),
+                filled=factor.kind.filled,
+                values=factor.kind.entries.tolist(),
+            )
+            for factor in model.factors
+        ],
+        notes=[_Note(id, *note) for id, note in document.notes.items()],
+    )
+    return _one_record_a_line(record)
+
+
+def _finding(document: Document, variable: Variable) -> str | tuple[float, ...] | None:
+    finding = document.findings.get(variable.id)
+    if finding is None:
+        return None
+    return finding.weights if finding.state is None else variable.states[finding.state]
+
+
+def _one_record_a_line(record: _File) -> bytes:
+    def line(value: object) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(value, enc_hook=float), indent=0)
+
+    fields = []
+    for name, value in msgspec.structs.asdict(record).items():
+        listed = isinstance(value, list) and value
+        text = b"[\n    %s\n  ]" % b",\n    ".join(map(line, value)) if listed else line(value)
+        fields.append(b"  %s: %s" % (line(name), text))
+    return b"{\n%s\n}\n" % b",\n".join(fields)
+
+
+def read(text: str) -> Document:
+    data = text.encode()
+    try:
+        version = msgspec.json.decode(data, type=_Version).format_version
+        if version > FORMAT_VERSION:
+            reason = _("A newer pgmstudio saved this file (format {version}); update to open it.")
+            raise FileError(reason.format(version=version))
+        return _document(msgspec.json.decode(data, type=_File))
+    except RecursionError:
+        raise FileError(_("The JSON is nested too deeply.")) from None
+    except msgspec.DecodeError as error:
+        raise FileError(
+            _("Not a valid model: {reason}.").format(reason=error), line=_line(data, error)
+        ) from None
+
+
+def _line(data: bytes, error: msgspec.DecodeError) -> int | None:
+    """The line of a syntax error, or of the record that a wrong field is in."""
+    if byte := re.search(r"\(byte (\d+)\)", str(error)):
+        return 1 + data.count(b"\n", 0, int(byte[1]))
+    if record := re.search(r"at `\$\.(\w+)\[(\d+)\]", str(error)):
+        lists = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+        raw = msgspec.json.decode(lists[record[1]], type=list[msgspec.Raw])[int(record[2])]
+        return 1 + data.count(b"\n", 0, data.find(raw))
+    return None if isinstance(error, msgspec.ValidationError) else 1 + data.rstrip().count(b"\n")
+
+
+def _document(record: _File) -> Document:
+    variables = [Variable(v.id, v.name, v.states, v.label, v.comment) for v in record.variables]
+    model = Model(record.kind, variables, next_id=record.next_id)
+    model = model.changed(factors=[_factor(model, factor) for factor in record.factors]).checked()
+    placed: list[_Variable | _Factor] = [*record.variables, *record.factors]
+    findings: dict[int, Finding] = {
+        saved.id: finding_for(variable, saved.finding)
+        for variable, saved in zip(variables, record.variables, strict=True)
+        if saved.finding is not None
+    }
+    return Document(
+        model,
+        record.title,
+        record.description,
+        {node.id: node.position for node in placed if node.position},
+        {note.id: Note(note.text, note.position) for note in record.notes},
+        findings,
+        record.style,
+    )
+
+
+def _factor(model: Model, record: _Factor) -> Factor:
+    try:
+        if record.conditional and not record.scope:
+            raise ModelError(_("A conditional table needs a variable."))
+        variables = tuple(map(model.variable, record.scope))
+        table = Table(record.values, filled=record.filled)
+        return Factor(record.id, variables, table, record.conditional, record.name)
+    except ModelError as error:
+        reason = _("In the factor with id {id}: {reason}").format(id=record.id, reason=error)
+        raise FileError(reason) from None
