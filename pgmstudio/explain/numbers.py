@@ -1,6 +1,7 @@
 """Numbers as text. A tiny probability is never 0, and a near-certain one never 100%."""
 
 import math
+from fractions import Fraction
 from typing import NamedTuple
 
 _LN10 = math.log(10)
@@ -36,6 +37,17 @@ def short_of_one(value: float, digits: int = 4) -> str:
     while 0 < 1 - value < 0.1 and digits < 12 and significant(value, digits) == "1":
         digits += 1
     return significant(value, digits)
+
+
+def as_fraction(value: float) -> str | None:
+    """The fraction that a positive float stands for, if one is too simple to fit by chance.
+
+    >>> as_fraction(10 / 510), as_fraction(0.001 * 0.998 * 0.63), as_fraction(math.pi)
+    ('1/51', '31437/50000000', None)
+    """
+    simple = Fraction(value).limit_denominator(max(1, int(2e5 / math.sqrt(value))))
+    candidates = (simple, Fraction(f"{value:.10g}"))
+    return next((str(f) for f in candidates if math.isclose(f, value, rel_tol=2e-14)), None)
 
 
 class ProbabilityFormat(NamedTuple):

@@ -2,9 +2,10 @@
 
 import math
 
-from pgmstudio.explain.numbers import from_log, short_of_one, significant
+from pgmstudio.explain.numbers import ProbabilityFormat, from_log, short_of_one, significant
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.results import Beliefs, Best, Convergence
+from pgmstudio.model.errors import Cancelled, Error, ImpossibleEvidence, TooLarge, UnfinishedTable
 from pgmstudio.model.model import Model
 
 
@@ -44,6 +45,30 @@ def normaliser(
     if findings and prior:
         parts.append(probability.format(sign=sign, value=from_log(beliefs.log_z - prior.log_z, 3)))
     return parts
+
+
+def obstacle(error: Error | None) -> str:
+    """Why there are no numbers, in a few words."""
+    reasons = {
+        ImpossibleEvidence: _("Impossible evidence"),
+        UnfinishedTable: _("Waiting for a table to be finished"),
+        TooLarge: _("Too large for an exact answer"),
+        Cancelled: _("Cancelled"),
+    }
+    return next(
+        (text for kind, text in reasons.items() if isinstance(error, kind)), _("No numbers")
+    )
+
+
+def share_of_evidence(best: Best, beliefs: Beliefs, write: ProbabilityFormat) -> str:
+    """An assignment's probability given the evidence; with many variables it is tiny."""
+    log = min(best.log_weight - beliefs.log_z, 0)
+    text = (
+        write(math.exp(log), certain=log > -1e-13)
+        if log > math.log(10.0**-write.digits)
+        else from_log(log, 3)
+    )
+    return text if beliefs.exact else f"≈ {text}"
 
 
 def as_text(model: Model, answer: Beliefs | Best, method: str, findings: int) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from pgmstudio.formats.scanner import Scanner, blank_out
 from pgmstudio.formats.tables import rescaled_rows
+from pgmstudio.graphs.layout import with_room_for_cards
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document, Point
 from pgmstudio.model.errors import CycleError
@@ -84,7 +85,8 @@ class _Reader(Scanner):
             elif not (inside_network and self.take(_PROPERTY)):
                 raise self.expected(_("a network, variable or probability block"))
         model = self._model()
-        return Document(model, "" if title == "unknown" else title, positions=self.positions)
+        title = "" if title == "unknown" else title
+        return with_room_for_cards(Document(model, title, positions=self.positions))
 
     def _variable(self, head: re.Match[str]) -> None:
         name, id, declared = head[1].strip('"'), len(self.variables), None

@@ -30,6 +30,7 @@ class ClusterGraph:
     links: tuple[Link, ...]
     factor_homes: tuple[int, ...]
     variable_homes: Mapping[int, int]
+    is_factor_graph: bool = False
 
     @cached_property
     def sepsets(self) -> Sequence[dict[int, Scope]]:
@@ -85,6 +86,7 @@ def bethe_graph(structure: Structure) -> ClusterGraph:
         tuple(Link(cluster, homes[id], (id,)) for cluster, scope in numbered for id in scope),
         tuple(cluster for cluster, _ in numbered),
         homes,
+        is_factor_graph=True,
     )
 
 

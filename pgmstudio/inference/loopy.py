@@ -84,10 +84,7 @@ def _fixed_round(plan: LoopyPlan, schedule: Schedule) -> Round:
     numbers = range(len(plan.arcs))
     if schedule == Schedule.PARALLEL:
         # On a factor graph: all variables to their factors, then all factors to their variables.
-        last_variable = max(plan.graph.variable_homes.values(), default=0)
-        two_sided = all((a <= last_variable) != (b <= last_variable) for a, b in plan.arcs)
-        only_variables = all(len(scope) == 1 for scope in plan.graph.scopes[: last_variable + 1])
-        return Round(plan, numbers, simultaneous=not (two_sided and only_variables))
+        return Round(plan, numbers, simultaneous=not plan.graph.is_factor_graph)
     # Inwards and outwards along a depth-first order, so that one round is exact on a tree.
     rank = {cluster: rank for rank, cluster in enumerate(plan.graph.rooted().order)}
 

@@ -1,6 +1,7 @@
 """The queries, by method. Each refuses impossible evidence."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 
 from pgmstudio.graphs.clusters import bethe_graph
@@ -29,6 +30,15 @@ METHODS: dict[str, Callable[[Model, Evidence, LoopyOptions, Watch], Beliefs]] = 
     "elimination": lambda m, e, _, watch: Beliefs(m, *elimination.marginals(m, e, watch)),
     "belief-propagation": propagation.marginals,
 }
+
+
+def engine_is_ready() -> bool:
+    """False until the kernel is loaded, which after installing means a few seconds' compiling."""
+    return bool(
+        getattr(
+            getattr(sys.modules.get("pgmstudio.inference.kernels"), "run", None), "signatures", ()
+        )
+    )
 
 
 def require_known(name: str, known: Sequence[str]) -> None:

@@ -4,6 +4,7 @@ import itertools
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -18,8 +19,8 @@ from pgmstudio.model.variable import DEFAULT_STATES, Variable
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def unused_name(taken: Collection[str], stem: str = "X") -> str:
-    return next(name for n in itertools.count(1) if (name := f"{stem}{n}") not in taken)
+def unused_name(taken: Collection[str], stem: str = "X", first: int = 1) -> str:
+    return next(name for n in itertools.count(first) if (name := f"{stem}{n}") not in taken)
 
 
 def potential_names(kind: Kind, taken: Collection[str] = ()) -> Iterator[str]:
@@ -103,6 +104,12 @@ def replace_variable(
         return axes.restate(factor, variable, sources)
 
     return model.changed(swapped(model.variables.values()), map(updated, model.factors))
+
+
+def retitle(model: Model, id: int, part: str, text: str) -> Model:
+    """Set a variable's `name`, `label` or `comment`."""
+    changes: dict[str, Any] = {part: text}
+    return replace_variable(model, replace(model.variable_by_id[id], **changes))
 
 
 def check_edge(model: Model, source: int, target: int) -> None:

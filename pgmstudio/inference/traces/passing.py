@@ -4,6 +4,7 @@ import bisect
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -266,9 +267,11 @@ class LoopyTrace(MessageTrace):
         source, target = self._plan.arcs[message]
         self._seek(reads_at)
         terms = self._terms(source, target, reads_at)
+        previous = self._factor(self._plan.messages[message])
         self._runner.run(round.steps(beyond, beyond + 1))
         outcome = self._factor(self._plan.messages[message])
-        return TraceStep(Action.SEND, self.arithmetic, terms, outcome, source, target)
+        step = TraceStep(Action.SEND, self.arithmetic, terms, outcome, source, target)
+        return replace(step, normalised=True, damping=self.options.damping, previous=previous)
 
     def _last_sent(self, message: int, before: int) -> int | None:
         done, beyond = self._locate(before)

@@ -65,6 +65,7 @@ class TraceStep:
     """`terms` and `outcome` are weights in any arithmetic; `inputs` and `result` are its numbers.
 
     A decision fixes the variables in `given` and picks `ties[0]` among the best rows of `outcome`.
+    A loopy message is `normalised`, then keeps the share `damping` of the `previous` one.
     """
 
     action: Action
@@ -75,6 +76,9 @@ class TraceStep:
     target: int | None = None
     given: Mapping[int, int] = field(default_factory=dict)
     ties: Sequence[int] = ()
+    normalised: bool = False
+    damping: float = 0.0
+    previous: Factor | None = None
 
     @property
     def inputs(self) -> tuple[Factor, ...]:

@@ -1,0 +1,39 @@
+"""A model in a line or two, and what to do with it next."""
+
+from pgmstudio.i18n import _, ngettext
+from pgmstudio.model.document import Document
+from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.selection import Selection
+
+
+def kind_name(kind: Kind) -> str:
+    return {
+        Kind.BAYESIAN_NETWORK: _("Bayesian network"),
+        Kind.MARKOV_NETWORK: _("Markov network"),
+        Kind.FACTOR_GRAPH: _("Factor graph"),
+    }[kind]
+
+
+def model_summary(document: Document) -> str:
+    model = document.model
+    variables, edges = len(model.variables), len(model.edges)
+    counts = _("{kind}: {variables}, {edges}.").format(
+        kind=kind_name(model.kind),
+        variables=ngettext("{count:,} variable", "{count:,} variables", variables).format(
+            count=variables
+        ),
+        edges=ngettext("{count:,} edge", "{count:,} edges", edges).format(count=edges),
+    )
+    return f"{counts} {document.description}".strip()
+
+
+def edit_hint(model: Model, selection: Selection) -> str:
+    if not model.variables:
+        return _("Double-click the canvas to add the first variable.")
+    if any(id in model.factor_by_id and not model.factor_by_id[id].ids for id in selection.nodes):
+        return _("Drag from this factor's handles to its variables.")
+    if len(selection.variables(model)) > 1:
+        return _("Several variables are selected. Joint, below, shows their distribution.")
+    if selection.variables(model):
+        return _("No potential mentions this variable yet. Add one, or connect it to another node.")
+    return _("Click a node's title to edit its table, or one of its states to observe it.")

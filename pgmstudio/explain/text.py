@@ -1,0 +1,96 @@
+"""Text with roles instead of markup, so that users' names stay text in every renderer."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple, TypeAlias
+
+from pgmstudio.i18n import _
+from pgmstudio.model.factor import Factor, factor_title
+from pgmstudio.model.variable import Variable
+
+
+class Tone(Enum):
+    """What a colour means. It is the same on the canvas, in a formula and in a table."""
+
+    PLAIN = auto()
+    MUTED = auto()
+    RESULT = auto()
+    FIRST = auto()
+    SECOND = auto()
+    THIRD = auto()
+    FOURTH = auto()
+    CHOSEN = auto()
+    FAULT = auto()
+
+
+INPUT_TONES = (Tone.FIRST, Tone.SECOND, Tone.THIRD, Tone.FOURTH)
+
+
+class Span(NamedTuple):
+    text: str
+    tone: Tone = Tone.PLAIN
+    subscript: bool = False
+
+
+Formula: TypeAlias = list[Span]
+
+_GREEK = re.compile(r"\\([A-Za-z][a-z]+)")
+_SUBSCRIPT = re.compile(r"_\{([^{}]+)\}|(?<=^\w)_(\d+|\w)$")
+_LOWERED = dict(
+    zip("0123456789+-=()aehijklmnoprstuvx,", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ,", strict=True)
+)
+
+
+@functools.lru_cache(maxsize=50_000)
+def pretty(name: str) -> str:
+    r"""A name as shown: Greek letters by name, and subscripts in braces or after one letter.
+
+    >>> [pretty(name) for name in ("x_1", r"\theta_{t-1}", "light_on", "$a_$")]
+    ['x₁', 'θₜ₋₁', 'light_on', '$a_$']
+    """
+
+    def greek(match: re.Match[str]) -> str:
+        case = "CAPITAL" if match[1][0].isupper() else "SMALL"
+        try:
+            return unicodedata.lookup(
+                f"GREEK {case} LETTER {match[1].upper().replace('MBD', 'MD')}"
+            )
+        except KeyError:
+            return match[0]
+
+    def lowered(match: re.Match[str]) -> str:
+        script = match[1] or match[2]
+        return "".join(_LOWERED[c] for c in script) if set(script) <= _LOWERED.keys() else match[0]
+
+    return _SUBSCRIPT.sub(lowered, _GREEK.sub(greek, name))
+
+
+def symbol(variable: Variable) -> str:
+    """The name for formulas and circles; a label that spells it with a subscript is preferred."""
+    spelled = re.sub(r"[_{}]", "", variable.label) == variable.name
+    return pretty(variable.label if spelled else variable.name)
+
+
+def symbols(variables: Iterable[Variable], most: int = 8) -> str:
+    names = [symbol(variable) for variable in variables]
+    return ", ".join(names if len(names) <= most else [*names[: most - 1], "…"])
+
+
+def factor_symbol(factor: Factor) -> str:
+    return factor_title(
+        [symbol(v) for v in factor.variables], factor.conditional, pretty(factor.name)
+    )
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    """
+    >>> listed("ABC")
+    'A, B and C'
+    """
+    *first, last = names
+    if len(first) >= most:
+        return ", ".join([*first[:most], "…"])
+    return _("{most} and {last}").format(most=", ".join(first), last=last) if first else last

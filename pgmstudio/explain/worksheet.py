@@ -1,0 +1,207 @@
+"""A step's arithmetic, row by row. Cells are worked out when asked for, so size does not matter."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from pgmstudio.explain.numbers import as_fraction, from_log, significant
+from pgmstudio.explain.text import Tone, pretty, symbol
+from pgmstudio.i18n import _
+from pgmstudio.inference import enumeration
+from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin, TraceStep
+from pgmstudio.model.factor import Factor
+from pgmstudio.model.variable import Variable
+
+
+class Scale(Enum):
+    RAW = auto()
+    NORMALISED = auto()
+    LOG = auto()
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How numbers and rows are written."""
+
+    scale: Scale = Scale.RAW
+    digits: int = 4
+    fractions: bool = False
+    first_fastest: bool = False
+    drop_observed: bool = False
+
+    def log_sign(self, arithmetic: Arithmetic) -> int:
+        return arithmetic.log_sign or int(self.scale is Scale.LOG)
+
+    def write(self, log: float, arithmetic: Arithmetic) -> str:
+        """The weight with this logarithm."""
+        if sign := self.log_sign(arithmetic):
+            return significant(round(sign * log, 12), self.digits)
+        if self.fractions and abs(log) < 30:
+            return as_fraction(math.exp(log)) or f"≈{from_log(log, self.digits)}"
+        return from_log(log, self.digits)
+
+
+class Heading(NamedTuple):
+    """`term` is the step's input that a column shows; `is_state` marks a variable's column."""
+
+    text: str
+    tone: Tone = Tone.PLAIN
+    term: int | None = None
+    is_state: bool = False
+
+
+class Rows:
+    """Configurations of some variables, in the notation's order. `fixed` ones have one state."""
+
+    def __init__(
+        self, variables: Sequence[Variable], fixed: Mapping[int, int], first_fastest: bool
+    ) -> None:
+        self.variables = variables
+        self._fixed = {v.id: fixed[v.id] for v in variables if v.id in fixed}
+        free = [variable for variable in variables if variable.id not in fixed]
+        self._fastest_first = free if first_fastest else free[::-1]
+        self.count = math.prod(len(variable.states) for variable in free)
+
+    def states(self, row: int) -> dict[int, int]:
+        states = dict(self._fixed)
+        for variable in self._fastest_first:
+            row, states[variable.id] = divmod(row, len(variable.states))
+        return states
+
+    def row(self, states: Mapping[int, int]) -> int:
+        """The first row that agrees with these states."""
+        row = 0
+        for variable in reversed(self._fastest_first):
+            row = row * len(variable.states) + states.get(variable.id, 0)
+        return row
+
+
+def log_at(factor: Factor, states: Mapping[int, int]) -> float:
+    index = 0
+    for variable in factor.variables:
+        index = index * len(variable.states) + states[variable.id]
+    return float(factor.kind.logs[index])
+
+
+class Worksheet:
+    """Two grids: the inputs and their product in each row, and the results that rows add up to."""
+
+    def __init__(
+        self,
+        step: TraceStep,
+        labels: Sequence[Heading],
+        notation: Notation,
+        observed: Mapping[int, int],
+    ) -> None:
+        self.step, self.notation = step, notation
+        self.factors = [self._as_shown(term.factor, term.origin) for term in step.terms]
+        kept = step.outcome.variables
+        others = {v.id: v for f in self.factors for v in f.variables if v not in kept}
+        fixed = {**(observed if notation.drop_observed else {}), **step.given}
+        given = [others.pop(id) for id in step.given if id in others]
+        self.rows = Rows([*given, *kept, *others.values()], fixed, notation.first_fastest)
+        self.result_rows = Rows(kept, fixed, notation.first_fastest)
+        self.summarises = bool(others)
+        self.in_logs = bool(notation.log_sign(step.arithmetic))
+        self.headings = [Heading(symbol(v), is_state=True) for v in self.rows.variables] + list(
+            labels
+        )
+        if len(labels) != 1:
+            self.headings.append(Heading(_("total") if self.in_logs else _("product")))
+
+    def _as_shown(self, factor: Factor, origin: Origin) -> Factor:
+        scaled = self.notation.scale is Scale.NORMALISED and origin is Origin.MESSAGE
+        return enumeration.normalised(factor) if scaled else factor
+
+    def _write(self, log: float) -> str:
+        return self.notation.write(log, self.step.arithmetic)
+
+    def _product_at(self, states: Mapping[int, int]) -> float:
+        return math.fsum(log_at(factor, states) for factor in self.factors)
+
+    def cell(self, row: int, column: int) -> str:
+        states, heading = self.rows.states(row), self.headings[column]
+        if heading.is_state:
+            variable = self.rows.variables[column]
+            return pretty(variable.states[states[variable.id]])
+        if heading.term is None:
+            return self._write(self._product_at(states))
+        return self._write(log_at(self.factors[heading.term], states))
+
+    def result_row_of(self, row: int) -> int:
+        return self.result_rows.row(self.rows.states(row))
+
+    def wins(self, row: int) -> bool:
+        """Whether this row gives its result's maximum, or is a decision's best."""
+        states = self.rows.states(row)
+        if self.step.action is Action.DECIDE:
+            return self.is_best(self.result_rows.row(states))
+        if not (self.step.arithmetic.maximises and self.summarises):
+            return False
+        own, best = self._product_at(states), log_at(self._summary, states)
+        return own > -math.inf and math.isclose(own, best, abs_tol=1e-11, rel_tol=1e-12)
+
+    def is_best(self, result_row: int) -> bool:
+        if not self.step.ties:
+            return False
+        outcome = self.step.outcome
+        best = outcome.kind.logs[self.step.ties[0]]
+        return math.isclose(
+            log_at(outcome, self.result_rows.states(result_row)), best, abs_tol=1e-11
+        )
+
+    @cached_property
+    def _summary(self) -> Factor:
+        """The result before any normalising, from the inputs as they are shown."""
+        step = self.step
+        if not step.normalised and self.notation.scale is not Scale.NORMALISED:
+            return step.outcome
+        if not step.normalised:
+            pairs = zip(step.terms, self.factors, strict=True)
+            shift = sum(
+                enumeration.log_total(t.factor) for t, shown in pairs if shown is not t.factor
+            )
+            return enumeration.from_logs(step.outcome.variables, step.outcome.kind.logs - shift)
+        product = enumeration.product(self.factors, self.rows.variables)
+        return enumeration.summarise(product, step.outcome.variables, step.arithmetic.maximises)
+
+    @cached_property
+    def results(self) -> list[tuple[str, Factor]]:
+        """Named columns that lead to the step's result, which is the last."""
+        step = self.step
+        if not self.summarises:
+            name = _("total") if self.in_logs else _("product")
+        elif step.arithmetic.maximises:
+            name = _("min") if step.arithmetic is Arithmetic.MIN_SUM else _("max")
+        else:
+            name = _("log-sum") if self.in_logs else _("sum")
+        columns = [(name, self._summary)]
+        if step.damping and step.previous:
+            columns.append((_("normalised"), enumeration.normalised(self._summary)))
+            columns += [(_("old"), step.previous), (_("damped"), step.outcome)]
+        elif step.normalised or self.notation.scale is Scale.NORMALISED:
+            columns.append((_("normalised"), enumeration.normalised(step.outcome)))
+        return columns
+
+    def result_label(self, row: int) -> str:
+        states = self.result_rows.states(row)
+        named = (
+            f"{symbol(v)} = {pretty(v.states[states[v.id]])}" for v in self.result_rows.variables
+        )
+        return ", ".join(named) or _("all rows")
+
+    def result_cell(self, row: int, column: int) -> str:
+        return self._write(log_at(self.results[column][1], self.result_rows.states(row)))
+
+    def bars(self, term: int | None, most: int) -> list[tuple[float, str]]:
+        """The first rows of an input, or of the result: each one's share of the total, and text."""
+        factor = self.results[-1][1] if term is None else self.factors[term]
+        rows = Rows(factor.variables, {}, self.notation.first_fastest)
+        total = enumeration.log_total(factor)
+        logs = [log_at(factor, rows.states(row)) for row in range(min(rows.count, most))]
+        return [
+            (math.exp(log - total) if log > -math.inf else 0.0, self._write(log)) for log in logs
+        ]

@@ -1,0 +1,41 @@
+"""How much room nodes take, in canvas units. Layout and the canvas share these sizes."""
+
+import functools
+import unicodedata
+from typing import TypeAlias
+
+from pgmstudio.model.variable import Variable
+
+Size: TypeAlias = tuple[float, float]
+
+TITLE_HEIGHT = 30
+ROW_HEIGHT = 22
+CARD_FOOT = 6
+MOST_ROWS = 12
+"""A variable with more states is drawn as a histogram."""
+HISTOGRAM_HEIGHT = 80
+FACTOR_SIDE = 26
+CIRCLE_DIAMETER = 56
+
+
+@functools.lru_cache(maxsize=50_000)
+def text_width(text: str) -> float:
+    """A generous guess at 15-unit type, so that a layout does not depend on the fonts installed."""
+
+    def width(character: str) -> float:
+        if unicodedata.east_asian_width(character) in "WF" or character in "MWmw":
+            return 15
+        return 5 if character in " ,.|()ijlt" else 10.5 if character.isupper() else 9
+
+    return sum(map(width, text[:80]))
+
+
+def state_column_width(variable: Variable) -> float:
+    return min(max(map(text_width, variable.states[:MOST_ROWS])) * 0.95, 110)
+
+
+def card_size(variable: Variable) -> Size:
+    width = max(190, text_width(variable.title) * 1.05 + 22, state_column_width(variable) + 146)
+    rows = len(variable.states)
+    body = ROW_HEIGHT * rows if rows <= MOST_ROWS else HISTOGRAM_HEIGHT
+    return 2 * round(min(width, 280) / 2), TITLE_HEIGHT + body + CARD_FOOT

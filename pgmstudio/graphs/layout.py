@@ -1,0 +1,85 @@
+"""Automatic layout: each connected part on its own, then the parts side by side."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from pgmstudio.graphs.forces import force_directed
+from pgmstudio.graphs.geometry import FACTOR_SIDE, Size, card_size
+from pgmstudio.graphs.layered import layered
+from pgmstudio.graphs.spacing import GAP, spread
+from pgmstudio.model.document import Document, Point
+from pgmstudio.model.model import Kind
+from pgmstudio.model.watch import UNWATCHED, Watch
+
+
+def arrange(
+    sizes: Mapping[int, Size],
+    edges: Sequence[tuple[int, int]],
+    directed: bool,
+    watch: Watch = UNWATCHED,
+) -> dict[int, Point]:
+    """Centres for boxes of these sizes. Directed edges must be distinct and form no cycle."""
+    import networkx as nx
+
+    graph = nx.Graph(edges)
+    graph.add_nodes_from(sizes)
+    parts = sorted(map(sorted, nx.connected_components(graph)), key=lambda part: (-len(part), part))
+    part_of = {key: index for index, part in enumerate(parts) for key in part}
+    inner: list[list[tuple[int, int]]] = [[] for _ in parts]
+    for edge in edges:
+        inner[part_of[edge[0]]].append(edge)
+    drawings = []
+    for part, links in zip(parts, inner, strict=True):
+        watch.check()
+        own = {key: sizes[key] for key in part}
+        if not links:
+            drawings.append({part[0]: (0.0, 0.0)})
+        else:
+            drawings.append(layered(own, links) if directed else force_directed(own, links, watch))
+    return _packed(drawings, sizes)
+
+
+def _packed(drawings: list[dict[int, Point]], sizes: Mapping[int, Size]) -> dict[int, Point]:
+    def span(drawing: dict[int, Point], axis: int) -> tuple[float, float]:
+        low = min(point[axis] - sizes[key][axis] / 2 for key, point in drawing.items())
+        high = max(point[axis] + sizes[key][axis] / 2 for key, point in drawing.items())
+        return low, high - low + 1.5 * GAP
+
+    spans = [(*span(drawing, 0), *span(drawing, 1)) for drawing in drawings]
+    shelf_width = math.sqrt(2.2 * sum(width * height for _, width, _, height in spans))
+    centres: dict[int, Point] = {}
+    x = y = shelf_height = 0.0
+    for drawing, (left, width, top, height) in zip(drawings, spans, strict=True):
+        if x and x + width > shelf_width:
+            x, y, shelf_height = 0.0, y + shelf_height, 0.0
+        for key, point in drawing.items():
+            centres[key] = (float(round(point[0] - left + x)), float(round(point[1] - top + y)))
+        x, shelf_height = x + width, max(shelf_height, height)
+    return centres
+
+
+def _card_sizes(document: Document, scale: float = 1) -> dict[int, Size]:
+    cards = {id: card_size(variable) for id, variable in document.model.variable_by_id.items()}
+    return {id: (width * scale, height * scale) for id, (width, height) in cards.items()}
+
+
+def laid_out(document: Document, scale: float = 1, watch: Watch = UNWATCHED) -> Document:
+    """Layered if directed, force-directed otherwise, for cards `scale` times the usual size."""
+    model, sizes = document.model, _card_sizes(document, scale)
+    if model.kind is Kind.FACTOR_GRAPH:
+        sizes |= dict.fromkeys(model.factor_by_id, (FACTOR_SIDE * scale,) * 2)
+    return replace(document, positions=arrange(sizes, model.edges, model.directed, watch))
+
+
+def placed(document: Document, scale: float = 1, watch: Watch = UNWATCHED) -> Document:
+    """The document, laid out if any variable has no position."""
+    complete = document.positions.keys() >= document.model.variable_by_id.keys()
+    return document if complete else laid_out(document, scale, watch)
+
+
+def with_room_for_cards(document: Document) -> Document:
+    """Enlarge a drawing made for smaller nodes. Positions that are all the same say nothing."""
+    if len(document.positions) > 1 and len(set(document.positions.values())) == 1:
+        return replace(document, positions={})
+    return replace(document, positions=spread(document.positions, _card_sizes(document)))

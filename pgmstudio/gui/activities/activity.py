@@ -1,0 +1,70 @@
+"""What an activity is: a panel, marks on the canvas, and a line in the status bar."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from pgmstudio.explain import reports
+from pgmstudio.explain.text import Tone
+from pgmstudio.gui.canvas.marks import Key, Marks
+from pgmstudio.gui.studio import Studio
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import ImpossibleEvidence, UnfinishedTable
+
+
+class Activity(QObject):
+    """Only the active one touches the canvas or the status bar."""
+
+    title: str
+    panel: QWidget
+    footer: QWidget | None = None
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.studio = studio
+        self.session = studio.session
+        self.active = False
+
+    def enter(self) -> None:
+        self.active = True
+        self.refresh()
+
+    def leave(self) -> None:
+        self.active = False
+        self.studio.canvas.on_click = None
+
+    def refresh(self) -> None:
+        """Bring the panel, the marks and the status up to date, if active."""
+
+    def live_marks(self) -> Marks:
+        """The current marginals, with whatever stands in their way outlined."""
+        answers, model = self.studio.answers, self.session.model
+        prior = answers.prior if answers.asked.findings and answers.beliefs is not None else None
+        marks = Marks(answers.beliefs, prior, stale=answers.stale)
+        if prior is not None and not self.studio.canvas.circles:
+            marks = replace(marks, legend=[Key("tick", Tone.RESULT, _("before the evidence"))])
+        faulty: Sequence[int] = ()
+        if isinstance(answers.error, ImpossibleEvidence):
+            faulty = [model.variables[name].id for name in answers.error.conflict]
+        elif isinstance(answers.error, UnfinishedTable):
+            faulty = [answers.error.factor, *model.factor_by_id[answers.error.factor].ids[-1:]]
+        return replace(
+            marks, outlines=dict.fromkeys(faulty, Tone.FAULT), badges=dict.fromkeys(faulty, "!")
+        )
+
+    def show_live_status(self) -> None:
+        answers, findings = self.studio.answers, len(self.session.document.findings)
+        method = (
+            _("junction tree") if answers.method == "junction-tree" else _("belief propagation")
+        )
+        beliefs = answers.beliefs
+        if beliefs is None:
+            parts = [_("No numbers yet") if answers.stale else reports.obstacle(answers.error)]
+        else:
+            parts = [reports.exactness(method, beliefs.convergence)]
+        parts.append(reports.finding_count(findings))
+        if beliefs is not None and not answers.stale and self.session.model.variables:
+            parts += reports.normaliser(self.session.model, beliefs, findings, answers.prior)
+        self.studio.status.say(parts, bool(findings))

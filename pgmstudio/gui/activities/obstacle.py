@@ -1,0 +1,50 @@
+"""Why there is no answer, with the way out."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, literal, row
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import Cancelled, Error, ImpossibleEvidence, TooLarge, UnfinishedTable
+
+
+class Obstacle(QWidget):
+    def __init__(
+        self,
+        studio: Studio,
+        retry: Callable[[], None],
+        approximate: Callable[[], None] | None = None,
+    ) -> None:
+        super().__init__()
+        self._studio, self._retry, self._approximate = studio, retry, approximate
+        self._remedy: Callable[[], None] = retry
+        self.reason = Label(role="fault")
+        self.remedy = button("", lambda: self._remedy())
+        self.setLayout(column(self.reason, row(self.remedy, STRETCH), spacing=6))
+        self.hide()
+
+    def show_error(self, error: Error | None) -> None:
+        self.setVisible(error is not None)
+        self.reason.say(str(error or ""))
+        studio, text = self._studio, ""
+        if isinstance(error, UnfinishedTable):
+            text, self._remedy = (
+                _("Go to the row"),
+                lambda: studio.row_wanted.emit(error.factor, error.row),
+            )
+        elif isinstance(error, ImpossibleEvidence) and error.conflict:
+            names = set(error.conflict)
+            variables = studio.session.model.variable_by_id
+            latest = [id for id in studio.session.document.findings if variables[id].name in names][
+                -1
+            ]
+            text = _("Retract the finding on {name}").format(name=variables[latest].name[:24])
+            self._remedy = lambda: studio.commands.set_finding(latest, None)
+        elif isinstance(error, TooLarge) and self._approximate:
+            text, self._remedy = _("Approximate by belief propagation"), self._approximate
+        elif isinstance(error, Cancelled):
+            text, self._remedy = _("Compute again"), self._retry
+        self.remedy.setText(literal(text))
+        self.remedy.setVisible(bool(text))

@@ -1,0 +1,1 @@
+"""Query: marginals, the most probable assignment and joints."""

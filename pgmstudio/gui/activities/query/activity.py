@@ -1,0 +1,89 @@
+"""Query: the selected node's editor above, and answers below."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from pgmstudio.explain.text import Tone
+from pgmstudio.gui.activities.activity import Activity
+from pgmstudio.gui.activities.obstacle import Obstacle
+from pgmstudio.gui.activities.query.best import BestTab
+from pgmstudio.gui.activities.query.joint import JointTab
+from pgmstudio.gui.activities.query.question import Question
+from pgmstudio.gui.canvas.marks import Key
+from pgmstudio.gui.editors.inspector import Inspector
+from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.widgets.basics import PANEL_MARGINS, button, column, framed, scrolling
+from pgmstudio.gui.widgets.segments import Segments
+from pgmstudio.i18n import _
+from pgmstudio.inference.queries import DEFAULT_METHOD
+
+
+class QueryActivity(Activity):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.title = _("Query")
+        answers = studio.answers
+        self.inspector = Inspector(studio.commands)
+        self.inspector.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.obstacle = Obstacle(studio, answers.ask, lambda: answers.use("belief-propagation"))
+        self.exactly = button(_("Answer exactly again"), lambda: answers.use(DEFAULT_METHOD))
+        self.best, self.joint = BestTab(studio), JointTab(studio)
+        self._tabs: dict[str, Question[Any]] = {"best": self.best, "joint": self.joint}
+        self.tabs = Segments(
+            _("Answer"),
+            {"best": _("Most probable"), "joint": _("Joint")},
+            lambda _key: self.refresh(),
+        )
+        rule = QFrame()
+        rule.setObjectName("rule")
+        self._answers = framed(
+            column(self.obstacle, self.exactly, self.tabs, *self._tabs.values(), spacing=7)
+        )
+        self._answers.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self.panel = scrolling(
+            framed(column(self.inspector, rule, self._answers, spacing=10), margins=PANEL_MARGINS)
+        )
+        self.best.answered.connect(self._mark)
+        answers.changed.connect(self.refresh)
+        self.session.selection_changed.connect(self._follow_selection)
+        studio.preferences.changed.connect(self.refresh)
+        studio.canvas.rebuilt.connect(self._mark)
+
+    def _follow_selection(self) -> None:
+        if (
+            len(self.session.selection.variables(self.session.model)) > 1
+            and not self.best.on_graph.isChecked()
+        ):
+            self.tabs.show_choice("joint")
+        self.refresh()
+
+    def leave(self) -> None:
+        super().leave()
+        for tab in self._tabs.values():
+            tab.rest()
+
+    def refresh(self) -> None:
+        if not self.active:
+            return
+        answers = self.studio.answers
+        if not answers.stale:
+            self.obstacle.show_error(answers.error)
+        self.exactly.setVisible(answers.method != DEFAULT_METHOD)
+        for key, tab in self._tabs.items():
+            tab.setVisible(key == self.tabs.choice)
+            if key == self.tabs.choice or (tab is self.best and self.best.on_graph.isChecked()):
+                tab.refresh()
+            else:
+                tab.rest()
+        self._mark()
+        self.show_live_status()
+
+    def _mark(self) -> None:
+        if self.active:
+            marks, chosen = self.live_marks(), self.best.chosen()
+            key = [Key("fill", Tone.CHOSEN, _("most probable assignment"))] if chosen else []
+            self.studio.canvas.show_marks(
+                replace(marks, chosen=chosen, legend=[*key, *marks.legend])
+            )

@@ -1,0 +1,67 @@
+"""The joint distribution of the selected variables."""
+
+from collections.abc import Callable, Hashable
+
+import numpy as np
+
+from pgmstudio.explain.text import pretty, symbol, symbols
+from pgmstudio.gui.activities.query.question import Question
+from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.widgets.basics import STRETCH, column
+from pgmstudio.gui.widgets.grid import Cell, Sheet
+from pgmstudio.i18n import _
+from pgmstudio.inference import queries
+from pgmstudio.model.factor import Factor, configuration
+from pgmstudio.model.watch import Watch
+
+
+class JointTab(Question[Factor]):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, _("Joint distribution"))
+        self.setLayout(column(self.caption, self.obstacle, self.grid, STRETCH, spacing=6))
+
+    def work(self) -> tuple[Hashable, Callable[[Watch], Factor]] | None:
+        """A selected factor or edge stands for its variables."""
+        document, selection = self.studio.session.document, self.studio.session.selection
+        model = document.model
+        keys = [*selection.nodes, *(key for edge in selection.edges for key in edge)]
+        members = (
+            model.factor_by_id[key].ids if key in model.factor_by_id else (key,) for key in keys
+        )
+        ids = tuple(dict.fromkeys(id for group in members for id in group))
+        return (
+            (ids, lambda watch: queries.joint(model, document.findings, ids, watch))
+            if ids
+            else None
+        )
+
+    def show_answer(self) -> None:
+        joint, write = self.answer, self.studio.preferences.probability
+        if joint is None:
+            waiting = self.work() is None
+            self.caption.say(
+                _(
+                    "Select variables, with Ctrl-click or a rubber band, to see their joint "
+                    "distribution."
+                )
+                * waiting
+            )
+            return
+        text = _("P({names} | evidence)") if self.studio.session.document.findings else "P({names})"
+        self.caption.say(text.format(names=symbols(joint.variables)))
+        variables, entries = joint.variables, joint.kind.entries
+        certain = np.count_nonzero(entries) == 1
+
+        def cell(row: int, column: int) -> Cell:
+            if column < len(variables):
+                return Cell(
+                    pretty(variables[column].states[configuration(variables, row)[column]]),
+                    label=True,
+                )
+            return Cell(write(entries.item(row), bool(certain)), bar=entries.item(row))
+
+        self.grid.show_sheet(
+            Sheet(
+                [*(Cell(symbol(v)) for v in variables), Cell(_("probability"))], len(entries), cell
+            )
+        )

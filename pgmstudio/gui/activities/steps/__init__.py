@@ -1,0 +1,1 @@
+"""Step through: the player and the explanation of each step."""

@@ -1,0 +1,97 @@
+"""The marginals of the open document, kept up to date."""
+
+from PySide6.QtCore import QObject, Signal
+
+from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.session import Session
+from pgmstudio.i18n import _
+from pgmstudio.inference import queries
+from pgmstudio.inference.junction_tree import junction_tree
+from pgmstudio.inference.results import Beliefs
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import Error
+from pgmstudio.model.watch import Watch
+
+
+def same_question(a: Document, b: Document) -> bool:
+    return a.model is b.model and a.findings == b.findings
+
+
+class Answers(QObject):
+    """While `stale`, `beliefs` are those of an earlier document, `asked`."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._job = Job(self, _("Computing…"))
+        self._background = Job(self, "")
+        self.method = queries.DEFAULT_METHOD
+        self.asked = session.document
+        self.beliefs: Beliefs | None = None
+        self.prior: Beliefs | None = None
+        self.error: Error | None = None
+        session.changed.connect(self._follow)
+        session.opened.connect(self._start_afresh)
+
+    @property
+    def stale(self) -> bool:
+        return self._job.busy
+
+    def _follow(self, before: Document) -> None:
+        if not same_question(before, self._session.document):
+            self.ask()
+
+    def _start_afresh(self) -> None:
+        self.beliefs = self.prior = None
+        self.use(queries.DEFAULT_METHOD)
+
+    def use(self, method: str) -> None:
+        self.method, self.prior = method, None
+        self.ask()
+
+    def ask(self) -> None:
+        document, method = self._session.document, self.method
+        if document.model is not self.asked.model:
+            self.prior = None
+            self._background.drop()
+
+        def deliver(outcome: Beliefs | Error) -> None:
+            self.asked = document
+            self.beliefs = None if isinstance(outcome, Error) else outcome
+            self.error = outcome if isinstance(outcome, Error) else None
+            if self.beliefs is not None and self.prior is None:
+                self._find_prior(document, self.beliefs)
+            self.changed.emit()
+
+        self._job.description = (
+            _("Computing…") if queries.engine_is_ready() else _("Preparing the engine…")
+        )
+        self._job.start(
+            lambda watch: queries.marginals(document.model, document.findings, method, watch=watch),
+            deliver,
+        )
+        self.error = None
+        self.changed.emit()
+
+    def _find_prior(self, document: Document, beliefs: Beliefs) -> None:
+        """The prior waits for the posterior, and tuning for both, so neither delays the bars."""
+        model, method = document.model, self.method
+
+        def deliver(outcome: Beliefs | Error) -> None:
+            if not isinstance(outcome, Error):
+                self.prior = outcome
+                self.changed.emit()
+                if outcome.exact:
+                    self._background.start(
+                        lambda watch: junction_tree(model).tune(watch), lambda _done: None
+                    )
+
+        def work(watch: Watch) -> Beliefs:
+            return queries.marginals(model, {}, method, watch=watch)
+
+        if document.findings:
+            self._background.start(work, deliver)
+        else:
+            deliver(beliefs)

@@ -1,0 +1,262 @@
+"""A diagram with every node sized and placed. It can be rebuilt from the document at any time."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+
+from pgmstudio.graphs.diagrams import Diagram, Node, Shape
+from pgmstudio.gui.canvas.brush import Brush, length, normal, unit
+from pgmstudio.gui.canvas.items.card import CardItem
+from pgmstudio.gui.canvas.items.circle import CircleItem
+from pgmstudio.gui.canvas.items.edge import EdgeItem
+from pgmstudio.gui.canvas.items.factors import FactorItem, PotentialItem, table_tag
+from pgmstudio.gui.canvas.items.node import NodeItem, Tag
+from pgmstudio.gui.canvas.items.note import NoteItem
+from pgmstudio.gui.canvas.room import Room, as_boxes, beside, crossings, touching
+from pgmstudio.model.document import Document
+
+_MOST_BOWED_EDGES = 130
+_MOST_TIDIED_NODES = 400
+_BOWS = [sign * bow for bow in (40, 75, 115, 165) for sign in (1, -1)]
+
+
+class Figure:
+    """Its units are the document's divided by `scale`, so larger type makes larger nodes."""
+
+    def __init__(
+        self, document: Document, diagram: Diagram, circles: bool, scale: float = 1
+    ) -> None:
+        self.document, self.diagram, self.circles, self.scale = document, diagram, circles, scale
+        self.nodes: dict[int, NodeItem] = {node.key: self._item(node) for node in diagram.nodes}
+        positions = {**document.positions, **diagram.positions}
+        self._floating = [
+            node
+            for node in diagram.nodes
+            if node.key not in positions or not self.nodes[node.key].movable
+        ]
+        for id, note in document.notes.items():
+            item = NoteItem(id, note)
+            self.nodes[item.key], positions[item.key] = item, note.position
+        for key, each in self.nodes.items():
+            x, y = positions.get(key, (0, 0))
+            each.rect.moveCenter(QPointF(x / scale, y / scale))
+        self.items = list(self.nodes.values())
+        self._row = {key: row for row, key in enumerate(self.nodes)}
+        self.edges = {
+            (e.source, e.target): EdgeItem(e, self.nodes[e.source], self.nodes[e.target])
+            for e in diagram.edges
+        }
+        self.edge_items = list(self.edges.values())
+        self._ends = np.array([(self._row[a], self._row[b]) for a, b in self.edges], int).reshape(
+            -1, 2
+        )
+        self.boxes = as_boxes(item.rect for item in self.items)
+        self._lines: list[QLineF] | None = None
+        self._settle(self._floating, ())
+
+    def _item(self, node: Node) -> NodeItem:
+        model = self.document.model
+        if node.shape is Shape.VARIABLE:
+            return (CircleItem if self.circles else CardItem)(model.variable_by_id[node.key])
+        return (FactorItem if node.shape is Shape.FACTOR else PotentialItem)(
+            model.factor_by_id[node.key]
+        )
+
+    def centres(self) -> dict[int, QPointF]:
+        return {key: item.rect.center() for key, item in self.nodes.items()}
+
+    def move(self, centres: Mapping[int, QPointF]) -> None:
+        """Move these nodes; those without a place of their own follow their neighbours."""
+        for key, centre in centres.items():
+            self._put(key, centre)
+        following = [
+            n
+            for n in self._floating
+            if n.key not in centres and not centres.keys().isdisjoint(n.members)
+        ]
+        self._settle(following, centres)
+
+    def _put(self, key: int, centre: QPointF) -> None:
+        rect = self.nodes[key].rect
+        rect.moveCenter(centre)
+        self.boxes[self._row[key]] = rect.getCoords()
+
+    def _settle(self, floating: list[Node], moved: Iterable[int]) -> None:
+        tidy = len(self.items) <= _MOST_TIDIED_NODES
+        for node in floating:
+            self.boxes[self._row[node.key]] = -1e12
+        lone = [node for node in floating if len(node.members) < 2]
+        for node in floating:
+            if len(node.members) >= 2:
+                self._put(
+                    node.key,
+                    self._free_spot(node, self._among(node)) if tidy else self._among(node)[0],
+                )
+        for node in lone:
+            places = self._next_to(node)
+            self._put(
+                node.key, self._free_spot(node, places, mind_edges=True) if tidy else places[0]
+            )
+        rows = [self._row[key] for key in [*moved, *(node.key for node in floating)]]
+        for index in np.flatnonzero(np.isin(self._ends, rows).any(axis=1)).tolist():
+            self.edge_items[index].bend(0)
+            if self._lines:
+                self._lines[index] = self.edge_items[index].centre_line()
+        if len(self.edges) <= _MOST_BOWED_EDGES:
+            self._bow_edges()
+        self._room: Room | None = None
+        self._tag_places: dict[tuple[int, str, float, float], QRectF] = {}
+
+    def _among(self, node: Node) -> list[QPointF]:
+        """Places between a factor's variables. A conditional table leans towards its child."""
+        *others, last = (self.nodes[key] for key in node.members)
+        middle = sum((item.rect.center() for item in others), QPointF()) / len(others)
+        if len(others) == 1:
+            spot = (others[0].border_towards(last.rect.center()) + last.border_towards(middle)) / 2
+        elif self.document.model.directed:
+            spot = (middle + last.border_towards(middle)) / 2
+        else:
+            spot = (middle * len(others) + last.rect.center()) / len(node.members)
+        along = unit(last.rect.center() - middle)
+        steps = [normal(along) * (side * far) for far in (38, 80, 130) for side in (1, -1)]
+        return [spot, *(spot + step for step in [along * 34, along * -34, *steps])]
+
+    def _next_to(self, node: Node) -> list[QPointF]:
+        if not node.members:
+            return [QPointF(-160 - 60 * step, -100) for step in range(20)]
+        owner = self.nodes[node.members[0]].rect
+        gap = 62 if node.shape is Shape.FACTOR else 16
+        directions = [
+            (0, -1),
+            (-1, 0),
+            (1, 0),
+            (0, 1),
+            (-0.8, -0.9),
+            (0.8, -0.9),
+            (-0.8, 0.9),
+            (0.8, 0.9),
+        ]
+        reach_x, reach_y = owner.width() / 2 + gap + 6, owner.height() / 2 + gap
+        return [owner.center() + QPointF(x * reach_x, y * reach_y) for x, y in directions]
+
+    def _free_spot(self, node: Node, centres: list[QPointF], mind_edges: bool = False) -> QPointF:
+        size = self.nodes[node.key].rect.adjusted(-3, -3, 3, 3)
+        places = [size.translated(centre - size.center()) for centre in centres]
+        if not mind_edges and not touching(self.boxes, places[0]).any():
+            return centres[0]
+        lines = self.segments() if mind_edges else np.empty((0, 4))
+        return Room(self.boxes, lines[(lines > -1e11).all(axis=1)]).take(places).center()
+
+    def segments(self) -> np.ndarray:
+        """Each edge from centre to centre."""
+        centres = (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
+        return np.reshape(centres[self._ends], (-1, 4))
+
+    def _bow_edges(self) -> None:
+        solid = self.boxes + np.array([-7, -7, 7, 7])
+        solid[[not item.connectable for item in self.items]] = -1e12
+        blocked = crossings(solid, self.segments())
+        blocked[self._ends.T, np.arange(len(self._ends))] = False
+        for index, edge in enumerate(self.edge_items):
+            edge.bend(0)
+            if blocked[:, index].any():
+                others = np.delete(solid, self._ends[index], axis=0)
+                for bow in [*_BOWS, 0]:
+                    edge.bend(bow)
+                    if not crossings(others, _as_segments([edge])).any():
+                        break
+        for node in self._floating:
+            edge_of_pair = self.edge_between(*node.members) if len(node.members) == 2 else None
+            if edge_of_pair and edge_of_pair.bow and node.shape is Shape.POTENTIAL:
+                self._put(node.key, edge_of_pair.along(0.5))
+
+    def edge_between(self, a: int, b: int) -> EdgeItem | None:
+        return self.edges.get((a, b)) or self.edges.get((b, a))
+
+    def lines(self) -> list[QLineF]:
+        if self._lines is None:
+            self._lines = [QLineF(*ends) for ends in self.segments().tolist()]
+        return self._lines
+
+    def bounds(self) -> QRectF:
+        if not self.items:
+            return QRectF()
+        area = QRectF(
+            QPointF(*self.boxes[:, :2].min(axis=0)), QPointF(*self.boxes[:, 2:].max(axis=0))
+        )
+        for edge in self.edge_items[:_MOST_BOWED_EDGES]:
+            if edge.bow:
+                area |= QRectF(edge.along(0.5), edge.along(0.5) + QPointF(1, 1))
+        return area
+
+    def nodes_in(self, area: QRectF) -> list[NodeItem]:
+        return [self.items[row] for row in np.flatnonzero(touching(self.boxes, area)).tolist()]
+
+    def edges_near(self, area: QRectF) -> list[EdgeItem]:
+        if len(self.edges) <= _MOST_BOWED_EDGES:
+            return self.edge_items
+        crossing = crossings(as_boxes([area.adjusted(-12, -12, 12, 12)]), self.segments())[0]
+        return [self.edge_items[index] for index in np.flatnonzero(crossing).tolist()]
+
+    def node_at(self, point: QPointF, slack: float = 0) -> NodeItem | None:
+        found = self.nodes_in(QRectF(point, point).adjusted(-slack, -slack, slack, slack))
+        return min(
+            reversed(found),
+            key=lambda item: (
+                not item.rect.contains(point),
+                length(item.rect.center() - point) * bool(slack),
+            ),
+            default=None,
+        )
+
+    def edge_at(self, point: QPointF, slack: float) -> EdgeItem | None:
+        near = self.edges_near(QRectF(point, point).adjusted(-slack, -slack, slack, slack))
+        closest = min(near, key=lambda edge: edge.distance_to(point), default=None)
+        return closest if closest and closest.distance_to(point) <= slack else None
+
+    @cached_property
+    def _tables(self) -> Mapping[int, list[Tag]]:
+        tables: dict[int, list[Tag]] = defaultdict(list)
+        for factor in self.document.factors if self.document.style.tables else ():
+            owner = factor.id if factor.id in self.nodes or not factor.child else factor.child.id
+            if owner in self.nodes and (tag := table_tag(factor)):
+                tables[owner].append(tag)
+        return tables
+
+    def room(self) -> Room:
+        """What is taken by nodes, edges and the tags placed so far."""
+        if self._room is None:
+            bowed = len(self.edges) <= _MOST_BOWED_EDGES
+            self._room = Room(
+                self.boxes, _as_segments(self.edge_items) if bowed else self.segments()
+            )
+        return self._room
+
+    def placed_tags(self, items: Iterable[NodeItem], brush: Brush) -> list[tuple[Tag, QRectF]]:
+        """Tags keep their places until a node moves, or one of them goes away."""
+        tags = {
+            (item.key, tag.name, tag.width, tag.height): (item, tag)
+            for item in items
+            for tag in [*item.tags(brush), *self._tables.get(item.key, ())]
+        }
+        if len(self.items) <= _MOST_TIDIED_NODES and self._tag_places.keys() - tags.keys():
+            self._room, self._tag_places = None, {}
+        for key in sorted(
+            tags.keys() - self._tag_places.keys(), key=lambda key: (key[3] > 25, key)
+        ):
+            item, tag = tags[key]
+            self._tag_places[key] = self.room().take(
+                beside(item.rect, tag.width, tag.height, tag.side)
+            )
+        return [(tag, self._tag_places[key]) for key, (_item, tag) in tags.items()]
+
+
+def _as_segments(edges: Iterable[EdgeItem]) -> np.ndarray:
+    pairs = (
+        pair for edge in edges for pair in itertools.pairwise(edge.points[:: 2 if edge.bow else 1])
+    )
+    return np.array([(a.x(), a.y(), b.x(), b.y()) for a, b in pairs], float).reshape(-1, 4)

@@ -1,0 +1,155 @@
+"""A variable as a card with a bar for each state."""
+
+from PySide6.QtCore import QPointF, QRectF
+
+from pgmstudio.explain.text import Tone, pretty
+from pgmstudio.graphs import geometry
+from pgmstudio.graphs.geometry import MOST_ROWS, ROW_HEIGHT, TITLE_HEIGHT
+from pgmstudio.gui.canvas.brush import LEFT, RIGHT, Brush, advance, elided
+from pgmstudio.gui.canvas.items.variable import VariableItem
+from pgmstudio.i18n import _
+from pgmstudio.model.variable import Variable
+
+_PAD = 10
+
+
+class CardItem(VariableItem):
+    def __init__(self, variable: Variable) -> None:
+        super().__init__(variable, *geometry.card_size(variable))
+
+    def title_rect(self) -> QRectF:
+        return QRectF(self.rect.x(), self.rect.y(), self.rect.width(), TITLE_HEIGHT)
+
+    def _cell(self, state: int) -> QRectF:
+        """The row, or in a histogram the column, of a state."""
+        rect, count = self.rect, len(self.variable.states)
+        top = rect.y() + TITLE_HEIGHT
+        if count <= MOST_ROWS:
+            return QRectF(rect.x() + 4, top + state * ROW_HEIGHT, rect.width() - 8, ROW_HEIGHT)
+        width = (rect.width() - 2 * _PAD) / count
+        return QRectF(
+            rect.x() + _PAD + state * width, top, width, geometry.HISTOGRAM_HEIGHT - ROW_HEIGHT
+        )
+
+    def state_at(self, point: QPointF) -> int | None:
+        first, count = self._cell(0), len(self.variable.states)
+        if count <= MOST_ROWS:
+            state = int((point.y() - first.y()) // first.height())
+        else:
+            state = int((point.x() - first.x()) // first.width())
+        return state if 0 <= state < count and self._cell(state).contains(point) else None
+
+    def paint(self, brush: Brush) -> None:
+        theme, finding = brush.theme, brush.findings.get(self.key)
+        brush.box(self.rect, self.fill(brush), *self.outline(brush, theme.outline), radius=8)
+        title = self.title_rect().adjusted(_PAD, 2, -_PAD, 0)
+        if finding and finding.state is None and not finding.is_negative:
+            word = _("soft")
+            chip = QRectF(
+                title.right() - advance(word, 11) - 8, title.y() + 5, advance(word, 11) + 12, 17
+            )
+            brush.box(chip, theme.observed, radius=8)
+            brush.text(chip, word, 11, theme.ink)
+            title.setRight(chip.left() - 2)
+        brush.text(
+            title,
+            elided(pretty(self.variable.title), title.width(), 15, True),
+            15,
+            theme.ink,
+            LEFT,
+            True,
+        )
+        beliefs, bars = self.numbers(brush.marks.beliefs), self.numbers(brush.bars)
+        texts = brush.probability.each(beliefs) if beliefs else None
+        prior = None if finding and finding.state is not None else self.numbers(brush.marks.prior)
+        if len(self.variable.states) <= MOST_ROWS:
+            self._paint_rows(brush, bars, texts, prior)
+        else:
+            self._paint_histogram(brush, bars, texts, prior)
+
+    def _paint_backdrop(self, brush: Brush, state: int) -> bool:
+        theme, chosen = brush.theme, brush.marks.chosen.get(self.key) == state
+        if chosen:
+            green = theme.tones[Tone.CHOSEN]
+            brush.box(self._cell(state), theme.wash(green, 0.2), green, 1.3, 5)
+        elif brush.hovered_state == (self.key, state):
+            brush.box(self._cell(state), theme.wash(theme.accent, 0.12), radius=5)
+        return chosen
+
+    def _paint_rows(
+        self,
+        brush: Brush,
+        bars: list[float] | None,
+        texts: list[str] | None,
+        prior: list[float] | None,
+    ) -> None:
+        theme, finding, rect = brush.theme, brush.findings.get(self.key), self.rect
+        names = max(geometry.state_column_width(self.variable), 16)
+        numbers = advance(brush.probability(0.9999999999), 14)
+        left = rect.x() + _PAD + names + 6
+        width = max(rect.right() - _PAD - numbers - 2 - left, 12)
+        colour = self.bar_colour(brush)
+        behind = theme.surface if finding and finding.state is not None else None
+        for state, name in enumerate(self.variable.states):
+            bold = self._paint_backdrop(brush, state) or bool(finding and finding.state == state)
+            ruled_out = bool(finding and finding.state is None and not finding.weights[state])
+            line = self._cell(state).adjusted(_PAD - 4, 0, 4 - _PAD, 0)
+            shown = elided(pretty(name), names + 5, 14, bold)
+            brush.text(line, shown, 14, theme.muted if ruled_out else theme.ink, LEFT, bold)
+            track = QRectF(left, line.y() + 4, width, 14)
+            brush.bar(track, bars[state] if bars else 0, colour, behind)
+            if ruled_out:
+                brush.painter.fillRect(
+                    QRectF(line.x() - 2, line.center().y(), track.right() - line.x() + 2, 1.5),
+                    theme.ink,
+                )
+            if prior:
+                tick = QRectF(left + width * prior[state] - 1, line.y() + 2, 2, 18)
+                brush.painter.fillRect(tick, theme.tones[Tone.RESULT])
+            if texts:
+                brush.text(
+                    line, texts[state], 14, theme.outline if brush.marks.stale else theme.ink, RIGHT
+                )
+
+    def _paint_histogram(
+        self,
+        brush: Brush,
+        bars: list[float] | None,
+        texts: list[str] | None,
+        prior: list[float] | None,
+    ) -> None:
+        theme, states, painter = brush.theme, self.variable.states, brush.painter
+        plot = self._cell(0).united(self._cell(len(states) - 1))
+        brush.box(plot, theme.track, radius=3)
+        hovered = (
+            brush.hovered_state[1]
+            if brush.hovered_state and brush.hovered_state[0] == self.key
+            else None
+        )
+        named = hovered if hovered is not None else brush.marks.chosen.get(self.key)
+        if named is not None:
+            self._paint_backdrop(brush, named)
+        if not bars or not texts:
+            return
+        tallest, colour = max(*bars, *(prior or ())), self.bar_colour(brush)
+        for state, share in enumerate(bars):
+            cell, height = self._cell(state), plot.height() * share / tallest
+            if share > 0:
+                painter.fillRect(
+                    QRectF(
+                        cell.x(),
+                        cell.bottom() - max(height, 1),
+                        cell.width() * 0.85,
+                        max(height, 1),
+                    ),
+                    colour,
+                )
+            if prior:
+                level = cell.bottom() - plot.height() * prior[state] / tallest
+                painter.fillRect(
+                    QRectF(cell.x(), level - 0.7, cell.width(), 1.4), theme.tones[Tone.RESULT]
+                )
+        named = bars.index(max(bars)) if named is None else named
+        line = QRectF(plot.x(), plot.bottom(), plot.width(), ROW_HEIGHT)
+        brush.text(line, elided(pretty(states[named]), line.width() - 60, 14), 14, theme.ink, LEFT)
+        brush.text(line, texts[named], 14, theme.outline if brush.marks.stale else theme.ink, RIGHT)

@@ -1,0 +1,82 @@
+"""A variable as a textbook circle."""
+
+from PySide6.QtCore import QRectF
+
+from pgmstudio.explain.text import Tone, pretty, symbol
+from pgmstudio.graphs.geometry import CIRCLE_DIAMETER, MOST_ROWS
+from pgmstudio.gui.canvas.brush import LEFT, RIGHT, Brush, advance, elided
+from pgmstudio.gui.canvas.items.node import Tag, caption
+from pgmstudio.gui.canvas.items.variable import VariableItem
+from pgmstudio.model.variable import Variable
+
+_MOST_SMALL_ROWS = 5
+
+
+class CircleItem(VariableItem):
+    rounded = True
+
+    def __init__(self, variable: Variable) -> None:
+        self._text = symbol(variable)
+        self._size = 22 if advance(self._text, 22) < 40 else 16
+        super().__init__(
+            variable,
+            min(max(CIRCLE_DIAMETER, advance(self._text, self._size) + 26), 190),
+            CIRCLE_DIAMETER,
+        )
+
+    def paint(self, brush: Brush) -> None:
+        theme, finding, fill = brush.theme, brush.findings.get(self.key), self.fill(brush)
+        if finding and finding.state is not None:
+            fill = theme.wash(theme.edge, 0.42)
+        brush.box(self.rect, fill, *self.outline(brush, theme.ink, 1.6), radius=CIRCLE_DIAMETER / 2)
+        brush.text(
+            self.rect, elided(self._text, self.rect.width() - 14, self._size), self._size, theme.ink
+        )
+
+    def tags(self, brush: Brush) -> list[Tag]:
+        variable, finding, tags = self.variable, brush.findings.get(self.key), []
+        chosen = brush.marks.chosen.get(self.key)
+        observed = finding is not None and finding.state is not None
+        if chosen is not None and not observed:
+            tags.append(
+                caption(f"{self._text} = {pretty(variable.states[chosen])}", Tone.CHOSEN, bold=True)
+            )
+        elif brush.marks.bars_by_circles and not observed:
+            rows = min(len(variable.states), _MOST_SMALL_ROWS)
+            width = self._names_width() + 44 + advance(brush.probability(0.9999999999), 12)
+            tags.append(Tag("belief", width, 15 * rows + 4, self._paint_belief))
+        if finding:
+            text = self._text + finding.describe(variable).removeprefix(variable.name)
+            tags.append(caption(text, Tone.MUTED))
+        return tags
+
+    def _names_width(self) -> float:
+        return (
+            min(max(advance(pretty(state), 12) for state in self.variable.states[:MOST_ROWS]), 60)
+            + 5
+        )
+
+    def _paint_belief(self, brush: Brush, rect: QRectF) -> None:
+        beliefs, bars = self.numbers(brush.marks.beliefs), self.numbers(brush.bars)
+        if not beliefs or not bars:
+            return
+        texts, names = brush.probability.each(beliefs), self._names_width()
+        likeliest = sorted(range(len(beliefs)), key=lambda state: -beliefs[state])[
+            :_MOST_SMALL_ROWS
+        ]
+        for row, state in enumerate(sorted(likeliest)):
+            line = QRectF(rect.x(), rect.y() + 2 + 15 * row, rect.width(), 15)
+            brush.text(
+                line,
+                elided(pretty(self.variable.states[state]), names - 4, 12),
+                12,
+                brush.theme.muted,
+                LEFT,
+            )
+            brush.bar(
+                QRectF(line.x() + names, line.y() + 3, 42, 9),
+                bars[state],
+                self.bar_colour(brush),
+                brush.theme.line,
+            )
+            brush.text(line, texts[state], 12, brush.theme.ink, RIGHT)

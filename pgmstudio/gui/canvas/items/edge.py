@@ -1,0 +1,75 @@
+"""An edge: straight, or bowed where it would pass behind a node."""
+
+import itertools
+
+from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtGui import QColor, QPolygonF
+
+from pgmstudio.graphs.diagrams import Edge
+from pgmstudio.gui.canvas.brush import Brush, length, normal, unit
+from pgmstudio.gui.canvas.items.node import NodeItem
+
+_CURVE_STEPS = 16
+
+
+class EdgeItem:
+    def __init__(self, edge: Edge, source: NodeItem, target: NodeItem) -> None:
+        self.edge = edge
+        self.key = (edge.source, edge.target)
+        self.source, self.target = source, target
+        self.bow = 0.0
+        self._points: list[QPointF] | None = None
+
+    def bend(self, bow: float) -> None:
+        """Set how far the middle stands off the straight line; also after an end has moved."""
+        self.bow, self._points = bow, None
+
+    def centre_line(self) -> QLineF:
+        return QLineF(self.source.rect.center(), self.target.rect.center())
+
+    @property
+    def points(self) -> list[QPointF]:
+        if self._points is None:
+            a, b = self.source.rect.center(), self.target.rect.center()
+            control = (a + b) / 2 + normal(unit(b - a)) * (2 * self.bow)
+            gap = 2 if self.edge.directed else 0
+            start = self.source.border_towards(control if self.bow else b, gap)
+            end = self.target.border_towards(control if self.bow else a, gap)
+            shares = (
+                [step / _CURVE_STEPS for step in range(_CURVE_STEPS + 1)] if self.bow else [0, 1]
+            )
+            self._points = [
+                start * (1 - t) ** 2 + control * (2 * t * (1 - t)) + end * t**2 for t in shares
+            ]
+        return self._points
+
+    def along(self, share: float) -> QPointF:
+        points = self.points
+        index = min(int(share * (len(points) - 1)), len(points) - 2)
+        return points[index] + (points[index + 1] - points[index]) * (
+            share * (len(points) - 1) - index
+        )
+
+    def distance_to(self, point: QPointF) -> float:
+        def from_segment(a: QPointF, b: QPointF) -> float:
+            share = QPointF.dotProduct(point - a, b - a) / (length(b - a) ** 2 or 1)
+            return length(a + (b - a) * min(max(share, 0), 1) - point)
+
+        return min(itertools.starmap(from_segment, itertools.pairwise(self.points)))
+
+    def paint(self, brush: Brush, tone_colour: QColor | None, hairline: bool) -> None:
+        """A hairline is far quicker to draw, and from afar looks the same."""
+        theme, points = brush.theme, self.points
+        if self.key in brush.selected:
+            colour, width = theme.accent, 3.0
+        else:
+            colour, width = (theme.edge, 1.6) if tone_colour is None else (tone_colour, 3.4)
+        brush.stroke(colour, 0 if hairline and width < 2 else width)
+        if not self.edge.directed:
+            brush.painter.drawPolyline(QPolygonF(points))
+            return
+        tip, head = points[-1], 8.5 + 2 * width
+        body = [point for point in points[:-1] if length(tip - point) > head] or points[:1]
+        direction = unit(tip - body[-1])
+        brush.painter.drawPolyline(QPolygonF([*body, tip - direction * (head - 1)]))
+        brush.arrowhead(tip, direction, colour, head)

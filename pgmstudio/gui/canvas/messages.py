@@ -1,0 +1,101 @@
+"""Painting messages: small arrows for those sent, and arrows with bubbles for the current ones."""
+
+from collections.abc import Collection
+
+from PySide6.QtCore import QPointF, QRectF
+
+from pgmstudio.explain.text import Tone
+from pgmstudio.gui.canvas.brush import LEFT, Brush, advance, around, length, normal, unit
+from pgmstudio.gui.canvas.figure import Figure
+from pgmstudio.gui.canvas.items.edge import EdgeItem
+from pgmstudio.gui.canvas.marks import Message
+
+_ROW = 19
+_BAR = 40
+
+
+def _span(edge: EdgeItem, source: int, start: float, stop: float) -> tuple[QPointF, QPointF]:
+    forwards = edge.key[0] == source
+    return edge.along(start if forwards else 1 - start), edge.along(stop if forwards else 1 - stop)
+
+
+def _beside(edge: EdgeItem, source: int, longest: float) -> tuple[QPointF, QPointF]:
+    """A short stretch next to the edge, on the side that this direction always takes."""
+    share = min(0.32, longest / 2 / max(length(edge.points[-1] - edge.points[0]), 1))
+    start, tip = _span(edge, source, 0.5 - share, 0.5 + share)
+    side = normal(unit(tip - start)) * 10
+    return start + side, tip + side
+
+
+def paint_sent(brush: Brush, edges: Collection[EdgeItem]) -> None:
+    current = {(message.source, message.target) for message in brush.marks.messages}
+    for edge in edges:
+        for arc in (edge.key, edge.key[::-1]):
+            if arc in brush.marks.sent and arc not in current:
+                brush.arrow(*_beside(edge, arc[0], 50), brush.theme.outline, 1.6)
+
+
+def _bubble_size(message: Message) -> tuple[float, float]:
+    text = max(advance(text, 14) for _share, text in message.rows)
+    return _BAR + text + 22, _ROW * len(message.rows) + 9 + 10 * message.cut_short
+
+
+def place_bubbles(figure: Figure, brush: Brush) -> list[tuple[Message, EdgeItem, QRectF]]:
+    room, placed = figure.room().copy(), []
+    for message in brush.marks.messages:
+        edge = figure.edge_between(message.source, message.target)
+        if edge is None:
+            continue
+        width, height = _bubble_size(message)
+        start, tip = _span(edge, message.source, 0.45, 0.55)
+        across = normal(unit(tip - start))
+        clear = abs(across.x()) * width / 2 + abs(across.y()) * height / 2
+        places = [
+            around(edge.along(share) + across * (side * (clear + gap)), width, height)
+            for gap in (20, 40, 75)
+            for share in (0.5, 0.3, 0.7, 0.08, 0.92)
+            for side in (1, -1)
+        ]
+        placed.append((message, edge, room.take(places)))
+    return placed
+
+
+def paint_messages(
+    brush: Brush, bubbles: list[tuple[Message, EdgeItem, QRectF]], travelled: float
+) -> None:
+    for message, edge, bubble in reversed(bubbles):
+        colour = brush.theme.tones[message.tone]
+        if message.tone is not Tone.RESULT:
+            brush.arrow(*_beside(edge, message.source, 80), colour, 2.6)
+            _paint_bubble(brush, message, bubble)
+            continue
+        if edge.bow:
+            brush.stroke(colour, 4)
+            shares = [step / 12 * travelled * 0.9 for step in range(13)]
+            brush.painter.drawPolyline(
+                [_span(edge, message.source, share, 0)[0] for share in shares]
+            )
+        start, tip = _span(
+            edge, message.source, 0.85 * travelled if edge.bow else 0, max(travelled, 0.05)
+        )
+        brush.arrow(start, tip, colour, 4)
+        # The bubble sets out from the sender, and comes to rest beside the edge.
+        behind = (_span(edge, message.source, 0, 0)[0] - edge.along(0.5)) * (1 - travelled)
+        brush.painter.setOpacity(min(1, 0.2 + 1.5 * travelled))
+        _paint_bubble(brush, message, bubble.translated(behind))
+        brush.painter.setOpacity(1)
+
+
+def _paint_bubble(brush: Brush, message: Message, bubble: QRectF) -> None:
+    theme, colour = brush.theme, brush.theme.tones[message.tone]
+    brush.box(bubble, theme.surface, colour, 1.6)
+    for row, (share, text) in enumerate(message.rows):
+        top = bubble.y() + 4.5 + row * _ROW
+        brush.bar(QRectF(bubble.x() + 8, top + 3.5, _BAR, 12), share, colour)
+        brush.text(
+            QRectF(bubble.x() + _BAR + 14, top, bubble.width(), _ROW), text, 14, theme.ink, LEFT
+        )
+    if message.cut_short:
+        brush.text(
+            QRectF(bubble.x(), bubble.bottom() - 22, bubble.width(), 18), "…", 14, theme.muted
+        )

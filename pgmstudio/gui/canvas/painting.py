@@ -1,0 +1,120 @@
+"""Painting a figure on any device, in detail or, from far away, in outline."""
+
+import math
+from collections import defaultdict
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from pgmstudio.explain.text import Tone
+from pgmstudio.graphs.diagrams import Shape
+from pgmstudio.gui.canvas import messages
+from pgmstudio.gui.canvas.brush import Brush, advance, around
+from pgmstudio.gui.canvas.figure import Figure
+from pgmstudio.gui.canvas.items.node import NodeItem
+
+_TAG_REACH = 260
+_FEW_NODES = 120
+_LEGIBLE_ZOOM = 0.36
+_MOST_DETAILED_EDGES = 250
+
+
+def is_legible(figure: Figure, zoom: float) -> bool:
+    return zoom >= _LEGIBLE_ZOOM or (zoom >= 0.2 and len(figure.items) <= _FEW_NODES // 2)
+
+
+def full_bounds(figure: Figure, brush: Brush) -> QRectF:
+    """The figure with its tags and bubbles."""
+    area = figure.bounds()
+    if len(figure.items) <= _FEW_NODES:
+        for _tag, rect in figure.placed_tags(figure.items, brush):
+            area |= rect
+    for _message, _edge, bubble in messages.place_bubbles(figure, brush):
+        area |= bubble
+    return area
+
+
+def paint_figure(
+    brush: Brush, figure: Figure, area: QRectF, zoom: float, travelled: float = 1
+) -> None:
+    if not is_legible(figure, zoom):
+        _paint_outline(brush, figure, area, zoom)
+        return
+    brush.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    _paint_cliques(brush, figure)
+    edges, lit = figure.edges_near(area), brush.marks.lit_edges
+    crowded = len(edges) > _MOST_DETAILED_EDGES
+    for edge in edges:
+        tone = lit.get(edge.key) or lit.get(edge.key[::-1])
+        edge.paint(
+            brush, brush.theme.tones[tone] if tone else None, hairline=crowded or zoom < 0.65
+        )
+    messages.paint_sent(brush, edges)
+    wider = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
+    for tag, rect in figure.placed_tags(
+        figure.items if len(figure.items) <= _FEW_NODES else figure.nodes_in(wider), brush
+    ):
+        if rect.intersects(area):
+            tag.paint(brush, rect)
+    visible = figure.nodes_in(area.adjusted(-20, -20, 20, 20))
+    for item in visible:
+        item.paint(brush)
+    for item in visible:
+        if badge := brush.marks.badges.get(item.key):
+            _paint_badge(brush, item, badge)
+    messages.paint_messages(brush, messages.place_bubbles(figure, brush), travelled)
+
+
+def _paint_badge(brush: Brush, item: NodeItem, text: str) -> None:
+    inset = 6 if item.rounded else 0
+    corner = item.rect.topRight() + QPointF(-inset, inset)
+    badge = around(corner, max(24, advance(text, 14, True) + 12), 24)
+    colour = brush.theme.tones[brush.marks.outlines.get(item.key, Tone.MUTED)]
+    brush.box(badge, colour, brush.theme.canvas, 1.5, 12)
+    brush.text(badge, text, 14, brush.theme.on_accent, bold=True)
+
+
+def _paint_cliques(brush: Brush, figure: Figure) -> None:
+    """A potential over three or more variables shades the room between them."""
+    for node in figure.diagram.nodes if len(figure.items) <= _FEW_NODES * 2 else ():
+        if node.shape is Shape.POTENTIAL and len(node.members) > 2:
+            corners = [figure.nodes[key].rect.center() for key in node.members]
+            middle = sum(corners, QPointF()) / len(corners)
+            corners.sort(key=lambda p: math.atan2(p.y() - middle.y(), p.x() - middle.x()))
+            shade = QColor(brush.theme.accent)
+            shade.setAlpha(60 if node.key in brush.selected else 24)
+            brush.painter.setPen(Qt.PenStyle.NoPen)
+            brush.painter.setBrush(shade)
+            brush.painter.drawPolygon(QPolygonF(corners))
+
+
+def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> None:
+    """A few calls that each draw many plain shapes."""
+    painter, theme, marks = brush.painter, brush.theme, brush.marks
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(figure.edges) < 600)
+    painter.setPen(QPen(theme.outline if len(figure.edges) < 600 else theme.line, 0))
+    painter.drawLines(figure.lines())
+    lit = {**marks.lit_edges, **{(m.source, m.target): m.tone for m in marks.messages}}
+    for ends, tone in lit.items():
+        if edge := figure.edge_between(*ends):
+            brush.stroke(theme.tones[tone], 2.5 / zoom)
+            painter.drawLine(edge.centre_line())
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    groups: dict[int, list[QRectF]] = defaultdict(list)
+    plain = theme.wash(theme.edge, 0.3).rgb()
+    special = {*brush.selected, *brush.findings, *marks.outlines, *marks.fills}
+    for item in figure.nodes_in(area):
+        if item.key not in special:
+            groups[plain].append(item.rect)
+        elif item.key in marks.outlines:
+            groups[theme.tones[marks.outlines[item.key]].rgb()].append(item.rect)
+        elif item.key in brush.selected:
+            groups[theme.accent.rgb()].append(item.rect)
+        elif item.key in brush.findings:
+            groups[theme.ink.rgb()].append(item.rect)
+        else:
+            groups[theme.wash(theme.tones[marks.fills[item.key]], 0.6).rgb()].append(item.rect)
+    for colour, rects in groups.items():
+        painter.setPen(QPen(theme.edge if colour == plain else QColor(colour), 0))
+        painter.setBrush(QColor(colour))
+        painter.drawRects(rects)

@@ -1,0 +1,83 @@
+"""Finding free room on the canvas, so that labels, bubbles and edges keep clear of each other."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from pgmstudio.gui.canvas.brush import around
+
+_SIDES = {"below": (0, 1), "above": (0, -1), "right": (1, 0), "left": (-1, 0)}
+_CORNERS = [(1, -1), (-1, -1), (1, 1), (-1, 1)]
+_CROSSING_COST = 260
+
+
+def as_boxes(rects: Iterable[QRectF]) -> np.ndarray:
+    """Rows of left, top, right, bottom."""
+    return np.array([rect.getCoords() for rect in rects], float).reshape(-1, 4)
+
+
+def touching(boxes: np.ndarray, rect: QRectF) -> np.ndarray:
+    left, top, right, bottom = boxes.T
+    found: np.ndarray = (
+        (left <= rect.right())
+        & (right >= rect.left())
+        & (top <= rect.bottom())
+        & (bottom >= rect.top())
+    )
+    return found
+
+
+def crossings(boxes: np.ndarray, segments: np.ndarray) -> np.ndarray:
+    """For each box and each segment (x1, y1, x2, y2), whether they meet."""
+    start, step = segments[None, :, :2], segments[None, :, 2:] - segments[None, :, :2]
+    step = np.where(np.abs(step) < 1e-9, 1e-9, step)
+    low, high = (boxes[:, None, :2] - start) / step, (boxes[:, None, 2:] - start) / step
+    enters = np.minimum(low, high).max(axis=2).clip(min=0)
+    found: np.ndarray = enters <= np.maximum(low, high).min(axis=2).clip(max=1)
+    return found
+
+
+def beside(rect: QRectF, width: float, height: float, side: str) -> list[QRectF]:
+    """Places round a rectangle, the preferred side first and those further out last."""
+    directions = [_SIDES[side], *(d for name, d in _SIDES.items() if name != side), *_CORNERS]
+    places = []
+    for gap in (5, 28):
+        for across, down in directions:
+            room = gap - 8 if across and down else gap + 3 * abs(across)
+            reach = QPointF(
+                across * ((rect.width() + width) / 2 + room),
+                down * ((rect.height() + height) / 2 + room),
+            )
+            places.append(around(rect.center() + reach, width, height))
+    return places
+
+
+class Room:
+    """Boxes and line segments that new things should avoid."""
+
+    def __init__(self, boxes: np.ndarray, segments: np.ndarray) -> None:
+        self._boxes, self._segments = boxes, segments
+
+    def copy(self) -> "Room":
+        return Room(self._boxes, self._segments)
+
+    def take(self, places: Sequence[QRectF]) -> QRectF:
+        """Occupy the least crowded place; among equals, the earliest."""
+        wanted = as_boxes(places)
+        area = QRectF(
+            QPointF(*wanted[:, :2].min(axis=0) - 8), QPointF(*wanted[:, 2:].max(axis=0) + 8)
+        )
+        near = self._boxes[touching(self._boxes, area)]
+        far_corner = np.minimum(wanted[:, None, 2:] + 2, near[None, :, 2:])
+        overlap = (far_corner - np.maximum(wanted[:, None, :2] - 2, near[None, :, :2])).clip(min=0)
+        lines = self._segments[crossings(as_boxes([area]), self._segments)[0]]
+        crossed = crossings(wanted + np.array([-4, -4, 4, 4]), lines).sum(axis=1)
+        cost = (
+            4 * overlap.prod(axis=2).sum(axis=1)
+            + _CROSSING_COST * crossed
+            + 6 * np.arange(len(places))
+        )
+        best = int(cost.argmin())
+        self._boxes = np.vstack([self._boxes, wanted[best]])
+        return places[best]

@@ -1,0 +1,300 @@
+"""The canvas as a picture: it follows the document, marks and camera, and takes no input."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from pgmstudio.explain.text import Tone
+from pgmstudio.graphs.diagrams import Diagram, drawn_diagram
+from pgmstudio.gui.canvas import overlays
+from pgmstudio.gui.canvas.brush import Brush
+from pgmstudio.gui.canvas.camera import Camera
+from pgmstudio.gui.canvas.figure import Figure
+from pgmstudio.gui.canvas.items.note import note_key
+from pgmstudio.gui.canvas.marks import Banner, Marks
+from pgmstudio.gui.canvas.motion import Motion
+from pgmstudio.gui.canvas.painting import full_bounds, is_legible, paint_figure
+from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.session import Session
+from pgmstudio.i18n import _
+from pgmstudio.model.document import Document
+from pgmstudio.model.model import Model
+from pgmstudio.model.table import Floats
+
+_MOST_ANIMATED_NODES = 200
+_MARGINS = (34, 58, 34, 44)
+
+
+class Scene(NamedTuple):
+    """Which diagram to show. In `steps`, nodes follow the document's style for stepping."""
+
+    diagram: Callable[[Model], Diagram] = drawn_diagram
+    steps: bool = False
+
+
+class Stage(QWidget):
+    rebuilt = Signal()
+
+    def __init__(self, session: Session, preferences: Preferences) -> None:
+        super().__init__()
+        self.session, self.preferences = session, preferences
+        self.camera = Camera()
+        self.scene = Scene()
+        self.marks = Marks()
+        self.figure = self._build()
+        self.notice: Banner | None = None
+        self._bars = self.marks.beliefs
+        self._travelled = 1.0
+        self._keeps_fit = True
+        self._notice_timer = QTimer(self, singleShot=True, interval=7000)
+        self._notice_timer.timeout.connect(lambda: self.notify(""))
+        self._node_motion, self._bar_motion, self._message_motion, self._camera_motion = (
+            Motion(self, preferences) for _each in range(4)
+        )
+        session.changed.connect(self._follow)
+        session.opened.connect(self._start_afresh)
+        session.selection_changed.connect(self.update)
+        session.refused.connect(lambda reason: self.notify(reason, Tone.FAULT))
+        preferences.changed.connect(self._restyle)
+
+    @property
+    def circles(self) -> bool:
+        style = self.session.document.style
+        return style.circles_in_steps if self.scene.steps else style.circles
+
+    def _build(self) -> Figure:
+        document = self.session.document
+        return Figure(
+            document, self.scene.diagram(document.model), self.circles, self.preferences.type_scale
+        )
+
+    def rebuild(self, animate: bool = True) -> None:
+        self._node_motion.abandon()
+        before, self.figure = self.figure, self._build()
+        if animate and len(self.figure.items) <= _MOST_ANIMATED_NODES:
+            self._glide_from(before.centres())
+        self.rebuilt.emit()
+        self.update()
+
+    def _glide_from(self, starts: dict[int, QPointF]) -> None:
+        """Nodes slide to their new places; a new factor comes out of its last variable."""
+        figure, ends = self.figure, self.figure.centres()
+        for node in figure.diagram.nodes:
+            if node.key not in starts and node.members and node.members[-1] in starts:
+                starts[node.key] = starts[node.members[-1]]
+        moving = [
+            key
+            for key in ends
+            if key in starts and (ends[key] - starts[key]).manhattanLength() > 12
+        ]
+
+        def frame(share: float) -> None:
+            figure.move(
+                ends | {key: starts[key] + (ends[key] - starts[key]) * share for key in moving}
+            )
+            self.update()
+
+        if moving:
+            self._node_motion.play(260, frame)
+
+    def settle(self) -> None:
+        """End any movement of nodes or the camera, so that what is pointed at stays put."""
+        self._node_motion.finish()
+        self._camera_motion.finish()
+
+    def _follow(self, before: Document) -> None:
+        self.notify("")
+        now = self.session.document
+        drawn = ("model", "positions", "notes", "style")
+        if any(getattr(before, part) is not getattr(now, part) for part in drawn):
+            self._keeps_fit = False
+            self.rebuild()
+        self.update()
+
+    def _start_afresh(self) -> None:
+        self.settle()
+        self.show_marks(Marks())
+        self.fit(animate=False)
+
+    def _restyle(self) -> None:
+        if self.figure.scale != self.preferences.type_scale:
+            self.camera.zoom *= self.preferences.type_scale / self.figure.scale
+            self.rebuild(animate=False)
+        self.update()
+
+    def show_scene(self, scene: Scene) -> None:
+        if scene != self.scene:
+            self.scene = scene
+            self.rebuild()
+
+    def show_marks(self, marks: Marks, travel_milliseconds: float = 0) -> None:
+        """Bars slide to their new lengths. A new message travels first, for as long as given."""
+        shown, changed = self._bars, marks.beliefs is not self.marks.beliefs
+        self.marks = marks
+        self._message_motion.play(travel_milliseconds, self._travel)
+        if not changed:
+            return
+        old = {}
+        if shown and marks.beliefs and is_legible(self.figure, self.camera.zoom):
+            names = (
+                self.session.model.variable_by_id.get(item.key)
+                for item in self.figure.nodes_in(self.visible_area())
+            )
+            old = {
+                v.name: shown[v.name]
+                for v in names
+                if v and v.name in shown and v.name in marks.beliefs
+            }
+        delay = travel_milliseconds * 0.7 / (travel_milliseconds + 170)
+
+        def frame(share: float) -> None:
+            self._bars = marks.beliefs
+            if share < 1 and marks.beliefs:
+                moved = max(0, (share - delay) / (1 - delay))
+                self._bars = {
+                    name: _between(start, marks.beliefs[name], moved) for name, start in old.items()
+                }
+            self.update()
+
+        self._bar_motion.play(travel_milliseconds + 170 if old else 0, frame)
+
+    def _travel(self, share: float) -> None:
+        self._travelled = share
+        self.update()
+
+    def notify(self, text: str, tone: Tone = Tone.PLAIN) -> None:
+        self.notice = Banner(text, tone) if text else None
+        self.setAccessibleDescription(text)
+        if text:
+            self._notice_timer.start()
+        self.update()
+
+    def visible_area(self) -> QRectF:
+        return self.camera.figure_rect(QRectF(self.rect()))
+
+    def _inner_window(self) -> QRectF:
+        left, top, right, bottom = _MARGINS
+        return QRectF(self.rect()).adjusted(left, top, -right, -bottom)
+
+    def _final_bounds(self) -> QRectF:
+        figure = self._build() if self._node_motion.state() == Motion.State.Running else self.figure
+        return full_bounds(figure, self.brush(QPainter()))
+
+    def fit(self, animate: bool = True) -> None:
+        """Show everything, and go on doing so as the window is resized."""
+        goal, scale = Camera(), self.preferences.type_scale
+        goal.fit(
+            self._final_bounds(), self._inner_window(), scale * (1.15 if self.figure.items else 1)
+        )
+        self._fly_to(goal, animate)
+        self._keeps_fit = True
+
+    def fit_if_cut_off(self) -> None:
+        """After a change of view or style, unless the user has zoomed in on a large model."""
+        small = len(self.figure.items) <= _MOST_ANIMATED_NODES // 4
+        if self._keeps_fit or (
+            small
+            and not self.camera.figure_rect(
+                self._inner_window().adjusted(-24, -8, 24, 30)
+            ).contains(self._final_bounds())
+        ):
+            self.fit()
+
+    def reveal(self, keys: list[int]) -> None:
+        """Bring these nodes into view at a legible size, if they are not."""
+        area = QRectF()
+        for key in filter(self.figure.nodes.__contains__, keys):
+            area |= self.figure.nodes[key].rect
+        legible = is_legible(self.figure, self.camera.zoom)
+        if area.isNull() or (legible and self.visible_area().contains(area)):
+            return
+        goal, zoom = Camera(), self.camera.zoom if legible else self.preferences.type_scale
+        goal.fit(area.adjusted(-60, -60, 60, 60), self._inner_window(), zoom)
+        self._fly_to(goal, animate=legible)
+        self._keeps_fit = False
+
+    def _fly_to(self, goal: Camera, animate: bool) -> None:
+        camera, origin, zoom = self.camera, self.camera.origin, self.camera.zoom
+
+        def frame(share: float) -> None:
+            camera.origin = origin + (goal.origin - origin) * share
+            camera.zoom = zoom + (goal.zoom - zoom) * share
+            self.update()
+
+        self._camera_motion.play(240 if animate else 0, frame)
+
+    def pan(self, offset: QPointF) -> None:
+        self._take_camera()
+        self.camera.origin = self.camera.origin + offset
+
+    def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        self._take_camera()
+        self.camera.zoom_by(factor, QRectF(self.rect()).center() if about is None else about)
+
+    def _take_camera(self) -> None:
+        self._camera_motion.finish()
+        self._keeps_fit = False
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._keeps_fit:
+            self.fit(animate=False)
+
+    def brush(self, painter: QPainter) -> Brush:
+        selection = self.session.selection
+        return Brush(
+            painter,
+            self.preferences.theme,
+            self.marks,
+            self.session.document.findings,
+            self.preferences.probability,
+            self._bars,
+            {*selection.nodes, *selection.edges, *map(note_key, selection.notes)},
+        )
+
+    def picture_brush(self, painter: QPainter) -> Brush:
+        """For a copy of the canvas: nothing selected, and nothing in motion."""
+        return replace(
+            self.brush(painter), selected=(), hovered_state=None, bars=self.marks.beliefs
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            brush, window = self.brush(painter), QRectF(self.rect())
+            overlays.paint_grid(brush, self.rect(), self.camera.origin, self.devicePixelRatioF())
+            painter.setTransform(self.camera.transform())
+            paint_figure(brush, self.figure, self.visible_area(), self.camera.zoom, self._travelled)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.paint_input(brush)
+            painter.resetTransform()
+            size = self.preferences.choices.type_size
+            if not self.figure.items and (hint := self.empty_hint()):
+                overlays.paint_hint(brush, window, hint, size)
+            overlays.paint_legend(brush, window.bottomRight() - QPointF(18, 8), size - 1)
+            if banner := self.marks.banner:
+                overlays.paint_banner(
+                    brush, window, banner, size, QPointF(window.center().x() + 110, 10), above=False
+                )
+            if self.notice:
+                overlays.paint_banner(
+                    brush,
+                    window,
+                    self.notice,
+                    size,
+                    QPointF(window.center().x(), window.bottom() - 40),
+                    above=True,
+                )
+
+    def paint_input(self, brush: Brush) -> None:
+        """Handles and previews, in the figure's units."""
+
+    def empty_hint(self) -> str:
+        return _("Double-click to add a variable.\nThen drag from its handles to connect it.")
+
+
+def _between(start: Floats, end: Floats, share: float) -> Floats:
+    return start + (end - start) * share if len(start) == len(end) else end

@@ -1,0 +1,1 @@
+"""One class for each tool, and one for each kind of drag."""

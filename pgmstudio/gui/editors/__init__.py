@@ -1,0 +1,1 @@
+"""Editors for a node's name, states and table."""

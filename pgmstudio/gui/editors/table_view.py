@@ -1,0 +1,216 @@
+"""The table editor's grid: spreadsheet keys, the clipboard, and bars that can be dragged."""
+
+from PySide6.QtCore import QModelIndex, QPoint, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QAbstractItemView,
+    QApplication,
+    QLineEdit,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from pgmstudio.formats.blocks import copy_block, paste_block
+from pgmstudio.gui.editors.table_model import TableModel
+from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.widgets.grid import CellDelegate, Grid, Index
+from pgmstudio.i18n import _
+from pgmstudio.model import cells
+from pgmstudio.model.factor import Factor
+
+_GRIP = 5
+_Hint = QAbstractItemDelegate.EndEditHint
+_Move = QAbstractItemView.CursorAction
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class _TextDelegate(CellDelegate):
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        field = QLineEdit(parent)
+        field.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        return field
+
+
+class TableView(Grid):
+    def __init__(self, table: TableModel, preferences: Preferences) -> None:
+        super().__init__(_("Table"), preferences, table)
+        self.table = table
+        self._gripped: QModelIndex | None = None
+        self._grip_start: QPoint | None = None
+        self._drag = object()
+        self._refused = False
+        self.setItemDelegate(_TextDelegate(self))
+        self.setTabKeyNavigation(True)
+        self.setMouseTracking(True)
+        triggers = QAbstractItemView.EditTrigger
+        self.setEditTriggers(
+            triggers.DoubleClicked | triggers.EditKeyPressed | triggers.AnyKeyPressed
+        )
+        table.session.finishing_input.connect(self.finish_typing)
+        table.session.refused.connect(self._note_refusal)
+
+    def _note_refusal(self) -> None:
+        self._refused = True
+
+    def finish_typing(self) -> None:
+        if self.state() == QAbstractItemView.State.EditingState and (
+            field := self.indexWidget(self.currentIndex())
+        ):
+            self.commitData(field)
+            self.closeEditor(field, _Hint.NoHint)
+
+    def go_to(self, row: int, value_column: int = 0) -> None:
+        self.setCurrentIndex(self.table.index(row, self.table.first_value + value_column))
+        self.setFocus()
+
+    def selected_values(self) -> tuple[range, range]:
+        """The selected rows, and the selected columns among the numbers."""
+        rows, columns = self.selected_block()
+        first, width = (
+            self.table.first_value,
+            self.table.factor.rows.shape[1] if self.table.factor else 1,
+        )
+        start = min(max(columns.start - first, 0), width - 1)
+        return rows, range(start, min(max(columns.stop - first, start + 1), width))
+
+    def moveCursor(
+        self, action: QAbstractItemView.CursorAction, modifiers: Qt.KeyboardModifier
+    ) -> QModelIndex:
+        """Tab visits only the numbers, and leaves the table after the last."""
+        if action not in (_Move.MoveNext, _Move.MovePrevious) or self.table.factor is None:
+            return super().moveCursor(action, modifiers)
+        current, (height, width) = self.currentIndex(), self.table.factor.rows.shape
+        place = current.row() * width + min(
+            max(current.column() - self.table.first_value, -1), width
+        )
+        place = (place + (1 if action == _Move.MoveNext else -1)) if current.isValid() else 0
+        if not 0 <= place < height * width:
+            return QModelIndex()
+        return self.table.index(place // width, self.table.first_value + place % width)
+
+    def commitData(self, editor: QWidget) -> None:
+        self._refused = False
+        super().commitData(editor)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter moves down and Tab across, unless the text was refused."""
+        super().closeEditor(editor, _Hint.NoHint)
+        moves = {
+            _Hint.SubmitModelCache: _Move.MoveDown,
+            _Hint.EditNextItem: _Move.MoveNext,
+            _Hint.EditPreviousItem: _Move.MovePrevious,
+        }
+        if hint in moves and not self._refused:
+            self._step(moves[hint])
+
+    def _step(self, action: QAbstractItemView.CursorAction) -> None:
+        target = self.moveCursor(action, Qt.KeyboardModifier.NoModifier)
+        if target.isValid():
+            self.selectionModel().setCurrentIndex(
+                target, self.selectionModel().SelectionFlag.ClearAndSelect
+            )
+
+    def keeps(self, event: QKeyEvent) -> bool:
+        keys = QKeySequence.StandardKey
+        own = (keys.Copy, keys.Cut, keys.Paste, keys.SelectAll, keys.Delete)
+        return any(map(event.matches, own)) or event.key() in (Qt.Key.Key_F2, Qt.Key.Key_Backspace)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        editing = self.state() == QAbstractItemView.State.EditingState
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.paste()
+        elif event.key() in _ENTER and not editing:
+            self._step(
+                _Move.MoveUp
+                if event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+                else _Move.MoveDown
+            )
+        elif event.key() == Qt.Key.Key_Escape and self._gripped is not None:
+            dragged, self._gripped = self._grip_start is None, None
+            if dragged:
+                self.table.change(
+                    _("Drag bar"), lambda _factor: self._dragged_factor.rows, self._drag
+                )
+            self._let_go()
+        else:
+            super().keyPressEvent(event)
+
+    def copy(self, labelled: bool = False) -> None:
+        """A selection that takes in the rows' states is copied with its labels."""
+        if factor := self.table.factor:
+            rows, columns = self.selected_values()
+            if labelled:
+                rows, columns = map(range, factor.rows.shape)
+            labelled |= self.selected_block()[1].start < self.table.first_value
+            QApplication.clipboard().setText(
+                copy_block(factor, self.table.reading, rows, columns, labelled)
+            )
+
+    def paste(self) -> None:
+        text, reading = QApplication.clipboard().text(), self.table.reading
+        self.table.change(
+            _("Paste numbers"),
+            lambda factor: paste_block(factor, reading, text, *self.selected_values()),
+        )
+
+    def _grip_at(self, point: QPoint) -> QModelIndex | None:
+        index = self.indexAt(point)
+        if not index.isValid() or not self.table.is_value(index.column()):
+            return None
+        rect, share = self.visualRect(index), self.sheet.cell(index.row(), index.column()).bar
+        return (
+            index if abs(point.x() - rect.left() - rect.width() * min(share, 1)) <= _GRIP else None
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and not event.modifiers()
+            and self.table.factor
+        ):
+            self._grip_start = event.position().toPoint()
+            self._gripped, self._drag = self._grip_at(self._grip_start), object()
+            self._dragged_factor: Factor = self.table.factor
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        if self._gripped is not None and self._grip_start is not None:
+            moved = point - self._grip_start
+            if moved.manhattanLength() < 4:
+                return
+            # Setting off downwards selects cells; sideways, it drags the bar.
+            self._gripped = self._gripped if abs(moved.x()) >= abs(moved.y()) else None
+            self._grip_start = None
+        if self._gripped is None:
+            on_grip = not event.buttons() and self._grip_at(point) is not None
+            self.viewport().setCursor(
+                Qt.CursorShape.SizeHorCursor if on_grip else Qt.CursorShape.ArrowCursor
+            )
+            super().mouseMoveEvent(event)
+        else:
+            self._drag_bar(self._gripped, point)
+
+    def _drag_bar(self, index: QModelIndex, point: QPoint) -> None:
+        rect, table, start = self.visualRect(index), self.table, self._dragged_factor
+        share = max(0.0, round((point.x() - rect.left()) / rect.width(), 2))
+        entry = (
+            min(share, 1.0)
+            if start.conditional
+            else float(f"{min(share * table.full_bar, 1e300):.3g}")
+        )
+        table.holds_bar_scale = True
+        # From the table as it was, so that passing through 1 does not lose the others' proportions.
+        rows = cells.with_entry(start, index.row(), index.column() - table.first_value, entry)
+        table.change(_("Drag bar"), lambda _factor: rows, self._drag)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._let_go()
+        super().mouseReleaseEvent(event)
+
+    def _let_go(self) -> None:
+        self._gripped = None
+        if self.table.holds_bar_scale and self.table.factor:
+            self.table.holds_bar_scale = False
+            self.show_sheet(self.table.sheet_of(self.table.factor))

@@ -1,0 +1,201 @@
+"""Opening and saving, without ever discarding work unasked."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from pgmstudio.formats.examples import example
+from pgmstudio.formats.files import FORMATS, NATIVE, format_by_name, load, plain_name, save
+from pgmstudio.graphs.layout import placed
+from pgmstudio.gui.dialogs import Role, ask, tell
+from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.recovery import Autosave, Orphan, orphans
+from pgmstudio.gui.studio import Studio
+from pgmstudio.i18n import _
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import Cancelled, Error
+from pgmstudio.model.model import Kind, Model
+
+
+def _stamp(path: Path | None) -> tuple[int, int] | None:
+    try:
+        return (path.stat().st_mtime_ns, path.stat().st_size) if path else None
+    except OSError:
+        return None
+
+
+class Files(QObject):
+    """`path` is the file last opened or saved. Save overwrites it only if it is a native one."""
+
+    renamed = Signal()
+
+    def __init__(self, window: QWidget, studio: Studio, recovery_folder: Path) -> None:
+        super().__init__(window)
+        self._window, self._session, self._preferences = window, studio.session, studio.preferences
+        self.path: Path | None = None
+        self._stamp: tuple[int, int] | None = None
+        self._job = Job(self, _("Opening…"))
+        self.autosave = Autosave(studio.session, recovery_folder)
+        self._session.changed.connect(self._announce)
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else self._session.document.title or _("Untitled")
+
+    def _announce(self) -> None:
+        self.autosave.name, self.autosave.origin = self.name, str(self.path or "")
+        self.renamed.emit()
+
+    def _belong_to(self, path: Path | None) -> None:
+        self.path, self._stamp = path and path.absolute(), _stamp(path)
+        if path:
+            self._preferences.remember(path)
+        self._announce()
+
+    def may_discard(self) -> bool:
+        """Offer to save any changes; False if the user would rather carry on."""
+        self._session.finishing_input.emit()
+        if not self._session.modified:
+            return True
+        choice = ask(
+            self._window,
+            _("Save the changes to “{name}”?").format(name=self.name),
+            _("If you do not save them, they will be lost."),
+            {
+                "save": (_("&Save"), Role.AcceptRole),
+                "discard": (_("&Discard"), Role.DestructiveRole),
+                "cancel": (_("Cancel"), Role.RejectRole),
+            },
+        )
+        return choice == "discard" or (choice == "save" and self.save())
+
+    def _show(self, document: Document, path: Path | None) -> None:
+        self._session.open(document)
+        self.autosave.discard()
+        self._belong_to(path)
+
+    def new(self, kind: Kind) -> bool:
+        if not self.may_discard():
+            return False
+        self._job.drop()
+        self._show(Document(Model(kind)), None)
+        return True
+
+    def _read(self, read: Callable[[], Document], show: Callable[[Document], None]) -> None:
+        """The question about changes comes last, so that it covers any made while reading."""
+        scale = self._preferences.type_scale
+
+        def deliver(outcome: Document | Error) -> None:
+            if not isinstance(outcome, Error):
+                if self.may_discard():
+                    show(outcome)
+            elif not isinstance(outcome, Cancelled):
+                tell(self._window, _("The file could not be opened."), str(outcome))
+
+        self._job.start(lambda watch: placed(read(), scale, watch), deliver)
+
+    def open(self, path: Path) -> None:
+        before = _stamp(path)
+
+        def show(document: Document) -> None:
+            # The user may just have saved over the very file that was read.
+            if _stamp(path) == before:
+                self._show(document, path)
+            else:
+                self._session.history.setClean()
+                self.open(path)
+
+        self._read(lambda: load(path), show)
+
+    def open_example(self, name: str) -> None:
+        self._read(lambda: example(name), lambda document: self._show(document, None))
+
+    def choose_and_open(self) -> None:
+        patterns = " ".join(f"*{s} *{s}.gz" for format in FORMATS for s in format.suffixes)
+        filters = f"{_('Models')} ({patterns});;{_('All files')} (*)"
+        name, _filter = QFileDialog.getOpenFileName(
+            self._window, _("Open"), str(self._folder()), filters
+        )
+        if name:
+            self.open(Path(name))
+
+    def _folder(self) -> Path:
+        known = [self.path] if self.path else self._preferences.recent_files
+        return known[0].parent if known else Path.cwd()
+
+    def save(self) -> bool:
+        self._session.finishing_input.emit()
+        if self.path is None or format_by_name(self.path) is not NATIVE:
+            return self.save_as()
+        if _stamp(self.path) in (self._stamp, None):
+            return self._write(self.path)
+        choice = ask(
+            self._window,
+            _("“{name}” has been changed by another program or window.").format(name=self.name),
+            _("Replacing it would lose those changes."),
+            {
+                "as": (_("Save &as…"), Role.AcceptRole),
+                "replace": (_("&Replace"), Role.DestructiveRole),
+                "cancel": (_("Cancel"), Role.RejectRole),
+            },
+        )
+        return self.save_as() if choice == "as" else choice == "replace" and self._write(self.path)
+
+    def save_as(self) -> bool:
+        self._session.finishing_input.emit()
+        stem = plain_name(self.path).stem if self.path else re.sub(r'[\\/:*?"<>|]', "-", self.name)
+        dialog = QFileDialog(
+            self._window, _("Save as"), str(self._folder()), f"{_('pgmstudio models')} (*.pgms)"
+        )
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("pgms")
+        dialog.selectFile(f"{stem}.pgms")
+        accepted = dialog.exec()
+        dialog.deleteLater()
+        return bool(accepted) and self._write(Path(dialog.selectedFiles()[0]))
+
+    def _write(self, path: Path) -> bool:
+        try:
+            save(self._session.document, path)
+        except Error as error:
+            tell(self._window, _("The model was not saved. Your work is still open."), str(error))
+            return False
+        self._session.history.setClean()
+        self.autosave.discard()
+        self._belong_to(path)
+        return True
+
+    def offer_recovery(self) -> bool:
+        """Ask about each piece of work that a crash left, until one is recovered."""
+        for orphan in orphans(self.autosave.folder):
+            choice = ask(
+                self._window,
+                _("Recover the unsaved work on “{name}”?").format(name=orphan.name),
+                _("pgmstudio did not close properly. A copy was kept at {time}.").format(
+                    time=f"{orphan.saved:%H:%M, %Y-%m-%d}"
+                ),
+                {
+                    "recover": (_("&Recover"), Role.AcceptRole),
+                    "discard": (_("&Discard"), Role.DestructiveRole),
+                    "later": (_("Ask me later"), Role.RejectRole),
+                },
+            )
+            if choice == "recover":
+                self._recover(orphan)
+                return True
+            if choice == "discard":
+                orphan.discard()
+        return False
+
+    def _recover(self, orphan: Orphan) -> None:
+        def show(document: Document) -> None:
+            self._show(document, orphan.origin)
+            if self._stamp and self._stamp[0] > orphan.saved.timestamp() * 1e9:
+                self._stamp = (0, 0)
+            self._session.history.resetClean()
+            self.autosave.write(superseded=orphan)
+
+        self._read(lambda: load(orphan.copy), show)

@@ -1,0 +1,108 @@
+"""Work off the window's thread. A new request cancels the last, whose answer is dropped."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import Cancelled, Error, TooLarge
+from pgmstudio.model.watch import Watch
+
+_Result = TypeVar("_Result")
+
+
+class _Request(NamedTuple):
+    work: Callable[[Watch], Any]
+    deliver: Callable[[Any], None]
+    watch: Watch
+
+
+class Job(QObject):
+    """One line of requests. `deliver` gets the result, or the `Error`, on the window's thread."""
+
+    busy_changed = Signal()
+    _finished = Signal(object, object)
+
+    def __init__(self, parent: QObject, description: str) -> None:
+        super().__init__(parent)
+        self.description = description
+        self.progress: float | None = None
+        self._latest: _Request | None = None
+        self._waiting: _Request | None = None
+        self._thread: threading.Thread | None = None
+        self._lock = threading.Lock()
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self._latest is not None
+
+    def start(
+        self, work: Callable[[Watch], _Result], deliver: Callable[[_Result | Error], None]
+    ) -> None:
+        self._forget()
+        self._latest = _Request(work, deliver, Watch(self._note_progress))
+        with self._lock:
+            self._waiting = self._latest
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._serve, daemon=True)
+                self._thread.start()
+        self.busy_changed.emit()
+
+    def drop(self) -> None:
+        """Cancel, and deliver nothing."""
+        if self._forget():
+            self.busy_changed.emit()
+
+    def cancel(self) -> None:
+        """Cancel, and deliver `Cancelled` at once."""
+        if request := self._latest:
+            self.drop()
+            request.deliver(Cancelled(_("Cancelled.")))
+
+    def wait(self, seconds: float | None = None) -> None:
+        if thread := self._thread:
+            thread.join(seconds)
+
+    def _forget(self) -> bool:
+        request, self._latest, self.progress = self._latest, None, None
+        if request:
+            request.watch.cancel()
+        return request is not None
+
+    def _note_progress(self, fraction: float) -> None:
+        self.progress = fraction
+
+    def _serve(self) -> None:
+        while request := self._next():
+            try:
+                request.watch.check()
+                outcome = request.work(request.watch)
+            except MemoryError:
+                outcome = TooLarge(_("This computer has too little free memory for that."))
+            except Error as error:
+                # A traceback would keep the run's tables alive.
+                outcome = error.with_traceback(None)
+            except Exception as error:
+                outcome = error
+            if not request.watch.cancelled:
+                self._finished.emit(request, outcome)
+
+    def _next(self) -> _Request | None:
+        with self._lock:
+            request, self._waiting = self._waiting, None
+            if request is None:
+                self._thread = None
+            return request
+
+    def _deliver(self, request: _Request, outcome: object) -> None:
+        if self._latest is None or request.watch is not self._latest.watch:
+            return
+        self._latest = None
+        self.busy_changed.emit()
+        if isinstance(outcome, Exception) and not isinstance(outcome, Error):
+            request.deliver(Error(_("This could not be computed, because of an internal error.")))
+            raise outcome
+        request.deliver(outcome)

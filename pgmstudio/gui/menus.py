@@ -1,0 +1,376 @@
+"""The table of everything in the menus, with its keys."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from pgmstudio.explain.summary import kind_name
+from pgmstudio.formats.examples import example, example_names
+from pgmstudio.gui import gestures
+from pgmstudio.gui.actions import SEPARATOR, Entry, Keys, Submenu
+from pgmstudio.gui.canvas import clipboard, finder
+from pgmstudio.gui.dialogs import tell
+from pgmstudio.gui.node_menus import add_evidence_entries
+from pgmstudio.gui.top_bar import TOOLS
+from pgmstudio.gui.views import VIEWS
+from pgmstudio.gui.widgets.basics import literal
+from pgmstudio.i18n import _
+from pgmstudio.model.model import Kind
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.window import Window
+
+Key = QKeySequence.StandardKey
+
+
+def all_menus(window: "Window") -> list[Submenu]:
+    return [
+        menu(window)
+        for menu in (_file, _edit, _draw, _evidence, _view, _activity, _examples, _help)
+    ]
+
+
+def _editing(
+    window: "Window", id: str, title: str, run: Callable[[], object], *keys: Keys
+) -> Entry:
+    """An entry that needs an open model."""
+    return Entry(id, title, run, keys, window.has_model)
+
+
+def _file(window: "Window") -> Submenu:
+    files = window.files
+
+    def fill_recent(menu: QMenu) -> None:
+        for path in window.studio.preferences.recent_files:
+            menu.addAction(literal(str(path)), partial(files.open, path))
+        if menu.isEmpty():
+            menu.addAction(_("No recent files")).setEnabled(False)
+
+    new = [
+        Entry(
+            f"new-{kind}",
+            kind_name(kind),
+            partial(files.new, kind),
+            [Key.New] * (kind is Kind.BAYESIAN_NETWORK),
+        )
+        for kind in Kind
+    ]
+    return Submenu(
+        _("&File"),
+        [
+            Submenu(_("&New"), new),
+            Entry("open", _("&Open…"), files.choose_and_open, [Key.Open]),
+            Submenu(_("Open &recent"), fill=fill_recent),
+            SEPARATOR,
+            _editing(window, "save", _("&Save"), files.save, Key.Save),
+            _editing(window, "save-as", _("Save &as…"), files.save_as, "Ctrl+Shift+S"),
+            SEPARATOR,
+            _editing(window, "close", _("&Close"), window.close_model, Key.Close),
+            Entry("quit", _("&Quit"), window.close, ["Ctrl+Q"]),
+        ],
+    )
+
+
+def _edit(window: "Window") -> Submenu:
+    commands, session, history = (
+        window.studio.commands,
+        window.studio.session,
+        window.studio.session.history,
+    )
+
+    def selected() -> bool:
+        return session.selection.size > 0
+
+    def copyable() -> bool:
+        return bool(session.selection.nodes or session.selection.notes)
+
+    return Submenu(
+        _("&Edit"),
+        [
+            Entry(
+                "undo",
+                lambda: _("&Undo {edit}").format(edit=history.undoText()).strip(),
+                history.undo,
+                [Key.Undo],
+                history.canUndo,
+            ),
+            Entry(
+                "redo",
+                lambda: _("&Redo {edit}").format(edit=history.redoText()).strip(),
+                history.redo,
+                [Key.Redo, "Ctrl+Y"],
+                history.canRedo,
+            ),
+            SEPARATOR,
+            Entry("cut", _("Cu&t"), partial(clipboard.cut, commands), [Key.Cut], copyable),
+            Entry("copy", _("&Copy"), partial(clipboard.copy, commands), [Key.Copy], copyable),
+            _editing(window, "paste", _("&Paste"), partial(clipboard.paste, commands), Key.Paste),
+            Entry(
+                "duplicate",
+                _("Dup&licate"),
+                partial(clipboard.duplicate, commands),
+                ["Ctrl+D"],
+                copyable,
+            ),
+            Entry("delete", _("&Delete"), commands.delete, ["Del", "Backspace"], selected),
+            Entry(
+                "rename",
+                _("Re&name"),
+                commands.rename,
+                ["F2"],
+                lambda: copyable() and session.selection.size == 1,
+            ),
+            SEPARATOR,
+            _editing(window, "select-all", _("Select &all"), commands.select_all, Key.SelectAll),
+            _editing(
+                window,
+                "select-next",
+                _("Select ne&xt node"),
+                partial(commands.select_next, 1),
+                "Ctrl+]",
+            ),
+            _editing(
+                window,
+                "select-previous",
+                _("Select pre&vious node"),
+                partial(commands.select_next, -1),
+                "Ctrl+[",
+            ),
+            _editing(window, "find", _("&Find…"), partial(finder.find, commands.canvas), Key.Find),
+            SEPARATOR,
+            Entry(
+                "table",
+                _("Edit ta&ble"),
+                commands.table_wanted.emit,
+                ["Ctrl+T"],
+                window.query.inspector.has_table,
+            ),
+            Submenu(_("Table and &states"), fill=window.query.inspector.fill_menu),
+            SEPARATOR,
+            _editing(
+                window, "copy-picture", _("Copy as p&icture"), window.copy_picture, "Ctrl+Shift+C"
+            ),
+        ],
+    )
+
+
+def _draw(window: "Window") -> Submenu:
+    commands, session, tools = window.studio.commands, window.studio.session, window.bar.tools
+
+    def undirected() -> bool:
+        return window.has_model() and not session.model.directed
+
+    def tool(number: int, key: str) -> Entry:
+        usable = undirected if key == "factor" else window.has_model
+        return Entry(
+            f"tool-{key}",
+            _(TOOLS[key].title),
+            partial(tools.choose, key),
+            [f"Alt+{number}"],
+            usable,
+            lambda: tools.choice == key,
+        )
+
+    return Submenu(
+        _("&Draw"),
+        [
+            _editing(
+                window, "add-variable", _("Add &variable"), commands.add_variable, "Ctrl+Return"
+            ),
+            Entry(
+                "add-factor",
+                _("Add &factor on the selection"),
+                commands.add_factor,
+                ["Ctrl+Shift+F"],
+                undirected,
+            ),
+            _editing(window, "add-note", _("Add &note"), commands.add_note, "Ctrl+Shift+N"),
+            Entry(
+                "join",
+                _("&Connect to the last selected"),
+                commands.connect_selected,
+                ["Ctrl+J"],
+                lambda: len(session.selection.nodes) > 1,
+            ),
+            Entry(
+                "join-by-name",
+                _("Connect &to…"),
+                partial(finder.connect_by_name, commands),
+                ["Ctrl+K"],
+                lambda: len(session.selection.nodes) == 1,
+            ),
+            SEPARATOR,
+            _editing(window, "layout", _("&Lay out"), commands.lay_out, "Ctrl+L"),
+            SEPARATOR,
+            *(tool(number, key) for number, key in enumerate(TOOLS, 1)),
+        ],
+    )
+
+
+def _evidence(window: "Window") -> Submenu:
+    commands = window.studio.commands
+
+    def fill(menu: QMenu) -> None:
+        if not add_evidence_entries(menu, commands):
+            menu.addAction(_("Select one variable to give it a finding")).setEnabled(False)
+        menu.addSeparator()
+
+    clear = Entry(
+        "clear-evidence",
+        _("&Clear evidence"),
+        commands.clear_evidence,
+        ["Ctrl+E"],
+        lambda: commands.session.document.findings,
+    )
+    return Submenu(_("Evide&nce"), [clear], fill)
+
+
+def _view(window: "Window") -> Submenu:
+    studio = window.studio
+    canvas, views, preferences, commands = (
+        studio.canvas,
+        studio.views,
+        studio.preferences,
+        studio.commands,
+    )
+
+    def choice(name: str, value: object, title: str) -> Entry:
+        return Entry(
+            f"{name}-{value}",
+            title,
+            partial(preferences.choose, **{name: value}),
+            checked=lambda: bool(getattr(preferences.choices, name) == value),
+        )
+
+    def view(key: str) -> Entry:
+        return Entry(
+            f"view-{key}",
+            partial(views.title, key),
+            partial(views.choose, key),
+            (),
+            lambda: window.has_model() and not views.pinned,
+            lambda: views.chosen == key,
+        )
+
+    def tables_shown() -> bool:
+        return studio.session.document.style.tables
+
+    sizes = {12: _("Small"), 14: _("Normal"), 17: _("Large"), 20: _("Very large")}
+    themes = {"system": _("As the system"), "light": _("Light"), "dark": _("Dark")}
+    return Submenu(
+        _("&View"),
+        [
+            *map(view, VIEWS),
+            SEPARATOR,
+            Entry(
+                "circles",
+                _("&Circles instead of cards"),
+                lambda: commands.use_circles(not canvas.circles),
+                ["Ctrl+R"],
+                window.has_model,
+                lambda: canvas.circles,
+            ),
+            Entry(
+                "tables",
+                _("Ta&bles beside nodes"),
+                lambda: commands.restyle(tables=not tables_shown()),
+                ["Ctrl+B"],
+                window.has_model,
+                tables_shown,
+            ),
+            SEPARATOR,
+            _editing(
+                window, "zoom-in", _("Zoom &in"), partial(canvas.zoom, 1.25), Key.ZoomIn, "Ctrl+="
+            ),
+            _editing(window, "zoom-out", _("Zoom &out"), partial(canvas.zoom, 0.8), Key.ZoomOut),
+            _editing(window, "fit", _("&Fit to the window"), canvas.fit, "Ctrl+0"),
+            SEPARATOR,
+            Submenu(_("&Theme"), [choice("theme", *each) for each in themes.items()]),
+            Submenu(_("Type &size"), [choice("type_size", *each) for each in sizes.items()]),
+            Submenu(
+                _("&Numbers"),
+                [
+                    choice("percent", True, _("Percent")),
+                    choice("percent", False, _("Decimals")),
+                    SEPARATOR,
+                    *(
+                        choice("digits", digits, _("{count} digits").format(count=digits))
+                        for digits in range(2, 7)
+                    ),
+                ],
+            ),
+            Entry(
+                "motion",
+                _("&Motion"),
+                lambda: preferences.choose(motion=not preferences.choices.motion),
+                checked=lambda: preferences.choices.motion,
+            ),
+        ],
+    )
+
+
+def _activity(window: "Window") -> Submenu:
+    player = window.steps.player
+
+    def activity(number: int, key: str) -> Entry:
+        each = window.activities[key]
+        return Entry(
+            f"activity-{key}",
+            each.title,
+            partial(window.show_activity, key),
+            [f"Ctrl+{number}"],
+            window.has_model,
+            lambda: each.active,
+        )
+
+    def playing(id: str, title: str, run: Callable[[], object], *keys: Keys) -> Entry:
+        return Entry(id, title, run, keys, lambda: window.steps.active)
+
+    return Submenu(
+        _("&Activity"),
+        [
+            *(activity(number, key) for number, key in enumerate(window.activities, 1)),
+            SEPARATOR,
+            playing("play", _("&Play or pause"), player.toggle, "Space"),
+            playing("forward", _("Step &forward"), partial(player.step, 1), "Right", "PgDown"),
+            playing("back", _("Step &back"), partial(player.step, -1), "Left", "PgUp"),
+            playing("start", _("To the s&tart"), partial(player.seek, 0), "Home"),
+            playing("end", _("To the &end"), player.finish, "End"),
+            SEPARATOR,
+            Entry(
+                "cancel", _("&Cancel the computation"), window.studio.status.cancel_work, ["Ctrl+."]
+            ),
+        ],
+    )
+
+
+def _examples(window: "Window") -> Submenu:
+    def fill(menu: QMenu) -> None:
+        for name in example_names():
+            menu.addAction(literal(example(name).title), partial(window.files.open_example, name))
+
+    return Submenu(_("E&xamples"), fill=fill)
+
+
+def _help(window: "Window") -> Submenu:
+    def about() -> None:
+        tell(
+            window,
+            f"pgmstudio {version('pgmstudio')}",
+            _(
+                "Draw probabilistic graphical models, query them and watch messages pass. MIT "
+                "licence."
+            ),
+        )
+
+    return Submenu(
+        _("&Help"),
+        [
+            Entry("gestures", _("&Gestures and keys"), partial(gestures.show, window), ["F1"]),
+            Entry("about", _("&About pgmstudio"), about),
+        ],
+    )

@@ -1,0 +1,101 @@
+"""Menus whose entries depend on what is selected."""
+
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
+
+from pgmstudio.explain.text import pretty
+from pgmstudio.gui.canvas.commands import Commands
+from pgmstudio.gui.canvas.tools.base import Pointer
+from pgmstudio.gui.soft_evidence import SoftEvidence
+from pgmstudio.gui.widgets.basics import add_choice, literal, passing_menu
+from pgmstudio.i18n import _
+from pgmstudio.model.selection import Selection
+
+_MOST_INLINE_STATES = 8
+
+
+def add_evidence_entries(menu: QMenu, commands: Commands) -> bool:
+    """For the one selected variable; return whether there is one."""
+    session, canvas = commands.session, commands.canvas
+    variables = session.selection.variables(session.model)
+    if len(variables) != 1:
+        return False
+    [variable] = variables
+    finding = session.document.findings.get(variable.id)
+    inline = len(variable.states) <= _MOST_INLINE_STATES
+    observing = menu if inline else menu.addMenu(_("Observe"))
+    for index, state in enumerate(map(pretty, variable.states)):
+        text = _("Observe {state}").format(state=state) if inline else state
+        add_choice(
+            observing,
+            text,
+            bool(finding and finding.state == index),
+            partial(commands.observe, variable.id, index),
+        )
+    ruling_out = menu.addMenu(_("Rule out"))
+    for index, state in enumerate(map(pretty, variable.states)):
+        ruled_out = bool(finding and finding.state is None and not finding.weights[index])
+        add_choice(ruling_out, state, ruled_out, partial(commands.rule_out, variable.id, index))
+
+    def type_likelihoods() -> None:
+        canvas.reveal([variable.id])
+        canvas.settle()
+        item = canvas.figure.nodes.get(variable.id)
+        corner = (
+            canvas.camera.to_window(item.rect.topRight()).toPoint()
+            if item
+            else canvas.rect().center()
+        )
+        SoftEvidence(commands, variable, canvas.mapToGlobal(corner))
+
+    menu.addAction(_("Soft evidence…"), type_likelihoods)
+    menu.addAction(
+        _("Retract finding"), partial(commands.set_finding, variable.id, None)
+    ).setEnabled(bool(finding))
+    return True
+
+
+def _add_edge_entries(menu: QMenu, commands: Commands) -> None:
+    """Edges are too thin to reach by keyboard, so a node's menu selects them."""
+    session, edges = commands.session, commands.canvas.figure.edges
+    if len(session.selection.nodes) != 1:
+        return
+    model, [key] = session.model, session.selection.nodes
+
+    def name(key: int) -> str:
+        return (
+            pretty(model.variable_by_id[key].title)
+            if key in model.variable_by_id
+            else model.factor_by_id[key].title
+        )
+
+    if touching := [edge for edge in edges if key in edge and all(end >= 0 for end in edge)][:40]:
+        submenu = menu.addMenu(_("Select an edge"))
+        for edge in touching:
+            arrow = "→" if edges[edge].edge.directed else "—"
+            text = literal(f"{name(edge[0])} {arrow} {name(edge[1])}")
+            submenu.addAction(text, partial(session.select, Selection(edges=(edge,))))
+
+
+def context_menu(commands: Commands, actions: dict[str, QAction], pointer: Pointer | None) -> QMenu:
+    """For what is under the pointer or, from the keyboard, for the selection."""
+    session, menu = commands.session, passing_menu(commands.canvas)
+    if pointer and not (pointer.target.size and session.selection.includes(pointer.target)):
+        session.select(pointer.target)
+    if session.selection.size:
+        add_evidence_entries(menu, commands)
+        menu.addSeparator()
+        _add_edge_entries(menu, commands)
+        keys = ["table", "rename", "join", "add-factor", "duplicate", "copy", "delete"]
+    else:
+        at = pointer.at if pointer else None
+        menu.addAction(_("Add variable"), lambda: commands.add_variable(at))
+        if actions["add-factor"].isEnabled():
+            menu.addAction(_("Add factor"), lambda: commands.add_factor(at))
+        menu.addAction(_("Add note"), lambda: commands.add_note(at))
+        menu.addSeparator()
+        keys = ["paste", "select-all", "layout", "fit", "copy-picture", "clear-evidence"]
+    menu.addActions([actions[key] for key in keys if actions[key].isEnabled()])
+    return menu

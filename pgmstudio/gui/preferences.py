@@ -1,0 +1,76 @@
+"""What the user chose about the window, kept between runs."""
+
+from pathlib import Path
+
+import msgspec
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication
+
+from pgmstudio.explain.numbers import ProbabilityFormat
+from pgmstudio.gui.theme import DARK, LIGHT, Theme, palette, style_sheet
+
+USUAL_TYPE_SIZE = 14
+_MOST_RECENT = 10
+
+
+class Choices(msgspec.Struct, frozen=True):
+    theme: str = "system"
+    type_size: int = USUAL_TYPE_SIZE
+    percent: bool = True
+    digits: int = 3
+    motion: bool = True
+
+
+class Preferences(QObject):
+    changed = Signal()
+    recent_changed = Signal()
+
+    def __init__(self, settings: QSettings, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.settings = settings
+        try:
+            self.choices = msgspec.json.decode(str(settings.value("choices", "{}")), type=Choices)
+        except msgspec.DecodeError:
+            self.choices = Choices()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        self._restyle()
+
+    def choose(self, **choices: object) -> None:
+        self.choices = msgspec.structs.replace(self.choices, **choices)
+        self.settings.setValue("choices", msgspec.json.encode(self.choices).decode())
+        self._restyle()
+
+    def _restyle(self) -> None:
+        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        dark = system_is_dark if self.choices.theme == "system" else self.choices.theme == "dark"
+        self.theme: Theme = DARK if dark else LIGHT
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        sheet = style_sheet(self.theme, self.choices.type_size)
+        if application.styleSheet() != sheet:
+            font = QApplication.font()
+            font.setPixelSize(self.choices.type_size)
+            application.setStyleSheet("")
+            application.setFont(font)
+            application.setPalette(palette(self.theme))
+            application.setStyleSheet(sheet)
+        self.changed.emit()
+
+    @property
+    def type_scale(self) -> float:
+        return self.choices.type_size / USUAL_TYPE_SIZE
+
+    @property
+    def probability(self) -> ProbabilityFormat:
+        return ProbabilityFormat(self.choices.percent, self.choices.digits)
+
+    @property
+    def recent_files(self) -> list[Path]:
+        names = self.settings.value("recent", [], list)
+        return [Path(name) for name in names] if isinstance(names, list) else []
+
+    def remember(self, path: Path) -> None:
+        paths = dict.fromkeys([path.resolve(), *self.recent_files])
+        self.settings.setValue("recent", [str(each) for each in paths][:_MOST_RECENT])
+        self.recent_changed.emit()

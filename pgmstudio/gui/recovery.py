@@ -1,0 +1,114 @@
+"""Autosave. Each window keeps one locked copy of its unsaved work, which a crash leaves behind."""
+
+import contextlib
+import uuid
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from pgmstudio.formats.atomic import write_atomically
+from pgmstudio.formats.files import save
+from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.session import Session
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import Error, FileError
+from pgmstudio.model.watch import Watch
+
+_DELAY_MILLISECONDS = 1500
+
+
+def _lock(copy: Path) -> QLockFile | None:
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    # Age never makes a lock stale; only the death of its process does.
+    lock.setStaleLockTime(0)
+    return lock if lock.tryLock(0) else None
+
+
+def _remove(copy: Path) -> None:
+    for path in (copy, copy.with_suffix(".origin")):
+        with contextlib.suppress(OSError):
+            path.unlink()
+
+
+class Orphan(NamedTuple):
+    """Work that a dead window left. `origin` is the file that it was an edit of."""
+
+    copy: Path
+    name: str
+    origin: Path | None
+    saved: datetime
+
+    def discard(self) -> None:
+        _remove(self.copy)
+
+
+def orphans(folder: Path) -> list[Orphan]:
+    found = []
+    for copy in folder.glob("*.pgms"):
+        if lock := _lock(copy):
+            lock.unlock()
+            name, origin = _("Untitled"), ""
+            with contextlib.suppress(OSError, ValueError):
+                origin, name = copy.with_suffix(".origin").read_text("utf-8").split("\n", 1)
+            saved = datetime.fromtimestamp(copy.stat().st_mtime)
+            found.append(Orphan(copy, name, Path(origin) if origin else None, saved))
+    return sorted(found, key=lambda orphan: orphan.saved, reverse=True)
+
+
+class Autosave(QObject):
+    def __init__(self, session: Session, folder: Path) -> None:
+        super().__init__(session)
+        self._session, self.folder = session, folder
+        self._copy = folder / f"{uuid.uuid4().hex}.pgms"
+        self._lock: QLockFile | None = None
+        self._warned = False
+        self.name, self.origin = "", ""
+        self._job = Job(self, "")
+        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
+        self._timer.timeout.connect(self.write)
+        session.changed.connect(self._schedule)
+        session.history.cleanChanged.connect(self._schedule)
+
+    def _schedule(self) -> None:
+        # Not restarted by later edits, or steady work would never be saved.
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def write(self, superseded: Orphan | None = None) -> None:
+        """Write the copy now. An orphan is removed only once its work is safe here."""
+        if not self._session.modified:
+            self.discard()
+            return
+        document, origin = self._session.document, f"{self.origin}\n{self.name}"
+        with contextlib.suppress(OSError):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._lock = self._lock or _lock(self._copy)
+
+        def work(watch: Watch) -> None:
+            write_atomically(self._copy.with_suffix(".origin"), origin.encode(errors="replace"))
+            save(document, self._copy)
+            if superseded:
+                superseded.discard()
+
+        if self._job.busy:
+            self._schedule()
+        else:
+            self._job.start(work, self._report)
+
+    def _report(self, outcome: Error | None) -> None:
+        if isinstance(outcome, FileError) and not self._warned:
+            self._warned = True
+            self._session.refused.emit(
+                _("Autosave failed, so save your work often. {reason}").format(reason=outcome)
+            )
+
+    def discard(self) -> None:
+        self._timer.stop()
+        self._job.drop()
+        self._job.wait()
+        _remove(self._copy)
+        if self._lock:
+            self._lock.unlock()
+            self._lock = None

@@ -1,0 +1,28 @@
+"""The parts of a window that activities and actions work with."""
+
+from PySide6.QtCore import QObject, Signal
+
+from pgmstudio.gui.answers import Answers
+from pgmstudio.gui.canvas.canvas import Canvas
+from pgmstudio.gui.canvas.commands import Commands
+from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.session import Session
+from pgmstudio.gui.status_bar import StatusBar
+from pgmstudio.gui.views import Views
+
+
+class Studio(QObject):
+    steps_wanted = Signal(object)
+    """Carries the arithmetic to step through."""
+    row_wanted = Signal(int, int)
+    """Carries a factor's id and the row to edit."""
+
+    def __init__(self, parent: QObject, preferences: Preferences) -> None:
+        super().__init__(parent)
+        self.preferences = preferences
+        self.session = Session(self)
+        self.canvas = Canvas(self.session, preferences)
+        self.commands = Commands(self.canvas)
+        self.views = Views(self.canvas)
+        self.answers = Answers(self.session)
+        self.status = StatusBar(self.commands.clear_evidence)

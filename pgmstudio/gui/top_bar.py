@@ -1,0 +1,132 @@
+"""The bar above the canvas: drawing tools, activities, and undo."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QLayout
+
+from pgmstudio.gui.canvas.commands import Commands
+from pgmstudio.gui.canvas.tools.adding import FactorTool, NoteTool, VariableTool
+from pgmstudio.gui.canvas.tools.base import Tool
+from pgmstudio.gui.canvas.tools.connecting import ConnectTool
+from pgmstudio.gui.canvas.tools.selecting import SelectTool
+from pgmstudio.gui.widgets.basics import STRETCH, row, tool_button, tooltip
+from pgmstudio.gui.widgets.icons import icon
+from pgmstudio.gui.widgets.segments import Segments
+from pgmstudio.i18n import N_, _
+
+
+class ToolEntry(NamedTuple):
+    title: str
+    icon: str
+    tip: str
+    make: Callable[[Commands], Tool]
+
+
+TOOLS = {
+    "select": ToolEntry(
+        N_("Select"),
+        "cursor-default-outline",
+        N_("Select, move and observe. Double-click to add a variable."),
+        SelectTool,
+    ),
+    "variable": ToolEntry(
+        N_("Variable"), "circle-outline", N_("Click to add a variable."), VariableTool
+    ),
+    "factor": ToolEntry(
+        N_("Factor"),
+        "square",
+        N_("Click to give the selected variables a factor or potential."),
+        FactorTool,
+    ),
+    "connect": ToolEntry(
+        N_("Connect"), "arrow-top-right", N_("Drag from one node to another."), ConnectTool
+    ),
+    "note": ToolEntry(N_("Note"), "note-text-outline", N_("Click to add a note."), NoteTool),
+}
+_SHORTCUT_ICONS = {
+    "undo": "undo",
+    "redo": "redo",
+    "layout": "sitemap-outline",
+    "fit": "fit-to-screen-outline",
+    "circles": "circle-multiple-outline",
+}
+
+
+class TopBar(QFrame):
+    def __init__(
+        self,
+        commands: Commands,
+        activities: Mapping[str, str],
+        show_activity: Callable[[str], None],
+    ) -> None:
+        super().__init__()
+        self.setObjectName("bar")
+        self._commands, self._preferences = commands, commands.canvas.preferences
+        self.tools = Segments(
+            _("Tool"), {key: _(entry.title) for key, entry in TOOLS.items()}, self._use
+        )
+        self.activities = Segments(_("Activity"), activities, show_activity, accent=True)
+        self.shortcuts = {key: tool_button("", role="flat") for key in _SHORTCUT_ICONS}
+        for key, entry in TOOLS.items():
+            self.tools.buttons[key].setToolTip(tooltip(_(entry.tip)))
+        layout = row(
+            self.tools, STRETCH, self.activities, STRETCH, row(*self.shortcuts.values(), spacing=2)
+        )
+        layout.setContentsMargins(12, 3, 12, 8)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(layout)
+        self._actions: Mapping[str, QAction] = {}
+        self._use("select")
+        commands.session.opened.connect(self._start_afresh)
+        self._preferences.changed.connect(self._restyle)
+
+    def adopt(self, actions: Mapping[str, QAction]) -> None:
+        self._actions = actions
+        for key, each in self.shortcuts.items():
+            each.setDefaultAction(actions[key])
+            each.setAccessibleName(actions[key].text().replace("&", ""))
+            actions[key].setIconVisibleInMenu(False)
+
+    def _use(self, key: str) -> None:
+        self._commands.canvas.use(TOOLS[key].make(self._commands))
+
+    def _start_afresh(self) -> None:
+        self.tools.choose("select")
+        self.tools.buttons["factor"].setVisible(not self._commands.session.model.directed)
+        self._fit_titles()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.activities.sizeHint().width() + 380, self.sizeHint().height())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._restyle()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_titles()
+
+    def _restyle(self) -> None:
+        """Icons wait until the bar is seen, since loading their font takes a moment."""
+        if not self.isVisible():
+            return
+        theme, side = self._preferences.theme, self._preferences.choices.type_size + 3
+        for key, entry in TOOLS.items():
+            self.tools.buttons[key].setIcon(icon(entry.icon, theme, inverts=True))
+            self.tools.buttons[key].setIconSize(QSize(side, side))
+        for key, name in _SHORTCUT_ICONS.items():
+            self._actions[key].setIcon(icon(name, theme))
+            self.shortcuts[key].setIconSize(QSize(side + 3, side + 3))
+        self._fit_titles()
+
+    def _fit_titles(self) -> None:
+        """A narrow window shows the tools' icons alone."""
+        for style in (
+            Qt.ToolButtonStyle.ToolButtonTextBesideIcon,
+            Qt.ToolButtonStyle.ToolButtonIconOnly,
+        ):
+            for each in self.tools.buttons.values():
+                each.setToolButtonStyle(style)
+            if self.sizeHint().width() <= self.width():
+                break

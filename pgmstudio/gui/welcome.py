@@ -1,0 +1,118 @@
+"""What the window offers before a model is open: new models, recent files and examples."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QToolButton
+
+from pgmstudio.explain.summary import kind_name
+from pgmstudio.formats.examples import example, example_names
+from pgmstudio.gui.export.picture import thumbnail
+from pgmstudio.gui.files import Files
+from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.widgets.basics import (
+    STRETCH,
+    Label,
+    button,
+    column,
+    framed,
+    literal,
+    row,
+    scrolling,
+    tool_button,
+    tooltip,
+)
+from pgmstudio.i18n import _
+from pgmstudio.model.model import Kind
+
+_TILE = QSize(190, 118)
+_COLUMNS = 4
+_RECENT_SHOWN = 6
+
+
+class Welcome(QFrame):
+    def __init__(self, files: Files, preferences: Preferences) -> None:
+        super().__init__()
+        self.setObjectName("welcome")
+        self._files, self._preferences = files, preferences
+        self.new_buttons = {
+            kind: button(kind_name(kind), partial(files.new, kind)) for kind in Kind
+        }
+        self.new_buttons[Kind.BAYESIAN_NETWORK].setProperty("role", "primary")
+        self.recent = [
+            tool_button("", partial(self._open_recent, index), "link")
+            for index in range(_RECENT_SHOWN)
+        ]
+        self._no_recent = Label(
+            _(
+                "Files that you open or save will be listed here. You can also drop one on this "
+                "window."
+            ),
+            "hint",
+        )
+        start = column(
+            Label(_("New"), "strong"),
+            *self.new_buttons.values(),
+            Label(" "),
+            Label(_("Open"), "strong"),
+            button(_("Open a file…"), files.choose_and_open),
+            *self.recent,
+            self._no_recent,
+            STRETCH,
+            spacing=7,
+        )
+        left = framed(start)
+        left.setFixedWidth(240)
+        self._gallery = QGridLayout()
+        self._gallery.setSpacing(12)
+        self.tiles: dict[str, QToolButton] = {}
+        examples = column(Label(_("Examples"), "strong"), self._gallery, STRETCH, spacing=7)
+        page = column(
+            Label("pgmstudio", "display"),
+            Label(
+                _("Draw a probabilistic graphical model, query it, and watch its messages pass."),
+                "muted",
+            ),
+            Label(" "),
+            row(left, examples, spacing=44),
+            spacing=4,
+        )
+        self.setLayout(row(scrolling(framed(row(STRETCH, page, STRETCH), margins=(24, 36)))))
+        for index, name in enumerate(example_names()):
+            tile = self.tiles[name] = tool_button(name, partial(files.open_example, name), "tile")
+            tile.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            tile.setIconSize(_TILE)
+            tile.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+            self._gallery.addWidget(tile, *divmod(index, _COLUMNS))
+        preferences.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        self._paths = [path for path in self._preferences.recent_files if path.exists()][
+            :_RECENT_SHOWN
+        ]
+        self._no_recent.setVisible(not self._paths)
+        for index, link in enumerate(self.recent):
+            link.setVisible(index < len(self._paths))
+        for link, path in zip(self.recent, self._paths, strict=False):
+            link.setText(
+                literal(self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 215))
+            )
+            link.setAccessibleName(path.name)
+            link.setToolTip(tooltip(str(path)))
+        for name, tile in self.tiles.items():
+            document = example(name)
+            tile.setText(document.title)
+            tile.setAccessibleName(document.title)
+            tile.setToolTip(tooltip(document.description))
+            tile.setIcon(
+                QIcon(thumbnail(document, self._preferences.theme, _TILE, self.devicePixelRatioF()))
+            )
+
+    def _open_recent(self, index: int) -> None:
+        self._files.open(self._paths[index])

@@ -1,0 +1,151 @@
+"""Labels, buttons and layouts with this window's manners. Text is never read as markup."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from pgmstudio.explain.text import Formula
+from pgmstudio.gui.theme import Theme
+
+
+def tooltip(text: str) -> str:
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def literal(text: str) -> str:
+    """For menus and buttons, where `&` would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+class Label(QLabel):
+    """Wrapping text that takes no room while it is empty. `role` picks its look."""
+
+    def __init__(self, text: str = "", role: str = "", wrap: bool = True) -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setWordWrap(wrap)
+        if wrap:
+            self.setMinimumWidth(1)
+        if not text:
+            self.hide()
+
+    def say(self, text: str) -> None:
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+class FormulaLabel(Label):
+    def __init__(self) -> None:
+        super().__init__(role="formula")
+        self.setTextFormat(Qt.TextFormat.RichText)
+
+    def write(self, formula: Formula, theme: Theme) -> None:
+        def markup(text: str, colour: str, subscript: bool) -> str:
+            tag = "sub" if subscript else "span"
+            kept_together = (
+                text if text.isspace() or len(text) > 30 else text.replace(", ", ",\u00a0")
+            )
+            return f'<{tag} style="color:{colour}">{html.escape(kept_together)}</{tag}>'
+
+        self.say("".join(markup(s.text, theme.tones[s.tone].name(), s.subscript) for s in formula))
+        self.setAccessibleName("".join(span.text for span in formula))
+
+
+def button(text: str, on_click: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:
+    result = QPushButton(literal(text))
+    result.setProperty("role", role)
+    result.setToolTip(tooltip(tip))
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    result.clicked.connect(lambda: on_click())
+    return result
+
+
+def tool_button(
+    text: str, on_click: Callable[[], object] | None = None, role: str = ""
+) -> QToolButton:
+    result = QToolButton()
+    result.setText(literal(text))
+    result.setAccessibleName(text)
+    result.setProperty("role", role)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if on_click:
+        result.clicked.connect(lambda: on_click())
+    return result
+
+
+STRETCH = None
+
+
+def _filled(layout: QBoxLayout, parts: tuple[QWidget | QLayout | None, ...], spacing: int) -> None:
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part)
+        else:
+            layout.addLayout(part)
+
+
+def row(*parts: QWidget | QLayout | None, spacing: int = 6) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    _filled(layout, parts, spacing)
+    return layout
+
+
+def column(*parts: QWidget | QLayout | None, spacing: int = 8) -> QVBoxLayout:
+    layout = QVBoxLayout()
+    _filled(layout, parts, spacing)
+    return layout
+
+
+def framed(layout: QLayout, name: str = "", margins: tuple[int, int] = (0, 0)) -> QFrame:
+    frame = QFrame()
+    frame.setObjectName(name)
+    layout.setContentsMargins(*margins, *margins)
+    frame.setLayout(layout)
+    return frame
+
+
+PANEL_MARGINS = (16, 12)
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """Large type or a small screen makes a panel scroll rather than clip."""
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+    area.setWidget(content)
+    return area
+
+
+def passing_menu(parent: QWidget) -> QMenu:
+    """A menu that is made for one showing."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
+
+
+def add_choice(menu: QMenu, text: str, checked: bool, choose: Callable[[], object]) -> None:
+    action = menu.addAction(literal(text), choose)
+    action.setCheckable(True)
+    action.setChecked(checked)

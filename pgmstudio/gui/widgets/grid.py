@@ -1,0 +1,290 @@
+"""A table of any length, whose cells are asked for as they come into view."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    Qt,
+)
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPen, QResizeEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QHeaderView,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from pgmstudio.explain.text import Tone
+from pgmstudio.formats.typed import write_cells
+from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.widgets.basics import tooltip
+
+Index: TypeAlias = QModelIndex | QPersistentModelIndex
+
+_MEASURED_CELLS = 150
+_MOST_COPIED_ROWS = 200_000
+
+
+class Cell(NamedTuple):
+    """`wash` tints the background; `label` cells name a row; `bar` is a share of the width."""
+
+    text: str
+    tone: Tone = Tone.PLAIN
+    wash: Tone | None = None
+    bold: bool = False
+    label: bool = False
+    bar: float = 0.0
+    left: bool = False
+
+
+class Sheet(NamedTuple):
+    headings: Sequence[Cell] = ()
+    rows: int = 0
+    cell: Callable[[int, int], Cell] = lambda row, column: Cell("")
+
+
+class SheetModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheet = Sheet()
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        """A sheet of the same shape keeps the selection and the scroll position."""
+        if (sheet.rows, len(sheet.headings)) == (self.rowCount(), self.columnCount()):
+            self.sheet = sheet
+        else:
+            self.beginResetModel()
+            self.sheet = sheet
+            self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return self.sheet.rows
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.sheet.headings)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
+            return self.sheet.cell(index.row(), index.column()).text
+        if role == Qt.ItemDataRole.ToolTipRole:
+            text = self.sheet.cell(index.row(), index.column()).text
+            return tooltip(text) if len(text) > 10 else None
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Horizontal and section < len(self.sheet.headings):
+            text = self.sheet.headings[section].text
+            if role == Qt.ItemDataRole.ToolTipRole:
+                return tooltip(text)
+            return text if role == Qt.ItemDataRole.DisplayRole else None
+        return None
+
+
+class CellDelegate(QStyledItemDelegate):
+    def __init__(self, grid: "Grid") -> None:
+        super().__init__(grid)
+        self.grid = grid
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        grid, rect = self.grid, option.rect
+        grid.paint_cell(painter, rect, grid.sheet.cell(index.row(), index.column()))
+        accent = grid.preferences.theme.accent
+        if option.state & QStyle.StateFlag.State_Selected and grid.shows_selection(index):
+            tint = accent.toRgb()
+            tint.setAlpha(45)
+            painter.fillRect(rect, tint)
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QPen(accent, 2, j=Qt.PenJoinStyle.MiterJoin))
+            painter.drawRect(rect.adjusted(1, 1, -1, -1))
+
+
+class _Header(QHeaderView):
+    def __init__(self, grid: "Grid") -> None:
+        super().__init__(Qt.Orientation.Horizontal, grid)
+        self._grid = grid
+        self.setMinimumSectionSize(20)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self._grid.row_height + 1)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        grid = self._grid
+        grid.paint_cell(painter, rect, grid.sheet.headings[section]._replace(bold=True, label=True))
+        painter.setPen(grid.preferences.theme.line)
+        painter.drawLine(rect.topRight(), rect.bottomRight())
+        painter.drawLine(rect.bottomLeft(), rect.bottomRight())
+
+
+class Grid(QTableView):
+    """As tall as its rows, or as the room allows."""
+
+    def __init__(
+        self, name: str, preferences: Preferences, model: SheetModel | None = None
+    ) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self._model = model or SheetModel()
+        self._wanted_widths: list[int] = []
+        self.least_rows = 3
+        self.setAccessibleName(name)
+        self.setModel(self._model)
+        self.setHorizontalHeader(_Header(self))
+        self.setItemDelegate(CellDelegate(self))
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(10)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        preferences.changed.connect(self._measure)
+
+    @property
+    def sheet(self) -> Sheet:
+        return self._model.sheet
+
+    @property
+    def row_height(self) -> int:
+        return self.preferences.choices.type_size + 12
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        self._model.show_sheet(sheet)
+        self._measure()
+
+    def shows_selection(self, index: Index) -> bool:
+        return self.hasFocus() and index != self.currentIndex()
+
+    def _cell_font(self, bold: bool) -> QFont:
+        font = QFont(self.font())
+        font.setPixelSize(self.preferences.choices.type_size - 1)
+        font.setBold(bold)
+        return font
+
+    def paint_cell(self, painter: QPainter, rect: QRect, cell: Cell) -> None:
+        theme = self.preferences.theme
+        if cell.wash or cell.label:
+            painter.fillRect(
+                rect, theme.wash(theme.tones[cell.wash], 0.13) if cell.wash else theme.chrome
+            )
+        if cell.bar > 0:
+            bar = QRect(rect)
+            bar.setWidth(max(1, round(rect.width() * min(cell.bar, 1))))
+            painter.fillRect(
+                bar, theme.wash(theme.tones[cell.wash] if cell.wash else theme.accent, 0.22)
+            )
+        painter.setFont(self._cell_font(cell.bold))
+        painter.setPen(theme.tones[cell.tone])
+        inner = rect.adjusted(7 if cell.left else 2, 0, -2, 0)
+        text = painter.fontMetrics().elidedText(
+            cell.text, Qt.TextElideMode.ElideMiddle, inner.width()
+        )
+        across = Qt.AlignmentFlag.AlignLeft if cell.left else Qt.AlignmentFlag.AlignHCenter
+        painter.drawText(
+            inner, across | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text
+        )
+
+    def _measure(self) -> None:
+        sheet, metrics = self.sheet, [QFontMetrics(self._cell_font(bold)) for bold in (False, True)]
+        sampled = min(sheet.rows, max(1, _MEASURED_CELLS // max(1, len(sheet.headings))))
+        rows = [index * (sheet.rows - 1) // max(1, sampled - 1) for index in range(sampled)]
+
+        def width(column: int) -> int:
+            cells = [sheet.cell(row, column) for row in rows if column < _MEASURED_CELLS]
+            body = max(
+                (metrics[cell.bold].horizontalAdvance(cell.text) for cell in cells), default=50
+            )
+            heading = metrics[True].horizontalAdvance(sheet.headings[column].text)
+            return (
+                max(min(body, 260), min(heading, max(body, 84)), 24)
+                + 10
+                + 8 * sheet.headings[column].left
+            )
+
+        self._wanted_widths = [width(column) for column in range(len(sheet.headings))]
+        self.verticalHeader().setDefaultSectionSize(self.row_height)
+        self._share_width()
+        self.updateGeometry()
+        self.horizontalHeader().viewport().update()
+        self.viewport().update()
+
+    def _share_width(self) -> None:
+        """Spare room goes first to headings that were cut short, then equally to all."""
+        widths, room = list(self._wanted_widths), self.viewport().width()
+        metrics = QFontMetrics(self._cell_font(True))
+        for column, heading in enumerate(self.sheet.headings[:20]):
+            lacking = metrics.horizontalAdvance(heading.text) + 10 - widths[column]
+            widths[column] += max(0, min(lacking, room - sum(widths)))
+        spare = max(0, room - sum(widths))
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width + (spare + column) // len(widths))
+
+    def _height_for(self, rows: int) -> int:
+        scrolls = sum(self._wanted_widths) > self.viewport().width()
+        header = 0 if self.horizontalHeader().isHidden() else self.row_height + 1
+        return (
+            rows * self.row_height
+            + header
+            + 2
+            + scrolls * self.horizontalScrollBar().sizeHint().height()
+        )
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self._height_for(min(self.sheet.rows, 60)))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, self._height_for(min(self.sheet.rows, self.least_rows)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+        self.updateGeometry()
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and self.keeps(event)
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keeps(self, event: QKeyEvent) -> bool:
+        """Whether a key is this table's, though the window has a shortcut for it."""
+        return event.matches(QKeySequence.StandardKey.Copy)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def selected_block(self) -> tuple[range, range]:
+        """The rows and columns of the selection; with none, the first cell."""
+        selection = self.selectionModel().selection()
+        blocks = [selection.at(index) for index in range(selection.count())]
+        if not blocks:
+            return range(1), range(1)
+        return (
+            range(min(b.top() for b in blocks), max(b.bottom() for b in blocks) + 1),
+            range(min(b.left() for b in blocks), max(b.right() for b in blocks) + 1),
+        )
+
+    def copy(self) -> None:
+        rows, columns = self.selected_block()
+        if self.sheet.rows:
+            lines = [
+                [self.sheet.cell(r, c).text for c in columns] for r in rows[:_MOST_COPIED_ROWS]
+            ]
+            QApplication.clipboard().setText(write_cells(lines))

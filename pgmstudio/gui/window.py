@@ -1,0 +1,186 @@
+"""The main window, which wires the parts together."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QPoint, QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget
+
+from pgmstudio.gui.actions import Actions
+from pgmstudio.gui.activities.activity import Activity
+from pgmstudio.gui.activities.independence.activity import IndependenceActivity
+from pgmstudio.gui.activities.query.activity import QueryActivity
+from pgmstudio.gui.activities.steps.activity import StepsActivity
+from pgmstudio.gui.canvas.tools.base import Pointer
+from pgmstudio.gui.export.picture import picture
+from pgmstudio.gui.files import Files
+from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.menus import all_menus
+from pgmstudio.gui.node_menus import context_menu
+from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.top_bar import TopBar
+from pgmstudio.gui.welcome import Welcome
+from pgmstudio.gui.widgets.basics import column, framed
+from pgmstudio.i18n import _
+from pgmstudio.inference.traces.steps import Arithmetic
+from pgmstudio.model.selection import Selection
+
+_USUAL_SIZE = QSize(1366, 768)
+_PANEL_WIDTH = 436
+
+
+class Window(QMainWindow):
+    def __init__(self, preferences: Preferences, recovery_folder: Path) -> None:
+        super().__init__()
+        self.studio = studio = Studio(self, preferences)
+        self.files = Files(self, studio, recovery_folder)
+        self.query, self.steps = QueryActivity(studio), StepsActivity(studio)
+        self.independence = IndependenceActivity(studio)
+        self.activities: dict[str, Activity] = {
+            "query": self.query,
+            "independence": self.independence,
+            "steps": self.steps,
+        }
+        self.bar = TopBar(
+            studio.commands,
+            {key: each.title for key, each in self.activities.items()},
+            self.show_activity,
+        )
+        self.welcome = Welcome(self.files, preferences)
+        self._assemble()
+        self.menus = Actions(self, all_menus(self))
+        self.bar.adopt(self.menus.by_id)
+        self._connect()
+        self._refresh()
+        self.setAcceptDrops(True)
+        geometry = preferences.settings.value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize()))
+
+    def _assemble(self) -> None:
+        self._panels = QStackedWidget()
+        self._panels.setObjectName("panel")
+        stage = column(self.studio.canvas, spacing=0)
+        stage.setStretch(0, 1)
+        for activity in self.activities.values():
+            self._panels.addWidget(activity.panel)
+            if activity.footer:
+                stage.addWidget(activity.footer)
+                activity.footer.hide()
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        splitter.addWidget(framed(stage))
+        splitter.addWidget(self._panels)
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([_USUAL_SIZE.width() - _PANEL_WIDTH, _PANEL_WIDTH])
+        workspace = column(self.bar, splitter, spacing=0)
+        workspace.setStretch(1, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(framed(workspace))
+        self.setCentralWidget(self._pages)
+        self.setStatusBar(self.studio.status)
+
+    def _connect(self) -> None:
+        studio, session = self.studio, self.studio.session
+        studio.status.follow(self.findChildren(Job))
+        session.opened.connect(self._show_workspace)
+        for signal in (
+            session.history.indexChanged,
+            session.history.cleanChanged,
+            session.selection_changed,
+            studio.views.changed,
+            self.files.renamed,
+        ):
+            signal.connect(self._refresh)
+        for each in self.bar.tools.buttons.values():
+            each.clicked.connect(self._refresh)
+        studio.canvas.menu_wanted.connect(self._offer_menu)
+        studio.canvas.escaped.connect(self._escape)
+        studio.commands.table_wanted.connect(self._edit_table)
+        studio.row_wanted.connect(self._edit_row)
+        studio.steps_wanted.connect(self._step_through)
+
+    def has_model(self) -> bool:
+        return self._pages.currentWidget() is not self.welcome
+
+    def _refresh(self) -> None:
+        self.menus.refresh()
+        mark = "*" if self.studio.session.modified else ""
+        self.setWindowTitle(
+            f"{self.files.name}{mark} – pgmstudio" if self.has_model() else "pgmstudio"
+        )
+
+    def _show_workspace(self) -> None:
+        self._pages.setCurrentIndex(1)
+        self.show_activity("query")
+        self.studio.canvas.fit(animate=False)
+
+    def show_activity(self, key: str | None) -> None:
+        self.studio.session.finishing_input.emit()
+        for name, activity in self.activities.items():
+            if activity.active and name != key:
+                activity.leave()
+            if activity.footer:
+                activity.footer.setVisible(name == key)
+        if key is not None:
+            self.bar.activities.show_choice(key)
+            self._panels.setCurrentWidget(self.activities[key].panel)
+            self.studio.canvas.setFocus()
+            if not self.activities[key].active:
+                self.activities[key].enter()
+        self._refresh()
+
+    def close_model(self) -> None:
+        if self.files.new(self.studio.session.model.kind):
+            self._pages.setCurrentWidget(self.welcome)
+            self.show_activity(None)
+            self.studio.status.say([])
+
+    def _offer_menu(self, pointer: Pointer | None, at: QPoint) -> None:
+        context_menu(self.studio.commands, self.menus.by_id, pointer).popup(at)
+
+    def _escape(self) -> None:
+        self.studio.canvas.notify("")
+        if self.bar.tools.choice == "select":
+            self.studio.session.select(Selection())
+        self.bar.tools.choose("select")
+        self._refresh()
+
+    def _edit_table(self) -> None:
+        self.show_activity("query")
+        self.query.inspector.editor.view.setFocus()
+
+    def _edit_row(self, factor_id: int, row: int) -> None:
+        self.show_activity("query")
+        self.query.inspector.edit_row(factor_id, row)
+
+    def _step_through(self, arithmetic: Arithmetic) -> None:
+        self.steps.begin(arithmetic)
+        self.show_activity("steps")
+
+    def copy_picture(self) -> None:
+        QApplication.clipboard().setImage(picture(self.studio.canvas))
+        self.studio.canvas.notify(_("The picture is on the clipboard."))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if paths:
+            event.acceptProposedAction()
+            self.files.open(paths[0])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        self.studio.preferences.settings.setValue("geometry", self.saveGeometry())
+        self.studio.session.history.setClean()
+        self.studio.session.history.blockSignals(True)
+        self.files.autosave.discard()
+        self.steps.player.pause()
+        for job in self.findChildren(Job):
+            job.drop()

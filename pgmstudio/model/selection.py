@@ -1,0 +1,151 @@
+"""A chosen part of a document, and deleting, copying and pasting it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from pgmstudio.i18n import _
+from pgmstudio.model import axes, edits
+from pgmstudio.model.document import Document, Note, Point
+from pgmstudio.model.errors import ModelError
+from pgmstudio.model.factor import Factor
+from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.variable import Variable
+
+
+class Selection(NamedTuple):
+    """Node ids in the order picked, edges of the graph or factor graph, and notes."""
+
+    nodes: tuple[int, ...] = ()
+    edges: tuple[tuple[int, int], ...] = ()
+    notes: tuple[int, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self))
+
+    def variables(self, model: Model) -> list[Variable]:
+        return [model.variable_by_id[id] for id in self.nodes if id in model.variable_by_id]
+
+    def includes(self, other: "Selection") -> bool:
+        return all(set(theirs) <= set(ours) for ours, theirs in zip(self, other, strict=True))
+
+    def plus(self, other: "Selection") -> "Selection":
+        return Selection(
+            tuple(dict.fromkeys(self.nodes + other.nodes)),
+            tuple(dict.fromkeys(self.edges + other.edges)),
+            tuple(dict.fromkeys(self.notes + other.notes)),
+        )
+
+    def toggled(self, other: "Selection") -> "Selection":
+        if not self.includes(other):
+            return self.plus(other)
+        return Selection(
+            tuple(id for id in self.nodes if id not in other.nodes),
+            tuple(edge for edge in self.edges if edge not in other.edges),
+            tuple(id for id in self.notes if id not in other.notes),
+        )
+
+    def within(self, document: Document) -> "Selection":
+        """What is still there."""
+        model = document.model
+        edges = {*model.edges, *model.factor_edges} if self.edges else set()
+        return Selection(
+            tuple(
+                id for id in self.nodes if id in model.variable_by_id or id in model.factor_by_id
+            ),
+            tuple(edge for edge in self.edges if edge in edges),
+            tuple(id for id in self.notes if id in document.notes),
+        )
+
+
+def delete(document: Document, selection: Selection) -> Document:
+    model, gone = document.model, set(selection.nodes)
+    for factor in (model.factor_by_id[id] for id in gone if id in model.factor_by_id):
+        if factor.child and factor.child.id not in gone:
+            raise _needs_its_table(factor)
+    edges = [_as_drawn(model, edge) for edge in selection.edges if gone.isdisjoint(edge)]
+    notes = {id: note for id, note in document.notes.items() if id not in selection.notes}
+    return replace(document.with_model(edits.remove(model, gone, edges)), notes=notes)
+
+
+def _needs_its_table(factor: Factor) -> ModelError:
+    message = _("{name} cannot be without its table, {title}.")
+    return ModelError(message.format(name=factor.scope[-1], title=factor.title))
+
+
+def _as_drawn(model: Model, edge: tuple[int, int]) -> tuple[int, int]:
+    """The model's own edge, for one picked in any view."""
+    factor = model.factor_by_id.get(edge[0])
+    if factor is None or model.kind is Kind.FACTOR_GRAPH:
+        return edge
+    if factor.child is None:
+        raise ModelError(_("Delete the potential, or its edge in the undirected view."))
+    if factor.child.id == edge[1]:
+        raise _needs_its_table(factor)
+    return edge[1], factor.child.id
+
+
+def excerpt(document: Document, selection: Selection) -> Document:
+    """The selected part as a document. Tables are averaged over the variables left behind."""
+    model, nodes = document.model, set(selection.nodes)
+    variables = [variable for id, variable in model.variable_by_id.items() if id in nodes]
+    factors = []
+    for factor in model.factors:
+        picked = factor.id in nodes and model.kind is Kind.FACTOR_GRAPH
+        members = factor.ids[-1:] if factor.conditional else factor.ids
+        if picked or (members and nodes.issuperset(members)):
+            for id in sorted(set(factor.ids) - nodes):
+                factor = axes.average_over(factor, id)
+            factors.append(factor)
+    notes = {id: document.notes[id] for id in selection.notes}
+    return replace(document.with_model(model.changed(variables, factors)), notes=notes)
+
+
+def insert(document: Document, part: Document, offset: Point) -> tuple[Document, Selection]:
+    """Add a copy of `part`, renaming where names clash. Return it and what was added."""
+    model = document.model
+    if model.directed and part.variables and not part.model.directed:
+        raise ModelError(_("An undirected model's potentials cannot go into a Bayesian network."))
+    old_ids = [
+        *part.model.variable_by_id,
+        *(f.id for f in part.factors if f.ids or not model.directed),
+    ]
+    new_id = {old: new for new, old in enumerate(old_ids, model.next_id)}
+    taken = set(model.variables)
+    variables = {}
+    for id, variable in part.model.variable_by_id.items():
+        if variable.name in taken:
+            stem = variable.name.rstrip("0123456789") or variable.name
+            variable = replace(
+                variable, name=edits.unused_name(taken | set(part.variables), stem), label=""
+            )
+        taken.add(variable.name)
+        variables[id] = replace(variable, id=new_id[id])
+    names = edits.potential_names(model.kind, {factor.name for factor in model.factors})
+    factors = [
+        Factor(
+            new_id[factor.id],
+            tuple(variables[id] for id in factor.ids),
+            factor.kind,
+            model.directed,
+            "" if model.directed else next(names),
+        )
+        for factor in part.factors
+        if factor.id in new_id
+    ]
+
+    def shifted(point: Point) -> Point:
+        return point[0] + offset[0], point[1] + offset[1]
+
+    notes = {
+        id: Note(note.text, shifted(note.position))
+        for id, note in enumerate(part.notes.values(), document.next_note_id)
+    }
+    grown = model.changed(
+        [*model.variables.values(), *variables.values()], [*model.factors, *factors]
+    )
+    positions = {new_id[id]: shifted(point) for id, point in part.positions.items() if id in new_id}
+    result = document.with_model(grown.checked()).with_positions(positions)
+    drawn = variables.keys() | (part.model.factor_by_id if model.kind is Kind.FACTOR_GRAPH else ())
+    added = Selection(tuple(new_id[id] for id in sorted(drawn)), notes=tuple(notes))
+    return replace(result, notes={**document.notes, **notes}), added
