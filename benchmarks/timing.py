@@ -1,0 +1,38 @@
+"""Timing a call, and tabulating the results."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from statistics import geometric_mean
+from typing import TypeVar
+
+Result = TypeVar("Result")
+BLANK = "–"
+
+
+def timed(work: Callable[..., Result], *arguments: object) -> tuple[float, Result]:
+    start = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - start, result
+
+
+def _three_figures(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def milliseconds(seconds: float | None) -> str:
+    return BLANK if seconds is None else _three_figures(1000 * seconds)
+
+
+def times_as_fast(ratio: float | None) -> str:
+    return BLANK if ratio is None else f"{_three_figures(ratio)}×"
+
+
+def mean_ratio(ratios: Iterable[float | None]) -> float | None:
+    """The geometric mean of those that were measured."""
+    measured = [ratio for ratio in ratios if ratio is not None]
+    return geometric_mean(measured) if measured else None
+
+
+def markdown_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    rule = ["---", *["---:"] * (len(heading) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [heading, rule, *rows])
