@@ -41,10 +41,11 @@ def verdict(model: Model, x: int, y: int | None, condition: Condition) -> Verdic
         headline = _("{x} and {y} are d-connected") if trail else _("{x} and {y} are d-separated")
     else:
         headline = _("{x} and {y} are connected") if trail else _("{x} and {y} are separated")
-    statement = f"{symbol(variables[x])} {'⊥̸' if trail else '⊥'} {symbol(variables[y])}"
+    statement = f"{symbol(variables[x])} ⊥ {symbol(variables[y])}"
     if condition.observed:
         statement += f" | {symbols(variables[id] for id in sorted(condition.observed))}"
     if trail:
+        statement = _("not ({statement})").format(statement=statement)
         details = [
             _("They can depend on each other, along this active trail:"),
             _trail_text(model, trail),

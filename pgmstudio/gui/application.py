@@ -16,6 +16,7 @@ from pgmstudio.bundle import RESOURCES
 from pgmstudio.formats.examples import names_example
 from pgmstudio.gui.crash_report import CrashReport
 from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.shield import shield_overrides
 from pgmstudio.gui.window import Window
 
 _COLLECT_MILLISECONDS = 1000
@@ -41,6 +42,7 @@ def _warm_up() -> None:
 
 
 def run(model: str | None) -> int:
+    shield_overrides()
     application = QApplication(sys.argv[:1])
     application.setApplicationName("pgmstudio")
     application.setStyle("Fusion")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -108,7 +109,12 @@ class Files(QObject):
                 self._session.history.setClean()
                 self.open(path)
 
-        self._read(lambda: load(path), show)
+        def read() -> Document:
+            document = load(path)
+            titled = document.title or format_by_name(path) is NATIVE
+            return document if titled else replace(document, title=plain_name(path).stem)
+
+        self._read(read, show)
 
     def open_example(self, name: str) -> None:
         self._read(lambda: example(name), lambda document: self._show(document, None))

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
@@ -48,7 +49,7 @@ def add_evidence_entries(menu: QMenu, commands: Commands) -> bool:
             if item
             else canvas.rect().center()
         )
-        SoftEvidence(commands, variable, canvas.mapToGlobal(corner))
+        SoftEvidence(commands, variable, corner + QPoint(10, 0))
 
     menu.addAction(_("Soft evidence…"), type_likelihoods)
     menu.addAction(

@@ -1,7 +1,8 @@
-"""A small pop-up for typing a variable's likelihoods."""
+"""A small form on the canvas for typing a variable's likelihoods."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QApplication, QFormLayout, QFrame, QLineEdit
 
 from pgmstudio.explain.text import pretty
 from pgmstudio.formats.typed import read_number
@@ -17,7 +18,7 @@ _MOST_ROWS_IN_VIEW = 8
 
 class SoftEvidence(QFrame):
     def __init__(self, commands: Commands, variable: Variable, at: QPoint) -> None:
-        super().__init__(commands.canvas, Qt.WindowType.Popup)
+        super().__init__(commands.canvas)
         self.setObjectName("popup")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._commands, self._variable = commands, variable
@@ -51,11 +52,10 @@ class SoftEvidence(QFrame):
         self.setLayout(layout)
         self.setFixedWidth(round(290 * commands.canvas.preferences.type_scale))
         self.adjustSize()
-        screen = self.screen().availableGeometry()
-        self.move(
-            min(at.x(), screen.right() - self.width()),
-            min(at.y(), screen.bottom() - self.height() - 60),
-        )
+        room = commands.canvas.size() - self.size()
+        self.move(max(0, min(at.x(), room.width() - 6)), max(0, min(at.y(), room.height() - 60)))
+        commands.session.changed.connect(self.close)
+        commands.session.selection_changed.connect(self.close)
         self.show()
         self.fields[0].setFocus()
         self.fields[0].selectAll()
@@ -71,3 +71,14 @@ class SoftEvidence(QFrame):
             self._variable.id, None if set(finding.weights) == {1} else finding
         )
         self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.isAncestorOf(QApplication.focusWidget() or self):
+            self._commands.canvas.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.close()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A click on the form must not reach the canvas behind it."""

@@ -96,10 +96,9 @@ class TopBar(QFrame):
     def _start_afresh(self) -> None:
         self.tools.choose("select")
         self.tools.buttons["factor"].setVisible(not self._commands.session.model.directed)
-        self._fit_titles()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(self.activities.sizeHint().width() + 380, self.sizeHint().height())
+        return QSize(self.activities.sizeHint().width() + 420, self.sizeHint().height())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._restyle()
@@ -122,11 +121,12 @@ class TopBar(QFrame):
 
     def _fit_titles(self) -> None:
         """A narrow window shows the tools' icons alone."""
-        for style in (
-            Qt.ToolButtonStyle.ToolButtonTextBesideIcon,
-            Qt.ToolButtonStyle.ToolButtonIconOnly,
-        ):
-            for each in self.tools.buttons.values():
-                each.setToolButtonStyle(style)
-            if self.sizeHint().width() <= self.width():
-                break
+        titles = sum(
+            self.fontMetrics().horizontalAdvance(_(entry.title)) for entry in TOOLS.values()
+        )
+        roomy = self.width() >= self.minimumSizeHint().width() + titles + 60
+        styles = Qt.ToolButtonStyle
+        for each in self.tools.buttons.values():
+            each.setToolButtonStyle(
+                styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly
+            )

@@ -227,13 +227,15 @@ class Figure:
                 tables[owner].append(tag)
         return tables
 
+    def outlines(self) -> np.ndarray:
+        """The edges as they are drawn, in straight pieces."""
+        bowed = len(self.edges) <= _MOST_BOWED_EDGES
+        return _as_segments(self.edge_items) if bowed else self.segments()
+
     def room(self) -> Room:
         """What is taken by nodes, edges and the tags placed so far."""
         if self._room is None:
-            bowed = len(self.edges) <= _MOST_BOWED_EDGES
-            self._room = Room(
-                self.boxes, _as_segments(self.edge_items) if bowed else self.segments()
-            )
+            self._room = Room(self.boxes, self.outlines())
         return self._room
 
     def placed_tags(self, items: Iterable[NodeItem], brush: Brush) -> list[tuple[Tag, QRectF]]:

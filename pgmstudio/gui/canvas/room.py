@@ -44,7 +44,7 @@ def beside(rect: QRectF, width: float, height: float, side: str) -> list[QRectF]
     places = []
     for gap in (5, 28):
         for across, down in directions:
-            room = gap - 8 if across and down else gap + 3 * abs(across)
+            room = gap - 3 if across and down else gap + 3 * abs(across)
             reach = QPointF(
                 across * ((rect.width() + width) / 2 + room),
                 down * ((rect.height() + height) / 2 + room),

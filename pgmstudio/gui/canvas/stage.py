@@ -129,6 +129,7 @@ class Stage(QWidget):
     def show_scene(self, scene: Scene) -> None:
         if scene != self.scene:
             self.scene = scene
+            self.notify("")
             self.rebuild()
 
     def show_marks(self, marks: Marks, travel_milliseconds: float = 0) -> None:
@@ -205,7 +206,7 @@ class Stage(QWidget):
             self.fit()
 
     def reveal(self, keys: list[int]) -> None:
-        """Bring these nodes into view at a legible size, if they are not."""
+        """Bring these nodes, or at least the first, into view at a legible size."""
         area = QRectF()
         for key in filter(self.figure.nodes.__contains__, keys):
             area |= self.figure.nodes[key].rect
@@ -214,6 +215,9 @@ class Stage(QWidget):
             return
         goal, zoom = Camera(), self.camera.zoom if legible else self.preferences.type_scale
         goal.fit(area.adjusted(-60, -60, 60, 60), self._inner_window(), zoom)
+        if not is_legible(self.figure, goal.zoom):
+            first = next(self.figure.nodes[key] for key in keys if key in self.figure.nodes)
+            goal.look(first.rect.center(), self._inner_window().center(), zoom)
         self._fly_to(goal, animate=legible)
         self._keeps_fit = False
 
@@ -275,7 +279,7 @@ class Stage(QWidget):
             if not self.figure.items and (hint := self.empty_hint()):
                 overlays.paint_hint(brush, window, hint, size)
             overlays.paint_legend(brush, window.bottomRight() - QPointF(18, 8), size - 1)
-            if banner := self.marks.banner:
+            if banner := brush.marks.banner:
                 overlays.paint_banner(
                     brush, window, banner, size, QPointF(window.center().x() + 110, 10), above=False
                 )

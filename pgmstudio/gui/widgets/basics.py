@@ -3,7 +3,8 @@
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -41,13 +42,29 @@ class Label(QLabel):
         self.setProperty("role", role)
         self.setWordWrap(wrap)
         if wrap:
-            self.setMinimumWidth(1)
+            self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         if not text:
             self.hide()
 
     def say(self, text: str) -> None:
         self.setText(text)
         self.setVisible(bool(text))
+
+    # If layouts saw a height that depends on width, they would never shrink the tables near it.
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+    def sizeHint(self) -> QSize:
+        hint = super().sizeHint()
+        return QSize(hint.width(), self.heightForWidth(self.width())) if self.wordWrap() else hint
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(1, self.sizeHint().height()) if self.wordWrap() else super().minimumSizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.updateGeometry()
 
 
 class FormulaLabel(Label):
@@ -59,7 +76,9 @@ class FormulaLabel(Label):
         def markup(text: str, colour: str, subscript: bool) -> str:
             tag = "sub" if subscript else "span"
             kept_together = (
-                text if text.isspace() or len(text) > 30 else text.replace(", ", ",\u00a0")
+                text.replace(", ", ",\u00a0").replace(" | ", "\u00a0|\u00a0")
+                if len(text) < 30
+                else text
             )
             return f'<{tag} style="color:{colour}">{html.escape(kept_together)}</{tag}>'
 

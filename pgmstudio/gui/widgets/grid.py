@@ -159,6 +159,7 @@ class Grid(QTableView):
         return self.preferences.choices.type_size + 12
 
     def show_sheet(self, sheet: Sheet) -> None:
+        self._wanted_widths = []
         self._model.show_sheet(sheet)
         self._measure()
 
@@ -173,10 +174,8 @@ class Grid(QTableView):
 
     def paint_cell(self, painter: QPainter, rect: QRect, cell: Cell) -> None:
         theme = self.preferences.theme
-        if cell.wash or cell.label:
-            painter.fillRect(
-                rect, theme.wash(theme.tones[cell.wash], 0.13) if cell.wash else theme.chrome
-            )
+        plain = theme.chrome if cell.label else theme.surface
+        painter.fillRect(rect, theme.wash(theme.tones[cell.wash], 0.13) if cell.wash else plain)
         if cell.bar > 0:
             bar = QRect(rect)
             bar.setWidth(max(1, round(rect.width() * min(cell.bar, 1))))
@@ -222,7 +221,7 @@ class Grid(QTableView):
         """Spare room goes first to headings that were cut short, then equally to all."""
         widths, room = list(self._wanted_widths), self.viewport().width()
         metrics = QFontMetrics(self._cell_font(True))
-        for column, heading in enumerate(self.sheet.headings[:20]):
+        for column, heading in enumerate(self.sheet.headings[: min(len(widths), 20)]):
             lacking = metrics.horizontalAdvance(heading.text) + 10 - widths[column]
             widths[column] += max(0, min(lacking, room - sum(widths)))
         spare = max(0, room - sum(widths))

@@ -1,0 +1,118 @@
+import threading
+
+from PySide6.QtTest import QTest
+
+import pgmstudio as pgm
+from pgmstudio.gui.soft_evidence import SoftEvidence
+from pgmstudio.inference import queries
+from tests.gui.driver import CTRL, LEFT, NONE, SHIFT
+from tests.support import grid
+
+
+def test_observing_marks_the_prior_and_a_second_click_retracts(user):
+    user.example("student").observe("G", "C")
+    assert user.shown("I") == ["92.1%", "7.9%"] and user.canvas.marks.prior["I"][1] == 0.3
+    user.observe("G", "C")
+    assert user.shown("I") == ["70.0%", "30.0%"] and user.canvas.marks.prior is None
+
+
+def test_negative_and_soft_evidence(user):
+    user.example("student").observe("G", "A", SHIFT)
+    assert user.shown("G") == ["0%", "45.2%", "54.8%"]
+    user.press("Clear evidence")
+    user.menu(user.title("I"), "Soft evidence…")
+    popup = user.canvas.findChild(SoftEvidence)
+    assert popup.isVisible()
+    QTest.keyClicks(popup.fields[0], "-3\r")
+    assert "not negative" in popup.fault.text()
+    popup.fields[0].selectAll()
+    QTest.keyClicks(popup.fields[0], "3/7\r")
+    user.settle()
+    assert user.shown("I") == ["50.0%", "50.0%"]
+
+
+def test_circles_are_observed_from_their_menu(user):
+    user.example("student").keys("Ctrl+R")
+    user.menu(user.title("G"), "Observe C")
+    assert user.canvas.circles and user.shown("I") == ["92.1%", "7.9%"]
+
+
+def test_impossible_evidence_names_the_conflict_and_shows_no_bars(user):
+    user.example("asia")
+    for name, state in (("smoke", "no"), ("tub", "yes"), ("either", "no")):
+        user.observe(name, state)
+    assert "conflict: tub = yes; either = no" in user.panel_text
+    assert user.canvas.marks.beliefs is None and "Impossible" in user.studio.status.text
+    user.press("Retract the finding on either")
+    assert user.shown("either") == ["100%", "0%"]
+
+
+def test_the_joint_of_the_selection_and_map_on_the_graph(user):
+    user.example("misconception").press("Show on the graph")
+    assert list(user.canvas.marks.chosen.values()) == [0, 1, 1, 0]
+    user.press("Show on the graph")
+    user.click(user.title("A"))
+    user.click(user.title("B"), CTRL)
+    assert [row[2] for row in user.cells(user.window.query.joint.grid)] == [
+        "12.5%",
+        "69.4%",
+        "13.9%",
+        "4.2%",
+    ]
+    assert "Z = 7201840" in user.studio.status.text
+
+
+def test_old_bars_are_dimmed_a_stale_answer_is_dropped_and_work_can_be_cancelled(
+    user, monkeypatch, qtbot
+):
+    user.example("student")
+    release, real = threading.Event(), queries.marginals
+
+    def slow(model, evidence, method, watch):
+        release.wait()
+        return real(model, evidence)
+
+    monkeypatch.setattr(queries, "marginals", slow)
+    seen = []
+    user.studio.answers.changed.connect(lambda: seen.append(user.shown("G")))
+    for state in "AC":
+        QTest.mouseClick(user.canvas, LEFT, NONE, user.state("G", state))
+    assert user.canvas.marks.stale
+    release.set()
+    user.settle()
+    assert seen[-1] == ["0%", "0%", "100%"] and ["100%", "0%", "0%"] not in seen
+
+    release.clear()
+    QTest.mouseClick(user.canvas, LEFT, NONE, user.state("G", "B"))
+    qtbot.waitUntil(user.studio.status.cancel.isVisible)
+    user.press("Cancel")
+    release.set()
+    assert user.shown("G") is None
+    user.press("Compute again")
+    assert user.shown("G") == ["0%", "100%", "0%"]
+
+
+def test_a_model_too_large_offers_an_approximation_that_says_so(user):
+    user.show(grid(30, strength=0.2))
+    assert "Too large" in user.studio.status.text and user.canvas.marks.beliefs is None
+    user.press("Approximate by belief propagation")
+    assert "Approximate" in user.studio.status.text and "converged" in user.studio.status.text
+
+
+def test_undirected_separation_and_what_x_can_influence(user):
+    user.example("misconception").press("Independence")
+    user.click(user.title("A"))
+    user.click(user.title("C"), CTRL)
+    user.observe("B", "0")
+    assert "A — D — C" in user.panel_text
+    assert set(user.canvas.marks.fills) == {user.item(name).key for name in "CD"}
+    user.observe("D", "1")
+    assert user.canvas.marks.banner.text == "A and C are separated" and not user.canvas.marks.fills
+
+
+def test_names_stay_text(user):
+    user.show(pgm.bayesian_network({"<b>x</b>": ["a & b", "<i>"]}, [("<b>x</b>", [0.5, 0.5])]))
+    user.click(user.title("<b>x</b>"))
+    assert "P(&lt;b&gt;x&lt;/b&gt;)" in user.panel_text
+    user.menu(user.title("<b>x</b>"), "Observe a  b")
+    assert user.shown("<b>x</b>") == ["100%", "0%"]
