@@ -44,6 +44,8 @@ def factor_graph(variables: States, factors: Tables) -> Document:
 
 def build(kind: Kind, variables: States, tables: Tables) -> Document:
     model = Model(kind, [_variable(id, *item) for id, item in enumerate(variables.items())])
+    if isinstance(tables, Mapping):
+        raise ModelError(_("Give the tables as a list of (scope, values) pairs."))
     names = potential_names(kind)
     factors = [
         _factor(model, id, "" if model.directed else next(names), scope, values)
@@ -58,12 +60,16 @@ def _variable(id: int, name: str, states: int | Sequence[str]) -> Variable:
     if isinstance(states, int | np.integer):
         check_state_count(states, name)
         return Variable(id, str(name), tuple(map(str, range(states))))
+    if isinstance(states, str | set | frozenset) or not isinstance(states, Iterable):
+        raise ModelError(_("Give {name} a list of states, or their number.").format(name=name))
     return Variable(id, str(name), tuple(map(str, states)))
 
 
 def _factor(
     model: Model, id: int, name: str, scope: str | Sequence[str], values: ArrayLike
 ) -> Factor:
+    if isinstance(scope, set | frozenset):
+        raise ModelError(_("Give a scope as a list: a set has no order for the table's axes."))
     scope = [scope] if isinstance(scope, str) else list(scope)
     if model.directed and not scope:
         raise ModelError(_("A conditional table needs a variable."))

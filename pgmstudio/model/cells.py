@@ -59,21 +59,21 @@ def with_entry(
 
 def normalised(factor: Factor, rows: Sequence[int]) -> Floats:
     """Scale each of these rows, or a potential as a whole, to sum to 1."""
-    result = factor.rows.copy()
-    part = result[rows] if factor.conditional else result.reshape(1, -1)
+    result, picked = factor.rows.copy(), np.array(rows, np.intp)
+    part = result[picked] if factor.conditional else result.reshape(1, -1)
     if not part.any(axis=1).all():
         raise ModelError(_("Zeros alone cannot be normalised; type a number there first."))
     part /= part.max(axis=1, keepdims=True)
     part /= part.sum(axis=1, keepdims=True)
     if factor.conditional:
-        faulty = np.isin(rows, factor.faulty_rows)
-        result[np.asarray(rows)[faulty]] = part[faulty]
+        faulty = np.isin(picked, factor.faulty_rows)
+        result[picked[faulty]] = part[faulty]
     return result
 
 
 def uniform(factor: Factor, rows: Sequence[int]) -> Floats:
     result = factor.rows.copy()
-    result[rows] = 1 / result.shape[1]
+    result[list(rows)] = 1 / result.shape[1]
     return result
 
 
@@ -84,7 +84,7 @@ def randomised(factor: Factor, rows: Sequence[int], seed: int | None = None) -> 
     if factor.conditional:
         units = 10 ** max(2, math.ceil(math.log10(width)) + 1)
         shares = rng.dirichlet(np.ones(width), len(rows))
-        result[rows] = (1 + rng.multinomial(units - width, shares)) / units
+        result[list(rows)] = (1 + rng.multinomial(units - width, shares)) / units
     else:
-        result[rows] = rng.integers(1, 11, (len(rows), 1))
+        result[list(rows)] = rng.integers(1, 11, (len(rows), 1))
     return result

@@ -121,14 +121,16 @@ def insert(document: Document, part: Document, offset: Point) -> tuple[Document,
             )
         taken.add(variable.name)
         variables[id] = replace(variable, id=new_id[id])
-    names = edits.potential_names(model.kind, {factor.name for factor in model.factors})
+    used = {factor.name for factor in model.factors}
+    kept = {f.name for f in part.factors if part.model.kind is model.kind} - used
+    names = edits.potential_names(model.kind, used | kept)
     factors = [
         Factor(
             new_id[factor.id],
             tuple(variables[id] for id in factor.ids),
             factor.kind,
             model.directed,
-            "" if model.directed else next(names),
+            factor.name if model.directed or factor.name in kept else next(names),
         )
         for factor in part.factors
         if factor.id in new_id

@@ -1,0 +1,123 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from numpy.testing import assert_allclose
+
+import pgmstudio as pgm
+from pgmstudio.model import edits
+from pgmstudio.model.evidence import Finding, hard
+from tests.support import brute_force, random_model, seeds
+
+A, B, C = range(3)
+NETWORK = pgm.bayesian_network(
+    {"A": 2, "B": 2, "C": 3},
+    [("A", [0.2, 0.8]), (["A", "B"], [[0.9, 0.1], [0.3, 0.7]]), ("C", [0.1, 0.2, 0.7])],
+)
+PATH = pgm.markov_network(
+    {"A": 2, "B": 2, "C": 2}, [(["A", "B"], [1, 2, 3, 4]), (["B", "C"], [5, 6, 7, 8])]
+)
+
+
+def test_a_new_parent_repeats_the_rows():
+    table = edits.connect(NETWORK.model, C, B).cpt_of[B]
+    assert table.scope == ("A", "C", "B")
+    assert table.rows.tolist() == [[0.9, 0.1]] * 3 + [[0.3, 0.7]] * 3
+
+
+def test_adding_and_removing_a_parent_changes_nothing():
+    assert edits.remove(edits.connect(NETWORK.model, C, B), edges=[(C, B)]).same_as(NETWORK.model)
+
+
+@pytest.mark.parametrize("what", [{"nodes": [A]}, {"edges": [(A, B)]}])
+def test_removing_a_parent_averages_the_rows(what):
+    assert_allclose(edits.remove(NETWORK.model, **what).cpt_of[B].values, [0.6, 0.4])
+
+
+def test_a_new_state_has_probability_0():
+    tables = NETWORK.with_states(A, ["0", "new", "1"], [0, None, 1]).model.cpt_of
+    assert tables[A].values.tolist() == [0.2, 0, 0.8]
+    assert_allclose(tables[B].values, [[0.9, 0.1], [0.6, 0.4], [0.3, 0.7]])
+
+
+def test_a_new_state_is_neutral_in_a_potential():
+    document = PATH.with_states(B, "012", [0, 1, None])
+    assert document.factors[0].values.tolist() == [[1, 2, 1], [3, 4, 1]]
+
+
+def test_removing_a_state_normalises_nothing():
+    table = NETWORK.with_states(C, "02", [0, 2]).model.cpt_of[C]
+    assert table.values.tolist() == [0.1, 0.7]
+    assert table.faulty_rows.tolist() == [0]
+
+
+@given(seeds)
+def test_reordering_keeps_the_distribution(seed):
+    rng, document = np.random.default_rng(seed), random_model(seed, most=5)
+    expected = brute_force(document)
+    for id, variable in document.model.variable_by_id.items():
+        order = rng.permutation(len(variable.states)).tolist()
+        document = document.with_states(id, [variable.states[s] for s in order], order)
+        expected = expected.take(order, axis=id)
+    model = document.model
+    for factor in model.factors:
+        ids = rng.permutation([variable.id for variable in factor.row_variables]).tolist()
+        model = edits.reorder_scope(model, factor.id, ids)
+        assert list(model.factor_by_id[factor.id].ids[: len(ids)]) == ids
+    assert_allclose(brute_force(model), expected)
+
+
+def test_findings_follow_their_states():
+    observed = NETWORK.with_finding(C, hard(NETWORK.variables["C"], 2))
+    assert observed.with_states(C, "201", [2, 0, 1]).findings[C] == Finding((1, 0, 0), 0)
+    assert not observed.with_states(C, "01", [0, 1]).findings
+    weighted = NETWORK.with_finding(C, Finding((0.1, 0.2, 0.3)))
+    assert weighted.with_states(C, "2x0", [2, None, 0]).findings[C].weights == (0.3, 1, 0.1)
+
+
+def test_a_markov_edge_brings_and_takes_a_potential():
+    joined = edits.connect(PATH.model, C, A)
+    assert joined.factors[-1].values.tolist() == [[1, 1], [1, 1]]
+    assert edits.remove(joined, edges=[(A, C)]).same_as(PATH.model)
+
+
+def test_clique_potentials():
+    with pytest.raises(pgm.ModelError, match="no edge joins A and C"):
+        edits.add_potential(PATH.model, [A, B, C])
+    covered = edits.add_potential(edits.connect(PATH.model, A, C), [A, B, C])
+    with pytest.raises(pgm.ModelError, match=r"φ₄\(A, B, C\) covers"):
+        edits.remove(covered, edges=[(A, B)])
+
+
+def test_deleting_a_clique_potential_leaves_its_edges():
+    model = pgm.markov_network(dict.fromkeys("ABC", 2), [(list("ABC"), range(8))]).model
+    assert edits.remove(model, [model.factors[0].id]).edges == ((A, B), (A, C), (B, C))
+
+
+@pytest.mark.parametrize(
+    ("edit", "arguments", "words"),
+    [
+        (edits.connect, (B, A), "B → A → B"),
+        (edits.connect, (A, B), "already joined"),
+        (edits.connect, (A, A), "itself"),
+        (edits.add_variable, ("A",), "already a variable"),
+        (edits.retitle, (B, "name", "A"), "already a variable"),
+        (edits.set_table, (3, [-1, 2]), "not negative"),
+        (edits.set_table, (3, [math.nan, 1]), "finite"),
+        (edits.set_table, (3, ["x", 1]), "only numbers"),
+        (edits.set_table, (3, [1]), "needs 2 numbers"),
+    ],
+)
+def test_refused_edits(edit, arguments, words):
+    with pytest.raises(pgm.ModelError, match=words):
+        edit(NETWORK.model, *arguments)
+
+
+def test_a_table_too_large_is_refused():
+    states = list(map(str, range(10_000)))
+    wide = NETWORK.with_states(A, states, [None] * len(states))
+    with pytest.raises(pgm.TooLarge, match="763 MiB"):
+        wide.with_states(B, states, [None] * len(states))
+    with pytest.raises(pgm.TooLarge, match="763 MiB"):
+        edits.connect(wide.with_states(C, states, [None] * len(states)).model, A, C)
