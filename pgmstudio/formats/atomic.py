@@ -1,5 +1,6 @@
 """Writing a file so that a crash leaves the old one or the new one, never a part."""
 
+import contextlib
 import os
 import secrets
 import shutil
@@ -26,5 +27,5 @@ def write_atomically(path: Path, data: bytes) -> None:
         reason = _("Cannot write the file: {reason}.").format(reason=error.strerror)
         raise FileError(reason, str(path)) from None
     finally:
-        if draft.exists():
+        with contextlib.suppress(OSError):
             draft.unlink()

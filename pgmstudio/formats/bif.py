@@ -23,18 +23,24 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
-SIGNATURE = re.compile(r"(?im)^\s*(network\b[^{;]{0,200}|variable\s[^{;]{1,200})\{")
+SIGNATURE = re.compile(r"(?im)^[ \t]*(network\b[^{;]{0,200}|variable\s[^{;]{1,200})\{")
 
-_COMMENTS = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_NETWORK = _pattern(r"network\b([^{};]*)\{")
+# An unclosed comment is left in the text, to be refused there.
+_COMMENTS = re.compile(r'//[^\n]*|/\*.*?\*/|("[^"\n]*"|/\*.*)', re.DOTALL)
+_NETWORK = _pattern(r"network\b((?:\"[^\"\n]*\"|[^{};])*+)\{")
 _VARIABLE = _pattern(r'variable\s*("[^"]*"|[^\s{};]+)\s*\{')
 _PROBABILITY = _pattern(r'probability\s*\(((?:"[^"]*"|[^(){};"])*+)\)\s*\{')
 _TYPE = _pattern(r'type\s+discrete\s*\[\s*(\d{1,9})\s*\]\s*\{((?:"[^"]*"|[^{}"])*+)\}\s*;?')
-_PROPERTY = _pattern(r'property\b((?:"[^"]*"|(?!\n\s*(?:property\b|\}))[^;"])*+);?')
+# A missing semicolon or a stray quote must not swallow the entries that follow.
+_NEXT_ENTRY = r"\n[ \t]*+(?:(?:property|type\s+discrete)\b|(?:table|default)\s+[\d.]|[(}])"
+_PROPERTY = _pattern(
+    rf'property\b((?:"[^"\n]*"|"(?:(?!{_NEXT_ENTRY})[^"])*+"|(?!{_NEXT_ENTRY})[^;])*+);?'
+)
 _LISTED = _pattern(r"(table|default)\b([^;{}()]*)(?:;|(?=\}))")
 _ROW = re.compile(r'\(((?:"[^"]*"|[^()"]++)*+)\)([^;{}()]*)(?:;|(?=\}))\s*')
 _CLOSE = re.compile(r"\}\s*;?")
 _NAME = re.compile(r'"([^"]*)"|([^\s,|"]+)')
+_NUMBER = re.compile(r"[^\s,]+")
 _POSITION = _pattern(r"position\s*=\s*\(\s*(-?\d{1,9}(?:\.\d*)?)\s*,\s*(-?\d{1,9}(?:\.\d*)?)\s*\)")
 
 
@@ -56,8 +62,9 @@ def _names(text: str) -> list[str]:
 
 def _states(text: str, count: int) -> list[str]:
     """Unquoted states may hold spaces when commas part them."""
-    names = _names(text)
-    return names if len(names) == count else [part.strip(' \t\n"') for part in text.split(",")]
+    if '"' in text or ("," not in text and count > 1):
+        return _names(text)
+    return [name for part in text.split(",") if (name := part.strip())]
 
 
 def read(text: str) -> Document:
@@ -82,6 +89,8 @@ class _Reader(Scanner):
                 title, inside_network = match[1].strip(' \t\n"'), True
             elif inside_network and self.take(_CLOSE):
                 inside_network = False
+            elif self.text.startswith("/*", self.at):
+                raise self.error(_("This comment is never closed."))
             elif not (inside_network and self.take(_PROPERTY)):
                 raise self.expected(_("a network, variable or probability block"))
         model = self._model()
@@ -186,9 +195,8 @@ class _Reader(Scanner):
 
     def _numbers(self, matches: list[re.Match[str]], width: int) -> Floats:
         rows = [match[2].replace(",", " ").split() for match in matches]
-        numbers = self.entries(
-            list(itertools.chain.from_iterable(rows)), [m.span(2) for m in matches]
-        )
+        places = (word.start() for m in matches for word in _NUMBER.finditer(self.text, *m.span(2)))
+        numbers = self.entries(list(itertools.chain.from_iterable(rows)), places)
         for match, row in zip(matches, rows, strict=True):
             if len(row) != width:
                 reason = _("Expected {wanted:,} numbers here, but found {found:,}.")

@@ -43,28 +43,25 @@ def paste_block(factor: Factor, reading: Reading, text: str, rows: range, column
     result = factor.rows.copy()
     height, width = result.shape
     block = read_cells(text, width)
-    if not block:
+    start = next((n for n, line in enumerate(block) if any(map(is_number, line))), None)
+    if start is None:
         raise ModelError(_("The clipboard holds no numbers."))
-    for number, line in enumerate(block):
-        if _is_header(factor, line, len(block) - number > height - rows.start):
-            return _paste_labelled(factor, reading, line, block[number + 1 :])
-        if any(map(is_number, line)):
-            break
-    if block[:number] and len(block[number - 1]) == len(block[number]) > 1:
-        raise ModelError(
-            _("The headings {found} are not this table's.").format(
-                found=", ".join(block[number - 1])
-            )
-        )
-    block = block[number:]
+    for number in (start, start - 1):
+        if number >= 0 and _is_header(factor, block[number], len(block) - number > height):
+            header, *body = _without_margins(block[number:])
+            return _paste_labelled(factor, reading, header, body, rows.start)
+    above, block = block[:start], _without_margins(block[start:])
+    if above and sum(map(bool, above[-1])) >= max(2, len(block[0])):
+        found = ", ".join(filter(None, above[-1]))
+        raise ModelError(_("The headings {found} are not this table's.").format(found=found))
+    if above and len(block[0]) == 1 and len(block) != height - rows.start:
+        # Skipping a mistyped first cell as if it were a title would shift the column up.
+        block = [above[-1], *block]
     if not all(is_number(line[0]) or not line[0] for line in block) and len(block[0]) > width:
         header = [*factor.scope[: len(factor.row_variables)], *value_headers(factor, reading)]
-        return _paste_labelled(factor, reading, header, block)
-    while not any(line[0] for line in block):
-        block = [line[1:] for line in block]
+        return _paste_labelled(factor, reading, header, block, rows.start)
     entries = [
-        [_entry(reading, cell, r, c) for c, cell in enumerate(_trimmed(line))]
-        for r, line in enumerate(block)
+        [_entry(reading, cell, r, c) for c, cell in enumerate(line)] for r, line in enumerate(block)
     ]
     if len({len(line) for line in entries}) > 1:
         raise ModelError(_("The pasted rows are not all the same length."))
@@ -96,8 +93,11 @@ def _is_whole_potential(factor: Factor, height: int, width: int) -> bool:
     return whole and (height == 1 or width == factor.shape[-1])
 
 
-def _trimmed(line: list[str]) -> list[str]:
-    return line[: max(index for index, cell in enumerate(line) if cell) + 1]
+def _without_margins(block: list[list[str]]) -> list[list[str]]:
+    """Drop the empty columns on the left, and each row's empty cells on the right."""
+    used = [[index for index, cell in enumerate(line) if cell] for line in block]
+    left = min(indices[0] for indices in used)
+    return [line[left : indices[-1] + 1] for line, indices in zip(block, used, strict=True)]
 
 
 def _entry(reading: Reading, cell: str, row: int, column: int) -> float:
@@ -118,22 +118,41 @@ def _find(name: str, line: Sequence[str]) -> int | None:
 
 
 def _is_header(factor: Factor, line: list[str], overflowing: bool) -> bool:
-    names = [variable.name for variable in factor.row_variables]
-    wanted = names or (factor.child.states if factor.child else ())
-    found = bool(wanted) and all(_find(name, line) is not None for name in wanted)
-    if factor.child and all(_find(state, line) is not None for state in factor.child.states):
-        found = True
-    return found and (overflowing or not all(map(is_number, line)))
+    """States may be called 0 and 1, so numbers are headings only if there is a row too many."""
+    headings = [cell for cell in line if cell]
+    states = factor.child.states if factor.child else ()
+    for wanted in (states, [variable.name for variable in factor.row_variables]):
+        if wanted and all(_find(name, headings) is not None for name in wanted):
+            return overflowing or not all(map(is_number, headings))
+    known = states or [value_headers(factor, reading)[0] for reading in Reading]
+    return all(not is_number(cell) and _find(cell, known) is not None for cell in headings)
+
+
+def _mismatch() -> ModelError:
+    return ModelError(_("The pasted block does not match this table's rows and columns."))
+
+
+def _label_columns(factor: Factor, header: list[str]) -> list[int]:
+    """Where each row variable's states stand: under its name, else in order, else nowhere."""
+    named = [_find(variable.name, header) for variable in factor.row_variables]
+    if None not in named:
+        return [at for at in named if at is not None]
+    if any(at not in (None, place) for place, at in enumerate(named)):
+        raise _mismatch()
+    return list(range(len(named))) if len(header) - factor.rows.shape[1] >= len(named) else []
 
 
 def _paste_labelled(
-    factor: Factor, reading: Reading, header: list[str], block: list[list[str]]
+    factor: Factor, reading: Reading, header: list[str], block: list[list[str]], selected_row: int
 ) -> Floats:
     result = factor.rows.copy()
-    labels = [_find(variable.name, header) for variable in factor.row_variables]
-    if None in labels:
-        spare = len(header) - result.shape[1]
-        labels = list(range(len(labels))) if spare >= len(labels) else []
+    unheaded = max(map(len, block), default=0) - len(header)
+    if unheaded > 0:
+        # R and pandas print no heading above the row labels.
+        if unheaded != len(factor.row_variables) or len(header) != result.shape[1]:
+            raise _mismatch()
+        header = [""] * unheaded + header
+    labels = _label_columns(factor, header)
     rest = ["" if index in labels else cell for index, cell in enumerate(header)]
     if factor.child:
         sources = {
@@ -143,14 +162,15 @@ def _paste_labelled(
         sources = dict(enumerate([at for at, cell in enumerate(rest) if cell][:1]))
         named = [r for r in Reading if _find(value_headers(factor, r)[0], rest) is not None]
         reading = named[0] if named else reading
-    if not sources or not block or len(block) > len(result):
-        raise ModelError(_("The pasted block does not match this table's rows and columns."))
+    top = 0 if labels or len(block) == len(result) else selected_row
+    if not sources or not block or top + len(block) > len(result):
+        raise _mismatch()
     pasted = set()
     for number, line in enumerate(block):
         line += [""] * (len(header) - len(line))
-        row = 0 if labels else number
+        row = 0 if labels else top + number
         for variable, at in zip(factor.row_variables, labels, strict=False):
-            label = line[at or 0]
+            label = line[at]
             state = _find(label, variable.states)
             state = _find(label.removeprefix("'"), variable.states) if state is None else state
             if state is None:

@@ -1,6 +1,8 @@
 """The native `.pgms` file: readable JSON that holds a whole document."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import msgspec
@@ -54,7 +56,7 @@ class _Note(_Record):
 
 
 class _Version(Struct):
-    format_version: int
+    format_version: Annotated[int, Meta(ge=1)]
 
 
 class _File(_Record, kw_only=True):
@@ -127,7 +129,7 @@ def read(text: str) -> Document:
         if version > FORMAT_VERSION:
             reason = _("A newer pgmstudio saved this file (format {version}); update to open it.")
             raise FileError(reason.format(version=version))
-        return _document(msgspec.json.decode(data, type=_File))
+        return _document(msgspec.json.decode(data, type=_File), data)
     except RecursionError:
         raise FileError(_("The JSON is nested too deeply.")) from None
     except msgspec.DecodeError as error:
@@ -141,24 +143,47 @@ def _line(data: bytes, error: msgspec.DecodeError) -> int | None:
     if byte := re.search(r"\(byte (\d+)\)", str(error)):
         return 1 + data.count(b"\n", 0, int(byte[1]))
     if record := re.search(r"at `\$\.(\w+)\[(\d+)\]", str(error)):
-        lists = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
-        raw = msgspec.json.decode(lists[record[1]], type=list[msgspec.Raw])[int(record[2])]
-        return 1 + data.count(b"\n", 0, data.find(raw))
+        return _record_line(data, record[1], int(record[2]))
     return None if isinstance(error, msgspec.ValidationError) else 1 + data.rstrip().count(b"\n")
 
 
-def _document(record: _File) -> Document:
-    variables = [Variable(v.id, v.name, v.states, v.label, v.comment) for v in record.variables]
+def _record_line(data: bytes, field: str, index: int) -> int | None:
+    try:
+        fields = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+        records = msgspec.json.decode(fields[field], type=list[msgspec.Raw])
+        return 1 + data.count(b"\n", 0, data.find(records[index], data.find(fields[field])))
+    except (msgspec.DecodeError, IndexError):
+        # The field is given twice, and the fault was in the first.
+        return None
+
+
+@contextmanager
+def _blaming(data: bytes, field: str, index: int) -> Iterator[None]:
+    try:
+        yield
+    except ModelError as error:
+        raise FileError(str(error), line=_record_line(data, field, index)) from None
+
+
+def _document(record: _File, data: bytes) -> Document:
+    variables, factors = [], []
+    findings: dict[int, Finding] = {}
+    for index, saved in enumerate(record.variables):
+        with _blaming(data, "variables", index):
+            variables.append(
+                Variable(saved.id, saved.name, saved.states, saved.label, saved.comment)
+            )
+            if saved.finding is not None:
+                findings[saved.id] = finding_for(variables[-1], saved.finding)
     model = Model(record.kind, variables, next_id=record.next_id)
-    model = model.changed(factors=[_factor(model, factor) for factor in record.factors]).checked()
+    for index, factor in enumerate(record.factors):
+        with _blaming(data, "factors", index):
+            factors.append(_factor(model, factor))
+    if len({note.id for note in record.notes}) < len(record.notes):
+        raise FileError(_("Two notes have the same id."))
     placed: list[_Variable | _Factor] = [*record.variables, *record.factors]
-    findings: dict[int, Finding] = {
-        saved.id: finding_for(variable, saved.finding)
-        for variable, saved in zip(variables, record.variables, strict=True)
-        if saved.finding is not None
-    }
     return Document(
-        model,
+        model.changed(factors=factors).checked(),
         record.title,
         record.description,
         {node.id: node.position for node in placed if node.position},
@@ -169,12 +194,8 @@ def _document(record: _File) -> Document:
 
 
 def _factor(model: Model, record: _Factor) -> Factor:
-    try:
-        if record.conditional and not record.scope:
-            raise ModelError(_("A conditional table needs a variable."))
-        variables = tuple(map(model.variable, record.scope))
-        table = Table(record.values, filled=record.filled)
-        return Factor(record.id, variables, table, record.conditional, record.name)
-    except ModelError as error:
-        reason = _("In the factor with id {id}: {reason}").format(id=record.id, reason=error)
-        raise FileError(reason) from None
+    if record.conditional and not record.scope:
+        raise ModelError(_("A conditional table needs a variable."))
+    variables = tuple(map(model.variable, record.scope))
+    table = Table(record.values, filled=record.filled)
+    return Factor(record.id, variables, table, record.conditional, record.name)

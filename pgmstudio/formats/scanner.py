@@ -1,7 +1,7 @@
 """A cursor over a text format, whose errors name the line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -12,7 +12,6 @@ from pgmstudio.model.table import Floats
 
 _SPACE = re.compile(r"\s*")
 _NEXT_WORD = re.compile(r"\S{1,30}")
-_NUMBER = re.compile(r"[^\s,;]+")
 
 
 def blank_out(comments: re.Pattern[str], text: str) -> str:
@@ -65,16 +64,15 @@ class Scanner:
         except ModelError as error:
             raise self.error(str(error), at) from None
 
-    def entries(self, words: list[str], spans: list[tuple[int, int]]) -> Floats:
-        """Table entries from their words; `spans` say where in the text those stand."""
+    def entries(self, words: list[str], places: Iterable[int]) -> Floats:
+        """Table entries from their words, whose `places` in the text are read only on a fault."""
         try:
             entries = np.array(words, np.float64)
             if not entries.size or (entries.min() >= 0 and entries.max() < np.inf):
                 return entries
         except ValueError:
             pass
-        found = (word for span in spans for word in _NUMBER.finditer(self.text, *span))
-        bad = next((word.start() for word in found if not _is_entry(word[0])), spans[0][0])
+        bad = next(at for word, at in zip(words, places, strict=False) if not _is_entry(word))
         raise self.expected(_("a number that is finite and not negative"), bad)
 
 

@@ -31,13 +31,20 @@ def read_bytes(path: Path) -> bytes:
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise FileError(_("The compressed file is damaged or cut short.")) from None
     except OSError as error:
-        raise FileError(
-            _("Cannot read the file: {reason}.").format(reason=error.strerror)
-        ) from None
+        reason = _("Cannot read the file: {reason}.")
+        raise FileError(reason.format(reason=error.strerror or _("it is a pipe"))) from None
 
 
 def read_text(path: Path) -> str:
-    match = charset_normalizer.from_bytes(read_bytes(path)).best()
+    # Model files hold too few words for statistics, which garble even valid UTF-8. With a sample
+    # of one byte, only a byte-order mark and whether the whole file decodes can decide.
+    match = charset_normalizer.from_bytes(
+        read_bytes(path),
+        steps=1,
+        chunk_size=1,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
     if match is None:
-        raise FileError(_("This is not a text file."))
+        raise FileError(_("This is not text in a known encoding; save it as UTF-8."))
     return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

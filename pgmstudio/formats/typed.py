@@ -13,15 +13,17 @@ from pgmstudio.model.evidence import Finding, finding_for, soft, state_index
 from pgmstudio.model.model import Model
 from pgmstudio.model.variable import Variable
 
-_DECIMAL = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?"
+_DECIMAL = r"[+-]?(?:\d++[.,]?\d*+|[.,]\d+)(?:e[+-]?\d+)?"
 _NUMBER = re.compile(rf"({_DECIMAL}|[+-]?inf)(?:\s*/\s*({_DECIMAL}))?\s*(%?)")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+# Normalising would run these together, making 102 of 10² and 11/2 of 1½.
+_RAISED = re.compile(r"[²³¹⁰-₉]|\d[¼-¾⅐-⅞]")
 _LOOKALIKES = str.maketrans({"−": "-", "⁄": "/", "∞": "inf", "。": "."})
 
 
 def _number_match(text: str) -> re.Match[str] | None:
     plain = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
-    return _NUMBER.fullmatch(plain.strip().lower())
+    return None if _RAISED.search(text) else _NUMBER.fullmatch(plain.strip().lower())
 
 
 def is_number(text: str) -> bool:
@@ -36,12 +38,13 @@ def read_number(text: str) -> float:
     match = _number_match(text)
     if match is None:
         raise ModelError(_("“{text}” is not a number.").format(text=text.strip()[:40]))
-    if _THOUSANDS.fullmatch(match[1]) and not match[3]:
-        raise ModelError(
-            _("“{text}” could mean {small} or {large}; type the one that you mean.").format(
-                text=match[1], small=match[1].replace(",", "."), large=match[1].replace(",", "")
+    for part in (match[1], match[2] or ""):
+        if _THOUSANDS.fullmatch(part) and not match[3]:
+            raise ModelError(
+                _("“{text}” could mean {small} or {large}; type the one that you mean.").format(
+                    text=part, small=part.replace(",", "."), large=part.replace(",", "")
+                )
             )
-        )
     above, below = (float(part.replace(",", ".")) for part in (match[1], match[2] or "1"))
     if below == 0 or math.isinf(below):
         raise ModelError(_("“{text}” is not a number.").format(text=text.strip()[:40]))

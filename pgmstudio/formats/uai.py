@@ -3,22 +3,22 @@
 import contextlib
 import itertools
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from pgmstudio.formats.scanner import Scanner, blank_out
-from pgmstudio.formats.tables import ROUNDING, rescaled_rows
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.edits import potential_names
 from pgmstudio.model.errors import ModelError
-from pgmstudio.model.evidence import finding_for
+from pgmstudio.model.evidence import Finding, hard
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.limits import check_model_size, check_state_count, table_size
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.table import Table
 from pgmstudio.model.variable import Variable
 
-SIGNATURE = re.compile(r"(?im)^\s*(BAYES|MARKOV)\s+(\d|#)")
+SIGNATURE = re.compile(r"(?im)^[ \t]*(BAYES|MARKOV)\s+(\d|#)")
 
 _COMMENTS = re.compile(r"#[^\n]*")
 _WORD = re.compile(r"\S+")
@@ -32,9 +32,11 @@ class _Words(Scanner):
         self.words = self.text.split()
         self.read = 0
 
+    def places(self, first: int) -> Iterator[int]:
+        return (word.start() for word in itertools.islice(_WORD.finditer(self.text), first, None))
+
     def place(self, word: int) -> int:
-        found = next(itertools.islice(_WORD.finditer(self.text), word, None), None)
-        return found.start() if found else len(self.text)
+        return next(self.places(word), len(self.text))
 
     def integer(self, wanted: str, least: int = 0, below: int = 10**18) -> int:
         word = self.words[self.read] if self.read < len(self.words) else ""
@@ -48,10 +50,7 @@ class _Words(Scanner):
         words = self.words[self.read : self.read + size]
         if len(words) < size:
             raise self.expected(_("more table entries"), len(self.text))
-        try:
-            table = Table(words)
-        except ModelError:
-            table = Table(self.entries(words, [(self.place(self.read), len(self.text))]))
+        table = Table(self.entries(words, self.places(self.read)))
         self.read += size
         return table
 
@@ -71,9 +70,9 @@ def read(text: str) -> Document:
     sizes = [words.integer(_("a variable's number of states"), least=1) for _id in range(count)]
     for id, size in enumerate(sizes):
         check_state_count(size, f"x{id}")
-    states = {size: tuple(map(str, range(size))) for size in set(sizes)}
     check_model_size(count, sum(sizes))
-    variables = [Variable(id, f"x{id}", states[size]) for id, size in enumerate(sizes)]
+    states = tuple(map(str, range(max(sizes, default=0))))
+    variables = [Variable(id, f"x{id}", states[:size]) for id, size in enumerate(sizes)]
     scopes = [_scope(words, count) for _index in range(words.integer(_("the number of factors")))]
     entries = [
         table_size((sizes[id] for id in scope), _("factor {number}").format(number=number))
@@ -102,12 +101,11 @@ def _scope(words: _Words, count: int) -> list[int]:
 
 
 def _directed_if_possible(model: Model) -> Model:
-    """Some BAYES files, such as pedigrees, have rows that sum to 0: those stay factor graphs."""
+    """A BAYES file whose rows do not sum to 1, as in pedigrees, stays a factor graph."""
     if not all(factor.variables for factor in model.factors):
         return model
     cpts = [replace(factor, conditional=True, name="") for factor in model.factors]
-    if all(abs(cpt.rows.sum(axis=1) - 1).max() <= ROUNDING for cpt in cpts):
-        cpts = [replace(cpt, kind=rescaled_rows(cpt.rows)) for cpt in cpts]
+    if not any(cpt.faulty_rows.size for cpt in cpts):
         with contextlib.suppress(ModelError):
             return Model(Kind.BAYESIAN_NETWORK, model.variables.values(), cpts).checked()
     return model
@@ -120,11 +118,14 @@ def read_evidence(document: Document, text: str) -> Document:
         return document
     if len(words.words) % 2 == 0 and words.words[0] == "1":
         words.read = 1
-    findings = {}
+    findings: dict[int, Finding] = {}
     for _finding in range(words.integer(_("the number of findings"))):
         id = words.integer(_("a variable's number"), below=len(document.variables))
         variable = document.model.variable_by_id[id]
         wanted = _("a state of {name}").format(name=variable.name)
-        findings[id] = finding_for(variable, words.integer(wanted, below=len(variable.states)))
+        finding = hard(variable, words.integer(wanted, below=len(variable.states)))
+        if findings.setdefault(id, finding) != finding:
+            reason = _("{name} is given two findings.").format(name=variable.name)
+            raise words.error(reason, words.place(words.read - 1))
     words.finish()
     return replace(document, findings=findings)

@@ -1,0 +1,120 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pgmstudio as pgm
+from pgmstudio.model import edits
+from pgmstudio.model.document import Note, Style
+from pgmstudio.model.evidence import hard, soft, toggle_ruled_out
+from pgmstudio.model.table import Table
+from tests.support import random_model, seeds
+
+VERSION_1 = Path(__file__).parent / "version1"
+SMOKING = (VERSION_1 / "bayesian-network.pgms").read_text("utf-8")
+ODD_NAMES = [
+    "<b>x</b>",
+    "吸烟",
+    "喫煙",
+    "blood type",
+    "ÃÂ" * 40,
+    "coding: cp1251 é",
+    '"\\\r\n',
+    "🙂",
+]
+names = st.sampled_from(ODD_NAMES) | st.text().filter(str.strip)
+
+
+def decorated(seed, name):
+    rng, document = np.random.default_rng(seed), random_model(seed)
+    model = document.model
+    for id in model.variable_by_id:
+        model = edits.retitle(model, id, "name", f"{name}#{id}")
+        model = edits.retitle(model, id, str(rng.choice(["label", "comment"])), name)
+    for factor in model.factors:
+        entries = factor.kind.entries * rng.choice([1, 1e-7])
+        table = Table(entries, filled=bool(rng.integers(2)))
+        model = edits.replace_factor(model, replace(factor, kind=table))
+    document = replace(
+        document,
+        model=model,
+        title=name,
+        description=name * 2,
+        positions={id: tuple(rng.normal(size=2)) for id in range(0, model.next_id, 2)},
+        notes={3: Note(name, (0.0, 0.0))},
+        style=Style(*map(bool, rng.integers(2, size=3))),
+    )
+    for id, variable in model.variable_by_id.items():
+        likelihoods = soft(variable, rng.random(len(variable.states)))
+        findings = [None, hard(variable, 0), toggle_ruled_out(variable, None, 0), likelihoods]
+        document = document.with_finding(id, findings[rng.integers(4)])
+    return document
+
+
+@given(seed=seeds, name=names, ending=st.sampled_from([".pgms", ".pgms.gz"]))
+def test_everything_survives_saving(tmp_path, seed, name, ending):
+    document, path = decorated(seed, name), tmp_path / f"model{ending}"
+    pgm.save(document, path)
+    assert pgm.load(path) == document
+
+
+def test_version_1_bayesian_network():
+    document = pgm.load(VERSION_1 / "bayesian-network.pgms")
+    smoker = document.variables["吸烟"]
+    assert (document.title, document.description) == ("Smoking", "Two variables.")
+    assert (smoker.states, smoker.label, smoker.comment) == (("no", "yes"), "Smoker", "Ever")
+    assert document.positions == {0: (0, -20.5)}
+    assert document.notes == {0: Note("First\nSecond", (5, 6))}
+    assert document.style == Style(circles=True, circles_in_steps=False, tables=True)
+    assert document.model.next_id == 9
+    assert pgm.marginals(document, document.evidence)["吸烟"] == pytest.approx([0.4, 0.6])
+
+
+def test_version_1_markov_network():
+    document = pgm.load(VERSION_1 / "markov-network.pgms")
+    assert document.model.kind == "markov-network"
+    assert document.factors[0].title == "φ₁(A, B)"
+    assert document.factors[0].values.tolist() == [[1, 2, 3], [4, 5, 6]]
+    assert document.evidence["A"].weights == (0.5, 2)
+    assert document.evidence["B"].is_negative
+
+
+def test_version_1_factor_graph():
+    document = pgm.load(VERSION_1 / "factor-graph.pgms")
+    assert document.model.kind == "factor-graph"
+    assert document.positions == {1: (40, 0)}
+    assert [(f.name, f.kind.filled, f.values.tolist()) for f in document.factors] == [
+        ("prior", True, [1e-7, 3]),
+        ("later", False, [1, 1]),
+        ("scale", True, 2),
+    ]
+
+
+def test_a_newer_file_asks_for_an_update(refusal):
+    assert "newer pgmstudio" in refusal('{"plates": [], "format_version": 2}').reason
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "words"),
+    [
+        ('"Smoking",', '"Smoking"', 5, "malformed"),
+        ('"finding"', '"findng"', 10, "findng"),
+        ('"finding": "bad"', '"finding": "awful"', 10, "no state “awful”"),
+        ('"mild"', '"none"', 10, "two states"),
+        ("0.8, 0.2]", '0.8, "x"]', 13, "float"),
+        ("0.8, 0.2]", "0.8, -0.2]", 13, "not negative"),
+        ("0.3, 0.6]", "0.3]", 14, "needs 6 numbers"),
+        ('"Cough"]', '"Couhg"]', 14, "Did you mean “Cough”"),
+        ("  ]\n}", "  ]", 18, "truncated"),
+        ('"id": 3', '"id": 2', None, "same id"),
+        ('"notes": [', '"notes": [{"id": 0, "text": "", "position": [0, 0]},', None, "same id"),
+        ('"notes": [', '"notes": [1], "notes": [], "notes": 0, "x": [', None, "object"),
+    ],
+)
+def test_a_broken_file_gives_the_line(refusal, old, new, line, words):
+    error = refusal(SMOKING.replace(old, new))
+    assert words in error.reason
+    assert error.line == line
