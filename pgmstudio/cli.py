@@ -1,5 +1,6 @@
 """The command line."""
 
+import io
 import json
 import sys
 from collections.abc import Sequence
@@ -84,6 +85,9 @@ def query(
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output on Windows has a code page that lacks most names' letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         command.main(arguments, "pgmstudio", standalone_mode=False)
     except (pgm.Error, click.ClickException) as error:
