@@ -1,5 +1,6 @@
 """Blocks of a table's cells, to and from a spreadsheet."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from pgmstudio.formats.typed import inert, is_number, read_cells, read_number, write_cells
@@ -102,6 +103,8 @@ def _without_margins(block: list[list[str]]) -> list[list[str]]:
 
 def _entry(reading: Reading, cell: str, row: int, column: int) -> float:
     try:
+        if not cell:
+            raise ModelError(_("The cell is empty."))
         return reading.entry(read_number(cell))
     except ModelError as error:
         message = _("Pasted row {row}, column {column}: {reason}")
@@ -113,8 +116,8 @@ def _find(name: str, line: Sequence[str]) -> int | None:
     for spelling in (name, inert(name)):
         if spelling in line:
             return line.index(spelling)
-    folded = [cell.casefold() for cell in line]
-    return folded.index(name.casefold()) if name.casefold() in folded else None
+    wanted, *folded = (unicodedata.normalize("NFKC", text).casefold() for text in (name, *line))
+    return folded.index(wanted) if wanted in folded else None
 
 
 def _is_header(factor: Factor, line: list[str], overflowing: bool) -> bool:
@@ -163,8 +166,11 @@ def _paste_labelled(
         named = [r for r in Reading if _find(value_headers(factor, r)[0], rest) is not None]
         reading = named[0] if named else reading
     top = 0 if labels or len(block) == len(result) else selected_row
-    if not sources or not block or top + len(block) > len(result):
+    if not sources or not block:
         raise _mismatch()
+    if top + len(block) > len(result):
+        message = _("{count} rows were pasted, but there is room for {room}.")
+        raise ModelError(message.format(count=len(block), room=len(result) - top))
     pasted = set()
     for number, line in enumerate(block):
         line += [""] * (len(header) - len(line))

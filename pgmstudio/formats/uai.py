@@ -71,14 +71,14 @@ def read(text: str) -> Document:
     for id, size in enumerate(sizes):
         check_state_count(size, f"x{id}")
     check_model_size(count, sum(sizes))
-    states = tuple(map(str, range(max(sizes, default=0))))
-    variables = [Variable(id, f"x{id}", states[:size]) for id, size in enumerate(sizes)]
     scopes = [_scope(words, count) for _index in range(words.integer(_("the number of factors")))]
     entries = [
         table_size((sizes[id] for id in scope), _("factor {number}").format(number=number))
         for number, scope in enumerate(scopes, 1)
     ]
     check_model_size(count, sum(entries))
+    states = tuple(map(str, range(max(sizes, default=0))))
+    variables = [Variable(id, f"x{id}", states[:size]) for id, size in enumerate(sizes)]
     kind = Kind.MARKOV_NETWORK if header == "MARKOV" else Kind.FACTOR_GRAPH
     factors = [
         Factor(id, tuple(variables[member] for member in scope), words.table(size), name=name)

@@ -42,7 +42,7 @@ def paste(factor, text, row=0, column=0, reading=Reading.VALUE):
         "Title\n\nA\tlow\thigh\nYES\t0.25\t0.75\nno\t0.1\t0.9",
         "\tlow\thigh\nyes\t0.25\t0.75\nno\t0.1\t0.9",
         "low high\nyes 0.25 0.75\nno 0.1 0.9",
-        "yes\t0.25\t0.75\nno\t0.1\t0.9",
+        "yes\t0.25\t0.75\nｎｏ\t0.1\t0.9",
     ],
 )
 def test_forms_of_one_block(text):
@@ -62,6 +62,8 @@ def test_forms_of_one_block(text):
         (CPT, "#DIV/0!\n0.3", "#DIV/0!"),
         (CPT, "A\tlow\thigh\nmaybe\t0.1\t0.9", "no state “maybe”"),
         (CPT, "A\tlow\thigh\nno\t0.1\t0.9\nno\t0.2\t0.8", "repeats"),
+        (CPT, "low\thigh\n0.1\t0.9\n0.2\t0.8\n0.3\t1.7", "3 rows were pasted"),
+        (CPT, "0.1\t0.9\n\t0.8", "row 2, column 1: The cell is empty"),
         (CPT, "A,low,high\nno,0,1,0,9", "does not match"),
         (FAMILY, "B\tZ\tlow\thigh\nno\tyes\t0.1\t0.9", "does not match"),
     ],
