@@ -1,6 +1,7 @@
 """Probabilistic graphical models: build, load, query and trace them. This imports no Qt."""
 
-from pgmstudio.api import joint, marginals, most_probable, separated, trace
+from pgmstudio.api.asking import joint, k_best, marginals, most_probable, separated
+from pgmstudio.api.tracing import trace, with_clusters
 from pgmstudio.formats.examples import example, example_names
 from pgmstudio.formats.files import load, save
 from pgmstudio.model.build import bayesian_network, factor_graph, markov_network
@@ -27,6 +28,7 @@ __all__ = [
     "example_names",
     "factor_graph",
     "joint",
+    "k_best",
     "load",
     "marginals",
     "markov_network",
@@ -34,4 +36,5 @@ __all__ = [
     "save",
     "separated",
     "trace",
+    "with_clusters",
 ]

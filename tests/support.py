@@ -5,6 +5,7 @@ import math
 from pathlib import Path
 
 import numpy as np
+from hypothesis import assume
 from hypothesis import strategies as st
 
 import pgmstudio as pgm
@@ -93,3 +94,17 @@ def grid(side, seed=0, strength=1.0):
             scope = [f"x{r}_{c}", f"x{r + down}_{c + right}"]
             tables.append((scope, np.exp(strength * rng.normal() * np.array([1, -1, -1, 1]))))
     return pgm.markov_network({f"x{r}_{c}": 2 for r, c in cells}, tables)
+
+
+def by_hand(step, reduce):
+    """A step's result, worked out from its inputs alone."""
+    variables = {v.name: v.states for f in (*step.inputs, step.result) for v in f.variables}
+    local = pgm.factor_graph(variables, [(factor.scope, factor.values) for factor in step.inputs])
+    return marginal(local, brute_force(local), step.result.scope, reduce)
+
+
+def possible(seed, kind=None, most=7):
+    model = random_model(seed, kind, most=most)
+    evidence = random_evidence(seed, model)
+    assume(brute_force(model, evidence).any())
+    return model, evidence

@@ -1,308 +1,330 @@
-"""The sentence and the formula for each step of message passing."""
+"""Narrating messages on a cluster graph."""
 
-import itertools
-from typing import NamedTuple
+import math
+from collections.abc import Sequence
+from typing import TypeVar
 
-from pgmstudio.explain.numbers import from_log, significant
+import numpy as np
+
+from pgmstudio.explain.faults import cluster_name
+from pgmstudio.explain.listing import Curves, Listing, Section
+from pgmstudio.explain.names import Names
+from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
+from pgmstudio.explain.numbers import short_of_one, significant
 from pgmstudio.explain.reports import ending
-from pgmstudio.explain.text import (
-    INPUT_TONES,
-    Formula,
-    Span,
-    Tone,
-    factor_symbol,
-    listed,
-    pretty,
-    symbol,
-    symbols,
-)
-from pgmstudio.explain.worksheet import Heading, Notation, Worksheet
+from pgmstudio.explain.text import Formula, Span, Tone, pretty, symbol, symbols
+from pgmstudio.explain.worksheet import Notation, Worksheet
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference import enumeration
-from pgmstudio.inference.problem import hard_states
+from pgmstudio.inference.traces.listed import PickedTrace
 from pgmstudio.inference.traces.passing import MessageTrace
-from pgmstudio.inference.traces.steps import (
-    Action,
-    Arithmetic,
-    Origin,
-    Phase,
-    Stage,
-    Term,
-    TraceStep,
-)
+from pgmstudio.inference.traces.rounds import LoopyTrace
+from pgmstudio.inference.traces.steps import Action, Origin, Phase, Stage, Term
 
-_MOST_TERMS = 5
+_Trace = TypeVar("_Trace", bound=MessageTrace, covariant=True)
+
+_MOST_LISTED_ENTRIES = 12
 
 
-class Explanation(NamedTuple):
-    title: str
-    sentence: str
-    formula: Formula
-    worksheet: Worksheet | None = None
-    closing: str = ""
+class MessageNarrator(Narrator[_Trace]):
+    """`numbers` are the clusters' own, where those do not simply count from 1."""
 
+    message_symbol = "δ"
 
-def arithmetic_name(arithmetic: Arithmetic) -> str:
-    return {
-        Arithmetic.SUM_PRODUCT: _("Sum-product"),
-        Arithmetic.MAX_PRODUCT: _("Max-product"),
-        Arithmetic.MAX_SUM: _("Max-sum"),
-        Arithmetic.MIN_SUM: _("Min-sum"),
-    }[arithmetic]
+    def __init__(self, trace: _Trace, numbers: Sequence[int] = (), valid: bool = True) -> None:
+        super().__init__(trace)
+        self.numbers = numbers or range(1, len(trace.graph.scopes) + 1)
+        self.valid = valid
 
-
-class MessageNarrator:
-    def __init__(self, trace: MessageTrace) -> None:
-        self.trace = trace
-        self._variables = list(trace.model.variables.values())
-
-    def name(self, cluster: int) -> str:
-        if cluster < len(self._variables):
-            return symbol(self._variables[cluster])
-        factor = self.trace.model.factors[cluster - len(self._variables)]
-        return pretty(factor.name) if factor.name else factor_symbol(factor).replace(" ", "")
+    def name(self, cluster: int, names: Names | None = None) -> str:
+        return cluster_name(self.numbers[cluster])
 
     def phase_name(self, phase: Phase) -> str:
-        if phase.stage is Stage.ROUND:
-            return _("round {number}").format(number=phase.subject)
-        if phase.stage is Stage.TRACEBACK:
-            return _("traceback")
-        if phase.subject is None:
-            return _("collect") if phase.stage is Stage.COLLECT else _("distribute")
+        if phase.subject is None or phase.stage is Stage.ROUND:
+            return super().phase_name(phase)
         text = (
             _("collect to {root}") if phase.stage is Stage.COLLECT else _("distribute from {root}")
         )
         return text.format(root=self.name(phase.subject))
 
     def method(self) -> str:
-        name, convergence = arithmetic_name(self.trace.arithmetic), self.trace.convergence
-        if convergence is None:
-            return _("{name} on a tree: exact").format(name=name)
-        return _("{name} with loops: approximate, {ending}").format(
-            name=name, ending=ending(convergence)
-        )
+        trace = self.trace
+        words = {
+            "name": arithmetic_name(trace.arithmetic),
+            "ending": trace.convergence and ending(trace.convergence),
+        }
+        if not self.valid:
+            return _("{name} on an invalid cluster graph: not to be trusted").format(**words)
+        if trace.convergence:
+            return _("{name} with loops: approximate, {ending}").format(**words)
+        return (
+            _("{name} on a tree: exact") if trace.exact else _("{name} by hand: not exact yet")
+        ).format(**words)
 
     def progress(self, position: int) -> str:
-        sent = self.trace.message_count
-        if position <= sent:
-            return _("Message {number:,} of {count:,}").format(number=position, count=sent)
-        return _("Traceback {number:,} of {count:,}").format(
-            number=position - sent, count=len(self.trace) - sent
-        )
+        sending = self.trace.sending
+        if position - self.lead not in range(sending.start + bool(sending.start), sending.stop + 1):
+            return super().progress(position)
+        number = position - self.lead - sending.start
+        return _("Message {number:,} of {count:,}").format(number=number, count=len(sending))
 
-    def explain(self, position: int, notation: Notation) -> Explanation:
-        """The step that ends at this position; at 0, what is about to happen."""
-        if position == 0:
-            return self._opening()
-        step = self.trace[position - 1]
-        tones = itertools.cycle(INPUT_TONES)
-        labels = [
-            self._label(index, term, next(tones) if term.origin is Origin.MESSAGE else Tone.PLAIN)
-            for index, term in enumerate(step.terms)
-        ]
-        sheet = Worksheet(step, labels, notation, hard_states(self.trace.evidence))
-        if step.action is Action.DECIDE:
-            title, sentence = self._decision_words(step)
-        else:
-            title, sentence = self._message_words(position, step, sheet)
-        closing = self._closing() if position == len(self.trace) else ""
-        return Explanation(title, sentence, self._formula(step, labels, sheet), sheet, closing)
-
-    def _opening(self) -> Explanation:
+    def opening(self) -> Explanation:
         trace = self.trace
-        if not len(trace):
+        if isinstance(trace, PickedTrace):
             return Explanation(
-                _("No messages to pass"), _("No factor is joined to a variable."), []
+                _("Send the messages yourself"),
+                _(
+                    "Click an arrow or an edge to send that message. Green arrows are ready: their "
+                    "senders have heard from all their other neighbours."
+                ),
             )
+        if not trace.sending:
+            return Explanation(_("No messages to pass"), _("This graph has no edge."))
         if trace.exact:
             sentence = _(
-                "This factor graph has no loop, so two passes are exact. Messages flow from the "
-                "leaves to the root, then back. A node sends once it has heard from all its other "
-                "neighbours."
+                "This graph has no loop, so two passes are exact. Messages flow from the leaves to "
+                "the root, then back. A node sends once it has heard from all its other neighbours."
             )
         else:
             sentence = _(
-                "This factor graph has a loop, so no node can wait for all its neighbours. Every "
-                "message starts uniform and is sent again each round, until none changes. The "
-                "beliefs are approximate."
+                "With loops, no node can wait for all its neighbours. Every message starts uniform "
+                "and is sent again each round, until none changes. The beliefs are approximate."
             )
-        count = trace.message_count
-        title = ngettext("{count:,} message to pass", "{count:,} messages to pass", count)
+        count = len(trace.sending)
         return Explanation(
-            title.format(count=count), sentence, [], None, _("Press Play, or → for one step.")
+            ngettext("{count:,} message to pass", "{count:,} messages to pass", count).format(
+                count=count
+            ),
+            sentence,
         )
 
-    def _closing(self) -> str:
+    def closing(self, notation: Notation) -> str:
         trace = self.trace
-        if trace.best:
-            variables = trace.model.variables
-            states = (
-                f"{symbol(variables[n])} = {pretty(s)}" for n, s in trace.best.assignment.items()
-            )
-            sign = trace.arithmetic.log_sign
-            weight = (
-                significant(sign * trace.best.log_weight)
-                if sign
-                else from_log(trace.best.log_weight)
-            )
-            text = {
-                0: _("Done: {assignment}, with weight {weight}."),
-                1: _("Done: {assignment}, with score {weight}."),
-                -1: _("Done: {assignment}, with energy {weight}."),
-            }[sign].format(assignment=listed(states, 12), weight=weight)
-            return (
-                text if trace.exact else f"{text} {_('With loops, a better assignment may exist.')}"
-            )
+        if best := super().closing(notation):
+            return best
         if trace.convergence:
             return _("Stopped: {ending}. The beliefs are approximate.").format(
                 ending=ending(trace.convergence)
             )
-        return _(
-            "Done. Each belief is the product of the messages that arrived, normalised: the exact "
-            "marginal."
+        return _("Done. Each belief, normalised, is now the exact marginal.") if trace.exact else ""
+
+    def label(self, term: Term, names: Names) -> str:
+        if term.origin is Origin.MESSAGE and term.sender is not None:
+            return _("from {sender}").format(sender=self.name(term.sender, names))
+        return super().label(term, names)
+
+    def term_formula(self, term: Term, names: Names, tone: Tone) -> Formula:
+        if term.origin is not Origin.MESSAGE or term.sender is None:
+            return super().term_formula(term, names, tone)
+        sender = (
+            self.name(term.sender, names)
+            if self.trace.graph.is_factor_graph
+            else str(self.numbers[term.sender])
         )
+        return [
+            Span(self.message_symbol, tone),
+            Span(sender, tone, subscript=True),
+            Span(f"({names.all(term.factor.variables)})", tone),
+        ]
 
-    def _label(self, index: int, term: Term, tone: Tone) -> Heading:
-        if term.sender is not None:
-            return Heading(_("from {sender}").format(sender=self.name(term.sender)), tone, index)
-        if term.origin is Origin.FINDING:
-            return Heading(_("finding"), tone, index)
-        return Heading(factor_symbol(term.factor).replace(" ", ""), tone, index)
+    def result_formula(self, index: int, sheet: Worksheet) -> Formula:
+        step, tone = sheet.step, Tone.RESULT
+        if step.action is not Action.SEND or step.source is None or step.target is None:
+            return super().result_formula(index, sheet)
+        route = (
+            ""
+            if self.trace.graph.is_factor_graph
+            else f"{self.numbers[step.source]}→{self.numbers[step.target]}"
+        )
+        letter = "σ" if step.ratio else self.message_symbol
+        return [
+            Span(letter, tone),
+            Span(route, tone, subscript=True),
+            Span(f"({sheet.names.all(step.outcome.variables)})", tone),
+        ]
 
-    def _message_words(self, position: int, step: TraceStep, sheet: Worksheet) -> tuple[str, str]:
+    def words(self, index: int, sheet: Worksheet) -> tuple[str, str]:
+        step = sheet.step
         assert step.source is not None and step.target is not None
-        senders = [self.name(term.sender) for term in step.terms if term.sender is not None]
-        words = {
-            "number": position,
-            "source": self.name(step.source),
-            "target": self.name(step.target),
-            "senders": listed(senders) if senders else "",
-        }
-        adds = sheet.in_logs
-        if step.source >= len(self._variables):
-            title = _("Message {number:,}: factor {source} to {target}")
-            if not senders:
-                sentence = _("This factor has no other neighbour, so it sends its own table.")
-            elif step.arithmetic is Arithmetic.MIN_SUM:
-                sentence = _(
-                    "Add the factor's energies to what arrived from {senders}, then keep the least "
-                    "for each state of {target}."
-                )
-            elif step.arithmetic.maximises and adds:
-                sentence = _(
-                    "Add the factor's logarithms to what arrived from {senders}, then keep the "
-                    "largest for each state of {target}."
-                )
-            elif step.arithmetic.maximises:
-                sentence = _(
-                    "Multiply the factor by what arrived from {senders}, then keep the largest for "
-                    "each state of {target}."
-                )
-            elif adds:
-                sentence = _(
-                    "Add the factor's logarithms to what arrived from {senders}, then log-sum out "
-                    "everything but {target}."
-                )
-            else:
-                sentence = _(
-                    "Multiply the factor by what arrived from {senders}, then sum out everything "
-                    "but {target}."
-                )
-        else:
-            title = _("Message {number:,}: {source} to factor {target}")
-            if not step.terms:
-                sentence = _(
-                    "{source} has no other neighbour and no finding, so its message favours no "
-                    "state."
-                )
-            elif not senders:
-                sentence = _("{source} has no other neighbour, so it sends its finding.")
-            elif len(step.terms) == 1:
-                sentence = _(
-                    "{source} passes on what arrived from {senders}, its only other neighbour."
-                )
-            elif len(senders) < len(step.terms):
-                sentence = _(
-                    "Combine the finding on {source} with what arrived from {senders}, leaving out "
-                    "what {target} sent."
-                )
-            elif adds:
-                sentence = _("Add what arrived from {senders}, leaving out what {target} sent.")
-            else:
-                sentence = _(
-                    "Multiply what arrived from {senders}, leaving out what {target} sent."
-                )
-        sentence = sentence.format(**words)
-        if any(term.sender is not None and term.step is None for term in step.terms):
-            sentence += " " + _("A message not yet sent counts as uniform.")
-        return title.format(**words), sentence
-
-    def _decision_words(self, step: TraceStep) -> tuple[str, str]:
-        variables = self.trace.model.variable_by_id
-
-        def assignment(states: dict[int, int]) -> str:
-            return listed(
-                f"{symbol(variables[id])} = {pretty(variables[id].states[s])}"
-                for id, s in states.items()
-            )
-
-        chosen = assignment(enumeration.states_at(step.outcome, step.ties[0]))
-        if step.given:
-            sentence = _(
-                "With {given} already fixed, look up which row gave the best value: {chosen}."
-            )
-        else:
-            sentence = _("Start at the root: all its messages together are best for {chosen}.")
-        sentence = sentence.format(
-            given=assignment(dict(step.given)) if step.given else "", chosen=chosen
+        title, sentence = self.message_words(
+            index - self.trace.sending.start + 1, step.source, step.target, sheet
         )
-        if len(step.ties) > 1:
-            tie = _(
-                "{count} rows tie. Any would do, so the first is taken and later choices follow it."
+        heard = [
+            term for term in step.terms if term.origin is Origin.MESSAGE and term.step is not None
+        ]
+        if not step.ratio and len(heard) < len(self.trace.graph.sepsets[step.source]) - 1:
+            sentence += " " + _("A message not yet sent counts as uniform.")
+        if step.damping:
+            sentence += " " + _("Damping keeps {share:g} of the old message.").format(
+                share=step.damping
             )
-            sentence += " " + tie.format(count=len(step.ties))
-        return _("Traceback: {chosen}").format(chosen=chosen), sentence
+        return title, sentence
 
-    def _formula(self, step: TraceStep, labels: list[Heading], sheet: Worksheet) -> Formula:
-        kept = symbols(step.outcome.variables)
-        best = "min" if step.arithmetic is Arithmetic.MIN_SUM else "max"
-        if step.action is Action.DECIDE:
-            formula = [
-                Span(kept, Tone.RESULT),
-                Span(f" = arg{best}"),
-                Span(kept, subscript=True),
-                Span(" "),
-            ]
-        else:
-            proportional = step.normalised or len(sheet.results) > 1
-            formula = [Span(f"μ({kept})", Tone.RESULT), Span(" ∝ " if proportional else " = ")]
-            if others := [v for v in sheet.rows.variables if v not in step.outcome.variables]:
-                operator = (
-                    best if step.arithmetic.maximises else "logsumexp" if sheet.in_logs else "Σ"
+    def message_words(
+        self, number: int, source: int, target: int, sheet: Worksheet
+    ) -> tuple[str, str]:
+        title = _("Message {number:,}: {source} to {target}")
+        whole = _("The sepset keeps every variable, so this goes as it is.")
+        sentence = self.rule(sheet) or (
+            whole
+            if sheet.factors
+            else _("The sender knows nothing yet, so its message favours no state.")
+        )
+        return title.format(
+            number=number, source=self.name(source), target=self.name(target)
+        ), sentence
+
+    def sections(self, index: int, sheet: Worksheet) -> list[Section]:
+        step = sheet.step
+        if (
+            step.action is not Action.SEND
+            or step.target is None
+            or self.trace.graph.is_factor_graph
+        ):
+            return []
+        variables = self.trace.variables(step.target)
+        if math.prod(len(variable.states) for variable in variables) > _MOST_LISTED_ENTRIES:
+            return []
+        table = self.table([("β", self.trace.belief(step.target, index + 1))], sheet.notation)
+        entries = ", ".join(table.cell(row, len(variables)) for row in range(table.rows))
+        text = _("{name} now believes β({scope}) = ({entries})")
+        return [
+            Section(
+                text=text.format(
+                    name=self.name(step.target), scope=sheet.names.all(variables), entries=entries
                 )
-                formula += [Span(operator), Span(symbols(others), subscript=True), Span(" ")]
-        parts = [
-            self._term_formula(step, step.terms[i], labels[i].tone, sheet)
-            for i in range(min(len(labels), _MOST_TERMS))
+            )
         ]
-        if len(labels) > _MOST_TERMS:
-            parts.append([Span("⋯")])
-        body = [span for part in parts for span in [Span(" + " if sheet.in_logs else " "), *part]][
-            1:
-        ]
-        if sheet.in_logs and len(parts) > 1 and formula[-1].text == " ":
-            body = [Span("["), *body, Span("]")]
-        return formula + (body or [Span("0" if sheet.in_logs else "1")])
 
-    def _term_formula(self, step: TraceStep, term: Term, tone: Tone, sheet: Worksheet) -> Formula:
-        scope = f"({symbols(term.factor.variables)})"
-        if term.sender is not None:
-            return [
-                Span("μ", tone),
-                Span(self.name(term.sender), tone, subscript=True),
-                Span(scope, tone),
-            ]
-        text = f"λ{scope}" if term.origin is Origin.FINDING else factor_symbol(term.factor)
-        if step.arithmetic is Arithmetic.MIN_SUM:
-            return [Span(f"(−ln {text})")]
-        return [Span(f"ln {text}" if sheet.in_logs else text)]
+    def details(self, position: int, notation: Notation, clusters: Sequence[int]) -> list[Section]:
+        position = max(position - self.lead, 0)
+        if len(clusters) == 1:
+            return self._cluster_details(clusters[0], position, notation)
+        if len(clusters) == 2:
+            return self._link_details(clusters[0], clusters[1], position, notation)
+        hint = Section(
+            text=_("Click a node for its belief, or an edge to see whether its two ends agree.")
+        )
+        return [
+            *self._convergence(position, notation),
+            self._variable_beliefs(position, notation),
+            hint,
+        ]
+
+    def _cluster_details(self, cluster: int, position: int, notation: Notation) -> list[Section]:
+        belief = self.trace.belief(cluster, position)
+        heading = _("Belief of {name}").format(name=self.name(cluster))
+        text = _("The product of what it holds and every message that has reached it so far.")
+        if self.trace.arithmetic.maximises:
+            text += " " + _("Once all have, this is its max-marginal.")
+        columns = [("β", belief), (_("normalised"), enumeration.normalised(belief))]
+        return [
+            Section(
+                heading,
+                text,
+                self.table(columns[: 1 if self.trace.arithmetic.log_sign else 2], notation),
+            )
+        ]
+
+    def _link_details(self, a: int, b: int, position: int, notation: Notation) -> list[Section]:
+        trace, sepset = self.trace, self.trace.graph.sepsets[a][b]
+        views = [trace.summary(cluster, sepset, position) for cluster in (a, b)]
+        shares = [enumeration.normalised(view) for view in views]
+        names = {"a": self.name(a), "b": self.name(b), "sepset": symbols(views[0].variables)}
+        if np.allclose(shares[0].kind.entries, shares[1].kind.entries, atol=1e-7, rtol=0):
+            text = _("{a} and {b} agree on {sepset}.")
+        else:
+            text = _("{a} and {b} do not agree on {sepset} yet.")
+        columns = list(
+            zip((names["a"], names["b"]), views if trace.graph.is_forest else shares, strict=True)
+        )
+        sections = [
+            Section(
+                _("Sepset {sepset}").format(**names),
+                text.format(**names),
+                self.table(columns, notation),
+            )
+        ]
+        left, right = self.sides(a, b)
+        if left and right:
+            variables = self.model.variable_by_id
+            sides = [symbols((variables[id] for id in side), 12) for side in (left, right)]
+            reason = _(
+                "Every path from one side of this edge to the other goes through its sepset."
+            )
+            sections.append(
+                Section(f"{{{sides[0]}}} ⊥ {{{sides[1]}}} | {{{names['sepset']}}}", reason)
+            )
+        return sections
+
+    def sides(self, a: int, b: int) -> tuple[list[int], list[int]]:
+        """The variables that a tree's sepset separates."""
+        graph = self.trace.graph
+        if not (graph.is_forest and self.valid):
+            return [], []
+        left, right = (
+            sorted(
+                {id for cluster in graph.side(*arc) for id in graph.scopes[cluster]}
+                - set(graph.sepsets[a][b])
+            )
+            for arc in ((a, b), (b, a))
+        )
+        return left, right
+
+    def _convergence(self, position: int, notation: Notation) -> list[Section]:
+        trace = self.trace
+        if not isinstance(trace, LoopyTrace) or trace.convergence is None or not trace.residuals:
+            return []
+        text = _("Last residual {residual}.").format(
+            residual=significant(trace.convergence.residual, 2)
+        )
+        if not trace.arithmetic.maximises:
+            text += " " + _("Bethe estimate of ln Z: {value}.").format(
+                value=significant(round(trace.log_z, 9), notation.digits + 2)
+            )
+            if trace.reference:
+                text += " " + _("Exact: {value}.").format(
+                    value=significant(round(trace.reference.log_z, 9), notation.digits + 2)
+                )
+        if trace.reference is None:
+            text += " " + _("The exact answer is too costly to compare with.")
+        series = [
+            (_("residual"), Tone.FIRST, trace.residuals),
+            (_("error against exact"), Tone.RESULT, trace.errors),
+        ]
+        done, beyond = trace.locate(position)
+        cursor = done + (beyond / len(trace.phases[done].steps) if beyond else 0)
+        heading = ending(trace.convergence)
+        return [
+            Section(
+                heading[0].upper() + heading[1:],
+                text,
+                curves=Curves(_("round"), [s for s in series if s[2]], cursor),
+            )
+        ]
+
+    def _variable_beliefs(self, position: int, notation: Notation) -> Section:
+        trace = self.trace
+        reference = trace.reference if isinstance(trace, LoopyTrace) else None
+        sources = [trace.beliefs_at(position), *([reference] if reference else [])]
+        states = [
+            (v, state) for v in self.model.variables.values() for state in range(len(v.states))
+        ]
+
+        def cell(row: int, column: int) -> str:
+            variable, state = states[row]
+            if column == 0:
+                return f"{symbol(variable)} = {pretty(variable.states[state])}"
+            return short_of_one(
+                float(sources[column - 1][variable.name][state]), notation.digits + 1
+            )
+
+        heading = (
+            _("Max-marginals so far, scaled to sum to 1")
+            if trace.arithmetic.maximises
+            else _("Beliefs so far")
+        )
+        return Section(
+            heading,
+            listing=Listing(["", _("belief"), _("exact")][: 1 + len(sources)], len(states), cell),
+        )

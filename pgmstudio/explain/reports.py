@@ -60,15 +60,11 @@ def obstacle(error: Error | None) -> str:
     )
 
 
-def share_of_evidence(best: Best, beliefs: Beliefs, write: ProbabilityFormat) -> str:
-    """An assignment's probability given the evidence; with many variables it is tiny."""
-    log = min(best.log_weight - beliefs.log_z, 0)
-    text = (
-        write(math.exp(log), certain=log > -1e-13)
-        if log > math.log(10.0**-write.digits)
-        else from_log(log, 3)
-    )
-    return text if beliefs.exact else f"≈ {text}"
+def share_text(log: float, write: ProbabilityFormat) -> str:
+    """An assignment's probability, from its logarithm; with many variables it is tiny."""
+    if -math.inf < log < math.log(10.0**-write.digits):
+        return from_log(log, 3)
+    return write(math.exp(min(log, 0)), certain=log > -1e-13)
 
 
 def as_text(model: Model, answer: Beliefs | Best, method: str, findings: int) -> str:

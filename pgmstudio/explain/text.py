@@ -61,11 +61,15 @@ def pretty(name: str) -> str:
         except KeyError:
             return match[0]
 
-    def lowered(match: re.Match[str]) -> str:
+    def subscript(match: re.Match[str]) -> str:
         script = match[1] or match[2]
         return "".join(_LOWERED[c] for c in script) if set(script) <= _LOWERED.keys() else match[0]
 
-    return _SUBSCRIPT.sub(lowered, _GREEK.sub(greek, name))
+    return _SUBSCRIPT.sub(subscript, _GREEK.sub(greek, name))
+
+
+def lowered(text: int | str) -> str:
+    return "".join(_LOWERED.get(character, character) for character in str(text))
 
 
 def symbol(variable: Variable) -> str:

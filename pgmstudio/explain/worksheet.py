@@ -7,8 +7,9 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from pgmstudio.explain.names import Names
 from pgmstudio.explain.numbers import as_fraction, from_log, significant
-from pgmstudio.explain.text import Tone, pretty, symbol
+from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin, TraceStep
@@ -31,6 +32,7 @@ class Notation:
     fractions: bool = False
     first_fastest: bool = False
     drop_observed: bool = False
+    abbreviate: bool = True
 
     def log_sign(self, arithmetic: Arithmetic) -> int:
         return arithmetic.log_sign or int(self.scale is Scale.LOG)
@@ -38,7 +40,7 @@ class Notation:
     def write(self, log: float, arithmetic: Arithmetic) -> str:
         """The weight with this logarithm."""
         if sign := self.log_sign(arithmetic):
-            return significant(round(sign * log, 12), self.digits)
+            return significant(round(sign * log, 12), self.digits + (1 <= abs(log) < math.inf))
         if self.fractions and abs(log) < 30:
             return as_fraction(math.exp(log)) or f"≈{from_log(log, self.digits)}"
         return from_log(log, self.digits)
@@ -93,10 +95,11 @@ class Worksheet:
         self,
         step: TraceStep,
         labels: Sequence[Heading],
+        names: Names,
         notation: Notation,
         observed: Mapping[int, int],
     ) -> None:
-        self.step, self.notation = step, notation
+        self.step, self.names, self.notation = step, names, notation
         self.factors = [self._as_shown(term.factor, term.origin) for term in step.terms]
         kept = step.outcome.variables
         others = {v.id: v for f in self.factors for v in f.variables if v not in kept}
@@ -104,9 +107,10 @@ class Worksheet:
         given = [others.pop(id) for id in step.given if id in others]
         self.rows = Rows([*given, *kept, *others.values()], fixed, notation.first_fastest)
         self.result_rows = Rows(kept, fixed, notation.first_fastest)
+        self.summed = list(others.values())
         self.summarises = bool(others)
         self.in_logs = bool(notation.log_sign(step.arithmetic))
-        self.headings = [Heading(symbol(v), is_state=True) for v in self.rows.variables] + list(
+        self.headings = [Heading(names.of(v), is_state=True) for v in self.rows.variables] + list(
             labels
         )
         if len(labels) != 1:
@@ -179,7 +183,15 @@ class Worksheet:
         else:
             name = _("log-sum") if self.in_logs else _("sum")
         columns = [(name, self._summary)]
-        if step.damping and step.previous:
+        if step.ratio and step.previous:
+            columns = [
+                (_("new"), self._summary),
+                (_("old"), step.previous),
+                (_("new / old"), step.ratio),
+            ]
+            if self.notation.scale is Scale.NORMALISED:
+                columns = [(name, enumeration.normalised(factor)) for name, factor in columns]
+        elif step.damping and step.previous:
             columns.append((_("normalised"), enumeration.normalised(self._summary)))
             columns += [(_("old"), step.previous), (_("damped"), step.outcome)]
         elif step.normalised or self.notation.scale is Scale.NORMALISED:
@@ -189,16 +201,32 @@ class Worksheet:
     def result_label(self, row: int) -> str:
         states = self.result_rows.states(row)
         named = (
-            f"{symbol(v)} = {pretty(v.states[states[v.id]])}" for v in self.result_rows.variables
+            f"{self.names.of(v)} = {pretty(v.states[states[v.id]])}"
+            for v in self.result_rows.variables
         )
         return ", ".join(named) or _("all rows")
+
+    @property
+    def has_pointers(self) -> bool:
+        return self.step.arithmetic.maximises and self.summarises
+
+    def pointer(self, row: int) -> str:
+        """A result's back-pointer: the states that gave its maximum, with any that tie."""
+        states = self.result_rows.states(row)
+        table = enumeration.product(self.factors, self.summed, states)
+        if table.kind.logs.max() == -math.inf:
+            return "–"
+        ties = [enumeration.states_at(table, tie) for tie in enumeration.best_rows(table)[:4]]
+        texts = [",".join(pretty(v.states[tie[v.id]]) for v in self.summed) for tie in ties]
+        return _(" or ").join(texts if len(texts) < 4 else [*texts[:3], "…"])
 
     def result_cell(self, row: int, column: int) -> str:
         return self._write(log_at(self.results[column][1], self.result_rows.states(row)))
 
     def bars(self, term: int | None, most: int) -> list[tuple[float, str]]:
         """The first rows of an input, or of the result: each one's share of the total, and text."""
-        factor = self.results[-1][1] if term is None else self.factors[term]
+        sent = self.results[0 if self.step.ratio else -1][1]
+        factor = sent if term is None else self.factors[term]
         rows = Rows(factor.variables, {}, self.notation.first_fastest)
         total = enumeration.log_total(factor)
         logs = [log_at(factor, rows.states(row)) for row in range(min(rows.count, most))]

@@ -14,6 +14,7 @@ from pgmstudio.model.errors import FileError, ModelError
 from pgmstudio.model.evidence import Finding, finding_for
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.sketch import Cluster, Sketch
 from pgmstudio.model.table import Table
 from pgmstudio.model.variable import Variable
 
@@ -55,6 +56,18 @@ class _Note(_Record):
     position: _Point
 
 
+class _Cluster(_Record):
+    number: Annotated[int, Meta(ge=1, lt=2**30)]
+    variables: list[str]
+    position: _Point
+    factors: list[_Id] = []
+
+
+class _Sepset(_Record):
+    between: tuple[int, int]
+    variables: list[str]
+
+
 class _Version(Struct):
     format_version: Annotated[int, Meta(ge=1)]
 
@@ -69,6 +82,8 @@ class _File(_Record, kw_only=True):
     variables: list[_Variable]
     factors: list[_Factor]
     notes: list[_Note] = []
+    clusters: list[_Cluster] | None = None
+    sepsets: list[_Sepset] | None = None
 
 
 def write(document: Document) -> bytes:
@@ -100,6 +115,19 @@ def write(document: Document) -> bytes:
         ],
         notes=[_Note(id, *note) for id, note in document.notes.items()],
     )
+    if sketch := document.sketch:
+
+        def names(ids: tuple[int, ...]) -> list[str]:
+            return [model.variable_by_id[id].name for id in ids]
+
+        homes: dict[int, list[int]] = {}
+        for factor_id, home in sketch.homes.items():
+            homes.setdefault(home, []).append(factor_id)
+        record.clusters = [
+            _Cluster(n, names(c.variables), c.position, homes.get(n, []))
+            for n, c in sketch.clusters.items()
+        ]
+        record.sepsets = [_Sepset(link, names(ids)) for link, ids in sketch.sepsets.items()]
     return _one_record_a_line(record)
 
 
@@ -116,6 +144,8 @@ def _one_record_a_line(record: _File) -> bytes:
 
     fields = []
     for name, value in msgspec.structs.asdict(record).items():
+        if value is None:
+            continue
         listed = isinstance(value, list) and value
         text = b"[\n    %s\n  ]" % b",\n    ".join(map(line, value)) if listed else line(value)
         fields.append(b"  %s: %s" % (line(name), text))
@@ -182,15 +212,41 @@ def _document(record: _File, data: bytes) -> Document:
     if len({note.id for note in record.notes}) < len(record.notes):
         raise FileError(_("Two notes have the same id."))
     placed: list[_Variable | _Factor] = [*record.variables, *record.factors]
+    model = model.changed(factors=factors).checked()
     return Document(
-        model.changed(factors=factors).checked(),
+        model,
         record.title,
         record.description,
         {node.id: node.position for node in placed if node.position},
         {note.id: Note(note.text, note.position) for note in record.notes},
         findings,
         record.style,
+        None if record.clusters is None else _sketch(model, record, data),
     )
+
+
+def _sketch(model: Model, record: _File, data: bytes) -> Sketch:
+    def ids(names: list[str]) -> tuple[int, ...]:
+        return tuple(sorted({model.variable(name).id for name in names}))
+
+    clusters: dict[int, Cluster] = {}
+    sepsets: dict[tuple[int, int], tuple[int, ...]] = {}
+    for index, cluster in enumerate(record.clusters or ()):
+        with _blaming(data, "clusters", index):
+            if cluster.number in clusters or not cluster.variables:
+                raise ModelError(_("A cluster needs variables, and a number of its own."))
+            clusters[cluster.number] = Cluster(ids(cluster.variables), cluster.position)
+    sketch = Sketch(
+        clusters, sepsets, {f: c.number for c in record.clusters or () for f in c.factors}
+    )
+    for index, sepset in enumerate(record.sepsets or ()):
+        with _blaming(data, "sepsets", index):
+            a, b = sorted(sepset.between)
+            if a not in clusters or b not in clusters:
+                raise ModelError(_("This sepset names a cluster that the file does not have."))
+            sketch.check_link(a, b)
+            sepsets[a, b] = sketch.checked_sepset(a, b, ids(sepset.variables))
+    return sketch.within(model)
 
 
 def _factor(model: Model, record: _Factor) -> Factor:

@@ -116,3 +116,29 @@ def _split_finding(model: Model, text: str) -> tuple[Variable, bool, str]:
         raise ModelError(_("Write the finding “{text}” as VAR=STATE.").format(text=text))
     sign = next((s for s in signs if text[: s.start()].strip() in model.variables), signs[0])
     return model.variable(text[: sign.start()].strip()), sign[0] == "!=", text[sign.end() :].strip()
+
+
+def read_variables(model: Model, text: str) -> list[Variable]:
+    """Variables by name or label, parted by commas or spaces; one-letter names may run together."""
+    folded: dict[str, list[Variable]] = {}
+    for variable in model.variables.values():
+        for spelling in {variable.name.casefold(), variable.title.casefold()}:
+            folded.setdefault(spelling, []).append(variable)
+
+    def known(word: str) -> list[Variable]:
+        if word in model.variables:
+            return [model.variables[word]]
+        matches = folded.get(word.casefold(), [])
+        return matches if len(matches) == 1 else []
+
+    def read(part: str) -> list[Variable]:
+        if found := known(part):
+            return found
+        if len(words := part.split()) > 1:
+            return [variable for word in words for variable in read(word)]
+        if all(letter in model.variables for letter in part):
+            return [model.variables[letter] for letter in part]
+        return [model.variable(part)]
+
+    parts = [text.strip()] if known(text.strip()) else re.split(r"[,;，、→]|->", text)
+    return [variable for part in parts for variable in read(part.strip())]

@@ -28,7 +28,7 @@ class ClusterGraph:
 
     scopes: tuple[Scope, ...]
     links: tuple[Link, ...]
-    factor_homes: tuple[int, ...]
+    factor_homes: tuple[int | None, ...]
     variable_homes: Mapping[int, int]
     is_factor_graph: bool = False
 
@@ -48,10 +48,11 @@ class ClusterGraph:
     def findings_in(self) -> Sequence[Sequence[int]]:
         return self._residents(self.variable_homes.items())
 
-    def _residents(self, homes: Iterable[tuple[int, int]]) -> list[list[int]]:
+    def _residents(self, homes: Iterable[tuple[int, int | None]]) -> list[list[int]]:
         residents: list[list[int]] = [[] for _ in self.scopes]
         for resident, home in homes:
-            residents[home].append(resident)
+            if home is not None:
+                residents[home].append(resident)
         return residents
 
     @cached_property
@@ -75,6 +76,34 @@ class ClusterGraph:
                         parent[other] = cluster
                         stack.append(other)
         return Rooted(order, parent)
+
+    def side(self, source: int, target: int) -> list[int]:
+        """In a forest, the clusters on the source's side of this link."""
+        found, stack = [], [(source, target)]
+        while stack:
+            cluster, came_from = stack.pop()
+            found.append(cluster)
+            stack += [(other, cluster) for other in self.sepsets[cluster] if other != came_from]
+        return found
+
+    def subtree_for(self, query: Scope) -> Rooted:
+        """In a forest with running intersection, a smallest part that holds all these variables."""
+        wanted = set(query)
+        root = max(
+            range(len(self.scopes)),
+            key=lambda c: (len(wanted & set(self.scopes[c])), -len(self.scopes[c])),
+        )
+        order, parent = self.rooted([root])
+        kept: set[int] = set()
+        for cluster in order:
+            if wanted & set(self.scopes[cluster]):
+                wanted -= set(self.scopes[cluster])
+                while cluster not in kept:
+                    kept.add(cluster)
+                    cluster = parent.get(cluster, cluster)
+        return Rooted(
+            [c for c in order if c in kept], {c: p for c, p in parent.items() if c in kept}
+        )
 
 
 def bethe_graph(structure: Structure) -> ClusterGraph:

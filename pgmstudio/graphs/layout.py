@@ -83,3 +83,18 @@ def with_room_for_cards(document: Document) -> Document:
     if len(document.positions) > 1 and len(set(document.positions.values())) == 1:
         return replace(document, positions={})
     return replace(document, positions=spread(document.positions, _card_sizes(document)))
+
+
+def tree_positions(sizes: Mapping[int, Size], edges: Sequence[tuple[int, int]]) -> dict[int, Point]:
+    """A forest hanging from the middle of each tree, with room on its edges for labels."""
+    import networkx as nx
+
+    forest, hanging = nx.Graph(edges), []
+    for part in nx.connected_components(forest):
+        # The ends of a longest path are the farthest from any node, and from each other.
+        *_nearer, end = nx.bfs_tree(forest, min(part))
+        *_nearer, other_end = nx.bfs_tree(forest, end)
+        path = nx.shortest_path(forest, end, other_end)
+        hanging += nx.bfs_edges(forest, path[len(path) // 2])
+    roomy = {key: (width + 1.6 * GAP, height + GAP) for key, (width, height) in sizes.items()}
+    return arrange(roomy, hanging, directed=True)

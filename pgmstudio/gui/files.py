@@ -121,7 +121,7 @@ class Files(QObject):
 
     def choose_and_open(self) -> None:
         patterns = " ".join(f"*{s} *{s}.gz" for format in FORMATS for s in format.suffixes)
-        filters = f"{_('Models')} ({patterns});;{_('All files')} (*)"
+        filters = _("Models") + f" ({patterns});;" + _("All files") + " (*)"
         name, _filter = QFileDialog.getOpenFileName(
             self._window, _("Open"), str(self._folder()), filters
         )
@@ -154,7 +154,7 @@ class Files(QObject):
         self._session.finishing_input.emit()
         stem = plain_name(self.path).stem if self.path else re.sub(r'[\\/:*?"<>|]', "-", self.name)
         dialog = QFileDialog(
-            self._window, _("Save as"), str(self._folder()), f"{_('pgmstudio models')} (*.pgms)"
+            self._window, _("Save as"), str(self._folder()), _("pgmstudio models") + " (*.pgms)"
         )
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("pgms")

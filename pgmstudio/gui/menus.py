@@ -116,7 +116,13 @@ def _edit(window: "Window") -> Submenu:
                 ["Ctrl+D"],
                 copyable,
             ),
-            Entry("delete", _("&Delete"), commands.delete, ["Del", "Backspace"], selected),
+            Entry(
+                "delete",
+                _("&Delete"),
+                lambda: commands.drawing.delete(),
+                ["Del", "Backspace"],
+                selected,
+            ),
             Entry(
                 "rename",
                 _("Re&name"),
@@ -179,7 +185,11 @@ def _draw(window: "Window") -> Submenu:
         _("&Draw"),
         [
             _editing(
-                window, "add-variable", _("Add &variable"), commands.add_variable, "Ctrl+Return"
+                window,
+                "add-variable",
+                _("Add &variable"),
+                lambda: commands.drawing.add_node(),
+                "Ctrl+Return",
             ),
             Entry(
                 "add-factor",
@@ -188,7 +198,13 @@ def _draw(window: "Window") -> Submenu:
                 ["Ctrl+Shift+F"],
                 undirected,
             ),
-            _editing(window, "add-note", _("Add &note"), commands.add_note, "Ctrl+Shift+N"),
+            _editing(
+                window,
+                "add-note",
+                _("Add &note"),
+                lambda: commands.drawing.add_note(),
+                "Ctrl+Shift+N",
+            ),
             Entry(
                 "join",
                 _("&Connect to the last selected"),
@@ -201,10 +217,10 @@ def _draw(window: "Window") -> Submenu:
                 _("Connect &to…"),
                 partial(finder.connect_by_name, commands),
                 ["Ctrl+K"],
-                lambda: len(session.selection.nodes) == 1,
+                lambda: len(session.selection.nodes) == 1 and session.selection.nodes[0] >= 0,
             ),
             SEPARATOR,
-            _editing(window, "layout", _("&Lay out"), commands.lay_out, "Ctrl+L"),
+            _editing(window, "layout", _("&Lay out"), lambda: commands.drawing.lay_out(), "Ctrl+L"),
             SEPARATOR,
             *(tool(number, key) for number, key in enumerate(TOOLS, 1)),
         ],
@@ -327,6 +343,22 @@ def _activity(window: "Window") -> Submenu:
             lambda: each.active,
         )
 
+    def method(key: str) -> Entry:
+        steps = window.steps
+
+        def choose() -> None:
+            steps.switch.choose(key)
+            window.show_activity("steps")
+
+        return Entry(
+            f"method-{key}",
+            steps.methods[key].title,
+            choose,
+            (),
+            window.has_model,
+            lambda: steps.switch.choice == key,
+        )
+
     def playing(id: str, title: str, run: Callable[[], object], *keys: Keys) -> Entry:
         return Entry(id, title, run, keys, lambda: window.steps.active)
 
@@ -335,6 +367,8 @@ def _activity(window: "Window") -> Submenu:
         [
             *(activity(number, key) for number, key in enumerate(window.activities, 1)),
             SEPARATOR,
+            Submenu(_("&Algorithm"), [method(key) for key in window.steps.methods]),
+            Submenu(_("&Notation"), fill=window.steps.panel.notation.fill_menu),
             playing("play", _("&Play or pause"), player.toggle, "Space"),
             playing("forward", _("Step &forward"), partial(player.step, 1), "Right", "PgDown"),
             playing("back", _("Step &back"), partial(player.step, -1), "Left", "PgUp"),

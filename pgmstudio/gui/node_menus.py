@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
+from pgmstudio.explain.faults import cluster_name
 from pgmstudio.explain.text import pretty
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.tools.base import Pointer
@@ -66,13 +67,15 @@ def _add_edge_entries(menu: QMenu, commands: Commands) -> None:
     model, [key] = session.model, session.selection.nodes
 
     def name(key: int) -> str:
+        if key < 0:
+            return cluster_name(-key)
         return (
             pretty(model.variable_by_id[key].title)
             if key in model.variable_by_id
             else model.factor_by_id[key].title
         )
 
-    if touching := [edge for edge in edges if key in edge and all(end >= 0 for end in edge)][:40]:
+    if touching := [edge for edge in edges if key in edge][:40]:
         submenu = menu.addMenu(_("Select an edge"))
         for edge in touching:
             arrow = "→" if edges[edge].edge.directed else "—"
@@ -92,10 +95,10 @@ def context_menu(commands: Commands, actions: dict[str, QAction], pointer: Point
         keys = ["table", "rename", "join", "add-factor", "duplicate", "copy", "delete"]
     else:
         at = pointer.at if pointer else None
-        menu.addAction(_("Add variable"), lambda: commands.add_variable(at))
+        menu.addAction(_("Add variable"), lambda: commands.drawing.add_node(at))
         if actions["add-factor"].isEnabled():
             menu.addAction(_("Add factor"), lambda: commands.add_factor(at))
-        menu.addAction(_("Add note"), lambda: commands.add_note(at))
+        menu.addAction(_("Add note"), lambda: commands.drawing.add_note(at))
         menu.addSeparator()
         keys = ["paste", "select-all", "layout", "fit", "copy-picture", "clear-evidence"]
     menu.addActions([actions[key] for key in keys if actions[key].isEnabled()])

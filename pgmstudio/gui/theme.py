@@ -122,5 +122,6 @@ def style_sheet(theme: Theme, type_size: int) -> str:
     colours |= {f"{tone.name.lower()}_wash": theme.wash(c) for tone, c in theme.tones.items()}
     sizes = {"small": type_size - 1, "large": type_size + 4, "huge": type_size * 2}
     values = {name: colour.name() for name, colour in colours.items()}
+    values["tick"] = (RESOURCES / "icons" / "tick.svg").as_posix()
     template = Template((RESOURCES / "window.qss").read_text("utf-8"))
     return template.substitute(values | {name: f"{px}px" for name, px in sizes.items()})

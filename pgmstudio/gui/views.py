@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from pgmstudio.graphs.diagrams import Diagram, drawn_diagram, factor_diagram
+from pgmstudio.graphs.diagrams import factor_diagram
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.widgets.segments import Segments
@@ -17,7 +17,7 @@ class View(NamedTuple):
     """A view whose title is empty does not apply to the model."""
 
     title: Callable[[Model], str]
-    diagram: Callable[[Model], Diagram]
+    scene: Scene
 
 
 def _drawn_title(model: Model) -> str:
@@ -27,9 +27,10 @@ def _drawn_title(model: Model) -> str:
 
 
 VIEWS = {
-    "graph": View(_drawn_title, drawn_diagram),
+    "graph": View(_drawn_title, Scene()),
     "factor": View(
-        lambda m: "" if m.kind is Kind.FACTOR_GRAPH else _("Factor graph"), factor_diagram
+        lambda m: "" if m.kind is Kind.FACTOR_GRAPH else _("Factor graph"),
+        Scene(lambda document: factor_diagram(document.model)),
     ),
 }
 
@@ -58,8 +59,9 @@ class Views(QObject):
         self._show()
 
     def pin(self, scene: Scene | None) -> None:
-        self.pinned = scene
-        self._show()
+        if scene != self.pinned:
+            self.pinned = scene
+            self._show()
 
     def _show(self) -> None:
         for key, button in self.switch.buttons.items():
@@ -71,8 +73,7 @@ class Views(QObject):
             self.pinned is None and sum(bool(self.title(key)) for key in VIEWS) > 1
         )
         self.switch.adjustSize()
-        scene = self.pinned or Scene(VIEWS[self.chosen].diagram)
-        if scene != self._canvas.scene:
-            self._canvas.show_scene(scene)
-            self._canvas.fit_if_cut_off()
+        if self.pinned is None:
+            self._canvas.switch_width = 0 if self.switch.isHidden() else self.switch.width()
+        self._canvas.show_scene(self.pinned or VIEWS[self.chosen].scene)
         self.changed.emit()

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QPoint, QSize
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget
 
 from pgmstudio.gui.actions import Actions
@@ -28,6 +28,7 @@ from pgmstudio.model.selection import Selection
 
 _USUAL_SIZE = QSize(1366, 768)
 _PANEL_WIDTH = 436
+_CONTROL_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Left, Qt.Key.Key_Right)
 
 
 class Window(QMainWindow):
@@ -162,6 +163,19 @@ class Window(QMainWindow):
     def copy_picture(self) -> None:
         QApplication.clipboard().setImage(picture(self.studio.canvas))
         self.studio.canvas.notify(_("The picture is on the clipboard."))
+
+    def event(self, event: QEvent) -> bool:
+        """A control reached with Tab keeps Space and the arrows, which else drive the player."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            focused = self.focusWidget()
+            if (
+                focused
+                and focused.focusPolicy() == Qt.FocusPolicy.TabFocus
+                and event.key() in _CONTROL_KEYS
+            ):
+                event.accept()
+                return True
+        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -31,6 +31,14 @@ def impossible(model: Model, evidence: Evidence, watch: Watch) -> ImpossibleEvid
     return ImpossibleEvidence(message.format(findings=listed), [v.name for v in variables])
 
 
+def require_possible(model: Model, evidence: Evidence, watch: Watch) -> None:
+    """For a run that would find out only at its end. A model too large to check passes."""
+    with contextlib.suppress(TooLarge):
+        zeros = any(0 in finding.weights for finding in evidence.values()) or not model.directed
+        if zeros and junction_tree(model).log_z(evidence, watch) == -math.inf:
+            raise impossible(model, evidence, watch)
+
+
 def _irreducible(model: Model, evidence: Evidence, watch: Watch) -> list[int]:
     engine = junction_tree(model)
     needed: list[int] = []

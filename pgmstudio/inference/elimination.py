@@ -63,6 +63,7 @@ class EliminationPlan(Plan):
             # A variable that no factor mentions still counts its states in Z.
             if id in findings or id not in mentioned:
                 file(slot)
+        self.first = [slot for bucket in buckets for slot in bucket]
         self.products: dict[int, int] = {}
         for id, inputs in zip(order, buckets, strict=False):
             scope = tuple(sorted({other for slot in inputs for other in self.scopes[slot]} - {id}))

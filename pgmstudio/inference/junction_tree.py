@@ -42,6 +42,7 @@ _SPARSE_PAYS_BELOW = 0.75
 # Planning for one variable takes about as long as the kernel takes to visit this many entries.
 _PLANNING_COST = 200_000
 _LARGEST_KEPT_ARENA = 2**25
+_AFFORDABLE_COST = 300_000_000
 
 
 class Compiled:
@@ -136,6 +137,29 @@ class JunctionTree:
         if problem is not self._problem:
             flat = self._with_observed(flat, problem.structure, evidence)
         return flat, log_z
+
+    def max_marginals(self, evidence: Evidence, watch: Watch) -> Floats:
+        """For each state of each variable, ln of its best weight, less a constant per variable."""
+        problem, compiled = self._choose(evidence, watch, self._tuning.tuned)
+
+        def work(runner: Runner) -> Floats:
+            runner.run_all(compiled.both_passes, watch)
+            return runner.logarithms(compiled.plan.marginals)
+
+        logs = self._solve(problem, compiled, MAX_PRODUCT, evidence, work)
+        if problem is self._problem:
+            return logs
+        observed = self._with_observed(np.ones(len(logs)), problem.structure, evidence)
+        return np.where(
+            observed > 0, self._with_observed(logs, problem.structure, evidence), -np.inf
+        )
+
+    def is_affordable(self, evidence: Evidence, watch: Watch) -> bool:
+        """Whether an exact answer takes well under a second."""
+        try:
+            return self._choose(evidence, watch, self._tuning.tuned)[1].cost <= _AFFORDABLE_COST
+        except TooLarge:
+            return False
 
     def log_z(self, evidence: Evidence, watch: Watch) -> float:
         problem, compiled = self._choose(evidence, watch, self._tuning.tuned)

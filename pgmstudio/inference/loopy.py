@@ -61,18 +61,16 @@ class Round:
 
     def steps(self, start: int = 0, stop: int | None = None) -> Steps:
         """The steps that send some of the messages."""
-        plan = self._plan
-        steps: list[int] = []
-        commits: list[int] = [] if self.simultaneous else steps
-        prepared = None
-        for message in self.messages[start:stop].tolist():
-            source = plan.arcs[message][0]
-            if source != prepared and source in plan.prepare:
-                steps += plan.prepare[source]
-            prepared = source
-            steps.append(plan.propose[message])
-            commits.append(plan.commit[message])
-        return np.array(steps + commits if self.simultaneous else steps, np.int64)
+        plan, messages = self._plan, self.messages[start:stop]
+        proposals, commits = plan.propose[messages], messages.astype(np.int64) + plan.commit.start
+        steps = np.stack([proposals, commits], axis=0 if self.simultaneous else 1).ravel()
+        sources = plan.sources[messages]
+        firsts = np.flatnonzero(np.diff(sources, prepend=-1) != 0)
+        firsts = firsts[np.isin(sources[firsts], list(plan.prepare))]
+        shared = [plan.prepare[source] for source in sources[firsts].tolist()]
+        lengths = np.array([len(each) for each in shared], np.int64)
+        places = np.repeat(firsts * (1 if self.simultaneous else 2), lengths)
+        return np.insert(steps, places, [step for each in shared for step in each])
 
     @functools.cached_property
     def all_steps(self) -> Steps:
@@ -113,7 +111,7 @@ def _residual_rounds(
     @functools.cache
     def leaving(cluster: int) -> tuple[slice, Steps, Steps]:
         numbers = [plan.number[cluster, other] for other in plan.graph.sepsets[cluster]]
-        steps = [*plan.prepare.get(cluster, ()), *(plan.propose[number] for number in numbers)]
+        steps = [*plan.prepare.get(cluster, ()), *plan.propose[numbers]]
         starts = np.array([offsets[plan.messages[number]] for number in numbers])
         return slice(numbers[0], numbers[-1] + 1), np.array(steps), starts - starts[0]
 

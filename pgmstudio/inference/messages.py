@@ -1,9 +1,12 @@
 """Plans that pass messages on a cluster graph: two passes on a tree, or any number with loops."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from pgmstudio.graphs.clusters import ClusterGraph
+import numpy as np
+
+from pgmstudio.graphs.clusters import ClusterGraph, Rooted
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.inference.plan import Plan, Update
 
@@ -65,35 +68,62 @@ class MessagePlan(Plan):
         self.read_marginals = range(first_step, len(self.steps))
 
     def _add_total(self, cluster: int) -> int:
-        """The sum of a cluster's belief over all its variables, even those of no input."""
-        scope = self.graph.scopes[cluster]
-        inputs = self._gathered(cluster)
-        if len({id for slot in inputs for id in self.scopes[slot]}) < len(scope):
-            inputs = [self.add(inputs, scope)]
-        return self.add(inputs, ())
+        return self.add(self._gathered(cluster), ())
+
+
+def two_passes(graph: ClusterGraph, rooted: Rooted) -> list[Arc]:
+    """Towards the roots, then away from them."""
+    order, parent = rooted
+    inward = [(cluster, parent[cluster]) for cluster in reversed(order) if cluster in parent]
+    return inward + [
+        (c, other) for c in order for other in graph.sepsets[c] if other != parent.get(c)
+    ]
 
 
 class TreePlan(MessagePlan):
-    """Messages are numbered in the order sent: towards the roots, then away from them."""
+    """Messages are numbered in the order sent."""
 
     def __init__(
         self, structure: Structure, graph: ClusterGraph, roots: Iterable[int] = ()
     ) -> None:
-        self.order, self.parent = order, parent = graph.rooted(roots)
-        children = {c: [o for o in graph.sepsets[c] if o != parent.get(c)] for c in order}
-        inward = [(cluster, parent[cluster]) for cluster in reversed(order) if cluster in parent]
-        outward = [(cluster, child) for cluster in order for child in children[cluster]]
-        super().__init__(structure, graph, inward + outward)
-        for source, target in inward:
-            self._send(source, [target])
-        for cluster in order:
-            self._send(cluster, children[cluster])
-        self.total = self.add([self._add_total(c) for c in order if c not in parent], ())
+        self.rooted = graph.rooted(roots)
+        super().__init__(structure, graph, two_passes(graph, self.rooted))
+        passes = (self.arcs[: len(self.rooted.parent)], self.arcs[len(self.rooted.parent) :])
+        for each in passes:
+            for source, arcs in itertools.groupby(each, key=lambda arc: arc[0]):
+                targets = [target for _source, target in arcs]
+                for target, inputs in zip(
+                    targets, self._inputs_towards(source, targets), strict=True
+                ):
+                    self.add(inputs, graph.sepsets[source][target], into=self.slot(source, target))
+
+    def belief(self, cluster: int) -> int:
+        """Add the step for a cluster's calibrated belief."""
+        return self.add(self._gathered(cluster), self.graph.scopes[cluster])
+
+    def add_answers(self) -> None:
+        roots = [cluster for cluster in self.rooted.order if cluster not in self.rooted.parent]
+        self.total = self.add([self._add_total(root) for root in roots], ())
         self._add_marginals()
 
-    def _send(self, source: int, targets: Sequence[int]) -> None:
-        for target, inputs in zip(targets, self._inputs_towards(source, targets), strict=True):
-            self.add(inputs, self.graph.sepsets[source][target], into=self.slot(source, target))
+
+class PickedPlan(Plan):
+    """Any messages in any order, each from the latest ones before it. With loops, normalised."""
+
+    def __init__(self, structure: Structure, graph: ClusterGraph, arcs: Sequence[Arc]) -> None:
+        super().__init__(structure)
+        latest: dict[Arc, int] = {}
+        self.messages: list[int] = []
+        for source, target in arcs:
+            heard = [(other, source) for other in graph.sepsets[source] if other != target]
+            inputs = [
+                *graph.factors_in[source],
+                *(latest[arc] for arc in heard if arc in latest),
+                *(self.likelihood[id] for id in graph.findings_in[source]),
+            ]
+            sepset = graph.sepsets[source][target]
+            latest[source, target] = self.add(inputs, sepset, normalised=not graph.is_forest)
+            self.messages.append(latest[source, target])
 
 
 class LoopyPlan(MessagePlan):
@@ -106,15 +136,17 @@ class LoopyPlan(MessagePlan):
         super().__init__(structure, graph, arcs)
         self.proposals = self._slots_along_arcs()
         self.prepare: dict[int, range] = {}
-        self.propose: list[int] = []
+        propose: list[int] = []
         for source, around in enumerate(graph.sepsets):
             first = len(self.steps)
             all_inputs = self._inputs_towards(source, list(around))
             if len(self.steps) > first:
                 self.prepare[source] = range(first, len(self.steps))
             for sepset, inputs in zip(around.values(), all_inputs, strict=True):
-                self.add(inputs, sepset, into=self.proposals[len(self.propose)], normalised=True)
-                self.propose.append(len(self.steps) - 1)
+                self.add(inputs, sepset, into=self.proposals[len(propose)], normalised=True)
+                propose.append(len(self.steps) - 1)
+        self.propose = np.array(propose, np.int64)
+        self.sources = np.array([source for source, _target in arcs], np.int64)
         self.commit = range(len(self.steps), len(self.steps) + len(arcs))
         self.steps += map(Update, self.proposals, self.messages)
         self._add_marginals()

@@ -26,6 +26,8 @@ class _Compiled(NamedTuple):
 def _compile(structure: Structure) -> _Compiled:
     graph = bethe_graph(structure)
     plan = TreePlan(structure, graph) if graph.is_forest else LoopyPlan(structure, graph)
+    if isinstance(plan, TreePlan):
+        plan.add_answers()
     program = Program(plan)
     last = plan.read_all if isinstance(plan, LoopyPlan) else range(len(plan.steps))
     return _Compiled(plan, program, batches(program, last))

@@ -13,7 +13,7 @@ from pgmstudio.inference.junction_tree import junction_tree
 from pgmstudio.inference.loopy import LoopyOptions
 from pgmstudio.inference.problem import problem_of
 from pgmstudio.inference.results import Beliefs, Best
-from pgmstudio.inference.traces.passing import propagate
+from pgmstudio.inference.traces.propagation import propagate
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import Evidence

@@ -141,6 +141,10 @@ class Runner:
         stored = self.stored(slots.start, slots.stop)
         return np.exp(stored) if self.semiring.logs else stored.copy()
 
+    def logarithms(self, slots: range) -> Floats:
+        """As `probabilities`, in logarithms."""
+        return Computed(self.stored(slots.start, slots.stop).copy(), 0, self.semiring.logs).logs
+
     def read(self, slot: int) -> Computed:
         return Computed(self.stored(slot).copy(), int(self._scale[slot]), self.semiring.logs)
 

@@ -8,6 +8,7 @@ from pgmstudio.model import edits
 from pgmstudio.model.evidence import Evidence, Finding, hard
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model
+from pgmstudio.model.sketch import Sketch
 from pgmstudio.model.variable import Variable
 
 Point: TypeAlias = tuple[float, float]
@@ -42,6 +43,7 @@ class Document:
     notes: Mapping[int, Note] = field(default_factory=dict)
     findings: Evidence = field(default_factory=dict)
     style: Style = Style()
+    sketch: Sketch | None = None
 
     @property
     def variables(self) -> Mapping[str, Variable]:
@@ -77,10 +79,12 @@ class Document:
         """Positions and findings of whatever the new model lacks go with it."""
         if model.same_as(self.model):
             return self
+        model.check_size()
         variables, factors = model.variable_by_id, model.factor_by_id
         positions = {id: p for id, p in self.positions.items() if id in variables or id in factors}
         findings = {id: finding for id, finding in self.findings.items() if id in variables}
-        return replace(self, model=model, positions=positions, findings=findings)
+        sketch = self.sketch and self.sketch.within(model)
+        return replace(self, model=model, positions=positions, findings=findings, sketch=sketch)
 
     def with_positions(self, positions: Mapping[int, Point]) -> "Document":
         return replace(self, positions={**self.positions, **positions})
@@ -111,4 +115,6 @@ class Document:
             moved = hard(variable, sources.index(finding.state)) if kept else None
             return document.with_finding(id, moved)
         weights = tuple(1.0 if source is None else finding.weights[source] for source in sources)
-        return document.with_finding(id, None if set(weights) == {1.0} else Finding(weights))
+        return document.with_finding(
+            id, None if set(weights) in ({0.0}, {1.0}) else Finding(weights)
+        )

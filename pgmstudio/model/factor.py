@@ -31,7 +31,7 @@ class Factor:
     def __post_init__(self) -> None:
         if len(set(self.ids)) < len(self.ids):
             raise ModelError(_("{title} names a variable twice.").format(title=self.title))
-        if isinstance(self.kind, Table) and self.kind.entries.size != math.prod(self.shape):
+        if isinstance(self.kind, Table) and self.kind.entries.size != self.size:
             raise ModelError(
                 _("{title} needs {wanted:,} numbers, not {given:,}.").format(
                     title=self.title,
@@ -51,6 +51,10 @@ class Factor:
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(len(variable.states) for variable in self.variables)
+
+    @cached_property
+    def size(self) -> int:
+        return math.prod(self.shape)
 
     @property
     def child(self) -> Variable | None:

@@ -3,7 +3,6 @@
 import difflib
 import graphlib
 import itertools
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
@@ -134,9 +133,12 @@ class Model:
         """The factor graph's edges, as (factor, variable)."""
         return tuple((factor.id, id) for factor in self.factors for id in factor.ids)
 
+    def check_size(self) -> None:
+        check_model_size(len(self.variables), sum(factor.size for factor in self.factors))
+
     def checked(self) -> "Model":
         """This model, if it obeys its kind. For models assembled whole rather than by edits."""
-        check_model_size(len(self.variables), sum(math.prod(f.shape) for f in self.factors))
+        self.check_size()
         if len({*self.variable_by_id, *self.factor_by_id}) < len(self.variables) + len(
             self.factors
         ):

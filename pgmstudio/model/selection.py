@@ -46,14 +46,16 @@ class Selection(NamedTuple):
         )
 
     def within(self, document: Document) -> "Selection":
-        """What is still there."""
+        """What is still there. Clusters, whose keys are negative, are the canvas's to check."""
         model = document.model
         edges = {*model.edges, *model.factor_edges} if self.edges else set()
         return Selection(
             tuple(
-                id for id in self.nodes if id in model.variable_by_id or id in model.factor_by_id
+                id
+                for id in self.nodes
+                if id < 0 or id in model.variable_by_id or id in model.factor_by_id
             ),
-            tuple(edge for edge in self.edges if edge in edges),
+            tuple(edge for edge in self.edges if edge[0] < 0 or edge in edges),
             tuple(id for id in self.notes if id in document.notes),
         )
 

@@ -6,23 +6,16 @@ from hypothesis import assume, given
 from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
-from tests.support import brute_force, grid, marginal, random_evidence, random_model, seeds
+from tests.support import (
+    brute_force,
+    by_hand,
+    grid,
+    marginal,
+    possible,
+    seeds,
+)
 
 SCHEDULES = ["parallel", "sequential", "residual"]
-
-
-def by_hand(step, reduce):
-    """A step's result, worked out from its inputs alone."""
-    variables = {v.name: v.states for f in (*step.inputs, step.result) for v in f.variables}
-    local = pgm.factor_graph(variables, [(factor.scope, factor.values) for factor in step.inputs])
-    return marginal(local, brute_force(local), step.result.scope, reduce)
-
-
-def possible(seed, kind):
-    model = random_model(seed, kind)
-    evidence = random_evidence(seed, model)
-    assume(brute_force(model, evidence).any())
-    return model, evidence
 
 
 @pytest.mark.parametrize("arithmetic, reduce", [("sum-product", np.sum), ("max-product", np.max)])
@@ -32,7 +25,7 @@ def test_on_a_tree_each_message_follows_from_its_inputs_and_the_end_is_exact(
 ):
     model, evidence = possible(seed, "tree")
     trace = pgm.trace(model, evidence, arithmetic=arithmetic, root=list(model.variables)[-1])
-    for index, step in enumerate(trace[: trace.message_count]):
+    for index, step in enumerate(trace[: trace.sending.stop]):
         assert_allclose(step.result.values, by_hand(step, reduce), rtol=1e-9)
         for term in step.terms:
             if term.sender is not None:

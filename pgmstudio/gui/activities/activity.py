@@ -51,7 +51,7 @@ class Activity(QObject):
         elif isinstance(answers.error, UnfinishedTable):
             faulty = [answers.error.factor, *model.factor_by_id[answers.error.factor].ids[-1:]]
         return replace(
-            marks, outlines=dict.fromkeys(faulty, Tone.FAULT), badges=dict.fromkeys(faulty, "!")
+            marks, outlines=dict.fromkeys(faulty, Tone.FAULT), badge=dict.fromkeys(faulty, "!").get
         )
 
     def show_live_status(self) -> None:

@@ -30,7 +30,7 @@ from pgmstudio.i18n import _
 
 _HANDLE_RADIUS = 5.5
 _HANDLE_REACH = 9
-_EDGE_REACH = 6
+_EDGE_REACH = 13
 _DRAG_DISTANCE = 4
 _NUDGES = {
     Qt.Key.Key_Left: (-1, 0),
@@ -122,6 +122,7 @@ class Canvas(Stage):
         if on_handle:
             return Pointer(position, at, modifiers, near, on_handle=True)
         edge = None if node or not legible else self.figure.edge_at(at, _EDGE_REACH / zoom)
+        edge = edge if edge and self.marks.shows(edge.key) else None
         state = node.state_at(at) if node and legible else None
         return Pointer(position, at, modifiers, node, state, edge)
 

@@ -28,7 +28,7 @@ def copy(commands: Commands) -> None:
 
 def cut(commands: Commands) -> None:
     copy(commands)
-    commands.delete()
+    commands.drawing.delete()
 
 
 def paste(commands: Commands) -> None:
@@ -57,7 +57,7 @@ def _insert(commands: Commands, text: str, part: Document) -> None:
     x, y = points[0] if points else (0.0, 0.0)
     offset = (0.0, 0.0)
     if not canvas.visible_area().contains(QPointF(x, y) / canvas.figure.scale):
-        spot = commands.stored(commands.free_spot())
+        spot = commands.drawing.stored(commands.drawing.free_spot())
         offset = (spot[0] - x, spot[1] - y)
     taken = {
         *session.document.positions.values(),

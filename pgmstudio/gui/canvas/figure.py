@@ -12,6 +12,7 @@ from pgmstudio.graphs.diagrams import Diagram, Node, Shape
 from pgmstudio.gui.canvas.brush import Brush, length, normal, unit
 from pgmstudio.gui.canvas.items.card import CardItem
 from pgmstudio.gui.canvas.items.circle import CircleItem
+from pgmstudio.gui.canvas.items.cluster import ClusterItem
 from pgmstudio.gui.canvas.items.edge import EdgeItem
 from pgmstudio.gui.canvas.items.factors import FactorItem, PotentialItem, table_tag
 from pgmstudio.gui.canvas.items.node import NodeItem, Tag
@@ -38,7 +39,8 @@ class Figure:
             for node in diagram.nodes
             if node.key not in positions or not self.nodes[node.key].movable
         ]
-        for id, note in document.notes.items():
+        # Notes belong among the variables, and would land anywhere among clusters.
+        for id, note in {}.items() if diagram.of_clusters else document.notes.items():
             item = NoteItem(id, note)
             self.nodes[item.key], positions[item.key] = item, note.position
         for key, each in self.nodes.items():
@@ -60,6 +62,8 @@ class Figure:
 
     def _item(self, node: Node) -> NodeItem:
         model = self.document.model
+        if node.shape is Shape.CLUSTER:
+            return ClusterItem(node)
         if node.shape is Shape.VARIABLE:
             return (CircleItem if self.circles else CardItem)(model.variable_by_id[node.key])
         return (FactorItem if node.shape is Shape.FACTOR else PotentialItem)(
@@ -235,7 +239,12 @@ class Figure:
     def room(self) -> Room:
         """What is taken by nodes, edges and the tags placed so far."""
         if self._room is None:
-            self._room = Room(self.boxes, self.outlines())
+            labels = (
+                edge.label_rect()
+                for edge in self.edge_items[:_MOST_TIDIED_NODES]
+                if edge.edge.label
+            )
+            self._room = Room(np.vstack([self.boxes, as_boxes(labels)]), self.outlines())
         return self._room
 
     def placed_tags(self, items: Iterable[NodeItem], brush: Brush) -> list[tuple[Tag, QRectF]]:

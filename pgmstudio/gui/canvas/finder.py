@@ -24,7 +24,9 @@ def find(canvas: Canvas) -> None:
 def connect_by_name(commands: Commands) -> None:
     [source] = commands.session.selection.nodes
     _ask_for_variable(
-        commands.canvas, _("Connect to which variable?"), lambda id: commands.join(source, id)
+        commands.canvas,
+        _("Connect to which variable?"),
+        lambda id: commands.drawing.join([source], id),
     )
 
 

@@ -1,6 +1,6 @@
 """What an activity shows on the canvas, apart from the model itself."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Message(NamedTuple):
 
 
 class Key(NamedTuple):
-    """A line of the legend. `sample` is "tick", "line" or "fill"."""
+    """A line of the legend. `sample` is "tick", "line", "fill" or "badge"."""
 
     sample: str
     tone: Tone
@@ -33,18 +33,29 @@ class Banner(NamedTuple):
 
 @dataclass(frozen=True)
 class Marks:
-    """`beliefs` and `prior` go by variable name, and all the rest by node key."""
+    """`beliefs`, `prior` and `exact` go by variable name, and all the rest by node key.
+
+    `faded` nodes lose their edges. `leaving` fades, and `arriving` edges grow, as a step plays.
+    """
 
     beliefs: Mapping[str, Floats] | None = None
     prior: Mapping[str, Floats] | None = None
+    exact: Mapping[str, Floats] | None = None
     stale: bool = False
     bars_by_circles: bool = False
     chosen: Mapping[int, int] = field(default_factory=dict)
     outlines: Mapping[int, Tone] = field(default_factory=dict)
     fills: Mapping[int, Tone] = field(default_factory=dict)
-    badges: Mapping[int, str] = field(default_factory=dict)
+    badge: Callable[[int], str | None] = lambda key: None
     lit_edges: Mapping[tuple[int, int], Tone] = field(default_factory=dict)
     messages: Sequence[Message] = ()
-    sent: Collection[tuple[int, int]] = ()
+    sent: Mapping[tuple[int, int], Tone] = field(default_factory=dict)
+    faded: Collection[int] = ()
+    leaving: int | None = None
+    absent_edges: Collection[tuple[int, int]] = ()
+    arriving_edges: Collection[tuple[int, int]] = ()
     banner: Banner | None = None
     legend: Sequence[Key] = ()
+
+    def shows(self, edge: tuple[int, int]) -> bool:
+        return not (edge in self.absent_edges or edge[0] in self.faded or edge[1] in self.faded)

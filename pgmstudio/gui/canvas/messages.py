@@ -22,7 +22,9 @@ def _span(edge: EdgeItem, source: int, start: float, stop: float) -> tuple[QPoin
 def _beside(edge: EdgeItem, source: int, longest: float) -> tuple[QPointF, QPointF]:
     """A short stretch next to the edge, on the side that this direction always takes."""
     share = min(0.32, longest / 2 / max(length(edge.points[-1] - edge.points[0]), 1))
-    start, tip = _span(edge, source, 0.5 - share, 0.5 + share)
+    # A sepset takes the middle of its edge, so the arrow goes on ahead of it.
+    middle, share = (0.81, min(share, 0.14)) if edge.edge.label else (0.5, share)
+    start, tip = _span(edge, source, middle - share, middle + share)
     side = normal(unit(tip - start)) * 10
     return start + side, tip + side
 
@@ -31,8 +33,21 @@ def paint_sent(brush: Brush, edges: Collection[EdgeItem]) -> None:
     current = {(message.source, message.target) for message in brush.marks.messages}
     for edge in edges:
         for arc in (edge.key, edge.key[::-1]):
-            if arc in brush.marks.sent and arc not in current:
-                brush.arrow(*_beside(edge, arc[0], 50), brush.theme.outline, 1.6)
+            if arc not in current and (tone := brush.marks.sent.get(arc)):
+                colour, width = (
+                    (brush.theme.outline, 1.6)
+                    if tone is Tone.MUTED
+                    else (brush.theme.tones[tone], 2.2)
+                )
+                brush.arrow(*_beside(edge, arc[0], 50), colour, width)
+
+
+def arc_at(edge: EdgeItem, point: QPointF) -> tuple[int, int]:
+    """Of the edge's two directions, the one whose small arrow lies nearer."""
+    return min(
+        (edge.key, edge.key[::-1]),
+        key=lambda arc: length(sum(_beside(edge, arc[0], 50), QPointF()) / 2 - point),
+    )
 
 
 def _bubble_size(message: Message) -> tuple[float, float]:
@@ -41,6 +56,8 @@ def _bubble_size(message: Message) -> tuple[float, float]:
 
 
 def place_bubbles(figure: Figure, brush: Brush) -> list[tuple[Message, EdgeItem, QRectF]]:
+    if not brush.marks.messages:
+        return []
     room, placed = figure.room().copy(), []
     for message in brush.marks.messages:
         edge = figure.edge_between(message.source, message.target)

@@ -32,14 +32,31 @@ def paint_grid(brush: Brush, window: QRect, origin: QPointF, ratio: float) -> No
     brush.painter.drawTiledPixmap(QRectF(window), tile, shift)
 
 
-def paint_banner(
-    brush: Brush, window: QRectF, banner: Banner, size: int, anchor: QPointF, above: bool
-) -> None:
-    """Centred on `anchor`, above or below it, and kept inside the window."""
+def _banner_box(window: QRectF, banner: Banner, size: int) -> QRectF:
     room = QRectF(0, 0, min(window.width() - 60, 620), 1000)
-    box = metrics(size).boundingRect(room, _CENTRED_LINES, banner.text).adjusted(-13, -7, 13, 7)
-    box.moveLeft(min(max(anchor.x() - box.width() / 2, 8), window.width() - box.width() - 8))
-    box.moveTop(min(anchor.y() - box.height() * above, window.height() - box.height() - 8))
+    return metrics(size).boundingRect(room, _CENTRED_LINES, banner.text).adjusted(-13, -7, 13, 7)
+
+
+def paint_heading(
+    brush: Brush, window: QRectF, banner: Banner, size: int, switch_width: int
+) -> None:
+    """At the top: beside the switch if there is room, otherwise under it."""
+    box = _banner_box(window, banner, size)
+    left = max((window.width() - box.width()) / 2, switch_width + 24)
+    fits = left + box.width() <= window.width() - 8
+    box.moveTo(
+        left if fits else (window.width() - box.width()) / 2, 10 if fits else 2.2 * size + 20
+    )
+    _paint_banner(brush, box, banner, size)
+
+
+def paint_notice(brush: Brush, window: QRectF, banner: Banner, size: int) -> None:
+    box = _banner_box(window, banner, size)
+    box.moveTo((window.width() - box.width()) / 2, window.height() - box.height() - 40)
+    _paint_banner(brush, box, banner, size)
+
+
+def _paint_banner(brush: Brush, box: QRectF, banner: Banner, size: int) -> None:
     theme, colour = brush.theme, brush.theme.tones[banner.tone]
     plain = banner.tone is Tone.PLAIN
     brush.box(
@@ -65,7 +82,9 @@ def paint_legend(brush: Brush, corner: QPointF, size: int) -> None:
         line = QRectF(right - width, corner.y() - height, width, height)
         brush.box(line.adjusted(-6, 0, 6, 0), theme.canvas)
         colour, middle = theme.tones[key.tone], line.center().y()
-        if key.sample == "fill":
+        if key.sample == "badge":
+            brush.box(QRectF(line.x() + 2, middle - 7, 14, 14), colour, radius=7)
+        elif key.sample == "fill":
             brush.box(
                 QRectF(line.x(), middle - 7, 18, 14), theme.wash(colour, 0.2), colour, radius=3
             )

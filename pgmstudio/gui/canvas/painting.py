@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
@@ -12,6 +13,7 @@ from pgmstudio.gui.canvas import messages
 from pgmstudio.gui.canvas.brush import Brush, advance, around
 from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.items.node import NodeItem
+from pgmstudio.gui.canvas.marks import Marks
 
 _TAG_REACH = 260
 _FEW_NODES = 120
@@ -42,13 +44,19 @@ def paint_figure(
         return
     brush.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     _paint_cliques(brush, figure)
-    edges, lit = figure.edges_near(area), brush.marks.lit_edges
-    crowded = len(edges) > _MOST_DETAILED_EDGES
+    marks, painter = brush.marks, brush.painter
+    edges = [edge for edge in figure.edges_near(area) if marks.shows(edge.key)]
+    hairline = len(edges) > _MOST_DETAILED_EDGES or zoom < 0.65
     for edge in edges:
-        tone = lit.get(edge.key) or lit.get(edge.key[::-1])
+        tone = marks.lit_edges.get(edge.key) or marks.lit_edges.get(edge.key[::-1])
+        painter.setOpacity(_opacity(marks, edge.key, travelled))
         edge.paint(
-            brush, brush.theme.tones[tone] if tone else None, hairline=crowded or zoom < 0.65
+            brush,
+            brush.theme.tones[tone] if tone else None,
+            hairline,
+            travelled if edge.key in marks.arriving_edges else 1,
         )
+    painter.setOpacity(1)
     messages.paint_sent(brush, edges)
     wider = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
     for tag, rect in figure.placed_tags(
@@ -58,11 +66,21 @@ def paint_figure(
             tag.paint(brush, rect)
     visible = figure.nodes_in(area.adjusted(-20, -20, 20, 20))
     for item in visible:
+        painter.setOpacity(_opacity(marks, [item.key], travelled))
         item.paint(brush)
+    painter.setOpacity(1)
     for item in visible:
-        if badge := brush.marks.badges.get(item.key):
+        if badge := marks.badge(item.key):
             _paint_badge(brush, item, badge)
     messages.paint_messages(brush, messages.place_bubbles(figure, brush), travelled)
+    for edge in edges:
+        edge.paint_label(brush)
+
+
+def _opacity(marks: Marks, keys: Sequence[int], travelled: float) -> float:
+    if marks.leaving in keys:
+        return 1 - 0.5 * travelled
+    return 0.22 if keys[0] in marks.faded else 1
 
 
 def _paint_badge(brush: Brush, item: NodeItem, text: str) -> None:
@@ -93,7 +111,10 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
     painter, theme, marks = brush.painter, brush.theme, brush.marks
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(figure.edges) < 600)
     painter.setPen(QPen(theme.outline if len(figure.edges) < 600 else theme.line, 0))
-    painter.drawLines(figure.lines())
+    lines = figure.lines()
+    if marks.faded or marks.absent_edges:
+        lines = [line for line, key in zip(lines, figure.edges, strict=True) if marks.shows(key)]
+    painter.drawLines(lines)
     lit = {**marks.lit_edges, **{(m.source, m.target): m.tone for m in marks.messages}}
     for ends, tone in lit.items():
         if edge := figure.edge_between(*ends):
@@ -104,6 +125,8 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
     plain = theme.wash(theme.edge, 0.3).rgb()
     special = {*brush.selected, *brush.findings, *marks.outlines, *marks.fills}
     for item in figure.nodes_in(area):
+        if item.key in marks.faded:
+            continue
         if item.key not in special:
             groups[plain].append(item.rect)
         elif item.key in marks.outlines:

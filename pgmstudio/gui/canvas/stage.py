@@ -22,7 +22,7 @@ from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
-from pgmstudio.model.model import Model
+from pgmstudio.model.selection import Selection
 from pgmstudio.model.table import Floats
 
 _MOST_ANIMATED_NODES = 200
@@ -32,7 +32,7 @@ _MARGINS = (34, 58, 34, 44)
 class Scene(NamedTuple):
     """Which diagram to show. In `steps`, nodes follow the document's style for stepping."""
 
-    diagram: Callable[[Model], Diagram] = drawn_diagram
+    diagram: Callable[[Document], Diagram] = lambda document: drawn_diagram(document.model)
     steps: bool = False
 
 
@@ -47,6 +47,8 @@ class Stage(QWidget):
         self.marks = Marks()
         self.figure = self._build()
         self.notice: Banner | None = None
+        self.switch_width = 0
+        """How much of the top edge a switch covers."""
         self._bars = self.marks.beliefs
         self._travelled = 1.0
         self._keeps_fit = True
@@ -69,12 +71,20 @@ class Stage(QWidget):
     def _build(self) -> Figure:
         document = self.session.document
         return Figure(
-            document, self.scene.diagram(document.model), self.circles, self.preferences.type_scale
+            document, self.scene.diagram(document), self.circles, self.preferences.type_scale
         )
 
     def rebuild(self, animate: bool = True) -> None:
         self._node_motion.abandon()
         before, self.figure = self.figure, self._build()
+        nodes, edges, notes = self.session.selection
+        self.session.select(
+            Selection(
+                tuple(key for key in nodes if key >= 0 or key in self.figure.nodes),
+                tuple(edge for edge in edges if edge[0] >= 0 or edge in self.figure.edges),
+                notes,
+            )
+        )
         if animate and len(self.figure.items) <= _MOST_ANIMATED_NODES:
             self._glide_from(before.centres())
         self.rebuilt.emit()
@@ -109,7 +119,7 @@ class Stage(QWidget):
     def _follow(self, before: Document) -> None:
         self.notify("")
         now = self.session.document
-        drawn = ("model", "positions", "notes", "style")
+        drawn = ("model", "positions", "notes", "style", "sketch")
         if any(getattr(before, part) is not getattr(now, part) for part in drawn):
             self._keeps_fit = False
             self.rebuild()
@@ -128,9 +138,9 @@ class Stage(QWidget):
 
     def show_scene(self, scene: Scene) -> None:
         if scene != self.scene:
-            self.scene = scene
-            self.notify("")
+            self.scene, of_clusters = scene, self.figure.diagram.of_clusters
             self.rebuild()
+            self.fit() if of_clusters != self.figure.diagram.of_clusters else self.fit_if_cut_off()
 
     def show_marks(self, marks: Marks, travel_milliseconds: float = 0) -> None:
         """Bars slide to their new lengths. A new message travels first, for as long as given."""
@@ -280,18 +290,9 @@ class Stage(QWidget):
                 overlays.paint_hint(brush, window, hint, size)
             overlays.paint_legend(brush, window.bottomRight() - QPointF(18, 8), size - 1)
             if banner := brush.marks.banner:
-                overlays.paint_banner(
-                    brush, window, banner, size, QPointF(window.center().x() + 110, 10), above=False
-                )
+                overlays.paint_heading(brush, window, banner, size, self.switch_width)
             if self.notice:
-                overlays.paint_banner(
-                    brush,
-                    window,
-                    self.notice,
-                    size,
-                    QPointF(window.center().x(), window.bottom() - 40),
-                    above=True,
-                )
+                overlays.paint_notice(brush, window, self.notice, size)
 
     def paint_input(self, brush: Brush) -> None:
         """Handles and previews, in the figure's units."""

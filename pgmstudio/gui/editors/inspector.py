@@ -83,6 +83,8 @@ class Inspector(QWidget):
         if selection.size != 1 or selection.notes:
             return None, []
         key = selection.nodes[0] if selection.nodes else selection.edges[0][0]
+        if key < 0:
+            return None, []
         if factor := model.factor_by_id.get(key):
             return factor.child, [factor]
         if model.directed:

@@ -1,12 +1,13 @@
 """Labels, buttons and layouts with this window's manners. Text is never read as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -20,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from pgmstudio.explain.text import Formula
+from pgmstudio.explain.text import Span
 from pgmstudio.gui.theme import Theme
 
 
@@ -72,7 +73,7 @@ class FormulaLabel(Label):
         super().__init__(role="formula")
         self.setTextFormat(Qt.TextFormat.RichText)
 
-    def write(self, formula: Formula, theme: Theme) -> None:
+    def write(self, formula: Sequence[Span], theme: Theme) -> None:
         def markup(text: str, colour: str, subscript: bool) -> str:
             tag = "sub" if subscript else "span"
             kept_together = (
@@ -168,3 +169,10 @@ def add_choice(menu: QMenu, text: str, checked: bool, choose: Callable[[], objec
     action = menu.addAction(literal(text), choose)
     action.setCheckable(True)
     action.setChecked(checked)
+
+
+def check_box(text: str, on_click: Callable[[], object]) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.clicked.connect(lambda: on_click())
+    return box

@@ -11,6 +11,7 @@ from PySide6.QtCore import (
     QRect,
     QSize,
     Qt,
+    QTimer,
 )
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import (
@@ -163,6 +164,12 @@ class Grid(QTableView):
         self._model.show_sheet(sheet)
         self._measure()
 
+    def keep_in_view(self, row: int) -> None:
+        """Once the layout has settled, since that decides how many rows show."""
+        QTimer.singleShot(
+            0, self, lambda: self.scrollTo(self._model.index(row, max(self.columnAt(0), 0)))
+        )
+
     def shows_selection(self, index: Index) -> bool:
         return self.hasFocus() and index != self.currentIndex()
 
@@ -183,7 +190,7 @@ class Grid(QTableView):
                 bar, theme.wash(theme.tones[cell.wash] if cell.wash else theme.accent, 0.22)
             )
         painter.setFont(self._cell_font(cell.bold))
-        painter.setPen(theme.tones[cell.tone])
+        painter.setPen(theme.tones[cell.tone] if self.isEnabled() else theme.outline)
         inner = rect.adjusted(7 if cell.left else 2, 0, -2, 0)
         text = painter.fontMetrics().elidedText(
             cell.text, Qt.TextElideMode.ElideMiddle, inner.width()

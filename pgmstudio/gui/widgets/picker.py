@@ -1,32 +1,89 @@
-"""A drop-down list of the model's variables."""
+"""Choosing one thing from a drop-down list, or several by ticking them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
+from typing import Generic, TypeVar
 
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QSizePolicy
 
-from pgmstudio.explain.text import pretty
-from pgmstudio.model.model import Model
+_Key = TypeVar("_Key")
+
+_MOST_CHECKLIST_LINES = 3
 
 
-class VariablePicker(QComboBox):
-    def __init__(
-        self, name: str, on_pick: Callable[[int | None], object], nothing: str = ""
-    ) -> None:
+class Picker(QComboBox, Generic[_Key]):
+    def __init__(self, name: str, on_pick: Callable[[_Key], object]) -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMinimumContentsLength(6)
-        self._nothing = nothing
-        self._model: Model | None = None
-        self._ids: list[int | None] = []
-        self.activated.connect(lambda index: on_pick(self._ids[index]))
+        self._titles: list[tuple[_Key, str]] = []
+        self.activated.connect(lambda index: on_pick(self._titles[index][0]))
 
-    def show_pick(self, model: Model, id: int | None) -> None:
-        if model is not self._model:
-            self._model, self._ids = model, [*model.variable_by_id]
-            titles = [pretty(variable.title) for variable in model.variables.values()]
-            if self._nothing:
-                self._ids, titles = [None, *self._ids], [self._nothing, *titles]
+    def show_pick(self, titles: Mapping[_Key, str], key: _Key | None) -> None:
+        if list(titles.items()) != self._titles:
+            self._titles = list(titles.items())
             self.clear()
-            self.addItems(titles)
-        self.setCurrentIndex(self._ids.index(id) if id in self._ids else 0)
+            self.addItems(list(titles.values()))
+        self.setCurrentIndex(
+            next((i for i, (other, _title) in enumerate(self._titles) if other == key), 0)
+        )
+
+
+class Checklist(QListWidget):
+    """`on_tick` hears the user's wish; only `show_ticks` changes what is ticked."""
+
+    def __init__(self, name: str, on_tick: Callable[[int, bool], object]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setProperty("role", "ticks")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.setFlow(QListWidget.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self._titles: list[tuple[int, str]] = []
+        self._on_tick = on_tick
+        self.itemClicked.connect(self._toggle)
+
+    def _toggle(self, item: QListWidgetItem) -> None:
+        self._on_tick(self._titles[self.row(item)][0], item.checkState() != Qt.CheckState.Checked)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self.currentRow() >= 0:
+            self._toggle(self.currentItem())
+        else:
+            super().keyPressEvent(event)
+
+    def show_ticks(self, titles: Mapping[int, str], ticked: Collection[int]) -> None:
+        if list(titles.items()) != self._titles:
+            self._titles = list(titles.items())
+            self.clear()
+            for title in titles.values():
+                QListWidgetItem(title, self).setFlags(Qt.ItemFlag.ItemIsEnabled)
+        for row, key in enumerate(titles):
+            self.item(row).setCheckState(
+                Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked
+            )
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        line = max(self.sizeHintForRow(0), self.fontMetrics().height())
+        bottom = (
+            self.rectForIndex(self.model().index(self.count() - 1, 0)).bottom()
+            if self.count()
+            else 0
+        )
+        return QSize(100, min(max(bottom + 1, line), _MOST_CHECKLIST_LINES * line) + 2)
+
+    minimumSizeHint = sizeHint
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.doItemsLayout()
+        self.updateGeometry()

@@ -1,17 +1,23 @@
 """What every trace is made of."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
+from functools import cached_property
 from typing import NamedTuple, overload
 
-from pgmstudio.inference.results import Convergence
+from pgmstudio.inference import enumeration
+from pgmstudio.inference.problem import hard_states
+from pgmstudio.inference.results import Best, Convergence
 from pgmstudio.inference.runner import Semiring
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
+from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 
 class Arithmetic(StrEnum):
@@ -38,20 +44,35 @@ class Origin(Enum):
     TABLE = auto()
     FINDING = auto()
     MESSAGE = auto()
+    RESULT = auto()
+    """An earlier step's result."""
+    BELIEF = auto()
+    INVERSE = auto()
+    """One over a sepset's belief."""
 
 
 class Action(Enum):
     SEND = auto()
     DECIDE = auto()
+    ASSIGN = auto()
+    ELIMINATE = auto()
+    COMBINE = auto()
+    NORMALISE = auto()
+    EVALUATE = auto()
+    OBSERVE = auto()
 
 
 class Term(NamedTuple):
-    """An input of a step. A message has a `sender` cluster, and the `step` that computed it."""
+    """An input of a step: from a `sender` cluster, or computed by an earlier `step`, or both.
+
+    `reduced` has the observed variables whose other rows were dropped from it.
+    """
 
     factor: Factor
     origin: Origin
     sender: int | None = None
     step: int | None = None
+    reduced: tuple[int, ...] = ()
 
 
 class _Scores(NamedTuple):
@@ -66,6 +87,7 @@ class TraceStep:
 
     A decision fixes the variables in `given` and picks `ties[0]` among the best rows of `outcome`.
     A loopy message is `normalised`, then keeps the share `damping` of the `previous` one.
+    In the division form, the receiver multiplies by the `ratio` of the outcome to the `previous`.
     """
 
     action: Action
@@ -79,6 +101,7 @@ class TraceStep:
     normalised: bool = False
     damping: float = 0.0
     previous: Factor | None = None
+    ratio: Factor | None = None
 
     @property
     def inputs(self) -> tuple[Factor, ...]:
@@ -98,6 +121,11 @@ class Stage(Enum):
     DISTRIBUTE = auto()
     ROUND = auto()
     TRACEBACK = auto()
+    ASSIGN = auto()
+    PICKED = auto()
+    ELIMINATE = auto()
+    ROWS = auto()
+    ANSWER = auto()
 
 
 class Phase(NamedTuple):
@@ -108,8 +136,25 @@ class Phase(NamedTuple):
     subject: int | None = None
 
 
+def decision(
+    arithmetic: Arithmetic, terms: Sequence[Term], free: Sequence[Variable], chosen: dict[int, int]
+) -> TraceStep:
+    """Pick the best states of `free` given those already `chosen`, and add them to it."""
+    ids = {id for term in terms for id in term.factor.ids}
+    given = {id: chosen[id] for id in sorted(ids) if id in chosen}
+    outcome = enumeration.product((term.factor for term in terms), free, given)
+    ties = enumeration.best_rows(outcome)
+    chosen |= enumeration.states_at(outcome, ties[0])
+    return TraceStep(Action.DECIDE, arithmetic, tuple(terms), outcome, given=given, ties=ties)
+
+
+def operations(rows: int, inputs: int, results: int) -> int:
+    """The multiplications and additions (or comparisons) of one step, as done by hand."""
+    return rows * max(inputs - 1, 0) + rows - results
+
+
 class Trace(Sequence[TraceStep]):
-    """A run whose steps are built when asked for. Position `p` is after `p` steps."""
+    """A run whose steps are worked out when asked for. Position `p` is after `p` steps."""
 
     def __init__(self, model: Model, evidence: Evidence, arithmetic: Arithmetic) -> None:
         self.model = model
@@ -134,10 +179,54 @@ class Trace(Sequence[TraceStep]):
     @overload
     def __getitem__(self, index: slice) -> list[TraceStep]: ...
     def __getitem__(self, index: int | slice) -> TraceStep | list[TraceStep]:
-        numbers = range(len(self))
         if isinstance(index, slice):
-            return [self._step(number) for number in numbers[index]]
-        return self._step(numbers[index])
+            return [self[number] for number in range(len(self))[index]]
+        index = range(len(self))[index]
+        deciding = index - self.traceback_start
+        return self._step(index) if deciding < 0 else self.decisions[deciding]
+
+    @property
+    def traceback_start(self) -> int:
+        ends_in_one = self.phases and self.phases[-1].stage is Stage.TRACEBACK
+        return self.phases[-1].steps.start if ends_in_one else len(self)
+
+    @cached_property
+    def decisions(self) -> list[TraceStep]:
+        return list(self._decide()) if self.traceback_start < len(self) else []
+
+    def decided_at(self, position: int) -> dict[int, int]:
+        """The states that the traceback has fixed by then."""
+        decided: dict[int, int] = {}
+        if position > self.traceback_start:
+            for step in self.decisions[: position - self.traceback_start]:
+                decided |= enumeration.states_at(step.outcome, step.ties[0])
+        return decided
+
+    @cached_property
+    def best(self) -> Best | None:
+        """The assignment that a maximising run ends on."""
+        states = hard_states(self.evidence) | self.decided_at(len(self))
+        if not self.arithmetic.maximises or len(states) < len(self.model.variables):
+            return None
+        weight = enumeration.log_weight(self.model, self.evidence, states)
+        return Best.of(self.model, states, weight, self.convergence)
+
+    @cached_property
+    def enumeration_operations(self) -> int:
+        """What one number would cost by multiplying out every row that the evidence keeps."""
+        observed = hard_states(self.evidence)
+        free = (v for id, v in self.model.variable_by_id.items() if id not in observed)
+        inputs = len(self.model.factors) + len(self.evidence) - len(observed)
+        return operations(math.prod(len(variable.states) for variable in free), inputs, 1)
+
+    def finish(self, watch: Watch = UNWATCHED) -> None:
+        """Work ahead, so that no later step keeps its reader waiting. Any thread may do this."""
+
+    @abstractmethod
+    def operations_at(self, position: int) -> int: ...
 
     @abstractmethod
     def _step(self, index: int) -> TraceStep: ...
+
+    @abstractmethod
+    def _decide(self) -> Iterable[TraceStep]: ...

@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QFormLayout
 
 from pgmstudio.explain.independence import Verdict, verdict
-from pgmstudio.explain.text import Span, Tone
+from pgmstudio.explain.text import Span, Tone, pretty
 from pgmstudio.graphs.separation import Condition
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.canvas.marks import Banner, Key
@@ -21,7 +21,7 @@ from pgmstudio.gui.widgets.basics import (
     framed,
     scrolling,
 )
-from pgmstudio.gui.widgets.picker import VariablePicker
+from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
 from pgmstudio.model.selection import Selection
 
@@ -34,10 +34,8 @@ class IndependenceActivity(Activity):
         self.title = _("Independence")
         self.x: int | None = None
         self.y: int | None = None
-        self.x_picker = VariablePicker("X", lambda id: self.pick(id, self.y), _("click a node"))
-        self.y_picker = VariablePicker(
-            "Y", lambda id: self.pick(self.x, id), _("Ctrl-click a node")
-        )
+        self.x_picker: Picker[int | None] = Picker("X", lambda id: self.pick(id, self.y))
+        self.y_picker: Picker[int | None] = Picker("Y", lambda id: self.pick(self.x, id))
         self._given = Label()
         form = QFormLayout()
         for name, field in (("X", self.x_picker), ("Y", self.y_picker), (_("Given"), self._given)):
@@ -80,8 +78,11 @@ class IndependenceActivity(Activity):
             return
         model, findings = self.session.model, self.session.document.findings
         self.x, self.y = (id if id in model.variable_by_id else None for id in (self.x, self.y))
-        self.x_picker.show_pick(model, self.x)
-        self.y_picker.show_pick(model, self.y)
+        titles: dict[int | None, str] = {
+            id: pretty(variable.title) for id, variable in model.variable_by_id.items()
+        }
+        self.x_picker.show_pick({None: _("click a node"), **titles}, self.x)
+        self.y_picker.show_pick({None: _("Ctrl-click a node"), **titles}, self.y)
         given = [finding.describe(model.variable_by_id[id]) for id, finding in findings.items()]
         listed = "; ".join(given[:_MOST_LISTED] + ["…"] * (len(given) > _MOST_LISTED))
         self._given.say(listed or _("nothing yet: click a state to observe it"))
@@ -119,7 +120,7 @@ class IndependenceActivity(Activity):
         marks = replace(
             marks,
             outlines={**marks.outlines, **dict.fromkeys(picked, Tone.FIRST)},
-            badges={**marks.badges, **picked},
+            badge=picked.get,
         )
         if found:
             legend = [Key("line", Tone.RESULT, _("active trail"))] if found.trail else []

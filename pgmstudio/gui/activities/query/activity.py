@@ -10,6 +10,7 @@ from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.activities.query.best import BestTab
 from pgmstudio.gui.activities.query.joint import JointTab
+from pgmstudio.gui.activities.query.meanings import MeaningsTab
 from pgmstudio.gui.activities.query.question import Question
 from pgmstudio.gui.canvas.marks import Key
 from pgmstudio.gui.editors.inspector import Inspector
@@ -29,11 +30,19 @@ class QueryActivity(Activity):
         self.inspector.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.obstacle = Obstacle(studio, answers.ask, lambda: answers.use("belief-propagation"))
         self.exactly = button(_("Answer exactly again"), lambda: answers.use(DEFAULT_METHOD))
-        self.best, self.joint = BestTab(studio), JointTab(studio)
-        self._tabs: dict[str, Question[Any]] = {"best": self.best, "joint": self.joint}
+        self.best, self.joint, self.meanings = (
+            BestTab(studio),
+            JointTab(studio),
+            MeaningsTab(studio),
+        )
+        self._tabs: dict[str, Question[Any]] = {
+            "best": self.best,
+            "joint": self.joint,
+            "meanings": self.meanings,
+        }
         self.tabs = Segments(
             _("Answer"),
-            {"best": _("Most probable"), "joint": _("Joint")},
+            {"best": _("Most probable"), "joint": _("Joint"), "meanings": _("Compare")},
             lambda _key: self.refresh(),
         )
         rule = QFrame()
@@ -54,6 +63,7 @@ class QueryActivity(Activity):
     def _follow_selection(self) -> None:
         if (
             len(self.session.selection.variables(self.session.model)) > 1
+            and self.tabs.choice == "best"
             and not self.best.on_graph.isChecked()
         ):
             self.tabs.show_choice("joint")
@@ -83,7 +93,7 @@ class QueryActivity(Activity):
     def _mark(self) -> None:
         if self.active:
             marks, chosen = self.live_marks(), self.best.chosen()
-            key = [Key("fill", Tone.CHOSEN, _("most probable assignment"))] if chosen else []
+            key = [Key("fill", Tone.CHOSEN, self.best.chosen_title())] if chosen else []
             self.studio.canvas.show_marks(
                 replace(marks, chosen=chosen, legend=[*key, *marks.legend])
             )

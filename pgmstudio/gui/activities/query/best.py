@@ -1,8 +1,12 @@
-"""The most probable assignment."""
+"""The k most probable assignments."""
 
+import itertools
 from collections.abc import Callable, Hashable
 
-from pgmstudio.explain.reports import share_of_evidence
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QSpinBox
+
+from pgmstudio.explain.reports import share_text
 from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.gui.activities.query.question import Question
 from pgmstudio.gui.studio import Studio
@@ -10,31 +14,57 @@ from pgmstudio.gui.widgets.basics import STRETCH, button, column, framed, row
 from pgmstudio.gui.widgets.grid import Cell, Sheet
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
+from pgmstudio.inference.problem import hard_states
+from pgmstudio.inference.ranking import ranked
 from pgmstudio.inference.results import Best
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.watch import Watch
 
+_MOST_RANKED = 100
 
-class BestTab(Question[Best]):
+
+class BestTab(Question[list[Best]]):
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("Most probable assignment"))
-        self.on_graph = button(_("Show on the graph"), self.answered.emit)
+        super().__init__(studio, _("Most probable assignments"))
+        self._rank = 0
+        self.count = QSpinBox(minimum=1, maximum=_MOST_RANKED, value=3, prefix=_("best "))
+        self.count.setAccessibleName(_("How many assignments"))
+        self.count.setKeyboardTracking(False)
+        self.count.valueChanged.connect(lambda: self.refresh())
+        self.on_graph = button(
+            _("Show on the graph"), self.answered.emit, _("Click a column to show another.")
+        )
         self.on_graph.setCheckable(True)
         steps = button(
             _("Step through how"), lambda: studio.steps_wanted.emit(Arithmetic.MAX_PRODUCT)
         )
         self._buttons = framed(row(self.on_graph, steps))
-        self.setLayout(
-            column(self.caption, self.obstacle, self.grid, self._buttons, STRETCH, spacing=6)
-        )
+        heading = row(self.caption, self.count)
+        heading.setStretch(0, 1)
+        self.setLayout(column(heading, self.obstacle, self.grid, self._buttons, STRETCH, spacing=6))
+        self.grid.clicked.connect(self._choose)
+        self.grid.activated.connect(self._choose)
 
-    def work(self) -> tuple[Hashable, Callable[[Watch], Best]] | None:
-        document, method = self.studio.session.document, self.studio.answers.method
-        if not document.variables:
-            return None
-        return None, lambda watch: queries.most_probable(
-            document.model, document.findings, method=method, watch=watch
+    def work(self) -> tuple[Hashable, Callable[[Watch], list[Best]]] | None:
+        document, method, count = (
+            self.studio.session.document,
+            self.studio.answers.method,
+            self.count.value(),
         )
+        model, findings = document.model, document.findings
+        if not model.variables:
+            return None
+        if method != queries.DEFAULT_METHOD:
+            return None, lambda watch: [
+                queries.most_probable(model, findings, method=method, watch=watch)
+            ]
+        return count, lambda watch: list(itertools.islice(ranked(model, findings, watch), count))
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.column():
+            self._rank = index.column() - 1
+            self.show_answer()
+            self.answered.emit()
 
     def chosen(self) -> dict[int, int]:
         """The states to mark on the graph."""
@@ -42,46 +72,56 @@ class BestTab(Question[Best]):
             return {}
         variables = self.studio.session.model.variables
         return {
-            variables[n].id: variables[n].states.index(s) for n, s in self.answer.assignment.items()
+            variables[n].id: variables[n].states.index(s)
+            for n, s in self.answer[self._rank].assignment.items()
         }
 
+    def chosen_title(self) -> str:
+        if self._rank == 0:
+            return _("most probable assignment")
+        return _("assignment ranked {rank}").format(rank=self._rank + 1)
+
     def show_answer(self) -> None:
-        best, document, beliefs = (
+        ranking, document, beliefs = (
             self.answer,
             self.studio.session.document,
             self.studio.answers.beliefs,
         )
-        self._buttons.setVisible(best is not None)
-        if best is None or beliefs is None:
+        self._buttons.setVisible(ranking is not None)
+        self.count.setVisible(ranking is not None and ranking[0].exact)
+        if ranking is None or beliefs is None:
             self.caption.say(
-                "" if document.variables else _("The most probable assignment will appear here.")
+                "" if document.variables else _("The most probable assignments will appear here.")
             )
             return
-        if not best.exact:
+        if not ranking[0].exact:
             self.caption.say(_("A good assignment, by max-product; a better one may exist"))
         else:
             self.caption.say(
-                _("The best explanation of the evidence")
+                _("Best explanations of the evidence")
                 if document.findings
-                else _("The most probable assignment")
+                else _("Most probable assignments")
             )
-        findings = document.findings
+        observed = hard_states(document.findings)
         free = [
-            v
-            for id, v in document.model.variable_by_id.items()
-            if id not in findings or findings[id].state is None
+            variable for id, variable in document.model.variable_by_id.items() if id not in observed
         ]
+        self._rank = lit = min(self._rank, len(ranking) - 1)
 
         def cell(row: int, column: int) -> Cell:
             if column == 0:
                 return Cell(pretty(free[row].title), left=True)
-            return Cell(pretty(best.assignment[free[row].name]), wash=Tone.CHOSEN)
-
-        share = share_of_evidence(best, beliefs, self.studio.preferences.probability)
-        self.grid.show_sheet(
-            Sheet(
-                [Cell(_("Probability"), left=True), Cell(share, Tone.CHOSEN, Tone.CHOSEN)],
-                len(free),
-                cell,
+            state, first = (ranking[rank].assignment[free[row].name] for rank in (column - 1, 0))
+            return Cell(
+                pretty(state), wash=Tone.CHOSEN if column - 1 == lit else None, bold=state != first
             )
-        )
+
+        write, mark = self.studio.preferences.probability, "" if beliefs.exact else "≈ "
+        headings = [
+            Cell(
+                mark + share_text(best.log_weight - beliefs.log_z, write),
+                wash=Tone.CHOSEN if rank == lit else None,
+            )
+            for rank, best in enumerate(ranking)
+        ]
+        self.grid.show_sheet(Sheet([Cell(_("Probability"), left=True), *headings], len(free), cell))

@@ -26,7 +26,9 @@ class JointTab(Question[Factor]):
         model = document.model
         keys = [*selection.nodes, *(key for edge in selection.edges for key in edge)]
         members = (
-            model.factor_by_id[key].ids if key in model.factor_by_id else (key,) for key in keys
+            model.factor_by_id[key].ids if key in model.factor_by_id else (key,)
+            for key in keys
+            if key >= 0
         )
         ids = tuple(dict.fromkeys(id for group in members for id in group))
         return (

@@ -1,164 +1,282 @@
-"""Step through: belief propagation, one message at a time."""
+"""Step through: one player and one panel for every algorithm."""
 
-from PySide6.QtWidgets import QSizePolicy
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from pgmstudio.explain import reports
-from pgmstudio.explain.passing import MessageNarrator, arithmetic_name
-from pgmstudio.explain.worksheet import Notation, Rows, Scale
+from pgmstudio.explain.narrator import Narrator
+from pgmstudio.explain.worksheet import Rows
 from pgmstudio.graphs.clusters import bethe_graph
-from pgmstudio.graphs.diagrams import factor_diagram
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.gui.activities.activity import Activity
-from pgmstudio.gui.activities.obstacle import Obstacle
-from pgmstudio.gui.activities.steps.explanation import ExplanationView
-from pgmstudio.gui.activities.steps.marking import message_marks
+from pgmstudio.gui.activities.steps.methods.clique_tree import CliqueTree
+from pgmstudio.gui.activities.steps.methods.cluster_graph import ClusterGraphMethod
+from pgmstudio.gui.activities.steps.methods.elimination import Elimination
+from pgmstudio.gui.activities.steps.methods.enumeration import Enumeration
+from pgmstudio.gui.activities.steps.methods.method import Method
+from pgmstudio.gui.activities.steps.methods.propagation import Propagation
+from pgmstudio.gui.activities.steps.panel import StepsPanel
 from pgmstudio.gui.activities.steps.player import Player
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Marks
-from pgmstudio.gui.canvas.stage import Scene
+from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import PANEL_MARGINS, Label, column, framed, row, scrolling
-from pgmstudio.gui.widgets.picker import VariablePicker
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
-from pgmstudio.inference.loopy import LoopyOptions
-from pgmstudio.inference.traces.passing import MessageTrace, propagate
 from pgmstudio.inference.traces.steps import Arithmetic, Origin, Term
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error
-from pgmstudio.model.watch import Watch
+from pgmstudio.model.selection import Selection
 
 _LONGEST_TRAVEL = 600
 
 
+def _wiring(document: Document) -> object:
+    """What must stay the same for a place in a run to keep its meaning."""
+    sketch = document.sketch
+    clusters = sketch and ({n: c.variables for n, c in sketch.clusters.items()}, sketch.sepsets)
+    return (
+        [factor.ids for factor in document.factors],
+        list(document.model.variable_by_id),
+        clusters,
+    )
+
+
 class StepsActivity(Activity):
+    panel: StepsPanel
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.title = _("Step through")
-        self.narrator: MessageNarrator | None = None
-        self.root: int | None = None
-        self._place = 0
-        self._job = Job(self, _("Passing messages…"))
+        elimination, cliques = Elimination(studio), CliqueTree(studio)
+        self.methods: dict[str, Method[Any]] = {
+            "belief-propagation": Propagation(studio),
+            "elimination": elimination,
+            "junction-tree": cliques,
+            "cluster-graph": ClusterGraphMethod(studio),
+            "enumeration": Enumeration(studio),
+        }
+        self.method = self.methods["belief-propagation"]
+        self.narrator: Narrator[Any] | None = None
+        self._place, self._at_end, self._advancing = 0, False, False
+        self._job, self._working_ahead = Job(self, _("Preparing the steps…")), Job(self, "")
         self.footer = self.player = Player(studio.preferences)
-        names = {each: arithmetic_name(each) for each in list(Arithmetic)[:3]}
-        self.arithmetic = Segments(_("Arithmetic"), names, lambda _choice: self.refresh())
-        self.root_picker = VariablePicker(_("Root"), self._choose_root)
-        self.root_picker.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self._root_row = framed(row(Label(_("Root"), wrap=False), self.root_picker))
-        self.obstacle = Obstacle(studio, self.refresh)
-        self.explanation = ExplanationView(studio.preferences)
-        scales = {Scale.RAW: _("Raw"), Scale.NORMALISED: _("Normalised"), Scale.LOG: _("Log")}
-        self.scale = Segments(_("Show numbers as"), scales, lambda _choice: self._show())
-        parts = (
-            self.arithmetic,
-            self._root_row,
-            self.obstacle,
-            scrolling(self.explanation),
-            self.scale,
+        self.panel = StepsPanel(
+            studio, [each.setup for each in self.methods.values()], self.refresh, self._show
         )
-        self.panel = framed(column(*parts), margins=PANEL_MARGINS)
+        self.switch = Segments(
+            _("Algorithm"), {key: each.title for key, each in self.methods.items()}, self._use
+        )
+        self.switch.setParent(studio.canvas)
+        self.switch.move(12, 10)
+        self.switch.hide()
+        for each in self.methods.values():
+            each.changed.connect(self._rerun_at)
+
+        def show_tree(order: Sequence[int]) -> None:
+            cliques.follow_elimination(order)
+            self.switch.choose("junction-tree")
+
+        elimination.tree_wanted.connect(show_tree)
         self.player.moved.connect(self._moved)
-        self.explanation.source_wanted.connect(self._go_to_source)
+        self.panel.explanation.source_wanted.connect(self._go_to_source)
         self.session.changed.connect(self._follow)
         self.session.opened.connect(self._start_afresh)
-        studio.preferences.changed.connect(self._show)
+        self.session.selection_changed.connect(self._follow_selection)
+        studio.preferences.changed.connect(self._restyle)
 
     def enter(self) -> None:
-        self.studio.views.pin(Scene(factor_diagram, steps=True))
+        self.switch.show()
+        self._restyle()
+        self.studio.canvas.on_click = self._click
         super().enter()
 
     def leave(self) -> None:
         super().leave()
+        self._forget_run()
         self._job.drop()
-        self.narrator = None
         self.player.pause()
+        self.switch.hide()
+        self.studio.commands.drawing = self.studio.commands.model_drawing
         self.studio.views.pin(None)
 
+    def _restyle(self) -> None:
+        self.switch.adjustSize()
+        if not self.switch.isHidden():
+            self.studio.canvas.switch_width = self.switch.width()
+        self._show()
+
     def begin(self, arithmetic: Arithmetic) -> None:
-        self.arithmetic.show_choice(arithmetic)
-        self._place = 0
+        """Make ready to show how the exact MAP is found."""
+        self.panel.arithmetic.show_choice(arithmetic)
+        self.switch.choose(
+            "belief-propagation"
+            if bethe_graph(Structure.of(self.session.model)).is_forest
+            else "elimination"
+        )
+
+    def _use(self, key: str) -> None:
+        self.session.finishing_input.emit()
+        self.method.drop_observed = self.panel.notation.notation.drop_observed
+        self.method = self.methods[key]
+        self._forget_run()
+        self.player.pause()
+        self.panel.notation.choose(drop_observed=self.method.drop_observed)
+        self.panel.show_page("setup")
+        if self.active:
+            self.session.select(Selection())
+            self.studio.views.pin(self.method.scene(None))
+        self._rerun_at(0)
 
     def _start_afresh(self) -> None:
-        self.root, self._place = None, 0
-        self.refresh()
+        for each in self.methods.values():
+            each.start_afresh()
+        self.panel.arithmetic.show_choice(Arithmetic.SUM_PRODUCT)
+        self.switch.choose("belief-propagation")
 
-    def _choose_root(self, id: int | None) -> None:
-        self.root, self._place = id, 0
+    def _rerun_at(self, position: int | None) -> None:
+        if position is not None:
+            self._advancing, self._at_end = position > self._place, False
+            self._place = position
         self.refresh()
 
     def _follow(self, before: Document) -> None:
-        if not same_question(before, self.session.document):
-            if Structure.of(before.model).scopes != Structure.of(self.session.model).scopes:
-                self._place = 0
-            self.refresh()
+        now = self.session.document
+        if same_question(before, now) and before.sketch is now.sketch:
+            return
+        rewired = _wiring(before) != _wiring(now)
+        homes = [document.sketch and document.sketch.homes for document in (before, now)]
+        if rewired or homes[0] != homes[1] or not same_question(before, now):
+            self._rerun_at(0 if rewired else None)
+
+    def _forget_run(self) -> None:
+        self.narrator = None
+        self._working_ahead.drop()
 
     def refresh(self) -> None:
         if not self.active:
             return
-        document, arithmetic, root = self.session.document, self.arithmetic.choice, self.root
-        self.root_picker.show_pick(document.model, root)
-
-        def work(watch: Watch) -> MessageTrace:
-            graph = bethe_graph(Structure.of(document.model))
-            roots = [home for id, home in graph.variable_homes.items() if id == root]
-            return propagate(
-                document.model, document.findings, arithmetic, graph, roots, LoopyOptions(), watch
+        method, canvas = self.method, self.studio.canvas
+        self._forget_run()
+        for each in self.methods.values():
+            each.setup.setVisible(each is method)
+        self.panel.tabs.buttons["details"].setText(method.details_title)
+        self.panel.tabs.buttons["details"].setAccessibleName(method.details_title)
+        self.panel.set_waiting(True)
+        self.studio.commands.drawing = method.drawing
+        if self.studio.views.pinned is None:
+            self.studio.views.pin(method.scene(None))
+        marks = canvas.marks
+        canvas.show_marks(
+            Marks(
+                marks.beliefs,
+                exact=marks.exact,
+                stale=True,
+                bars_by_circles=marks.bars_by_circles,
+                faded=marks.faded,
+                absent_edges=marks.absent_edges,
             )
-
-        self.narrator = None
-        self.explanation.setEnabled(False)
-        self.studio.canvas.show_marks(
-            Marks(self.studio.canvas.marks.beliefs, stale=True, bars_by_circles=True)
         )
-        self._job.start(work, self._load)
+        self._job.start(
+            method.prepare(self.session.document, self.panel.arithmetic.choice), self._load
+        )
 
-    def _load(self, outcome: MessageTrace | Error) -> None:
-        findings = len(self.session.document.findings)
-        self.obstacle.show_error(outcome if isinstance(outcome, Error) else None)
-        self.explanation.setEnabled(True)
-        self.explanation.setVisible(not isinstance(outcome, Error))
+    def _load(self, outcome: Narrator[Any] | Error) -> None:
+        panel, failed = self.panel, isinstance(outcome, Error)
+        panel.obstacle.show_error(outcome if isinstance(outcome, Error) else None)
+        panel.set_waiting(False)
+        for page in ("step", "details"):
+            panel.tabs.buttons[page].setEnabled(not failed)
+        opening = None if isinstance(outcome, Error) else outcome.opening()
+        panel.opening_title.say(opening.title if opening else "")
+        panel.opening.say(opening.sentence if opening else "")
         if isinstance(outcome, Error):
+            panel.show_page("setup")
             self.player.load([], 0)
-            self.studio.canvas.show_marks(Marks())
-            self.studio.status.say(
-                [reports.obstacle(outcome), reports.finding_count(findings)], bool(findings)
-            )
+            self.studio.views.pin(self.method.scene(None))
+            self.studio.canvas.show_marks(self.method.idle_marks())
+            self._say([reports.obstacle(outcome)])
             return
-        self.narrator = narrator = MessageNarrator(outcome)
-        self._root_row.setVisible(outcome.exact and len(outcome) > 0)
-        self.player.load(
-            [(narrator.phase_name(phase), phase.steps) for phase in outcome.phases], self._place
-        )
-        self._show()
-        self.studio.canvas.fit_if_cut_off()
+        self.narrator = outcome
+        self.method.adopt(outcome)
+        self.player.load(outcome.phases(), len(outcome) if self._at_end else self._place)
+        advancing, self._advancing = self._advancing, False
+        if advancing:
+            self._moved(forward=True)
+        else:
+            self._show()
+            self.studio.canvas.fit_if_cut_off()
+        self._working_ahead.start(outcome.trace.finish, lambda _done: None)
 
     def _moved(self, forward: bool) -> None:
+        if self.narrator is None:
+            self._place, self._at_end = self.player.position, False
+            return
         self._place = self.player.position
+        self._at_end = 0 < self._place == len(self.narrator)
+        if self.panel.page == "setup" and self._place:
+            self.panel.show_page("step")
         self._show(min(self.player.interval * 0.45, _LONGEST_TRAVEL) if forward else 0)
         marks = self.studio.canvas.marks
         self.studio.canvas.reveal(
             [*marks.outlines, *(message.target for message in marks.messages)]
         )
 
+    def _follow_selection(self) -> None:
+        if self.narrator:
+            if self.panel.page == "step" and self.method.selected_clusters():
+                self.panel.show_page("details")
+            self._show()
+
+    def _click(self, pointer: Pointer) -> bool:
+        return self.narrator is not None and self.method.click(
+            self.narrator, self.player.position, pointer
+        )
+
     def _show(self, travel_milliseconds: float = 0) -> None:
-        narrator, position = self.narrator, self.player.position
+        narrator, position, method, panel = (
+            self.narrator,
+            self.player.position,
+            self.method,
+            self.panel,
+        )
         if narrator is None:
             return
-        notation = Notation(self.scale.choice, self.studio.preferences.choices.digits + 1)
-        explanation = narrator.explain(position, notation)
-        self.explanation.show_explanation(explanation)
-        self.studio.canvas.show_marks(
-            message_marks(narrator.trace, position, explanation.worksheet), travel_milliseconds
+        notation = replace(
+            panel.notation.notation, digits=self.studio.preferences.choices.digits + 1
         )
-        findings = len(narrator.trace.evidence)
-        parts = [narrator.method(), reports.finding_count(findings), narrator.progress(position)]
-        self.studio.status.say(parts, bool(findings))
+        self.studio.views.pin(method.scene(position))
+        explanation = narrator.explain(position, notation)
+        if panel.page == "step":
+            panel.explanation.show_explanation(explanation)
+        elif panel.page == "details":
+            panel.details.show_sections(
+                narrator.details(position, notation, method.selected_clusters())
+            )
+        else:
+            method.show_setup(narrator, position)
+        self.studio.canvas.show_marks(
+            method.marks(narrator, position, explanation, notation), travel_milliseconds
+        )
+        self._say([narrator.method()], [narrator.progress(position), narrator.effort(position)])
+
+    def _say(self, before: Sequence[str], after: Sequence[str] = ()) -> None:
+        findings = len(self.session.document.findings)
+        self.studio.status.say([*before, reports.finding_count(findings), *after], bool(findings))
 
     def _go_to_source(self, term: Term, states: dict[int, int]) -> None:
+        if self.narrator is None:
+            return
         if term.step is not None:
-            self.player.seek(term.step + 1)
-            self.explanation.light_states(states)
+            self.player.seek(self.narrator.lead + term.step + 1)
+            self.panel.explanation.light_states(states)
         elif term.origin is Origin.TABLE:
-            row = Rows(term.factor.row_variables, {}, first_fastest=False).row(states)
-            self.studio.row_wanted.emit(term.factor.id, row)
+            table = self.session.model.factor_by_id[term.factor.id]
+            row = Rows(table.row_variables, {}, first_fastest=False).row(
+                {**self.narrator.observed, **states}
+            )
+            self.studio.row_wanted.emit(table.id, row)
+        elif term.origin is Origin.BELIEF and term.sender is not None:
+            self.session.select(Selection((-term.sender - 1,)))

@@ -3,12 +3,13 @@
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QWidget
 
-from pgmstudio.explain.passing import Explanation
+from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Worksheet
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.widgets.basics import STRETCH, FormulaLabel, Label, column
 from pgmstudio.gui.widgets.grid import Cell, Grid, Sheet
+from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.i18n import _
 
 
@@ -25,33 +26,39 @@ class ExplanationView(QWidget):
         self.formula = FormulaLabel()
         self.rows = Grid(_("Arithmetic"), preferences)
         self.results = Grid(_("Result"), preferences)
+        self.sections, self._key = Sections(preferences), Label(role="hint")
         self.closing, self._hint = Label(role="done"), Label(role="hint")
         self.rows.clicked.connect(self._follow)
         self.results.clicked.connect(lambda index: self._light(index.row()))
+        self.results.least_rows = 6
         for grid in (self.rows, self.results):
             grid.activated.connect(grid.clicked)
         parts = (
             self.title,
             self.sentence,
             self.formula,
+            self._key,
             self.rows,
             self.results,
             self.closing,
+            self.sections,
             self._hint,
         )
-        self.setLayout(column(*parts, STRETCH, spacing=7))
+        self.setLayout(column(*parts, STRETCH, spacing=6))
 
     def show_explanation(self, explanation: Explanation) -> None:
         self.title.say(explanation.title)
         self.sentence.say(explanation.sentence)
         self.formula.write(explanation.formula, self._preferences.theme)
         self.closing.say(explanation.closing)
+        self._key.say(explanation.key)
+        self.sections.show_sections(explanation.sections)
         self._worksheet = sheet = explanation.worksheet
         self.rows.setVisible(sheet is not None and bool(sheet.factors))
         self.results.setVisible(sheet is not None)
         self._hint.say(
             _("Click a number to see the rows, or the earlier message, that it came from.")
-            if sheet and not explanation.closing
+            if sheet and not (explanation.closing or explanation.sections)
             else ""
         )
         if sheet:
@@ -78,6 +85,8 @@ class ExplanationView(QWidget):
             Sheet([Cell(h.text, h.tone) for h in sheet.headings], sheet.rows.count, self._row_cell)
         )
         headings = [Cell("", left=True), *(Cell(name) for name, _factor in sheet.results)]
+        if sheet.has_pointers:
+            headings.append(Cell(_("best {names}").format(names=sheet.names.all(sheet.summed, 3))))
         self.results.horizontalHeader().setVisible(len(headings) > 2)
         self.results.show_sheet(Sheet(headings, sheet.result_rows.count, self._result_cell))
         if scroll and result_row is not None:
@@ -100,6 +109,8 @@ class ExplanationView(QWidget):
         wash = Tone.CHOSEN if sheet.is_best(row) else Tone.RESULT if row == self._lit else None
         if column == 0:
             return Cell(sheet.result_label(row), wash=wash, bold=True, left=True)
+        if column > len(sheet.results):
+            return Cell(sheet.pointer(row), wash=wash)
         last = column == len(sheet.results)
         return Cell(
             sheet.result_cell(row, column - 1), Tone.RESULT if last else Tone.PLAIN, wash, last

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame
 
@@ -39,6 +39,7 @@ class Player(QFrame):
         self.play_button = button(_("Play"), self.toggle, _("Play or pause (Space)"), "primary")
         self.speed = QComboBox()
         self.speed.setAccessibleName(_("Speed"))
+        self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed.addItems([f"{speed:g}×" for speed in _SPEEDS])
         self.speed.setCurrentIndex(_SPEEDS.index(1))
         self.speed.currentIndexChanged.connect(

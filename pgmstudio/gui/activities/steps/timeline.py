@@ -7,11 +7,12 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
 from pgmstudio.explain.text import Tone
-from pgmstudio.gui.canvas.brush import LEFT, Brush, advance, elided
+from pgmstudio.gui.canvas.brush import LEFT, Brush, advance
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.i18n import _
 
 _NARROWEST_BLOCK = 6
+_FEW_PHASES = 9
 
 
 class Timeline(QAbstractSlider):
@@ -63,17 +64,16 @@ class Timeline(QAbstractSlider):
             self._paint_names(brush, pitch, top)
 
     def _paint_names(self, brush: Brush, pitch: float, bottom: float) -> None:
+        """A few phases each get what room they have; of many rounds, only some are named."""
         size, free_from = self._preferences.choices.type_size - 1, 0.0
+        few, metrics = len(self._phases) <= _FEW_PHASES, self.fontMetrics()
         for name, steps in self._phases:
             left = steps.start * pitch
-            if left >= free_from:
-                room = len(steps) * pitch - 8 if len(self._phases) <= 4 else advance(name, size)
-                if left + room <= self.width():
-                    brush.text(
-                        QRectF(left, 0, room + 8, bottom - 3),
-                        elided(name, room, size),
-                        size,
-                        brush.theme.muted,
-                        LEFT,
-                    )
-                free_from = left + room + (0 if len(self._phases) <= 4 else 24)
+            if left < free_from:
+                continue
+            room = len(steps) * pitch - 3 if few else advance(name, size) + 2
+            if few and advance(name, size) > room:
+                name = metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(room))
+            if left + room <= self.width():
+                brush.text(QRectF(left, 0, room, bottom - 3), name, size, brush.theme.muted, LEFT)
+            free_from = 0 if few else left + room + 22

@@ -61,7 +61,11 @@ class CardItem(VariableItem):
         )
         beliefs, bars = self.numbers(brush.marks.beliefs), self.numbers(brush.bars)
         texts = brush.probability.each(beliefs) if beliefs else None
-        prior = None if finding and finding.state is not None else self.numbers(brush.marks.prior)
+        prior = (
+            None
+            if finding and finding.state is not None
+            else self.numbers(brush.marks.exact or brush.marks.prior)
+        )
         if len(self.variable.states) <= MOST_ROWS:
             self._paint_rows(brush, bars, texts, prior)
         else:
@@ -105,7 +109,9 @@ class CardItem(VariableItem):
                 )
             if prior:
                 tick = QRectF(left + width * prior[state] - 1, line.y() + 2, 2, 18)
-                brush.painter.fillRect(tick, theme.tones[Tone.RESULT])
+                brush.painter.fillRect(
+                    tick, theme.tones[Tone.THIRD if brush.marks.exact else Tone.RESULT]
+                )
             if texts:
                 brush.text(
                     line, texts[state], 14, theme.outline if brush.marks.stale else theme.ink, RIGHT
@@ -147,7 +153,8 @@ class CardItem(VariableItem):
             if prior:
                 level = cell.bottom() - plot.height() * prior[state] / tallest
                 painter.fillRect(
-                    QRectF(cell.x(), level - 0.7, cell.width(), 1.4), theme.tones[Tone.RESULT]
+                    QRectF(cell.x(), level - 0.7, cell.width(), 1.4),
+                    theme.tones[Tone.THIRD if brush.marks.exact else Tone.RESULT],
                 )
         named = bars.index(max(bars)) if named is None else named
         line = QRectF(plot.x(), plot.bottom(), plot.width(), ROW_HEIGHT)

@@ -44,6 +44,7 @@ class CircleItem(VariableItem):
         elif brush.marks.bars_by_circles and not observed:
             rows = min(len(variable.states), _MOST_SMALL_ROWS)
             width = self._names_width() + 44 + advance(brush.probability(0.9999999999), 12)
+            width += self._exact_width(brush)
             tags.append(Tag("belief", width, 15 * rows + 4, self._paint_belief))
         if finding:
             text = self._text + finding.describe(variable).removeprefix(variable.name)
@@ -56,11 +57,15 @@ class CircleItem(VariableItem):
             + 5
         )
 
+    def _exact_width(self, brush: Brush) -> float:
+        return advance(brush.probability(0.9999999999), 12) + 2 if brush.marks.exact else 0
+
     def _paint_belief(self, brush: Brush, rect: QRectF) -> None:
         beliefs, bars = self.numbers(brush.marks.beliefs), self.numbers(brush.bars)
         if not beliefs or not bars:
             return
         texts, names = brush.probability.each(beliefs), self._names_width()
+        exact = self.numbers(brush.marks.exact)
         likeliest = sorted(range(len(beliefs)), key=lambda state: -beliefs[state])[
             :_MOST_SMALL_ROWS
         ]
@@ -79,4 +84,16 @@ class CircleItem(VariableItem):
                 self.bar_colour(brush),
                 brush.theme.line,
             )
-            brush.text(line, texts[state], 12, brush.theme.ink, RIGHT)
+            brush.text(
+                line.adjusted(0, 0, -self._exact_width(brush), 0),
+                texts[state],
+                12,
+                brush.theme.ink,
+                RIGHT,
+            )
+            if exact:
+                colour = brush.theme.tones[Tone.THIRD]
+                brush.painter.fillRect(
+                    QRectF(line.x() + names + 42 * exact[state] - 1, line.y() + 1, 2, 13), colour
+                )
+                brush.text(line, brush.probability.each(exact)[state], 12, colour, RIGHT)

@@ -2,11 +2,11 @@
 
 import itertools
 
-from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPolygonF
 
 from pgmstudio.graphs.diagrams import Edge
-from pgmstudio.gui.canvas.brush import Brush, length, normal, unit
+from pgmstudio.gui.canvas.brush import Brush, advance, around, length, normal, unit
 from pgmstudio.gui.canvas.items.node import NodeItem
 
 _CURVE_STEPS = 16
@@ -50,21 +50,43 @@ class EdgeItem:
             share * (len(points) - 1) - index
         )
 
+    def label_rect(self) -> QRectF:
+        return around(self.along(0.5), max(advance(self.edge.label, 13) + 12, 22), 21)
+
+    def paint_label(self, brush: Brush) -> None:
+        if self.edge.label:
+            theme, lit = brush.theme, brush.marks.lit_edges
+            tone = lit.get(self.key) or lit.get(self.key[::-1])
+            colour = (
+                theme.accent if self.key in brush.selected else theme.tones[tone] if tone else None
+            )
+            brush.box(
+                self.label_rect(), theme.surface, colour or theme.outline, 2 if colour else 1, 3
+            )
+            brush.text(self.label_rect(), self.edge.label, 13, theme.ink)
+
     def distance_to(self, point: QPointF) -> float:
+        if self.edge.label and self.label_rect().contains(point):
+            return 0
+
         def from_segment(a: QPointF, b: QPointF) -> float:
             share = QPointF.dotProduct(point - a, b - a) / (length(b - a) ** 2 or 1)
             return length(a + (b - a) * min(max(share, 0), 1) - point)
 
         return min(itertools.starmap(from_segment, itertools.pairwise(self.points)))
 
-    def paint(self, brush: Brush, tone_colour: QColor | None, hairline: bool) -> None:
+    def paint(
+        self, brush: Brush, tone_colour: QColor | None, hairline: bool, grown: float = 1
+    ) -> None:
         """A hairline is far quicker to draw, and from afar looks the same."""
         theme, points = brush.theme, self.points
         if self.key in brush.selected:
             colour, width = theme.accent, 3.0
         else:
             colour, width = (theme.edge, 1.6) if tone_colour is None else (tone_colour, 3.4)
-        brush.stroke(colour, 0 if hairline and width < 2 else width)
+        brush.stroke(colour, 0 if hairline and width < 2 else width, self.edge.dashed)
+        if grown < 1:
+            points = [self.along(grown * step / _CURVE_STEPS) for step in range(_CURVE_STEPS + 1)]
         if not self.edge.directed:
             brush.painter.drawPolyline(QPolygonF(points))
             return

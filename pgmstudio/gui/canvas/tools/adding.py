@@ -22,7 +22,7 @@ class VariableTool(_AddingTool):
         if pointer.node:
             super().click(pointer)
         else:
-            self.commands.add_variable(pointer.at)
+            self.commands.drawing.add_node(pointer.at)
 
 
 class NoteTool(_AddingTool):
@@ -30,7 +30,7 @@ class NoteTool(_AddingTool):
         if pointer.node:
             super().click(pointer)
         else:
-            self.commands.add_note(pointer.at)
+            self.commands.drawing.add_note(pointer.at)
 
 
 class FactorTool(_AddingTool):

@@ -12,7 +12,6 @@ from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.marks import Banner, Marks
 from pgmstudio.gui.canvas.tools.base import Gesture, Pointer, Tool
 from pgmstudio.i18n import _
-from pgmstudio.model import edits
 from pgmstudio.model.errors import CycleError, Error
 
 
@@ -32,7 +31,7 @@ class Connect(Gesture):
             self._target, self._refusal = target, None
             try:
                 if target and target is not self._source:
-                    edits.check_edge(canvas.session.model, self._source.key, target.key)
+                    self._commands.drawing.check_edge(self._source.key, target.key)
             except Error as error:
                 self._refusal = error
 
@@ -42,9 +41,9 @@ class Connect(Gesture):
     def drop(self, pointer: Pointer) -> None:
         self.drag(pointer)
         if self._target is None:
-            self._commands.add_variable(pointer.at, joined_to=self._source.key)
+            self._commands.drawing.add_node(pointer.at, joined_to=self._source.key)
         elif self._target is not self._source:
-            self._commands.join(self._source.key, self._target.key)
+            self._commands.drawing.join([self._source.key], self._target.key)
 
     def marks(self, marks: Marks) -> Marks:
         if self._target is None or self._target is self._source:
@@ -68,14 +67,17 @@ class Connect(Gesture):
         colour = theme.tones[Tone.FAULT] if self._refusal else theme.accent
         tip = self._target.border_towards(source.rect.center(), 2) if self._target else self._at
         start = source.border_towards(tip, 2)
-        if self._commands.session.model.directed:
+        if self._commands.session.model.directed and source.key >= 0:
             brush.arrow(start, tip, colour, 2.2, dashed=True)
         else:
             brush.stroke(colour, 2.2, dashed=True)
             brush.painter.drawLine(start, tip)
         if self._target is None:
             brush.text(
-                around(tip + QPointF(0, 26), 260, 22), _("drop for a new variable"), 13, theme.muted
+                around(tip + QPointF(0, 26), 260, 22),
+                self._commands.drawing.drop_hint(),
+                13,
+                theme.muted,
             )
 
 

@@ -67,7 +67,7 @@ class Move(Gesture):
     def drop(self, pointer: Pointer) -> None:
         if self._starts:
             nodes = self._canvas.figure.nodes
-            self._commands.move({key: nodes[key].rect.center() for key in self._starts})
+            self._commands.drawing.move({key: nodes[key].rect.center() for key in self._starts})
 
     def abandon(self) -> None:
         if self._starts:

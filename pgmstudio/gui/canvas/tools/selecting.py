@@ -63,13 +63,15 @@ class SelectTool(Tool):
     def double_click(self, pointer: Pointer) -> Gesture | None:
         if pointer.state is not None or pointer.control or pointer.on_handle:
             return self.press(pointer)
+        if pointer.edge and self.commands.drawing is not self.commands.model_drawing:
+            return self.press(pointer)
         if isinstance(pointer.node, FactorItem) or pointer.edge:
             self.commands.session.select(pointer.target)
             self.commands.table_wanted.emit()
         elif pointer.node:
-            self.commands.rename(pointer.node)
+            self.commands.drawing.rename(pointer.node)
         else:
-            self.commands.add_variable(pointer.at)
+            self.commands.drawing.add_node(pointer.at)
         return None
 
     def cursor(self, pointer: Pointer | None) -> Qt.CursorShape:

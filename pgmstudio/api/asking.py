@@ -1,18 +1,17 @@
 """The queries as scripts ask them: by name."""
 
+import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pgmstudio.graphs.clusters import bethe_graph
 from pgmstudio.graphs.separation import Condition, Influence
-from pgmstudio.graphs.structure import Scope, Structure
+from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
 from pgmstudio.inference.loopy import LoopyOptions
 from pgmstudio.inference.queries import DEFAULT_METHOD, DEFAULT_OPTIONS
+from pgmstudio.inference.ranking import ranked
 from pgmstudio.inference.results import Beliefs, Best
-from pgmstudio.inference.traces.passing import propagate
-from pgmstudio.inference.traces.steps import Arithmetic, Trace
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import Observation, read_evidence
@@ -23,7 +22,7 @@ Observations = Mapping[str, Observation] | None
 Names = str | Iterable[str]
 
 
-def _ids(model: Document, names: Names) -> Scope:
+def ids_of(model: Document, names: Names) -> Scope:
     listed = [names] if isinstance(names, str) else list(names)
     if len(set(listed)) < len(listed):
         repeated = next(name for name in listed if listed.count(name) > 1)
@@ -58,7 +57,7 @@ def joint(
 ) -> Factor:
     """The exact distribution of several variables together; `.values` has an axis for each."""
     findings = read_evidence(model.model, evidence)
-    return queries.joint(model.model, findings, _ids(model, variables), watch)
+    return queries.joint(model.model, findings, ids_of(model, variables), watch)
 
 
 def most_probable(
@@ -72,32 +71,22 @@ def most_probable(
 ) -> Best:
     """The best assignment of all variables or, with the rest summed out, of those in `over`."""
     findings = read_evidence(model.model, evidence)
-    ids = None if over is None else _ids(model, over)
+    ids = None if over is None else ids_of(model, over)
     return queries.most_probable(model.model, findings, ids, method, LoopyOptions(**loopy), watch)
 
 
 def separated(model: Document, xs: Names, ys: Names, given: Names = ()) -> bool:
     """Whether the graph makes `xs` independent of `ys` once `given` is observed."""
-    influence = Influence(model.model, _ids(model, xs), Condition(set(_ids(model, given))))
-    return influence.reached.isdisjoint(_ids(model, ys))
+    influence = Influence(model.model, ids_of(model, xs), Condition(set(ids_of(model, given))))
+    return influence.reached.isdisjoint(ids_of(model, ys))
 
 
-def trace(
-    model: Document,
-    evidence: Observations = None,
-    *,
-    method: str = "belief-propagation",
-    arithmetic: str = "sum-product",
-    root: str | None = None,
-    watch: Watch = UNWATCHED,
-    **loopy: Any,
-) -> Trace:
-    """The steps of an algorithm, each with its `inputs` and its `result`."""
-    queries.require_known(method, ["belief-propagation"])
-    queries.require_known(arithmetic, list(Arithmetic))
-    graph = bethe_graph(Structure.of(model.model))
-    roots = [graph.variable_homes[id] for id in _ids(model, root or ())]
-    findings = read_evidence(model.model, evidence)
-    return propagate(
-        model.model, findings, Arithmetic(arithmetic), graph, roots, LoopyOptions(**loopy), watch
+def k_best(
+    model: Document, evidence: Observations = None, *, k: int, watch: Watch = UNWATCHED
+) -> list[Best]:
+    """The `k` most probable assignments, best first; fewer if fewer are possible."""
+    if k < 1:
+        raise ModelError(_("k must be at least 1."))
+    return list(
+        itertools.islice(ranked(model.model, read_evidence(model.model, evidence), watch), k)
     )

@@ -1,0 +1,1 @@
+"""The public functions, which take names where the layers below take ids."""

@@ -1,0 +1,230 @@
+"""`trace`, and the table of the algorithms that it can follow."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
+
+from pgmstudio.api.asking import Names, Observations, ids_of
+from pgmstudio.explain.faults import require_runnable
+from pgmstudio.graphs.clusters import ClusterGraph, bethe_graph, clique_tree
+from pgmstudio.graphs.sketches import bethe_sketch, cluster_graph, faults, sketch_of
+from pgmstudio.graphs.structure import Structure
+from pgmstudio.graphs.triangulation import Heuristic
+from pgmstudio.i18n import _
+from pgmstudio.inference.loopy import LoopyOptions
+from pgmstudio.inference.orders import Order, affordable, eliminations
+from pgmstudio.inference.queries import require_known
+from pgmstudio.inference.traces.cliques import CliqueTreeTrace
+from pgmstudio.inference.traces.eliminating import EliminationTrace
+from pgmstudio.inference.traces.enumerating import EnumerationTrace
+from pgmstudio.inference.traces.listed import PickedTrace
+from pgmstudio.inference.traces.propagation import propagate
+from pgmstudio.inference.traces.steps import Arithmetic, Trace
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import ModelError
+from pgmstudio.model.evidence import Evidence, read_evidence
+from pgmstudio.model.model import Model
+from pgmstudio.model.sketch import Cluster, Sketch
+from pgmstudio.model.watch import UNWATCHED, Watch
+
+
+class _Run(NamedTuple):
+    document: Document
+    model: Model
+    evidence: Evidence
+    arithmetic: Arithmetic
+    watch: Watch
+
+
+def _order(run: _Run, order: str | Sequence[str]) -> Order:
+    if isinstance(order, str):
+        require_known(order, list(Heuristic))
+        return Order((), Heuristic(order))
+    return Order(tuple(run.model.variable(name).id for name in order), None)
+
+
+def _enumeration(run: _Run, query: Names = ()) -> Trace:
+    return EnumerationTrace(
+        run.model, run.evidence, run.arithmetic, ids_of(run.document, query), run.watch
+    )
+
+
+def _elimination(
+    run: _Run,
+    query: Names | None = None,
+    order: str | Sequence[str] = "min-fill",
+    prune: bool = False,
+) -> Trace:
+    chosen, asked = _order(run, order), ids_of(run.document, query or ())
+    if query is None and chosen.heuristic is None:
+        settled = {
+            *chosen.first,
+            *(id for id, found in run.evidence.items() if found.state is not None),
+        }
+        asked = tuple(id for id in run.model.variable_by_id if id not in settled)
+    return EliminationTrace(
+        run.model, run.evidence, run.arithmetic, asked, chosen, prune, run.watch
+    )
+
+
+def _junction_tree(
+    run: _Run,
+    query: Names = (),
+    order: str | Sequence[str] = "min-fill",
+    root: Names = (),
+    division: bool = False,
+) -> Trace:
+    structure = Structure.of(run.model)
+    steps = affordable(run.model, eliminations(run.model, structure, _order(run, order)), run.watch)
+    tree, inside = clique_tree(structure, steps), ids_of(run.document, root)
+    roots = [clique for clique, scope in enumerate(tree.scopes) if set(inside) <= set(scope)][:1]
+    if not roots:
+        raise ModelError(_("No clique holds all the variables of the root."))
+    asked = ids_of(run.document, query)
+    return CliqueTreeTrace(
+        run.model, run.evidence, run.arithmetic, tree, roots, division, asked, run.watch
+    )
+
+
+def _passing(
+    run: _Run,
+    graph: ClusterGraph,
+    roots: list[int],
+    send: list[tuple[int, int]] | None,
+    valid: bool,
+    loopy: Mapping[str, Any],
+) -> Trace:
+    if send is not None:
+        return PickedTrace(run.model, run.evidence, run.arithmetic, graph, send, run.watch, valid)
+    options = {name: value for name, value in loopy.items() if name != "compare"}
+    return propagate(
+        run.model,
+        run.evidence,
+        run.arithmetic,
+        graph,
+        roots,
+        LoopyOptions(**options),
+        run.watch,
+        valid=valid,
+        compare=loopy.get("compare", False),
+    )
+
+
+def _belief_propagation(
+    run: _Run,
+    root: Names = (),
+    send: Iterable[tuple[str | int, str | int]] | None = None,
+    **loopy: Any,
+) -> Trace:
+    graph = bethe_graph(Structure.of(run.model))
+
+    def cluster(node: str | int) -> int:
+        if isinstance(node, str):
+            return graph.variable_homes[run.model.variable(node).id]
+        return len(run.model.variables) + node if node >= 0 else -1
+
+    arcs = None if send is None else [(cluster(source), cluster(target)) for source, target in send]
+    return _passing(
+        run,
+        graph,
+        [graph.variable_homes[id] for id in ids_of(run.document, root)],
+        arcs,
+        True,
+        loopy,
+    )
+
+
+def _cluster_graph(
+    run: _Run,
+    root: int = 1,
+    send: Iterable[tuple[int, int]] | None = None,
+    allow_invalid: bool = False,
+    **loopy: Any,
+) -> Trace:
+    sketch = sketch_of(run.document)
+    graph, index = cluster_graph(run.model, sketch), {n: i for i, n in enumerate(sketch.clusters)}
+    found = faults(run.model, graph)
+    require_runnable(run.model, sketch, found, allow_invalid)
+    arcs = (
+        None
+        if send is None
+        else [(index.get(source, -1), index.get(target, -1)) for source, target in send]
+    )
+    return _passing(run, graph, [index[root]] if root in index else [], arcs, not found, loopy)
+
+
+TRACERS: dict[str, Callable[..., Trace]] = {
+    "belief-propagation": _belief_propagation,
+    "elimination": _elimination,
+    "junction-tree": _junction_tree,
+    "cluster-graph": _cluster_graph,
+    "enumeration": _enumeration,
+}
+
+
+def trace(
+    model: Document,
+    evidence: Observations = None,
+    *,
+    method: str = "belief-propagation",
+    arithmetic: str = "sum-product",
+    watch: Watch = UNWATCHED,
+    **options: Any,
+) -> Trace:
+    """The steps of an algorithm, each with its `inputs` and its `result`.
+
+    >>> import pgmstudio as pgm
+    >>> steps = pgm.trace(pgm.example("student"), method="elimination", order=list("DISL"))
+    >>> steps[0].result.scope, steps[-1].result.values
+    (('I', 'G'), array([0.362 , 0.2884, 0.3496]))
+    """
+    require_known(method, list(TRACERS))
+    require_known(arithmetic, list(Arithmetic))
+    known = list(inspect.signature(TRACERS[method]).parameters)[1:]
+    if "loopy" in known:
+        known[-1:] = ["compare", *(field.name for field in fields(LoopyOptions))]
+    for name in options:
+        require_known(name, known)
+    run = _Run(
+        model, model.model, read_evidence(model.model, evidence), Arithmetic(arithmetic), watch
+    )
+    return TRACERS[method](run, **options)
+
+
+def with_clusters(
+    model: Document,
+    clusters: Sequence[Iterable[str]],
+    sepsets: Mapping[tuple[int, int], Iterable[str]] | None = None,
+    homes: Mapping[int, int] | None = None,
+) -> Document:
+    """The model with a cluster graph. Clusters count from 1; `homes` maps a factor's index to one.
+
+    Without `sepsets`, the clusters are joined as a Bethe graph.
+    """
+    sketch = Sketch()
+    for number, names in enumerate(clusters, 1):
+        turn = 2 * math.pi * number / len(clusters)
+        place = (
+            round(65 * len(clusters) * math.sin(turn)),
+            round(-45 * len(clusters) * math.cos(turn)),
+        )
+        sketch = sketch.with_cluster(number, Cluster(ids_of(model, list(names)), place))
+    numbers = [*(number for link in sepsets or () for number in link), *(homes or {}).values()]
+    if not sketch.clusters.keys() >= set(numbers) or any(a == b for a, b in sepsets or ()):
+        raise ModelError(
+            _("A sepset joins two clusters, numbered from 1 to {count}.").format(
+                count=len(clusters)
+            )
+        )
+    for (a, b), names in (sepsets or {}).items():
+        sketch = sketch.with_sepset(a, b, ids_of(model, list(names)))
+    for index, home in (homes or {}).items():
+        factor = model.factors[index]
+        if not set(factor.ids) <= set(sketch.clusters[home].variables):
+            raise ModelError(
+                _("Cluster {number} cannot hold {title}.").format(number=home, title=factor.title)
+            )
+        sketch = sketch.with_home(factor.id, home)
+    return replace(model, sketch=bethe_sketch(model, sketch) if sepsets is None else sketch)

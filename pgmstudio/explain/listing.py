@@ -1,0 +1,44 @@
+"""Tables and plots that accompany an explanation, as plain data."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pgmstudio.explain.text import Tone
+
+
+class Listing(NamedTuple):
+    """The first `labels` columns name a row. `tone` may light a row; `focus` is kept in view."""
+
+    headings: Sequence[str]
+    rows: int
+    cell: Callable[[int, int], str]
+    labels: int = 1
+    tone: Callable[[int], Tone | None] = lambda row: None
+    focus: int | None = None
+
+    @classmethod
+    def of(
+        cls, headings: Sequence[str], lines: Sequence[Sequence[str]], lit: Sequence[int] = ()
+    ) -> "Listing":
+        return cls(
+            headings,
+            len(lines),
+            lambda row, column: lines[row][column],
+            1,
+            lambda row: Tone.RESULT if row in lit else None,
+        )
+
+
+class Curves(NamedTuple):
+    """Positive values against 1, 2, 3 and so on, for a logarithmic axis."""
+
+    x_title: str
+    series: Sequence[tuple[str, Tone, Sequence[float]]]
+    cursor: float
+
+
+class Section(NamedTuple):
+    heading: str = ""
+    text: str = ""
+    listing: Listing | None = None
+    curves: Curves | None = None

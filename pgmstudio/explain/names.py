@@ -1,0 +1,61 @@
+"""Short names for formulas and tables, as a lecturer would choose them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from pgmstudio.explain.text import lowered, pretty, symbol
+from pgmstudio.model.factor import Factor, factor_title
+from pgmstudio.model.variable import Variable
+
+_SHORT_ENOUGH = 3
+
+
+class Names:
+    """Long names shrink to their initials, numbered where several share one.
+
+    >>> names = Names([Variable(0, "Burglary"), Variable(1, "Rain"), Variable(2, "Road")])
+    >>> list(names.short.values())
+    ['B', 'R₁', 'R₂']
+    """
+
+    def __init__(self, variables: Iterable[Variable], abbreviate: bool = True) -> None:
+        self._variables = {variable.id: variable for variable in variables}
+        full = {id: symbol(variable) for id, variable in self._variables.items()}
+        long = {
+            id: re.sub(r"^\W+(?=\w)", "", n)[0]
+            for id, n in full.items()
+            if abbreviate and len(n) > _SHORT_ENOUGH
+        }
+        taken, sharing = set(full.values()), Counter(long.values())
+        self.short = dict(full)
+        for id, initial in long.items():
+            numbered = (initial + lowered(number) for number in range(1, len(full) + 2))
+            alone = sharing[initial] == 1 and initial not in taken
+            self.short[id] = initial if alone else next(n for n in numbered if n not in taken)
+            taken.add(self.short[id])
+
+    def of(self, variable: Variable) -> str:
+        return self.short.get(variable.id) or symbol(variable)
+
+    def all(self, variables: Iterable[Variable], most: int = 8) -> str:
+        names = [self.of(variable) for variable in variables]
+        return ",".join(names if len(names) <= most else [*names[: most - 1], "…"])
+
+    def factor(self, factor: Factor, observed: Mapping[int, int] | None = None) -> str:
+        """With `observed`, those variables are written with their states."""
+        observed = observed or {}
+        scope = [
+            f"{self.of(v)}={pretty(v.states[observed[v.id]])}" if v.id in observed else self.of(v)
+            for v in factor.variables
+        ]
+        return (
+            factor_title(scope, factor.conditional, pretty(factor.name))
+            .replace(", ", ",")
+            .replace(" | ", "|")
+        )
+
+    def key(self, variables: Iterable[Variable]) -> str:
+        """What the abbreviations among these stand for."""
+        shortened = {v.id: v for v in variables if self.of(v) != symbol(v)}
+        return ",  ".join(f"{self.of(v)}:\u00a0{symbol(v)}" for v in list(shortened.values())[:12])

@@ -1,0 +1,229 @@
+"""Variable elimination, in any order."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QModelIndex, Signal
+
+from pgmstudio.explain.eliminating import (
+    EliminationNarrator,
+    candidate_list,
+    heuristic_name,
+    order_list,
+)
+from pgmstudio.explain.narrator import Explanation, count_text
+from pgmstudio.explain.text import Tone, symbols
+from pgmstudio.explain.worksheet import Notation
+from pgmstudio.graphs.diagrams import filled_diagram
+from pgmstudio.graphs.triangulation import EliminationGraph, Heuristic
+from pgmstudio.gui.activities.steps.methods.derived import DerivedDrawing
+from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, form, scene_for
+from pgmstudio.gui.activities.steps.methods.ordering import OrderChoice, elimination_marks
+from pgmstudio.gui.canvas.marks import Key, Marks
+from pgmstudio.gui.canvas.stage import Scene
+from pgmstudio.gui.canvas.tools.base import Pointer
+from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.widgets.basics import STRETCH, check_box, column, framed, row, tool_button
+from pgmstudio.gui.widgets.grid import Grid
+from pgmstudio.gui.widgets.sections import show_listing
+from pgmstudio.i18n import _
+from pgmstudio.inference.orders import Cost, Order, eliminations
+from pgmstudio.inference.traces.eliminating import EliminationTrace
+from pgmstudio.inference.traces.steps import Arithmetic
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import Error
+from pgmstudio.model.watch import Watch
+
+_PLAIN_SCENE = Scene(lambda document: filled_diagram(document.model), steps=True)
+_EARLIER_ORDERS = 2
+
+
+class Elimination(Method[EliminationNarrator]):
+    tree_wanted = Signal(object)
+    """Carries the order, with the query last."""
+
+    drop_observed = True
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.title, self.details_title = _("Elimination"), _("Summary")
+        self.drawing = DerivedDrawing(studio.canvas)
+        self.query = QueryChoice(self._ask_anew, by_default=True)
+        self.order = OrderChoice(studio.session, lambda: self.changed.emit(0))
+        self.prune = check_box(_("Prune barren variables"), self._ask_anew)
+        self.candidates, self.orders = (
+            Grid(_("Candidates"), studio.preferences),
+            Grid(_("Orders"), studio.preferences),
+        )
+        self.candidates.clicked.connect(self._click_candidate)
+        self.candidates.activated.connect(self._click_candidate)
+        self._tree = tool_button(_("Its clique tree"), self._show_tree, "link")
+        self._form = form(
+            {
+                _("Ask about"): self.query,
+                _("Heuristic"): self.order.picker,
+                _("Order"): self.order.field,
+            }
+        )
+        self.setup = framed(
+            column(
+                self._form,
+                row(self.prune, STRETCH, self._tree),
+                self.candidates,
+                self.orders,
+                spacing=6,
+            )
+        )
+        self._job = Job(self, "")
+        self._trace: EliminationTrace | None = None
+        self._tried: dict[str, Cost] = {}
+        self._scene = _PLAIN_SCENE
+        self._position = 0
+
+    def start_afresh(self) -> None:
+        self.query.chosen = None
+        self.order.begin_with(())
+
+    def _ask_anew(self) -> None:
+        self.order.just_typed = False
+        self.changed.emit(0)
+
+    def prepare(
+        self, document: Document, arithmetic: Arithmetic
+    ) -> Callable[[Watch], EliminationNarrator]:
+        summing = not arithmetic.maximises
+        query = self.query.query(document) if summing else ()
+        order, prune = self.order.order(query), self.prune.isChecked()
+        self._form.setRowVisible(self.query, summing)
+        self.prune.setVisible(summing and document.model.directed)
+        self._job.drop()
+        self._set_waiting(True)
+        return lambda watch: EliminationNarrator(
+            EliminationTrace(
+                document.model, document.findings, arithmetic, query, order, prune, watch
+            )
+        )
+
+    def _set_waiting(self, waiting: bool) -> None:
+        for widget in (self.candidates, self.orders, self._tree):
+            widget.setEnabled(not waiting)
+
+    def adopt(self, narrator: EliminationNarrator) -> None:
+        earlier, self._trace = self._trace, narrator.trace
+        trace, steps = narrator.trace, narrator.trace.eliminations
+        if earlier is None or (earlier.structure, earlier.query) != (trace.structure, trace.query):
+            self._tried = {}
+        elif self.order.first and earlier.eliminations != steps:
+            name = symbols(
+                (trace.model.variable_by_id[step.variable] for step in earlier.eliminations), 7
+            ).replace(" ", "")
+            self._tried = dict(
+                [*self._tried.items(), (name, Cost.of(earlier.eliminations))][-_EARLIER_ORDERS:]
+            )
+        self.order.adopt(steps)
+        self._set_waiting(False)
+        self._graph, self._done = EliminationGraph(trace.structure), 0
+        diagram = filled_diagram(trace.part, [edge for step in steps for edge in step.fill])
+        self._scene = scene_for(trace.model, lambda: diagram)
+        known = {_("this one"): Cost.of(steps), **self._tried}
+        show_listing(self.orders, order_list(known))
+
+        def compare(watch: Watch) -> dict[str, Cost]:
+            costs = dict(known)
+            for heuristic in Heuristic:
+                watch.check()
+                costs[heuristic_name(heuristic)] = Cost.of(
+                    eliminations(trace.model, trace.structure, Order((), heuristic), trace.query)
+                )
+            return costs
+
+        self._job.start(
+            compare,
+            lambda costs: (
+                None if isinstance(costs, Error) else show_listing(self.orders, order_list(costs))
+            ),
+        )
+
+    def _graph_at(self, trace: EliminationTrace, position: int) -> EliminationGraph:
+        done = min(position, len(trace.eliminations))
+        if done < self._done:
+            self._graph, self._done = EliminationGraph(trace.structure), 0
+        for step in trace.eliminations[self._done : done]:
+            self._graph.eliminate(step.variable)
+        self._done = done
+        return self._graph
+
+    def show_setup(self, narrator: EliminationNarrator, position: int) -> None:
+        trace = narrator.trace
+        self._remaining = sorted(step.variable for step in trace.eliminations[position:])
+        following = next((step.variable for step in trace.eliminations[position:]), None)
+        listing = candidate_list(
+            trace.model, self._graph_at(trace, position), self._remaining, following
+        )
+        show_listing(self.candidates, listing if self._remaining else None)
+
+    def scene(self, position: int | None) -> Scene:
+        return _PLAIN_SCENE if position is None else self._scene
+
+    def marks(
+        self,
+        narrator: EliminationNarrator,
+        position: int,
+        explanation: Explanation,
+        notation: Notation,
+    ) -> Marks:
+        trace, self._position = narrator.trace, position
+        steps, heuristic = trace.eliminations, self.order.heuristic
+        observed = trace.part.variable_by_id.keys() - trace.structure.sizes.keys()
+        if position > trace.traceback_start:
+            deciding = explanation.worksheet.step.outcome.ids if explanation.worksheet else ()
+            return Marks(
+                chosen=trace.decided_at(position), outlines=dict.fromkeys(deciding, Tone.CHOSEN)
+            )
+        marks = elimination_marks(
+            steps, min(position, len(steps)), 0 < position <= len(steps), observed
+        )
+        remaining = {step.variable for step in steps[position:]}
+
+        @functools.cache
+        def cost(key: int) -> str | None:
+            return (
+                count_text(self._graph_at(trace, position).cost(key, heuristic))
+                if key in remaining
+                else None
+            )
+
+        legend = [
+            Key("badge", Tone.MUTED, _("cost by {name}").format(name=heuristic_name(heuristic)))
+        ] * bool(remaining)
+        if trace.query:
+            legend.append(Key("fill", Tone.THIRD, _("asked about")))
+        fills = {**marks.fills, **dict.fromkeys(trace.query, Tone.THIRD)}
+        return replace(marks, badge=cost, fills=fills, legend=[*marks.legend, *legend])
+
+    def _eliminate_next(self, id: int) -> bool:
+        steps = [step.variable for step in self._trace.eliminations] if self._trace else []
+        if id not in steps[self._position :]:
+            return False
+        self.order.begin_with([*steps[: self._position], id])
+        self.changed.emit(self._position + 1)
+        return True
+
+    def _click_candidate(self, index: QModelIndex) -> None:
+        if self.candidates.isEnabled():
+            self._eliminate_next(self._remaining[index.row()])
+
+    def click(self, narrator: EliminationNarrator, position: int, pointer: Pointer) -> bool:
+        return (
+            pointer.node is not None
+            and not pointer.control
+            and self._eliminate_next(pointer.node.key)
+        )
+
+    def _show_tree(self) -> None:
+        if self._trace:
+            self.tree_wanted.emit(
+                [*(step.variable for step in self._trace.eliminations), *self._trace.query]
+            )

@@ -1,0 +1,120 @@
+"""What the Step through activity needs of an algorithm."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
+
+from pgmstudio.explain.narrator import Explanation, Narrator
+from pgmstudio.explain.text import symbol
+from pgmstudio.explain.worksheet import Notation
+from pgmstudio.graphs.diagrams import Diagram, drawn_diagram
+from pgmstudio.gui.canvas.drawing import Drawing
+from pgmstudio.gui.canvas.marks import Marks
+from pgmstudio.gui.canvas.stage import Scene
+from pgmstudio.gui.canvas.tools.base import Pointer
+from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.widgets.basics import Label
+from pgmstudio.gui.widgets.picker import Checklist
+from pgmstudio.i18n import _
+from pgmstudio.inference.traces.steps import Arithmetic
+from pgmstudio.model.document import Document
+from pgmstudio.model.model import Model
+from pgmstudio.model.watch import Watch
+
+_Narrator = TypeVar("_Narrator", bound=Narrator[Any])
+
+
+class Method(QObject, Generic[_Narrator]):
+    """It holds the user's choices, shows them in `setup`, and turns them into a run."""
+
+    changed = Signal(object)
+    """Asks for a new run. Carries the position to show, or None to keep the place."""
+
+    title: str
+    details_title: str
+    setup: QWidget
+    drop_observed = False
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.studio, self.session = studio, studio.session
+        self.drawing: Drawing = studio.commands.model_drawing
+
+    def start_afresh(self) -> None:
+        """Forget the choices that named parts of the last document."""
+
+    def prepare(self, document: Document, arithmetic: Arithmetic) -> Callable[[Watch], _Narrator]:
+        """Bring `setup` up to date, and return the work for another thread."""
+        raise NotImplementedError
+
+    def adopt(self, narrator: _Narrator) -> None:
+        """The run has arrived."""
+
+    def show_setup(self, narrator: _Narrator, position: int) -> None:
+        """Update what `setup` shows of the current position."""
+
+    def scene(self, position: int | None) -> Scene:
+        """The picture at this position; with None, while there is no run."""
+        raise NotImplementedError
+
+    def marks(
+        self, narrator: _Narrator, position: int, explanation: Explanation, notation: Notation
+    ) -> Marks:
+        raise NotImplementedError
+
+    def idle_marks(self) -> Marks:
+        return Marks()
+
+    def click(self, narrator: _Narrator, position: int, pointer: Pointer) -> bool:
+        return False
+
+    def selected_clusters(self) -> list[int]:
+        """The one selected cluster, or the two ends of the selected edge."""
+        return []
+
+
+def scene_for(model: Model, diagram: Callable[[], Diagram]) -> Scene:
+    """A picture of this model, which gives way to the plain drawing once an edit outdates it."""
+
+    def current(document: Document) -> Diagram:
+        fits = document.model.variable_by_id.keys() == model.variable_by_id.keys()
+        return diagram() if fits else drawn_diagram(document.model)
+
+    return Scene(current, steps=True)
+
+
+def form(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(6)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in rows.items():
+        layout.addRow(Label(name, wrap=False), field)
+    return layout
+
+
+class QueryChoice(Checklist):
+    """The variables to ask about. Until the user chooses, `by_default` ticks the last free one."""
+
+    def __init__(self, on_change: Callable[[], None], by_default: bool) -> None:
+        super().__init__(_("Variables to ask about"), self._tick)
+        self._on_change, self._by_default = on_change, by_default
+        self.chosen: set[int] | None = None
+        self._shown: set[int] = set()
+
+    def _tick(self, id: int, ticked: bool) -> None:
+        self.chosen = self._shown | {id} if ticked else self._shown - {id}
+        self._on_change()
+
+    def query(self, document: Document) -> tuple[int, ...]:
+        variables = document.model.variable_by_id
+        if self.chosen is None:
+            self._shown = set(
+                [id for id in variables if id not in document.findings][-1:] * self._by_default
+            )
+        else:
+            self._shown = self.chosen & variables.keys()
+        self.show_ticks({id: symbol(variable) for id, variable in variables.items()}, self._shown)
+        return tuple(sorted(self._shown))

@@ -1,0 +1,122 @@
+"""Drawing a cluster graph with the canvas's tools."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QPointF
+
+from pgmstudio.formats.typed import read_variables
+from pgmstudio.graphs.layout import arrange
+from pgmstudio.graphs.sketches import sketch_of
+from pgmstudio.gui.canvas.brush import around
+from pgmstudio.gui.canvas.drawing import Drawing
+from pgmstudio.gui.canvas.items.node import NodeItem
+from pgmstudio.i18n import _
+from pgmstudio.model.document import Point
+from pgmstudio.model.errors import Error
+from pgmstudio.model.selection import Selection
+from pgmstudio.model.sketch import Cluster, Sketch
+
+_ROOM_FOR_A_CLUSTER = (150, 90)
+
+
+class SketchDrawing(Drawing):
+    @property
+    def sketch(self) -> Sketch:
+        return sketch_of(self.session.document)
+
+    def edit(self, text: str, change: Callable[[Sketch], Sketch], gesture: object = None) -> bool:
+        return self.session.edit(
+            text, lambda document: replace(document, sketch=change(self.sketch)), gesture
+        )
+
+    def _ids(self, text: str) -> tuple[int, ...]:
+        return tuple(variable.id for variable in read_variables(self.session.model, text))
+
+    def drop_hint(self) -> str:
+        return _("drop for a new cluster")
+
+    def add_node(self, at: QPointF | None = None, joined_to: int | None = None) -> None:
+        at = self.free_spot() if at is None else at
+        position = self.stored(at)
+
+        def commit(text: str) -> bool:
+            number = self.sketch.next_number
+
+            def change(sketch: Sketch) -> Sketch:
+                sketch = sketch.with_cluster(number, Cluster(self._ids(text), position))
+                return (
+                    sketch.linked(-joined_to, number)
+                    if joined_to and -joined_to in sketch.clusters
+                    else sketch
+                )
+
+            if text and not self.edit(_("Add cluster"), change):
+                return False
+            self.session.select(Selection((-number,) * bool(text)))
+            return True
+
+        self.canvas.type_at(around(at, 190, 30), _("Its variables: A, B, C"), "", commit)
+
+    def add_note(self, at: QPointF | None = None) -> None:
+        self.canvas.notify(_("Notes stand among the variables. Add one in Query."))
+
+    def rename(self, item: NodeItem) -> None:
+        number, variables = -item.key, self.session.model.variable_by_id
+        cluster = self.sketch.clusters[number]
+
+        def commit(text: str) -> bool:
+            return self.edit(
+                _("Edit cluster"),
+                lambda s: s.with_cluster(number, cluster._replace(variables=self._ids(text))),
+            )
+
+        text = ", ".join(variables[id].name for id in cluster.variables)
+        self.canvas.type_at(item.title_rect(), _("Its variables: A, B, C"), text, commit)
+
+    def check_edge(self, source: int, target: int) -> None:
+        self.sketch.check_link(-source, -target)
+
+    def join(self, sources: Sequence[int], target: int) -> None:
+        def change(sketch: Sketch) -> Sketch:
+            for source in sources:
+                sketch = sketch.linked(-source, -target)
+            return sketch
+
+        if max([*sources, target]) < 0:
+            self.edit(_("Connect"), change)
+
+    def _place(self, text: str, positions: Mapping[int, Point], gesture: object = None) -> None:
+        def change(sketch: Sketch) -> Sketch:
+            moved = {
+                n: c._replace(position=positions.get(n, c.position))
+                for n, c in sketch.clusters.items()
+            }
+            return replace(sketch, clusters=moved)
+
+        self.edit(text, change, gesture)
+
+    def move(self, centres: Mapping[int, QPointF], gesture: object = None) -> None:
+        self._place(
+            _("Move"), {-key: self.stored(centre) for key, centre in centres.items()}, gesture
+        )
+
+    def lay_out(self) -> None:
+        sketch = self.sketch
+
+        def deliver(outcome: dict[int, Point] | Error) -> None:
+            if not isinstance(outcome, Error):
+                self._place(_("Lay out"), outcome)
+                self.canvas.fit()
+
+        sizes = dict.fromkeys(sketch.clusters, _ROOM_FOR_A_CLUSTER)
+        self._layout_job.start(
+            lambda watch: arrange(sizes, list(sketch.sepsets), False, watch), deliver
+        )
+
+    def delete(self) -> None:
+        nodes, edges, _notes = self.session.selection
+        self.edit(
+            _("Delete"),
+            lambda sketch: sketch.without({-key for key in nodes}, [(-a, -b) for a, b in edges]),
+        )

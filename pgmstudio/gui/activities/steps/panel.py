@@ -1,0 +1,77 @@
+"""The Step through panel: the set-up, the current step, and the state of the whole run."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from pgmstudio.explain.narrator import arithmetic_name
+from pgmstudio.gui.activities.obstacle import Obstacle
+from pgmstudio.gui.activities.steps.explanation import ExplanationView
+from pgmstudio.gui.activities.steps.notation import NotationBar
+from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.widgets.basics import PANEL_MARGINS, STRETCH, Label, column, framed, scrolling
+from pgmstudio.gui.widgets.sections import Sections
+from pgmstudio.gui.widgets.segments import Segments
+from pgmstudio.i18n import _
+from pgmstudio.inference.traces.steps import Arithmetic
+
+
+class StepsPanel(QFrame):
+    def __init__(
+        self,
+        studio: Studio,
+        setups: Iterable[QWidget],
+        rerun: Callable[[], None],
+        redraw: Callable[[], None],
+    ) -> None:
+        super().__init__()
+        self._redraw = redraw
+        self.arithmetic = Segments(
+            _("Arithmetic"),
+            {each: arithmetic_name(each) for each in Arithmetic},
+            lambda _choice: rerun(),
+        )
+        self.tabs = Segments(
+            _("Page"), {"setup": _("Set-up"), "step": _("This step"), "details": ""}, self._turn_to
+        )
+        self.tabs.setObjectName("tabs")
+        self.obstacle = Obstacle(studio, rerun)
+        self.opening_title, self.opening = Label(role="heading"), Label(role="muted")
+        self.explanation = ExplanationView(studio.preferences)
+        self.details = Sections(studio.preferences)
+        self.notation = NotationBar()
+        self.notation.changed.connect(redraw)
+        self._pages = {
+            "setup": scrolling(
+                framed(column(self.opening_title, self.opening, *setups, STRETCH, spacing=7))
+            ),
+            "step": scrolling(self.explanation),
+            "details": scrolling(framed(column(self.details, STRETCH))),
+        }
+        self._stack = QStackedWidget()
+        for page in self._pages.values():
+            self._stack.addWidget(page)
+        layout = column(
+            self.arithmetic, self.tabs, self.obstacle, self._stack, self.notation, spacing=6
+        )
+        layout.setContentsMargins(PANEL_MARGINS[0], 10, PANEL_MARGINS[0], 8)
+        self.setLayout(layout)
+        self.show_page("setup")
+
+    @property
+    def page(self) -> str:
+        return self.tabs.choice
+
+    def show_page(self, page: str) -> None:
+        self.tabs.show_choice(page)
+        self._stack.setCurrentWidget(self._pages[page])
+        self.notation.setVisible(page != "setup")
+
+    def _turn_to(self, page: str) -> None:
+        self.show_page(page)
+        self._redraw()
+
+    def set_waiting(self, waiting: bool) -> None:
+        """Old numbers are greyed while new ones are on their way."""
+        for page in (self.explanation, self.details):
+            page.setEnabled(not waiting)

@@ -1,0 +1,38 @@
+"""A cluster or clique: its name and variables, with its factors beneath."""
+
+from PySide6.QtCore import QPointF, QRectF
+
+from pgmstudio.explain.text import Tone
+from pgmstudio.graphs.diagrams import Node
+from pgmstudio.gui.canvas.brush import LEFT, Brush, advance, elided
+from pgmstudio.gui.canvas.items.node import NodeItem
+
+_WIDEST_TEXT = 190
+
+
+class ClusterItem(NodeItem):
+    def __init__(self, node: Node) -> None:
+        self._name, self._variables, self._factors = node.texts
+        self._name_width = advance(self._name, 13) + 7
+        first = self._name_width + min(advance(self._variables, 16, True), _WIDEST_TEXT)
+        second = min(advance(self._factors, 12), _WIDEST_TEXT)
+        self._first_width = first
+        super().__init__(node.key, max(first, second) + 26, 54 if self._factors else 42)
+
+    def paint(self, brush: Brush) -> None:
+        theme, rect = brush.theme, self.rect
+        brush.box(rect, self.fill(brush), *self.outline(brush, theme.ink, 1.4), radius=16)
+        line = QRectF(
+            rect.center().x() - self._first_width / 2,
+            rect.y() + (5 if self._factors else 9),
+            rect.width(),
+            24,
+        )
+        brush.text(line, self._name, 13, theme.muted, LEFT)
+        variables = elided(self._variables, _WIDEST_TEXT, 16, True)
+        brush.text(line.translated(self._name_width, 0), variables, 16, theme.ink, LEFT, bold=True)
+        below = QRectF(rect.x(), line.bottom(), rect.width(), 19)
+        brush.text(below, elided(self._factors, _WIDEST_TEXT, 12), 12, theme.tones[Tone.MUTED])
+
+    def describe(self, brush: Brush, point: QPointF) -> str:
+        return f"{self._name}: {self._variables}\n{self._factors}".strip()

@@ -1,0 +1,163 @@
+"""Traces whose messages are known in advance: two passes on a tree, or those that a user picks."""
+
+import bisect
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from pgmstudio.graphs.clusters import ClusterGraph
+from pgmstudio.i18n import _
+from pgmstudio.inference.conflicts import require_possible
+from pgmstudio.inference.messages import Arc, PickedPlan, TreePlan
+from pgmstudio.inference.plan import Plan
+from pgmstudio.inference.problem import problem_of
+from pgmstudio.inference.traces.passing import MessageTrace
+from pgmstudio.inference.traces.progress import Progress
+from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin, Stage, Term, TraceStep
+from pgmstudio.model.errors import ModelError
+from pgmstudio.model.evidence import Evidence
+from pgmstudio.model.model import Model
+from pgmstudio.model.watch import UNWATCHED, Watch
+
+
+class ListedTrace(MessageTrace):
+    """Message number `m` goes along `arcs[m]`, and its receiver multiplies by slot `slots[m]`."""
+
+    def _follow(self, plan: Plan, arcs: Sequence[Arc], slots: Sequence[int], watch: Watch) -> None:
+        self.arcs, self._slots = arcs, slots
+        self.sending = range(len(self), len(self) + len(arcs))
+        self._sent_at: dict[Arc, list[int]] = defaultdict(list)
+        for index, arc in zip(self.sending, arcs, strict=True):
+            self._sent_at[arc].append(index)
+        problem = problem_of(self.model)
+        self._progress = Progress(
+            self.model, problem, plan, self.arithmetic.semiring, self.evidence, watch
+        )
+        require_possible(self.model, self.evidence, watch)
+
+    def _add_passes(self) -> None:
+        order, parent = self.rooted
+        root = order[0] if len(order) == len(parent) + 1 else None
+        self.add_phase(Stage.COLLECT, len(parent), root)
+        self.add_phase(Stage.DISTRIBUTE, len(parent), root)
+
+    def finish(self, watch: Watch = UNWATCHED) -> None:
+        self._progress.finish(watch)
+
+    def last_sent(self, arc: Arc, position: int) -> int | None:
+        steps = self._sent_at.get(arc, [])
+        earlier = bisect.bisect_left(steps, position)
+        return steps[earlier - 1] if earlier else None
+
+    def _received(self, cluster: int, senders: Sequence[int], position: int) -> list[Term]:
+        steps = {sender: self.last_sent((sender, cluster), position) for sender in senders}
+        return [
+            Term(
+                self._progress.factor(self._slots[step - self.sending.start]),
+                Origin.MESSAGE,
+                sender,
+                step,
+            )
+            for sender, step in steps.items()
+            if step is not None
+        ]
+
+    def _step(self, index: int) -> TraceStep:
+        number = index - self.sending.start
+        source, target = self.arcs[number]
+        terms, outcome = (
+            self.terms(source, index, but=target),
+            self._progress.factor(self._slots[number]),
+        )
+        return TraceStep(
+            Action.SEND,
+            self.arithmetic,
+            terms,
+            outcome,
+            source,
+            target,
+            normalised=not self.graph.is_forest,
+        )
+
+    def arcs_sent(self, position: int) -> Sequence[Arc]:
+        return self.arcs[: max(position - self.sending.start, 0)]
+
+    @cached_property
+    def _operations(self) -> list[int]:
+        return [0, *itertools.accumulate(map(self._message_operations, self.arcs))]
+
+    def operations_at(self, position: int) -> int:
+        return self._operations[len(self.arcs_sent(position))]
+
+
+class TreeTrace(ListedTrace):
+    """Two passes on a forest, with raw messages."""
+
+    def __init__(
+        self,
+        model: Model,
+        evidence: Evidence,
+        arithmetic: Arithmetic,
+        graph: ClusterGraph,
+        roots: Iterable[int],
+        watch: Watch,
+    ) -> None:
+        plan = TreePlan(problem_of(model).structure, graph, roots)
+        super().__init__(model, evidence, arithmetic, graph, plan.rooted)
+        self._follow(plan, plan.arcs, plan.messages, watch)
+        self._add_passes()
+        self._add_traceback()
+
+
+class PickedTrace(ListedTrace):
+    """It is exact once, on a forest, every message has been sent after all that it depends on."""
+
+    def __init__(
+        self,
+        model: Model,
+        evidence: Evidence,
+        arithmetic: Arithmetic,
+        graph: ClusterGraph,
+        arcs: Sequence[Arc],
+        watch: Watch,
+        valid: bool = True,
+    ) -> None:
+        super().__init__(model, evidence, arithmetic, graph, graph.rooted())
+        self._can_be_exact = graph.is_forest and valid
+        if not all(
+            0 <= source < len(graph.scopes) and target in graph.sepsets[source]
+            for source, target in arcs
+        ):
+            raise ModelError(_("A message goes between two nodes that an edge joins."))
+        plan = PickedPlan(problem_of(model).structure, graph, arcs)
+        self._follow(plan, arcs, plan.messages, watch)
+        self.add_phase(Stage.PICKED, len(arcs))
+        if self.exact:
+            self._add_traceback()
+
+    @property
+    def exact(self) -> bool:
+        return self._can_be_exact and len(self._final(self.sending.stop)) == 2 * len(
+            self.graph.links
+        )
+
+    def _waits_for(self, arc: Arc) -> Iterable[Arc]:
+        return ((other, arc[0]) for other in self.graph.sepsets[arc[0]] if other != arc[1])
+
+    def _final(self, position: int) -> set[Arc]:
+        final: set[Arc] = set()
+        for arc in self.arcs_sent(position):
+            if final.issuperset(self._waits_for(arc)):
+                final.add(arc)
+        return final
+
+    def ready(self, position: int) -> list[Arc]:
+        """Messages not yet final whose senders have had final ones from all other neighbours."""
+        final = self._final(position)
+        arcs = (
+            (source, target)
+            for source, around in enumerate(self.graph.sepsets)
+            for target in around
+        )
+        return [arc for arc in arcs if arc not in final and final.issuperset(self._waits_for(arc))]

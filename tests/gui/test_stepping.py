@@ -1,0 +1,289 @@
+"""The worked examples' figures, found on the screen."""
+
+import pytest
+from PySide6.QtCore import QPoint
+
+import pgmstudio as pgm
+from pgmstudio.explain.text import Tone
+from tests.gui.driver import CTRL
+
+
+def start(user, example, method=None, arithmetic=None):
+    user.example(example).press("Step through")
+    for text in filter(None, (method, arithmetic)):
+        user.press(text)
+    return user.window.steps
+
+
+def results(user, column=1):
+    return [row[column] for row in user.cells(user.window.steps.panel.explanation.results)]
+
+
+def listing(user, sections, number=0):
+    return user.cells(sections.parts[number][2])
+
+
+def type_order(user, text):
+    field = user.window.steps.method.order.field
+    user.click(field.rect().center(), widget=field)
+    user.keys("Ctrl+A")
+    user.type(text)
+    user.canvas.setFocus()
+
+
+def tick(user, checklist, text):
+    [item] = (
+        checklist.item(row)
+        for row in range(checklist.count())
+        if checklist.item(row).text() == text
+    )
+    user.click(checklist.visualItemRect(item).center(), widget=checklist.viewport())
+
+
+def cluster(user, number):
+    return user.point(user.canvas.figure.nodes[-number].rect.center())
+
+
+def sepset(user, a, b):
+    return user.point(user.canvas.figure.edge_between(-a, -b).along(0.5))
+
+
+def notate(user, text):
+    menu = user.window.steps.panel.notation.more.menu()
+    menu.popup(QPoint(0, 0))
+    user.choose(menu, text)
+
+
+@pytest.fixture
+def eighth_message(user):
+    user.example("burglary").observe("J", "true")
+    user.observe("M", "true")
+    user.keys("Ctrl+3", *["PgDown"] * 8)
+    return user
+
+
+def test_the_arithmetic_in_each_notation(eighth_message):
+    user, rows = eighth_message, eighth_message.window.steps.panel.explanation.rows
+    assert user.cells(rows)[5] == ["true", "false", "true", "0.94", "0.998", "0.63", "0.591"]
+    user.press("Normalised")
+    assert results(user, 2) == ["0.002515", "0.9975"]
+    user.press("Log")
+    assert results(user) == ["-6.5067", "-0.5238"]
+    user.press("Raw")
+    notate(user, "Fractions")
+    notate(user, "First variable changes fastest")
+    assert user.cells(rows)[5][:6] == ["true", "false", "true", "47/50", "499/500", "63/100"]
+    assert user.cells(rows)[1][:3] == ["true", "false", "false"]
+
+
+def test_a_number_leads_to_its_message_or_its_table_and_an_edit_keeps_the_place(eighth_message):
+    user, steps = eighth_message, eighth_message.window.steps
+    user.click_cell(steps.panel.explanation.rows, 1, 5)
+    assert steps.player.position == 5 and results(user) == ["0.0005", "0.63"]
+    user.keys("Left")
+    notate(user, "Drop the rows that evidence rules out")
+    assert len(user.cells(steps.panel.explanation.rows)) == 2
+    user.click_cell(steps.panel.explanation.rows, 1, 2)
+    assert user.table.hasFocus() and user.table.currentIndex().row() == 1
+    user.type("0.2")
+    user.press("Step through")
+    assert steps.player.position == 4 and results(user) == ["0.05", "0.8"]
+
+
+def test_playing_scrubbing_and_a_chosen_root(user, qtbot):
+    steps = start(user, "five-ternary")
+    user.pick(steps.method.root_picker, "x₄")
+    user.pick(steps.player.speed, "64×")
+    user.canvas.setFocus()
+    user.keys("Space")
+    qtbot.waitUntil(lambda: not steps.player.playing)
+    assert user.shown("x4") == ["46.0%", "30.3%", "23.7%"] and "exact" in user.studio.status.text
+    timeline = steps.player.timeline
+    user.click(QPoint(timeline.width() // 2 - 4, 30), widget=timeline)
+    assert results(user) == ["0.4602", "0.3025", "0.2373"]
+
+
+def test_map_ends_with_a_traceback_through_back_pointers_and_a_tie(user):
+    start(user, "max-sum-five", arithmetic="Max-sum")
+    user.keys("Right", "Right")
+    assert user.cells(user.window.steps.panel.explanation.results) == [
+        ["D = 0", "2", "1"],
+        ["D = 1", "2", "1"],
+    ]
+    user.keys(*["Right"] * 15)
+    assert "2 rows tie" in user.panel_text
+    user.keys("End")
+    assert (
+        list(user.canvas.marks.chosen.values()) == [0, 0, 0, 1, 1] and "score 10" in user.panel_text
+    )
+
+
+def test_enumeration_row_by_row(user):
+    steps = start(user, "five-ternary", "Enumeration")
+    user.keys("Right")
+    assert "0.5 × 0.6 × 0.8 × 0.7 × 0.6 = " in user.panel_text
+    assert [row[-1] for row in listing(user, steps.panel.explanation.sections)[:2]] == [
+        "0.1008",
+        "",
+    ]
+    user.menu(user.title("x4"), "Observe 2")
+    user.keys("End", "Left", "Left")
+    assert "81 of the 243 rows agree" in user.panel_text
+
+
+def test_elimination_in_a_typed_order(user):
+    steps = start(user, "extended-student", "Elimination")
+    type_order(user, "G I S L H C D")
+    type_order(user, "CDIHGS")
+    assert "leaves out L" in user.panel_text and not steps.player.isEnabled()
+    type_order(user, "c, d, i, h, g, s, l")
+    assert [row[:3] for row in user.cells(steps.method.orders)[:3:2]] == [
+        ["this one", "3", "24"],
+        ["G,I,S,L,H,C,D", "5", "96"],
+    ]
+    user.keys("Right", "Right", "Right")
+    assert results(user) == ["0.1774", "0.1846", "0.2362", "0.05222", "0.3114", "0.03818"]
+    assert "The graph gains G–S" in user.panel_text and "Factors left: 4" in user.panel_text
+    assert user.canvas.marks.faded == {user.item(name).key for name in "CD"}
+    user.keys("End")
+    assert results(user, 2) == ["0.5663", "0.4337"]
+
+
+def test_clicking_the_next_variable_with_its_costs_in_view(user):
+    steps = start(user, "extended-student", "Elimination")
+    assert user.cells(steps.method.candidates)[0] == ["C", "1 ◂", "0 ◂", "2 ◂", "0 ◂"]
+    assert user.canvas.marks.badge(user.item("G").key) == "7"
+    for name in "GI":
+        user.click(user.title(name))
+    assert steps.player.position == 2 and "Step 2: eliminate I" in user.panel_text
+
+
+def test_observed_rows_are_dropped_or_zeroed(user):
+    user.example("student").observe("G", "C")
+    user.keys("Ctrl+3")
+    user.press("Elimination")
+    user.click(user.title("D"))
+    assert results(user) == ["0.46", "0.092"]
+    notate(user, "Zero the rows that evidence rules out")
+    assert results(user) == ["0", "0", "0.46", "0", "0", "0.092"]
+
+
+def test_a_clique_tree_from_an_elimination_run_with_reuse_a_sepset_and_a_query(user):
+    steps = start(user, "extended-student", "Elimination")
+    type_order(user, "CDIHGSL")
+    user.press("Its clique tree")
+    tick(user, steps.method.query, "C")
+    tick(user, steps.method.query, "J")
+    seen = []
+    while steps.player.position < steps.narrator.lead:
+        user.keys("Right")
+        seen.append(len(user.canvas.figure.nodes))
+    assert seen[-3:] == [8, 8, 5]
+    user.keys("End")
+    expected = pgm.joint(user.session.document, ["C", "J"]).values.ravel()
+    assert [float(text) for text in results(user, 2)] == pytest.approx(expected, abs=1e-4)
+    user.click(sepset(user, 3, 5))
+    assert (
+        "{C, D, I} ⊥ {L, H, J} | {G, S}" in user.panel_text and "agree on G, S." in user.panel_text
+    )
+    user.press("Query")
+    user.observe("C", "low")
+    user.press("Step through")
+    assert "4 of 8 messages reused" in user.canvas.marks.banner.text
+
+
+@pytest.mark.parametrize("form", ["Sum-product", "Division"])
+def test_max_sum_between_two_cliques(user, form):
+    steps = start(user, "max-sum-chain", "Clique tree", "Max-sum")
+    user.press(form, steps.method.setup)
+    user.press("Skip to the calibration")
+    for message, belief in (
+        (["3", "1"], ["7", "4.5", "1.2", "3"]),
+        (["4", "2"], ["7", "2", "3", "3"]),
+    ):
+        user.keys("Right")
+        assert results(user, 3 if form == "Division" else 1) == message
+        assert f"= ({', '.join(belief)})" in user.panel_text
+
+
+def test_loopy_beliefs_stand_beside_the_exact_ones(user):
+    steps = start(user, "misconception")
+    user.keys("End")
+    user.press("Beliefs")
+    assert "Bethe estimate" in user.panel_text and "Exact: 15.7898" in user.panel_text
+    assert steps.panel.details.plot.drawn and user.canvas.marks.exact
+    user.click(user.title("φ₁"))
+    assert [row[-1] for row in listing(user, steps.panel.details)] == [
+        "0.4298",
+        "0.1358",
+        "0.02177",
+        "0.4127",
+    ]
+
+
+def test_sending_by_hand(user):
+    steps = start(user, "max-sum-chain")
+    user.press("By hand")
+    assert list(user.canvas.marks.sent.values()) == [Tone.CHOSEN] * 2
+    chain = [("A", "f₁"), ("f₁", "B"), ("B", "f₂"), ("f₂", "C")]
+    for a, b in chain + [arc[::-1] for arc in reversed(chain)]:
+        assert "not exact yet" in user.studio.status.text
+        edge = user.canvas.figure.edge_between(user.item(a).key, user.item(b).key)
+        direction = user.item(b).rect.center() - user.item(a).rect.center()
+        user.click(user.point(edge.along(0.5)) + QPoint(0, -7 if direction.x() > 0 else 7))
+    assert steps.player.position == 8 and "on a tree: exact" in user.studio.status.text
+
+
+def test_a_cluster_graph_is_checked_as_it_is_edited(user):
+    steps = start(user, "cluster-graph", "Cluster graph")
+
+    def belief():
+        user.keys("Esc", "End")
+        user.press("Beliefs")
+        row = listing(user, steps.panel.details, 1)[3]
+        user.press("Set-up")
+        return row
+
+    assert belief() == ["B = 1", "0.44418", "0.41202"]
+    user.click(sepset(user, 1, 2))
+    tick(user, steps.method.variables, "B")
+    assert (
+        user.canvas.marks.banner.text == "Invalid: B goes round a cycle"
+        and len(user.canvas.marks.lit_edges) == 3
+    )
+    box = user.button("Run it anyway, to see it go wrong")
+    user.click(QPoint(8, box.height() // 2), widget=box)
+    assert float(belief()[1]) < 1e-6 and "invalid" in user.studio.status.text
+    user.click(sepset(user, 2, 4))
+    user.keys("Del")
+    assert belief()[1] == "0.44265"
+
+
+def test_clusters_are_drawn_by_mouse_given_factors_and_saved(user, tmp_path):
+    steps = start(user, "max-sum-chain", "Cluster graph")
+    user.press("Clear")
+    user.add("A, B", 200, 300)
+    assert "No cluster holds C" in user.panel_text
+    user.drag(user.point(user.canvas.figure.nodes[-1].handles()[1]), QPoint(600, 300))
+    user.type("ABC")
+    tick(user, steps.method.factors, "f₁(A, B)")
+    assert steps.narrator.trace.graph.factor_homes == (1, 1) and "exact" in user.studio.status.text
+    user.drag(cluster(user, 1), QPoint(200, 400))
+    pgm.save(user.session.document, tmp_path / "clusters.pgms")
+    assert pgm.load(tmp_path / "clusters.pgms") == user.session.document
+    user.keys(*["Ctrl+Z"] * 5)
+    assert user.session.document.sketch is None
+
+
+def test_the_k_best_and_the_three_meanings_of_most_likely(user):
+    user.show(pgm.factor_graph(dict.fromkeys("ABC", 2), [(list("ABC"), [0, 0, 0, 3, 2, 2, 0, 2])]))
+    query = user.window.query
+    assert [cell.text for cell in query.best.grid.sheet.headings[1:]] == ["33.3%", "22.2%", "22.2%"]
+    user.press("Compare")
+    user.click(user.title("A"))
+    user.click(user.title("B"), CTRL)
+    assert user.cells(query.meanings.grid) == [
+        ["Probability", "33.3%", "44.4%", "22.2%"],
+        ["A", "0", "1", "1"],
+        ["B", "1", "0", "1"],
+    ]
