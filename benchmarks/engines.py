@@ -78,4 +78,5 @@ def answers(
         return pgmstudio_answers(file, updates)
 
     list(ask(warm_up, WARM_UP_EVIDENCE))
-    return ask(file, updates)
+    # All are timed before any is sent: waking the other process would empty the caches between.
+    return iter(list(ask(file, updates)))

@@ -126,7 +126,7 @@ def read_options() -> tuple[list[Path], Caps]:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=NETWORKS, help=f"of *{SUFFIX}")
     parser.add_argument("--only", nargs="+", metavar="NETWORK", help="such as: alarm andes")
-    parser.add_argument("--seconds", type=float, default=40, help="cap for each answer (40)")
+    parser.add_argument("--seconds", type=float, default=40, help="cap for each engine's run (40)")
     parser.add_argument("--gigabytes", type=float, default=8, help="memory cap, on Linux (8)")
     options = parser.parse_args()
     archives = []

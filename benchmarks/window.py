@@ -86,12 +86,21 @@ class Timed:
             lambda: QTest.mouseMove(canvas, title + QPoint(rng.randrange(9, 90), 30))
         )
         found["drop it"] = self.frames(lambda: QTest.mouseRelease(canvas, LEFT, PLAIN, title), 1)
-        found["Step through, to the first step"] = self.frames(
-            lambda: self.window.show_activity("steps"), 1, idle=True
-        )
-        player = self.window.steps.player
-        found["step forward"] = self.frames(lambda: player.step(1))
-        found["scrub"] = self.frames(lambda: player.seek(rng.randrange(player.timeline.maximum())))
+        steps, player = self.window.steps, self.window.steps.player
+        for key, method in list(steps.methods.items())[:4]:
+            self.window.show_activity("query")
+            steps.switch.choose(key)
+            self.idle()
+            start = time.perf_counter()
+            self.window.show_activity("steps")
+            self.wait(lambda: steps.narrator is None)
+            found[f"{method.title}: to the first step"] = (time.perf_counter() - start) * 60
+            player.seek(player.timeline.maximum() * 3 // 4)
+            found[f"{method.title}: step forward"] = self.frames(lambda: player.step(1))
+            found[f"{method.title}: step back"] = self.frames(lambda: player.step(-1))
+            found[f"{method.title}: scrub"] = self.frames(
+                lambda: player.seek(rng.randrange(player.timeline.maximum()))
+            )
         return found
 
 

@@ -22,10 +22,11 @@ class Names:
     def __init__(self, variables: Iterable[Variable], abbreviate: bool = True) -> None:
         self._variables = {variable.id: variable for variable in variables}
         full = {id: symbol(variable) for id, variable in self._variables.items()}
+        abbreviate &= any(len(name) > _SHORT_ENOUGH for name in full.values())
         long = {
             id: re.sub(r"^\W+(?=\w)", "", n)[0]
             for id, n in full.items()
-            if abbreviate and len(n) > _SHORT_ENOUGH
+            if abbreviate and len(n) > 2
         }
         taken, sharing = set(full.values()), Counter(long.values())
         self.short = dict(full)

@@ -1,7 +1,7 @@
 """Cluster graphs, of which factor graphs and clique trees are two cases."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -159,6 +159,14 @@ def smallest_homes(structure: Structure, scopes: Sequence[Scope]) -> dict[int, i
     """For each variable, the smallest cluster that holds it."""
     largest_first = sorted(range(len(scopes)), key=lambda c: (-structure.entries(scopes[c]), -c))
     return {id: cluster for cluster in largest_first for id in scopes[cluster]}
+
+
+def in_elimination_order(tree: ClusterGraph, steps: Sequence[Elimination]) -> ClusterGraph:
+    """The same tree with its axes reordered, so that sepsets tend to be the fastest ones."""
+    when = {step.variable: index for index, step in enumerate(steps)}.__getitem__
+    scopes = tuple(tuple(sorted(scope, key=when)) for scope in tree.scopes)
+    links = tuple(Link(a, b, tuple(sorted(sepset, key=when))) for a, b, sepset in tree.links)
+    return replace(tree, scopes=scopes, links=links)
 
 
 def with_hubs(structure: Structure, tree: ClusterGraph) -> ClusterGraph:

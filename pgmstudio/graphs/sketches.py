@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from pgmstudio.graphs.clusters import ClusterGraph, Link, smallest_homes
+from pgmstudio.graphs.geometry import text_width
 from pgmstudio.graphs.spacing import spread
 from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.model.document import Document, Point
@@ -99,7 +100,14 @@ def bethe_sketch(document: Document, around: Sketch | None = None) -> Sketch:
     }
     scopes = large | {number: (id,) for id, number in single.items()}
     positions: dict[int, Point] = {}
-    if max(len(large), len(single)) <= _MOST_IN_A_ROW:
+    widths = {
+        number: min(sum(text_width(model.variable_by_id[id].name) + 9 for id in scope), 190) + 55
+        for number, scope in scopes.items()
+    }
+    if (
+        max(len(large), len(single)) <= _MOST_IN_A_ROW
+        and max(widths.values(), default=0) < _ROW_PITCH - 20
+    ):
         width = _ROW_PITCH * max(len(large), len(single))
         for row, numbers in enumerate((list(large), list(single.values()))):
             positions |= {
@@ -111,7 +119,9 @@ def bethe_sketch(document: Document, around: Sketch | None = None) -> Sketch:
             xs, ys = zip(*(document.positions.get(id, (0, 0)) for id in scope), strict=True)
             lift = 70 * (number in large and len(scope) == 1)
             positions[number] = (sum(xs) / len(xs), sum(ys) / len(ys) - lift)
-        positions = spread(positions, dict.fromkeys(positions, (110, 50)), most=1.8)
+        positions = spread(
+            positions, {n: (width - 20, 20) for n, width in widths.items()}, most=2.2
+        )
     sepsets: dict[tuple[int, int], Scope] = {
         (n, single[id]): (id,) for n, scope in large.items() for id in scope
     }

@@ -15,6 +15,7 @@ Axes: TypeAlias = tuple[tuple[int, int], ...]
 """For each axis of the larger table, its length and its stride in the smaller one."""
 
 _ONE_ROW = 256
+_LONG_RUN = 12
 
 
 def axes_between(sizes: Mapping[int, int], larger: Scope, smaller: Scope) -> Axes:
@@ -22,7 +23,7 @@ def axes_between(sizes: Mapping[int, int], larger: Scope, smaller: Scope) -> Axe
     for id in reversed(smaller):
         strides[id] = stride
         stride *= sizes[id]
-    return tuple([(sizes[id], strides.get(id, 0)) for id in larger])
+    return tuple([(sizes[id], strides.get(id, 0)) for id in larger if sizes[id] > 1])
 
 
 def split_map(axes: Axes) -> tuple[Axes, Axes]:
@@ -35,16 +36,26 @@ def split_map(axes: Axes) -> tuple[Axes, Axes]:
     return axes[:cut], axes[cut:]
 
 
+def trailing_run(axes: Axes) -> tuple[Axes, int, int]:
+    """The leading axes, and the length and stride (0 or 1) of a long regular run after them."""
+    cut, run = len(axes), 1
+    stride = min(axes[-1][1], 1) if axes else 0
+    while cut and axes[cut - 1][1] == run * stride:
+        cut -= 1
+        run *= axes[cut][0]
+    return (axes[:cut], run, stride) if run >= _LONG_RUN else (axes, 1, 0)
+
+
 @functools.lru_cache(maxsize=4096)
 def offsets(axes: Axes) -> Indices:
     """
     >>> offsets(((2, 1), (3, 0))).tolist()
     [0, 0, 0, 1, 1, 1]
     """
-    found = np.zeros(1, np.uint32)
-    for length, stride in axes:
-        found = np.add.outer(found, np.arange(length, dtype=np.uint32) * np.uint32(stride)).ravel()
-    return found
+    if not axes:
+        return np.zeros(1, np.uint32)
+    length, stride = axes[-1]
+    return (offsets(axes[:-1])[:, None] + np.arange(length, dtype=np.uint32) * stride).ravel()
 
 
 def mapped(axes: Axes, entries: Indices) -> Indices:

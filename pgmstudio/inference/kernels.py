@@ -78,39 +78,92 @@ def _rescale(arena: Any, bits: Any, at: Any, size: Any, slot: Any, scale: Any, f
 @_kernel
 def _multiply(arena: Any, maps: Any, op: Any, out: Any, left: Any, right: Any, logs: bool) -> None:
     """out = left × right, with `right` read through the map. Without a `left`, only the reading."""
-    inner, width = op.inner, op.width
+    inner, width, run = op.inner, op.width, op.run
     for row in range(op.rows):
-        to, source = out + row * width, right + maps[op.outer + row]
-        own = left + row * width
-        if op.left < 0:
+        to, own = out + row * width * run, left + row * width * run
+        source = right + maps[op.outer + row]
+        if run == 1 and op.left < 0:
             for i in range(width):
                 arena[to + i] = arena[source + maps[inner + i]]
-        elif logs:
-            for i in range(width):
-                arena[to + i] = arena[own + i] + arena[source + maps[inner + i]]
-        else:
+        elif run == 1 and not logs:
             for i in range(width):
                 arena[to + i] = arena[own + i] * arena[source + maps[inner + i]]
+        else:
+            for i in range(width):
+                _multiply_run(
+                    arena, op, to + i * run, own + i * run, source + maps[inner + i], logs
+                )
+
+
+@_kernel
+def _multiply_run(arena: Any, op: Any, to: Any, own: Any, source: Any, logs: bool) -> None:
+    if logs:
+        for k in range(op.run):
+            arena[to + k] = arena[source + k * op.stride] + (
+                arena[own + k] if op.left >= 0 else 0.0
+            )
+    elif op.stride == 0:
+        value = arena[source]
+        if op.left < 0:
+            for k in range(op.run):
+                arena[to + k] = value
+        elif to == own:
+            for k in range(op.run):
+                arena[to + k] *= value
+        else:
+            for k in range(op.run):
+                arena[to + k] = arena[own + k] * value
+    elif op.left < 0:
+        for k in range(op.run):
+            arena[to + k] = arena[source + k]
+    elif to == own:
+        for k in range(op.run):
+            arena[to + k] *= arena[source + k]
+    else:
+        for k in range(op.run):
+            arena[to + k] = arena[own + k] * arena[source + k]
 
 
 @_kernel
 def _summarise(
     arena: Any, maps: Any, op: Any, out: Any, source: Any, logs: bool, maximise: bool
 ) -> None:
-    inner, width = op.inner, op.width
+    inner, width, run = op.inner, op.width, op.run
     for row in range(op.rows):
-        to, own = out + maps[op.outer + row], source + row * width
-        if maximise:
+        to, own = out + maps[op.outer + row], source + row * width * run
+        if run == 1 and maximise:
             for i in range(width):
                 at = to + maps[inner + i]
                 arena[at] = max(arena[at], arena[own + i])
-        elif logs:
-            for i in range(width):
-                at = to + maps[inner + i]
-                arena[at] = _log_add(arena[at], arena[own + i])
-        else:
+        elif run == 1 and not logs:
             for i in range(width):
                 arena[to + maps[inner + i]] += arena[own + i]
+        else:
+            for i in range(width):
+                _summarise_run(arena, op, to + maps[inner + i], own + i * run, logs, maximise)
+
+
+@_kernel
+def _summarise_run(arena: Any, op: Any, to: Any, own: Any, logs: bool, maximise: bool) -> None:
+    if maximise or logs:
+        for k in range(op.run):
+            at = to + k * op.stride
+            arena[at] = (
+                max(arena[at], arena[own + k]) if maximise else _log_add(arena[at], arena[own + k])
+            )
+    elif op.stride == 0:
+        arena[to] += _sum(arena, own, op.run)
+    else:
+        for k in range(op.run):
+            arena[to + k] += arena[own + k]
+
+
+@numba.njit(fastmath={"reassoc"}, no_cpython_wrapper=True, **_OPTIONS)  # type: ignore[untyped-decorator]
+def _sum(arena: Any, at: Any, size: Any) -> float:
+    total = 0.0
+    for k in range(size):
+        total += arena[at + k]
+    return total
 
 
 @_kernel
@@ -162,6 +215,7 @@ def _least_exponent(bits: Any, at: Any, size: Any) -> Any:
 @_entry_point
 def run(
     steps: Any,
+    damping: float,
     starts: Any,
     ops: Any,
     slots: Any,
@@ -172,7 +226,6 @@ def run(
     floor: Any,
     logs: bool,
     maximise: bool,
-    damping: float,
 ) -> float:
     """Run these steps in order. Return the largest residual of any update, or -1 on underflow."""
     residual = 0.0
@@ -202,6 +255,8 @@ def run(
                     arena[at + i] = -math.inf if logs else 0.0
                 _summarise(arena, maps, op, at, right_at, logs, maximise and code == SUMMARISE)
                 scale[out] = scale[right]
+                # Sums cannot underflow, and normalising is about to set the scale.
+                rescaled = ops[number + 1].code != NORMALISE
             elif code == DIVIDE:
                 _divide(arena, at, left_at, right_at, size, logs)
                 scale[out] = scale[left] - scale[right]
@@ -224,3 +279,18 @@ def run(
             if rescaled and not logs and not _rescale(arena, bits, at, size, out, scale, floor):
                 return -1.0
     return residual
+
+
+_compiled: list[Callable[..., float]] = []
+
+
+def bound(arguments: tuple[Any, ...]) -> Callable[..., float]:
+    """`run` for steps, damping and arguments like these, with no check of types each call."""
+    if not _compiled:
+        types = map(numba.typeof, (np.empty(0, np.int64), 0.0, *arguments))
+        _compiled.append(cast(Any, run).compile(tuple(types)))
+    return _compiled[0]
+
+
+def is_loaded() -> bool:
+    return bool(_compiled)

@@ -24,7 +24,7 @@ from pgmstudio.model import limits
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.watch import UNWATCHED, Watch
 
-_NO_MAP = (0, 0, 0, 0)
+_NO_MAP = (0, 0, 0, 0, 0, 0)
 
 
 def require_memory(entries: int, at_least: bool = False) -> None:
@@ -98,7 +98,8 @@ class Program:
         self.starts = np.array(starts, np.int64)
         self.ops = np.array(self._ops, np.int64).view(OPERATION).ravel()
         self.maps = np.concatenate(self._maps)
-        work = np.cumsum([0, *(self.ops["rows"] * self.ops["width"] + 10).tolist()])
+        visits = self.ops["rows"] * self.ops["width"] * self.ops["run"] + 10
+        work = np.concatenate([[0], np.cumsum(visits, dtype=np.int64)])
         self.step_costs = np.diff(work[self.starts])
         """Entries that each step visits."""
         del self._ops, self._maps, self._placed
@@ -154,15 +155,18 @@ class Program:
             left = out
         return out
 
-    def _map(self, larger: int, smaller: int) -> tuple[int, int, int, int]:
+    def _map(self, larger: int, smaller: int) -> tuple[int, ...]:
         axes = indexing.axes_between(
             self.plan.structure.sizes, self._scopes[larger], self._scopes[smaller]
         )
         if larger not in self.supports:
-            outer, inner = indexing.split_map(axes)
+            leading, run, stride = indexing.trailing_run(axes)
+            outer, inner = indexing.split_map(leading)
             return (
                 *self._place(outer, indexing.offsets(outer)),
                 *self._place(inner, indexing.offsets(inner)),
+                run,
+                stride,
             )
         key = (id(self.supports[larger]), id(self.supports.get(smaller)), axes)
         if key not in self._placed:
@@ -172,7 +176,7 @@ class Program:
                 rank[self.supports[smaller]] = np.arange(len(self.supports[smaller]))
                 targets = rank.take(targets)
             self._place(key, targets)
-        return (0, 1, *self._placed[key])
+        return (0, 1, *self._placed[key], 1, 0)
 
     def _place(self, key: Hashable, indices: Indices) -> tuple[int, int]:
         if key not in self._placed:

@@ -34,11 +34,8 @@ METHODS: dict[str, Callable[[Model, Evidence, LoopyOptions, Watch], Beliefs]] = 
 
 def engine_is_ready() -> bool:
     """False until the kernel is loaded, which after installing means a few seconds' compiling."""
-    return bool(
-        getattr(
-            getattr(sys.modules.get("pgmstudio.inference.kernels"), "run", None), "signatures", ()
-        )
-    )
+    kernels = sys.modules.get("pgmstudio.inference.kernels")
+    return hasattr(kernels, "is_loaded") and kernels is not None and bool(kernels.is_loaded())
 
 
 def require_known(name: str, known: Sequence[str]) -> None:

@@ -1,5 +1,7 @@
 """The one runner: it executes a program's steps, all at once or a few at a time."""
 
+import array
+import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -68,6 +70,11 @@ class State(NamedTuple):
     floor: NDArray[np.int16]
 
 
+@functools.lru_cache(maxsize=4096)
+def _packed(weights: tuple[float, ...]) -> memoryview:
+    return memoryview(array.array("d", weights))
+
+
 def batches(program: Program, steps: Iterable[int]) -> list[Steps]:
     """Steps in groups short enough to cancel between."""
     numbers = np.fromiter(steps, np.int64)
@@ -84,7 +91,6 @@ class Runner:
         self.program = program
         self.semiring = semiring
         self.damping = 0.0
-        self._kernel = kernels.run
         self._zero, self._one = (-math.inf, 0.0) if semiring.logs else (0.0, 1.0)
         self.arena = np.empty(program.arena_size)
         self._scale = np.zeros(len(program.slots), np.int64)
@@ -94,13 +100,19 @@ class Runner:
             *(self.arena, self.arena.view(np.uint64), self._scale, self._floor),
             *(semiring.logs, semiring.maximises),
         )
+        self._kernel = kernels.bound(self._arguments)
         offsets, plan = program.offsets, program.plan
         self._likelihoods = self.arena[len(tables) : offsets[plan.given]]
-        self._likelihood_at = {id: offsets[s] - len(tables) for id, s in plan.likelihood.items()}
-        self._load_evidence = np.array([program.load_evidence])
+        # A memoryview copies a few numbers several times as fast as numpy does.
+        self._likelihood_view = self._likelihoods.data
+        self._no_evidence = np.ones(len(self._likelihoods)).data
+        self._likelihood_at = {
+            id: slice(offsets[s] - len(tables), offsets[s + 1] - len(tables))
+            for id, s in plan.likelihood.items()
+        }
         self.arena[offsets[program.ones]] = self._one
         self.arena[: len(tables)] = self._represented(tables)
-        self.run(np.array([program.load_tables]))
+        self.run(np.array([program.load_tables], np.int64))
 
     def _represented(self, values: Floats) -> Floats:
         if not self.semiring.logs:
@@ -108,27 +120,31 @@ class Runner:
         with np.errstate(divide="ignore"):
             return np.log(values)
 
-    def observe(self, evidence: Evidence) -> None:
-        """Findings on variables that the plan does not have are ignored."""
-        likelihoods, places = self._likelihoods, self._likelihood_at
-        likelihoods.fill(1.0)
-        for id, finding in evidence.items():
-            if (at := places.get(id)) is not None:
-                likelihoods[at : at + len(finding.weights)] = finding.weights
+    def write_evidence(self, evidence: Evidence) -> None:
+        """The program's `load_evidence` step must follow. Variables that it lacks are ignored."""
+        likelihoods, places = self._likelihood_view, self._likelihood_at
+        likelihoods[:] = self._no_evidence
+        for id, (weights, _state) in evidence.items():
+            if id in places:
+                likelihoods[places[id]] = _packed(weights)
         if self.semiring.logs:
-            likelihoods[:] = self._represented(likelihoods)
-        self.run(self._load_evidence)
+            self._likelihoods[:] = self._represented(self._likelihoods)
+
+    def observe(self, evidence: Evidence) -> None:
+        self.write_evidence(evidence)
+        self.run(np.array([self.program.load_evidence], np.int64))
 
     def run(self, steps: Steps) -> float:
         """Return the largest residual of the updates among these steps."""
-        residual = self._kernel(steps, *self._arguments, self.damping)
+        residual = self._kernel(steps, self.damping, *self._arguments)
         if residual < 0:
             raise Underflow
         return residual
 
     def run_all(self, groups: Sequence[Steps], watch: Watch = UNWATCHED) -> None:
         for done, steps in enumerate(groups):
-            watch.check(done / len(groups))
+            if done or watch.cancelled:
+                watch.check(done / len(groups))
             self.run(steps)
 
     def stored(self, first: int, stop: int | None = None) -> Floats:
@@ -138,7 +154,7 @@ class Runner:
 
     def probabilities(self, slots: range) -> Floats:
         """The entries of neighbouring normalised slots."""
-        stored = self.stored(slots.start, slots.stop)
+        stored = self.arena[self.program.offsets[slots.start] : self.program.offsets[slots.stop]]
         return np.exp(stored) if self.semiring.logs else stored.copy()
 
     def logarithms(self, slots: range) -> Floats:

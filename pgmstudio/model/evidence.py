@@ -1,5 +1,6 @@
 """Findings: what is known about variables."""
 
+import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
@@ -40,8 +41,13 @@ Observation: TypeAlias = str | int | Sequence[float] | Floats | Finding
 """What a script may say of one variable: a state, a state's index, or likelihoods."""
 
 
+@functools.lru_cache(maxsize=1024)
+def _one_of(count: int, state: int) -> Finding:
+    return Finding((0.0,) * state + (1.0,) + (0.0,) * (count - state - 1), state)
+
+
 def hard(variable: Variable, state: int) -> Finding:
-    return Finding((0.0,) * state + (1.0,) + (0.0,) * (len(variable.states) - state - 1), state)
+    return _one_of(len(variable.states), state)
 
 
 def soft(variable: Variable, likelihoods: Iterable[float]) -> Finding:
@@ -89,6 +95,8 @@ def state_index(variable: Variable, state: str) -> int:
 
 
 def finding_for(variable: Variable, observation: Observation) -> Finding:
+    if type(observation) is int and 0 <= observation < len(variable.states):
+        return hard(variable, observation)
     if isinstance(observation, str):
         return hard(variable, state_index(variable, observation))
     if isinstance(observation, bool | np.bool_):

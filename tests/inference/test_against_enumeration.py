@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
-from pgmstudio.inference import junction_tree
+from pgmstudio.inference import compiled, junction_tree
 from tests.support import brute_force, marginal, random_evidence, random_model, seeds, weight_of
 
 EXACT = ["junction-tree", "elimination", "enumeration"]
@@ -50,7 +50,7 @@ def test_marginals_and_map_over_a_run_of_queries(method, seed):
 @given(seeds)
 def test_every_speed_up_forced_on(seed):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(junction_tree, "_SPARSE_PAYS_BELOW", 2)
+        patch.setattr(compiled, "_SPARSE_PAYS_BELOW", 2)
         patch.setattr(junction_tree, "_PLANNING_COST", 0 if seed % 2 else 10**9)
         model = random_model(seed, most=9)
         check_marginals(model, {}, "junction-tree")

@@ -63,6 +63,10 @@ class Brush:
     bars: Mapping[str, Floats] | None = None
     selected: Collection[object] = ()
     hovered_state: tuple[int, int] | None = None
+    exhaustive: bool = False
+    """For a picture to keep: no detail is traded for speed."""
+    frame: QRectF | None = None
+    """The part of the figure that can be seen, and that nothing covers."""
 
     def text(
         self,
@@ -105,10 +109,9 @@ class Brush:
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
 
     def arrowhead(self, tip: QPointF, direction: QPointF, colour: QColor, length: float) -> None:
-        back, side = tip - direction * length, normal(direction) * (length * 0.42)
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(colour)
-        self.painter.drawPolygon(QPolygonF([tip, back + side, back - side]))
+        self.painter.drawPolygon(triangle(tip, direction, length))
 
     def arrow(
         self, start: QPointF, tip: QPointF, colour: QColor, width: float, dashed: bool = False
@@ -135,3 +138,8 @@ def normal(direction: QPointF) -> QPointF:
 
 def around(centre: QPointF, width: float, height: float) -> QRectF:
     return QRectF(centre.x() - width / 2, centre.y() - height / 2, width, height)
+
+
+def triangle(tip: QPointF, direction: QPointF, length: float) -> QPolygonF:
+    back, side = tip - direction * length, normal(direction) * (length * 0.42)
+    return QPolygonF([tip, back + side, back - side])

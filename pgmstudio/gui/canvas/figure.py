@@ -53,6 +53,7 @@ class Figure:
             for e in diagram.edges
         }
         self.edge_items = list(self.edges.values())
+        self.bows_edges = len(self.edges) <= _MOST_BOWED_EDGES
         self._ends = np.array([(self._row[a], self._row[b]) for a, b in self.edges], int).reshape(
             -1, 2
         )
@@ -63,7 +64,7 @@ class Figure:
     def _item(self, node: Node) -> NodeItem:
         model = self.document.model
         if node.shape is Shape.CLUSTER:
-            return ClusterItem(node)
+            return ClusterItem(node, model)
         if node.shape is Shape.VARIABLE:
             return (CircleItem if self.circles else CardItem)(model.variable_by_id[node.key])
         return (FactorItem if node.shape is Shape.FACTOR else PotentialItem)(
@@ -110,7 +111,7 @@ class Figure:
             self.edge_items[index].bend(0)
             if self._lines:
                 self._lines[index] = self.edge_items[index].centre_line()
-        if len(self.edges) <= _MOST_BOWED_EDGES:
+        if self.bows_edges:
             self._bow_edges()
         self._room: Room | None = None
         self._tag_places: dict[tuple[int, str, float, float], QRectF] = {}
@@ -201,7 +202,7 @@ class Figure:
         return [self.items[row] for row in np.flatnonzero(touching(self.boxes, area)).tolist()]
 
     def edges_near(self, area: QRectF) -> list[EdgeItem]:
-        if len(self.edges) <= _MOST_BOWED_EDGES:
+        if self.bows_edges:
             return self.edge_items
         crossing = crossings(as_boxes([area.adjusted(-12, -12, 12, 12)]), self.segments())[0]
         return [self.edge_items[index] for index in np.flatnonzero(crossing).tolist()]
@@ -233,8 +234,7 @@ class Figure:
 
     def outlines(self) -> np.ndarray:
         """The edges as they are drawn, in straight pieces."""
-        bowed = len(self.edges) <= _MOST_BOWED_EDGES
-        return _as_segments(self.edge_items) if bowed else self.segments()
+        return _as_segments(self.edge_items) if self.bows_edges else self.segments()
 
     def room(self) -> Room:
         """What is taken by nodes, edges and the tags placed so far."""

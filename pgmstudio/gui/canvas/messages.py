@@ -73,7 +73,7 @@ def place_bubbles(figure: Figure, brush: Brush) -> list[tuple[Message, EdgeItem,
             for share in (0.5, 0.3, 0.7, 0.08, 0.92)
             for side in (1, -1)
         ]
-        placed.append((message, edge, room.take(places)))
+        placed.append((message, edge, room.take(places, brush.frame)))
     return placed
 
 

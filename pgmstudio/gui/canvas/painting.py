@@ -5,20 +5,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from pgmstudio.explain.text import Tone
 from pgmstudio.graphs.diagrams import Shape
 from pgmstudio.gui.canvas import messages
 from pgmstudio.gui.canvas.brush import Brush, advance, around
 from pgmstudio.gui.canvas.figure import Figure
+from pgmstudio.gui.canvas.items.edge import EdgeItem
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.marks import Marks
 
 _TAG_REACH = 260
 _FEW_NODES = 120
 _LEGIBLE_ZOOM = 0.36
-_MOST_DETAILED_EDGES = 250
+_MOST_DETAILED_EDGES = 110
 
 
 def is_legible(figure: Figure, zoom: float) -> bool:
@@ -45,18 +46,7 @@ def paint_figure(
     brush.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     _paint_cliques(brush, figure)
     marks, painter = brush.marks, brush.painter
-    edges = [edge for edge in figure.edges_near(area) if marks.shows(edge.key)]
-    hairline = len(edges) > _MOST_DETAILED_EDGES or zoom < 0.65
-    for edge in edges:
-        tone = marks.lit_edges.get(edge.key) or marks.lit_edges.get(edge.key[::-1])
-        painter.setOpacity(_opacity(marks, edge.key, travelled))
-        edge.paint(
-            brush,
-            brush.theme.tones[tone] if tone else None,
-            hairline,
-            travelled if edge.key in marks.arriving_edges else 1,
-        )
-    painter.setOpacity(1)
+    edges = _paint_edges(brush, figure, area, travelled)
     messages.paint_sent(brush, edges)
     wider = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
     for tag, rect in figure.placed_tags(
@@ -75,6 +65,41 @@ def paint_figure(
     messages.paint_messages(brush, messages.place_bubbles(figure, brush), travelled)
     for edge in edges:
         edge.paint_label(brush)
+
+
+def _paint_edges(brush: Brush, figure: Figure, area: QRectF, travelled: float) -> list[EdgeItem]:
+    """Return those whose middles may be in view.
+
+    A large figure's edges are mostly long and plain: as hairlines, they take one quick call.
+    """
+    marks, painter, theme = brush.marks, brush.painter, brush.theme
+    edges = [edge for edge in figure.edges_near(area) if marks.shows(edge.key)]
+    plain: list[EdgeItem] = []
+    if not figure.bows_edges and not brush.exhaustive:
+        special = {*brush.selected, *marks.lit_edges, *(key[::-1] for key in marks.lit_edges)}
+        plain = [edge for edge in edges if edge.key not in special]
+        edges = [edge for edge in edges if edge.key in special]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(plain) <= _MOST_DETAILED_EDGES)
+        painter.setPen(QPen(theme.edge if len(plain) <= _MOST_DETAILED_EDGES else theme.outline, 0))
+        painter.drawLines([edge.centre_line() for edge in plain])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        heads = QPainterPath()
+        heads.setFillRule(Qt.FillRule.WindingFill)
+        for edge in plain:
+            if edge.edge.directed and edge.target.rect.intersects(area):
+                heads.addPolygon(edge.head())
+        painter.fillPath(heads, theme.edge)
+    for edge in edges:
+        tone = marks.lit_edges.get(edge.key) or marks.lit_edges.get(edge.key[::-1])
+        painter.setOpacity(_opacity(marks, edge.key, travelled))
+        edge.paint(
+            brush,
+            theme.tones[tone] if tone else None,
+            travelled if edge.key in marks.arriving_edges else 1,
+        )
+    painter.setOpacity(1)
+    near = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
+    return edges + [edge for edge in plain if near.contains(edge.centre_line().center())]
 
 
 def _opacity(marks: Marks, keys: Sequence[int], travelled: float) -> float:

@@ -30,11 +30,20 @@ def touching(boxes: np.ndarray, rect: QRectF) -> np.ndarray:
 
 def crossings(boxes: np.ndarray, segments: np.ndarray) -> np.ndarray:
     """For each box and each segment (x1, y1, x2, y2), whether they meet."""
-    start, step = segments[None, :, :2], segments[None, :, 2:] - segments[None, :, :2]
-    step = np.where(np.abs(step) < 1e-9, 1e-9, step)
-    low, high = (boxes[:, None, :2] - start) / step, (boxes[:, None, 2:] - start) / step
-    enters = np.minimum(low, high).max(axis=2).clip(min=0)
-    found: np.ndarray = enters <= np.maximum(low, high).min(axis=2).clip(max=1)
+    x1, y1, x2, y2 = segments.T
+    left, top, right, bottom = boxes.T[:, :, None]
+    overlaps = (
+        (np.minimum(x1, x2) <= right)
+        & (np.maximum(x1, x2) >= left)
+        & (np.minimum(y1, y2) <= bottom)
+        & (np.maximum(y1, y2) >= top)
+    )
+    # The segment's line passes between the box's corners.
+    dx, dy = x2 - x1, y2 - y1
+    off_centre = dx * (top + bottom - 2 * y1) - dy * (left + right - 2 * x1)
+    found: np.ndarray = overlaps & (
+        np.abs(off_centre) <= np.abs(dx) * (bottom - top) + np.abs(dy) * (right - left)
+    )
     return found
 
 
@@ -62,8 +71,9 @@ class Room:
     def copy(self) -> "Room":
         return Room(self._boxes, self._segments)
 
-    def take(self, places: Sequence[QRectF]) -> QRectF:
-        """Occupy the least crowded place; among equals, the earliest."""
+    def take(self, places: Sequence[QRectF], frame: QRectF | None = None) -> QRectF:
+        """Occupy the least crowded place, within `frame` if any is; among equals, the earliest."""
+        places = [place for place in places if frame is None or frame.contains(place)] or places
         wanted = as_boxes(places)
         area = QRectF(
             QPointF(*wanted[:, :2].min(axis=0) - 8), QPointF(*wanted[:, 2:].max(axis=0) + 8)

@@ -27,6 +27,7 @@ from pgmstudio.model.table import Floats
 
 _MOST_ANIMATED_NODES = 200
 _MARGINS = (34, 58, 34, 44)
+_CAPTION_ROOM = 16
 
 
 class Scene(NamedTuple):
@@ -189,7 +190,9 @@ class Stage(QWidget):
 
     def _inner_window(self) -> QRectF:
         left, top, right, bottom = _MARGINS
-        return QRectF(self.rect()).adjusted(left, top, -right, -bottom)
+        return QRectF(self.rect()).adjusted(
+            left, top + _CAPTION_ROOM * self.scene.steps, -right, -bottom
+        )
 
     def _final_bounds(self) -> QRectF:
         figure = self._build() if self._node_motion.state() == Motion.State.Running else self.figure
@@ -273,13 +276,18 @@ class Stage(QWidget):
     def picture_brush(self, painter: QPainter) -> Brush:
         """For a copy of the canvas: nothing selected, and nothing in motion."""
         return replace(
-            self.brush(painter), selected=(), hovered_state=None, bars=self.marks.beliefs
+            self.brush(painter),
+            selected=(),
+            hovered_state=None,
+            exhaustive=True,
+            bars=self.marks.beliefs,
         )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             brush, window = self.brush(painter), QRectF(self.rect())
             overlays.paint_grid(brush, self.rect(), self.camera.origin, self.devicePixelRatioF())
+            brush.frame = self.camera.figure_rect(window.adjusted(2, _MARGINS[1] - 10, -2, -2))
             painter.setTransform(self.camera.transform())
             paint_figure(brush, self.figure, self.visible_area(), self.camera.zoom, self._travelled)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -31,7 +31,7 @@ from pgmstudio.gui.widgets.basics import tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
-_MEASURED_CELLS = 150
+_MEASURED_CELLS = 72
 _MOST_COPIED_ROWS = 200_000
 
 

@@ -17,7 +17,7 @@ class CircleItem(VariableItem):
 
     def __init__(self, variable: Variable) -> None:
         self._text = symbol(variable)
-        self._size = 22 if advance(self._text, 22) < 40 else 16
+        self._size = 22 if len(self._text) <= 2 else 16
         super().__init__(
             variable,
             min(max(CIRCLE_DIAMETER, advance(self._text, self._size) + 26), 190),
@@ -37,7 +37,7 @@ class CircleItem(VariableItem):
         variable, finding, tags = self.variable, brush.findings.get(self.key), []
         chosen = brush.marks.chosen.get(self.key)
         observed = finding is not None and finding.state is not None
-        if chosen is not None and not observed:
+        if chosen is not None and not (finding and finding.state == chosen):
             tags.append(
                 caption(f"{self._text} = {pretty(variable.states[chosen])}", Tone.CHOSEN, bold=True)
             )

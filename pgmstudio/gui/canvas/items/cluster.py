@@ -2,16 +2,20 @@
 
 from PySide6.QtCore import QPointF, QRectF
 
-from pgmstudio.explain.text import Tone
+from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.graphs.diagrams import Node
 from pgmstudio.gui.canvas.brush import LEFT, Brush, advance, elided
-from pgmstudio.gui.canvas.items.node import NodeItem
+from pgmstudio.gui.canvas.items.node import NodeItem, Tag, caption
+from pgmstudio.model.model import Model
 
 _WIDEST_TEXT = 190
 
 
 class ClusterItem(NodeItem):
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, model: Model) -> None:
+        self._members = [
+            model.variable_by_id[id] for id in node.members if id in model.variable_by_id
+        ]
         self._name, self._variables, self._factors = node.texts
         self._name_width = advance(self._name, 13) + 7
         first = self._name_width + min(advance(self._variables, 16, True), _WIDEST_TEXT)
@@ -33,6 +37,19 @@ class ClusterItem(NodeItem):
         brush.text(line.translated(self._name_width, 0), variables, 16, theme.ink, LEFT, bold=True)
         below = QRectF(rect.x(), line.bottom(), rect.width(), 19)
         brush.text(below, elided(self._factors, _WIDEST_TEXT, 12), 12, theme.tones[Tone.MUTED])
+
+    def tags(self, brush: Brush) -> list[Tag]:
+        chosen = brush.marks.chosen
+        if not chosen or not all(variable.id in chosen for variable in self._members):
+            return []
+        return [
+            caption(
+                ", ".join(pretty(v.states[chosen[v.id]]) for v in self._members),
+                Tone.CHOSEN,
+                bold=True,
+                side="right",
+            )
+        ]
 
     def describe(self, brush: Brush, point: QPointF) -> str:
         return f"{self._name}: {self._variables}\n{self._factors}".strip()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPolygonF
 
 from pgmstudio.graphs.diagrams import Edge
-from pgmstudio.gui.canvas.brush import Brush, advance, around, length, normal, unit
+from pgmstudio.gui.canvas.brush import Brush, advance, around, length, normal, triangle, unit
 from pgmstudio.gui.canvas.items.node import NodeItem
 
 _CURVE_STEPS = 16
@@ -19,13 +19,23 @@ class EdgeItem:
         self.source, self.target = source, target
         self.bow = 0.0
         self._points: list[QPointF] | None = None
+        self._line: QLineF | None = None
+        self._head: QPolygonF | None = None
 
     def bend(self, bow: float) -> None:
         """Set how far the middle stands off the straight line; also after an end has moved."""
-        self.bow, self._points = bow, None
+        self.bow, self._points, self._line, self._head = bow, None, None, None
 
     def centre_line(self) -> QLineF:
-        return QLineF(self.source.rect.center(), self.target.rect.center())
+        if self._line is None:
+            self._line = QLineF(self.source.rect.center(), self.target.rect.center())
+        return self._line
+
+    def head(self) -> QPolygonF:
+        if self._head is None:
+            *_rest, before, tip = self.points
+            self._head = triangle(tip, unit(tip - before), 11)
+        return self._head
 
     @property
     def points(self) -> list[QPointF]:
@@ -75,16 +85,13 @@ class EdgeItem:
 
         return min(itertools.starmap(from_segment, itertools.pairwise(self.points)))
 
-    def paint(
-        self, brush: Brush, tone_colour: QColor | None, hairline: bool, grown: float = 1
-    ) -> None:
-        """A hairline is far quicker to draw, and from afar looks the same."""
+    def paint(self, brush: Brush, tone_colour: QColor | None, grown: float = 1) -> None:
         theme, points = brush.theme, self.points
         if self.key in brush.selected:
             colour, width = theme.accent, 3.0
         else:
             colour, width = (theme.edge, 1.6) if tone_colour is None else (tone_colour, 3.4)
-        brush.stroke(colour, 0 if hairline and width < 2 else width, self.edge.dashed)
+        brush.stroke(colour, width, self.edge.dashed)
         if grown < 1:
             points = [self.along(grown * step / _CURVE_STEPS) for step in range(_CURVE_STEPS + 1)]
         if not self.edge.directed:

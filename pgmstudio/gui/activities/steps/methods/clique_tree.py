@@ -159,7 +159,9 @@ class CliqueTree(Method[CliqueTreeNarrator]):
             def laid_out() -> Diagram:
                 diagram = cluster_diagram(model, graph(), numbers(), {}, with_factors)
                 full = cluster_diagram(model, graph(), numbers(), {}, graph() is built.tree)
-                sizes = {node.key: ClusterItem(node).rect.size().toTuple() for node in full.nodes}
+                sizes = {
+                    node.key: ClusterItem(node, model).rect.size().toTuple() for node in full.nodes
+                }
                 return replace(
                     diagram, positions=tree_positions(sizes, [edge[:2] for edge in diagram.edges])
                 )

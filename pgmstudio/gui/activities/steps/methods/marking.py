@@ -86,5 +86,15 @@ def cluster_diagram(
         text = symbols(variables[id] for id in sepset)
         return text if len(text) <= 22 else text[:21] + "…"
 
-    edges = [Edge(-numbers[a], -numbers[b], label=label(sepset)) for a, b, sepset in graph.links]
+    # An edge to a cluster of one variable can carry only that variable, so it needs no label.
+    edges = [
+        Edge(
+            -numbers[a],
+            -numbers[b],
+            label=""
+            if sepset in (graph.scopes[a], graph.scopes[b]) and len(sepset) == 1
+            else label(sepset),
+        )
+        for a, b, sepset in graph.links
+    ]
     return Diagram(nodes, edges, positions, of_clusters=True)

@@ -1,0 +1,93 @@
+"""Times loopy propagation beside pyAgrum at equal iterations, and scrubbing a long run.
+
+python benchmarks/loopy.py [FOLDER]
+"""
+
+import gzip
+import itertools
+import random
+import statistics
+import sys
+import tempfile
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pyagrum
+from timing import markdown_table, milliseconds, timed, times_as_fast
+from updates import evidence_sets
+
+import pgmstudio as pgm
+
+NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "networks"
+ITERATIONS = {"alarm": 10, "andes": 14, "hepar2": 10, "pathfinder": 10}
+
+
+def compare(file: Path, iterations: int) -> tuple[float, float]:
+    """Median times from new evidence to every belief."""
+    model, network = pgm.load(file), pyagrum.loadBN(str(file))
+
+    def ours(evidence: dict[str, str], rounds: int) -> object:
+        beliefs = pgm.marginals(
+            model, evidence, method="belief-propagation", rounds=rounds, tolerance=0
+        )
+        return [beliefs[name] for name in model.variables]
+
+    def theirs(evidence: dict[str, str]) -> int:
+        engine = pyagrum.LoopyBeliefPropagation(network)
+        engine.setMaxIter(iterations)
+        engine.setEpsilon(1e-300)
+        engine.setMinEpsilonRate(1e-300)
+        engine.setEvidence(evidence)
+        engine.makeInference()
+        for node in network.nodes():
+            engine.posterior(node)
+        return int(engine.nbrIterations())
+
+    cases = evidence_sets(file)
+    peer = [timed(theirs, evidence) for evidence in cases]
+    own = [
+        timed(ours, evidence, done)[0] for evidence, (_time, done) in zip(cases, peer, strict=True)
+    ]
+    return statistics.median(own), statistics.median(time for time, _done in peer)
+
+
+def scrub_a_grid(side: int = 30, rounds: int = 1000) -> str:
+    rng, cells = np.random.default_rng(0), list(itertools.product(range(side), repeat=2))
+    pairs = [((r, c), (r + down, c + 1 - down)) for r, c in cells for down in (0, 1)]
+    tables = [([str(a), str(b)], np.exp(2 * rng.normal(size=4))) for a, b in pairs if max(b) < side]
+    model = pgm.markov_network(dict.fromkeys(map(str, cells), 2), tables)
+    pgm.marginals(pgm.example("asia"))
+    tracemalloc.start()
+    trace = pgm.trace(model, rounds=rounds, tolerance=0, damping=0.9)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    jumps = [timed(trace.__getitem__, random.randrange(len(trace)))[0] for _jump in range(100)]
+    return (
+        f"{trace.convergence.rounds:,} rounds on a {side} × {side} grid ({len(trace):,} messages): "
+        f"{peak / 1e6:.0f} MB, and {milliseconds(statistics.median(jumps))} ms to jump to any one."
+    )
+
+
+def main() -> None:
+    folder, rows = Path(sys.argv[1]) if sys.argv[1:] else NETWORKS, []
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, iterations in ITERATIONS.items():
+            file = Path(scratch) / f"{name}.bif"
+            file.write_bytes(gzip.decompress((folder / f"{name}.bif.gz").read_bytes()))
+            ours, theirs = compare(file, iterations)
+            rows.append(
+                [
+                    name,
+                    str(iterations),
+                    milliseconds(ours),
+                    milliseconds(theirs),
+                    times_as_fast(theirs / ours),
+                ]
+            )
+    print(markdown_table(["Network", "Iterations", "pgmstudio", "pyAgrum", "Ratio"], rows))
+    print(f"\n{scrub_a_grid()}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""Calibrations ready to run, and the caches that let them outlive edits."""
+
+import functools
+
+from pgmstudio.graphs.clusters import clique_tree, in_elimination_order, with_hubs
+from pgmstudio.graphs.structure import Structure
+from pgmstudio.inference.calibration import CalibrationPlan
+from pgmstudio.inference.elimination import affordable_order
+from pgmstudio.inference.indexing import Indices
+from pgmstudio.inference.program import Program
+from pgmstudio.inference.runner import (
+    batches,
+)
+from pgmstudio.inference.sparsity import possible_entries
+from pgmstudio.model.errors import TooLarge
+from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import Watch
+
+_SPARSE_PAYS_BELOW = 0.75
+LARGEST_KEPT_ARENA = 2**25
+_LARGEST_FOLDED_ARENA = 2**21
+
+
+class Compiled:
+    """A calibration ready to run."""
+
+    def __init__(
+        self, plan: CalibrationPlan, watch: Watch, supports: dict[int, Indices] | None = None
+    ) -> None:
+        self.plan = plan
+        self.program = Program(plan, supports, watch)
+        self.setup = batches(self.program, plan.setup)
+        self.collect = batches(self.program, [self.program.load_evidence, *plan.collect])
+        self.both_passes = batches(
+            self.program, [self.program.load_evidence, *plan.collect, *plan.distribute]
+        )
+        self.cost = int(self.program.step_costs[plan.setup.stop :].sum())
+
+
+def _compile(structure: Structure, watch: Watch) -> Compiled:
+    steps = affordable_order(structure, watch=watch)
+    tree = with_hubs(structure, in_elimination_order(clique_tree(structure, steps), steps))
+    return Compiled(CalibrationPlan(structure, tree), watch)
+
+
+def for_reuse(dense: Compiled, tables: Floats, watch: Watch) -> Compiled:
+    """The same tree with its tables multiplied out ahead and its zeros left out, if that pays."""
+    structure = dense.plan.structure
+    possible = {} if tables.all() else possible_entries(dense.plan, dense.program, tables, watch)
+    kept = sum(map(len, possible.values()))
+    sparse = kept < min(
+        _SPARSE_PAYS_BELOW * sum(map(structure.entries, possible)), LARGEST_KEPT_ARENA
+    )
+    sparse &= all(map(len, possible.values()))
+    if not sparse and dense.program.arena_size > _LARGEST_FOLDED_ARENA:
+        return dense
+    plan = CalibrationPlan(structure, dense.plan.tree, folded=True)
+    inner = range(plan.given, plan.marginals.start) if sparse else ()
+    return Compiled(plan, watch, {s: possible[plan.scopes[s]] for s in inner if plan.scopes[s]})
+
+
+class _Planned:
+    """A structure's dense calibration, or the reason that it has none."""
+
+    def __init__(self, structure: Structure) -> None:
+        self._structure = structure
+        self._outcome: Compiled | str | None = None
+
+    def dense(self, watch: Watch) -> Compiled:
+        if self._outcome is None:
+            try:
+                self._outcome = _compile(self._structure, watch)
+            except TooLarge as error:
+                self._outcome = str(error)
+        if isinstance(self._outcome, str):
+            raise TooLarge(self._outcome)
+        return self._outcome
+
+
+class Tuning:
+    """What is known about one structure with one pattern of zeros."""
+
+    def __init__(self) -> None:
+        self.spent = 0
+        self.tuned: Compiled | None = None
+
+
+planned = functools.lru_cache(maxsize=16)(_Planned)
+
+
+@functools.lru_cache(maxsize=4)
+def tuning(structure: Structure, zeros: bytes) -> Tuning:
+    return Tuning()

@@ -1,0 +1,76 @@
+"""Makes the pictures in docs/images from the real window. It needs no display."""
+
+import os
+import tempfile
+from pathlib import Path
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.window import Window
+from pgmstudio.model.selection import Selection
+
+IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
+
+
+def settle(window: Window) -> None:
+    for _pass in range(4):
+        QApplication.processEvents()
+        while any(job.busy for job in window.findChildren(Job)):
+            QApplication.processEvents()
+
+
+def open_example(window: Window, name: str, **observed: str) -> None:
+    window.studio.session.history.setClean()
+    window.files.open_example(name)
+    settle(window)
+    for variable_name, state in observed.items():
+        variable = window.studio.session.model.variables[variable_name]
+        window.studio.commands.observe(variable.id, variable.states.index(state))
+
+
+def step_to(window: Window, method: str, position: int) -> None:
+    window.show_activity("steps")
+    window.steps.switch.choose(method)
+    settle(window)
+    window.steps.player.seek(position)
+
+
+def capture(window: Window, name: str) -> None:
+    settle(window)
+    window.grab().save(str(IMAGES / f"{name}.png"))
+
+
+def main() -> None:
+    QApplication([]).setStyle("Fusion")
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        preferences = Preferences(QSettings(f"{folder}/settings", QSettings.Format.IniFormat))
+        preferences.choose(theme="light", motion=False)
+        window = Window(preferences, Path(folder))
+        window.resize(1366, 768)
+        window.show()
+
+        open_example(window, "asia", xray="yes", dysp="yes")
+        session = window.studio.session
+        session.select(Selection((session.model.variables["dysp"].id,)))
+        capture(window, "query")
+
+        open_example(window, "burglary", J="true", M="true")
+        step_to(window, "belief-propagation", 8)
+        capture(window, "messages")
+
+        preferences.choose(theme="dark")
+        open_example(window, "extended-student")
+        step_to(window, "junction-tree", 24)
+        capture(window, "clique-tree")
+        session.history.setClean()
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
