@@ -1,10 +1,18 @@
 """Probabilistic graphical models: build, load, query and trace them. This imports no Qt."""
 
-from pgmstudio.api.asking import joint, k_best, marginals, most_probable, separated
+from pgmstudio.api.asking import joint, k_best, marginals, most_probable
+from pgmstudio.api.independence import independent, is_i_map, minimal_separator, separated
+from pgmstudio.api.shaping import close_box, convert, with_plate
 from pgmstudio.api.tracing import trace, with_clusters
 from pgmstudio.formats.examples import example, example_names
 from pgmstudio.formats.files import load, save
-from pgmstudio.model.build import bayesian_network, factor_graph, markov_network
+from pgmstudio.model.build import (
+    bayesian_network,
+    chain_graph,
+    factor_graph,
+    forney_graph,
+    markov_network,
+)
 from pgmstudio.model.errors import (
     Cancelled,
     Error,
@@ -24,17 +32,25 @@ __all__ = [
     "TooLarge",
     "Watch",
     "bayesian_network",
+    "chain_graph",
+    "close_box",
+    "convert",
     "example",
     "example_names",
     "factor_graph",
+    "forney_graph",
+    "independent",
+    "is_i_map",
     "joint",
     "k_best",
     "load",
     "marginals",
     "markov_network",
+    "minimal_separator",
     "most_probable",
     "save",
     "separated",
     "trace",
     "with_clusters",
+    "with_plate",
 ]

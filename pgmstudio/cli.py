@@ -71,13 +71,13 @@ def query(
 ) -> None:
     document = _model(model)
     findings = (document.evidence if saved_evidence else {}) | read_findings(
-        document.model, evidence
+        document.unrolled, evidence
     )
     answer = (pgm.most_probable if best else pgm.marginals)(document, findings, method=method)
     if as_json:
-        click.echo(json.dumps(reports.as_data(document.model, answer)))
+        click.echo(json.dumps(reports.as_data(document.unrolled, answer)))
     else:
-        click.echo(reports.as_text(document.model, answer, method, len(findings)))
+        click.echo(reports.as_text(document.unrolled, answer, method, len(findings)))
         if document.findings and not saved_evidence:
             click.echo(
                 _("The file's own findings were not applied; --saved-evidence applies them.")

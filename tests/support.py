@@ -108,3 +108,19 @@ def possible(seed, kind=None, most=7):
     evidence = random_evidence(seed, model)
     assume(brute_force(model, evidence).any())
     return model, evidence
+
+
+def random_chain_graph(seed):
+    """A chain graph, and the names in each of its components."""
+    rng = np.random.default_rng(seed)
+    names = [f"v{i}" for i in range(rng.integers(2, 8))]
+    cuts = np.flatnonzero(rng.random(len(names) - 1) < 0.5) + 1
+    groups = [group.tolist() for group in np.split(np.array(names), cuts)]
+    tables, potentials = [], []
+    for group in groups:
+        for position, name in enumerate(group):
+            parents = [other for other in names[: names.index(group[0])] if rng.random() < 0.3]
+            tables.append(([*parents, name], rng.dirichlet([1, 1], [2] * len(parents))))
+            if position:
+                potentials.append(([group[rng.integers(position)], name], rng.random(4) + 0.1))
+    return pgm.chain_graph(dict.fromkeys(names, 2), tables, potentials), groups

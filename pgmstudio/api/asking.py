@@ -2,43 +2,74 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Any
 
-from pgmstudio.graphs.separation import Condition, Influence
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
+from pgmstudio.inference.derived import whole_model
 from pgmstudio.inference.loopy import LoopyOptions
 from pgmstudio.inference.queries import DEFAULT_METHOD, DEFAULT_OPTIONS
 from pgmstudio.inference.ranking import ranked
 from pgmstudio.inference.results import Beliefs, Best
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
-from pgmstudio.model.evidence import Observation, read_evidence
+from pgmstudio.model.evidence import Evidence, Observation, read_evidence
 from pgmstudio.model.factor import Factor
+from pgmstudio.model.interventions import intervened
+from pgmstudio.model.model import Model
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 Observations = Mapping[str, Observation] | None
 Names = str | Iterable[str]
 
 
-def ids_of(model: Document, names: Names) -> Scope:
-    listed = [names] if isinstance(names, str) else list(names)
-    if len(set(listed)) < len(listed):
+def ids_of(model: Model, names: Names | None) -> Scope:
+    several = isinstance(names, Iterable) and not isinstance(names, str)
+    listed = [] if names is None else [*map(str, names)] if several else [str(names)]
+    ids = tuple(model.variable(name).id for name in listed)
+    if len(set(ids)) < len(ids):
         repeated = next(name for name in listed if listed.count(name) > 1)
         raise ModelError(_("{name} is named twice.").format(name=repeated))
-    return tuple(model.model.variable(name).id for name in listed)
+    return ids
+
+
+def question(
+    document: Document, evidence: Observations, do: Observations = None
+) -> tuple[Model, Evidence]:
+    """The plain model to ask, and the findings by id."""
+    model = whole_model(document)
+    findings = read_evidence(model, evidence)
+    if do:
+        setting = read_evidence(model, do)
+        if (
+            any(finding.state is None for finding in setting.values())
+            or setting.keys() & findings.keys()
+        ):
+            raise ModelError(
+                _(
+                    "An intervention sets a variable to one state, and that variable takes no "
+                    "other finding."
+                )
+            )
+        findings = {
+            **findings,
+            **{id: finding._replace(forced=True) for id, finding in setting.items()},
+        }
+    return intervened(model, findings), findings
 
 
 def marginals(
     model: Document,
     evidence: Observations = None,
     *,
+    do: Observations = None,
     method: str = DEFAULT_METHOD,
     watch: Watch = UNWATCHED,
     **loopy: Any,
 ) -> Beliefs:
-    """Every variable's distribution given the evidence.
+    """Every variable's distribution given the evidence, and with the variables in `do` set.
 
     Belief propagation takes `schedule`, `damping`, `tolerance` and `rounds`.
 
@@ -46,18 +77,21 @@ def marginals(
     >>> pgm.marginals(pgm.example("burglary"), {"J": "true", "M": "true"})["B"].round(3)
     array([0.716, 0.284])
     """
-    options = LoopyOptions(**loopy) if loopy else DEFAULT_OPTIONS
-    return queries.marginals(
-        model.model, read_evidence(model.model, evidence), method, options, watch
-    )
+    options = LoopyOptions.named(loopy) if loopy else DEFAULT_OPTIONS
+    return queries.marginals(*question(model, evidence, do), method, options, watch)
 
 
 def joint(
-    model: Document, variables: Names, evidence: Observations = None, *, watch: Watch = UNWATCHED
+    model: Document,
+    variables: Names,
+    evidence: Observations = None,
+    *,
+    do: Observations = None,
+    watch: Watch = UNWATCHED,
 ) -> Factor:
     """The exact distribution of several variables together; `.values` has an axis for each."""
-    findings = read_evidence(model.model, evidence)
-    return queries.joint(model.model, findings, ids_of(model, variables), watch)
+    plain, findings = question(model, evidence, do)
+    return queries.joint(plain, findings, ids_of(plain, variables), watch)
 
 
 def most_probable(
@@ -65,28 +99,26 @@ def most_probable(
     evidence: Observations = None,
     *,
     over: Names | None = None,
+    do: Observations = None,
     method: str = DEFAULT_METHOD,
     watch: Watch = UNWATCHED,
     **loopy: Any,
 ) -> Best:
     """The best assignment of all variables or, with the rest summed out, of those in `over`."""
-    findings = read_evidence(model.model, evidence)
-    ids = None if over is None else ids_of(model, over)
-    return queries.most_probable(model.model, findings, ids, method, LoopyOptions(**loopy), watch)
-
-
-def separated(model: Document, xs: Names, ys: Names, given: Names = ()) -> bool:
-    """Whether the graph makes `xs` independent of `ys` once `given` is observed."""
-    influence = Influence(model.model, ids_of(model, xs), Condition(set(ids_of(model, given))))
-    return influence.reached.isdisjoint(ids_of(model, ys))
+    plain, findings = question(model, evidence, do)
+    ids = None if over is None else ids_of(plain, over)
+    return queries.most_probable(plain, findings, ids, method, LoopyOptions.named(loopy), watch)
 
 
 def k_best(
-    model: Document, evidence: Observations = None, *, k: int, watch: Watch = UNWATCHED
+    model: Document,
+    evidence: Observations = None,
+    *,
+    k: int,
+    do: Observations = None,
+    watch: Watch = UNWATCHED,
 ) -> list[Best]:
     """The `k` most probable assignments, best first; fewer if fewer are possible."""
-    if k < 1:
-        raise ModelError(_("k must be at least 1."))
-    return list(
-        itertools.islice(ranked(model.model, read_evidence(model.model, evidence), watch), k)
-    )
+    if not isinstance(k, Integral) or k < 1:
+        raise ModelError(_("k must be a whole number, at least 1."))
+    return list(itertools.islice(ranked(*question(model, evidence, do), watch), k))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
-from pgmstudio.api.asking import Names, Observations, ids_of
+from pgmstudio.api.asking import Names, Observations, ids_of, question
 from pgmstudio.explain.faults import require_runnable
 from pgmstudio.graphs.clusters import ClusterGraph, bethe_graph, clique_tree
 from pgmstudio.graphs.sketches import bethe_sketch, cluster_graph, faults, sketch_of
@@ -22,9 +22,10 @@ from pgmstudio.inference.traces.enumerating import EnumerationTrace
 from pgmstudio.inference.traces.listed import PickedTrace
 from pgmstudio.inference.traces.propagation import propagate
 from pgmstudio.inference.traces.steps import Arithmetic, Trace
+from pgmstudio.model.decomposition import decomposed
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
-from pgmstudio.model.evidence import Evidence, read_evidence
+from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.sketch import Cluster, Sketch
 from pgmstudio.model.watch import UNWATCHED, Watch
@@ -47,7 +48,7 @@ def _order(run: _Run, order: str | Sequence[str]) -> Order:
 
 def _enumeration(run: _Run, query: Names = ()) -> Trace:
     return EnumerationTrace(
-        run.model, run.evidence, run.arithmetic, ids_of(run.document, query), run.watch
+        run.model, run.evidence, run.arithmetic, ids_of(run.model, query), run.watch
     )
 
 
@@ -57,7 +58,7 @@ def _elimination(
     order: str | Sequence[str] = "min-fill",
     prune: bool = False,
 ) -> Trace:
-    chosen, asked = _order(run, order), ids_of(run.document, query or ())
+    chosen, asked = _order(run, order), ids_of(run.model, query)
     if query is None and chosen.heuristic is None:
         settled = {
             *chosen.first,
@@ -78,11 +79,11 @@ def _junction_tree(
 ) -> Trace:
     structure = Structure.of(run.model)
     steps = affordable(run.model, eliminations(run.model, structure, _order(run, order)), run.watch)
-    tree, inside = clique_tree(structure, steps), ids_of(run.document, root)
+    tree, inside = clique_tree(structure, steps), ids_of(run.model, root)
     roots = [clique for clique, scope in enumerate(tree.scopes) if set(inside) <= set(scope)][:1]
     if not roots:
         raise ModelError(_("No clique holds all the variables of the root."))
-    asked = ids_of(run.document, query)
+    asked = ids_of(run.model, query)
     return CliqueTreeTrace(
         run.model, run.evidence, run.arithmetic, tree, roots, division, asked, run.watch
     )
@@ -129,7 +130,7 @@ def _belief_propagation(
     return _passing(
         run,
         graph,
-        [graph.variable_homes[id] for id in ids_of(run.document, root)],
+        [graph.variable_homes[id] for id in ids_of(run.model, root)],
         arcs,
         True,
         loopy,
@@ -138,7 +139,7 @@ def _belief_propagation(
 
 def _cluster_graph(
     run: _Run,
-    root: int = 1,
+    root: int | None = None,
     send: Iterable[tuple[int, int]] | None = None,
     allow_invalid: bool = False,
     **loopy: Any,
@@ -146,13 +147,15 @@ def _cluster_graph(
     sketch = sketch_of(run.document)
     graph, index = cluster_graph(run.model, sketch), {n: i for i, n in enumerate(sketch.clusters)}
     found = faults(run.model, graph)
+    if root is not None and root not in index:
+        raise ModelError(_("There is no cluster numbered {number}.").format(number=root))
     require_runnable(run.model, sketch, found, allow_invalid)
     arcs = (
         None
         if send is None
         else [(index.get(source, -1), index.get(target, -1)) for source, target in send]
     )
-    return _passing(run, graph, [index[root]] if root in index else [], arcs, not found, loopy)
+    return _passing(run, graph, [] if root is None else [index[root]], arcs, not found, loopy)
 
 
 TRACERS: dict[str, Callable[..., Trace]] = {
@@ -168,6 +171,7 @@ def trace(
     model: Document,
     evidence: Observations = None,
     *,
+    do: Observations = None,
     method: str = "belief-propagation",
     arithmetic: str = "sum-product",
     watch: Watch = UNWATCHED,
@@ -187,9 +191,9 @@ def trace(
         known[-1:] = ["compare", *(field.name for field in fields(LoopyOptions))]
     for name in options:
         require_known(name, known)
-    run = _Run(
-        model, model.model, read_evidence(model.model, evidence), Arithmetic(arithmetic), watch
-    )
+    plain, findings = question(model, evidence, do)
+    plain = decomposed(plain)
+    run = _Run(replace(model, model=plain), plain, findings, Arithmetic(arithmetic), watch)
     return TRACERS[method](run, **options)
 
 
@@ -203,14 +207,14 @@ def with_clusters(
 
     Without `sepsets`, the clusters are joined as a Bethe graph.
     """
-    sketch = Sketch()
+    sketch, clusters = Sketch(), list(clusters)
     for number, names in enumerate(clusters, 1):
         turn = 2 * math.pi * number / len(clusters)
         place = (
             round(65 * len(clusters) * math.sin(turn)),
             round(-45 * len(clusters) * math.cos(turn)),
         )
-        sketch = sketch.with_cluster(number, Cluster(ids_of(model, list(names)), place))
+        sketch = sketch.with_cluster(number, Cluster(ids_of(model.model, list(names)), place))
     numbers = [*(number for link in sepsets or () for number in link), *(homes or {}).values()]
     if not sketch.clusters.keys() >= set(numbers) or any(a == b for a, b in sepsets or ()):
         raise ModelError(
@@ -219,8 +223,12 @@ def with_clusters(
             )
         )
     for (a, b), names in (sepsets or {}).items():
-        sketch = sketch.with_sepset(a, b, ids_of(model, list(names)))
+        sketch = sketch.with_sepset(a, b, ids_of(model.model, list(names)))
     for index, home in (homes or {}).items():
+        if not 0 <= index < len(model.factors):
+            raise ModelError(
+                _("Factors are numbered from 0 to {last}.").format(last=len(model.factors) - 1)
+            )
         factor = model.factors[index]
         if not set(factor.ids) <= set(sketch.clusters[home].variables):
             raise ModelError(

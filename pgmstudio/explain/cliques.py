@@ -86,7 +86,7 @@ class CliqueTreeNarrator(MessageNarrator[CliqueTreeTrace]):
         if move.task is Task.UNDIRECT:
             title = (
                 _("Moralise: drop the arrows")
-                if self.model.directed
+                if self.model.has_arrows
                 else _("The graph of the factors")
             )
             return title, _("Two variables are now joined exactly when some factor mentions both.")

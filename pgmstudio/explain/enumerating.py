@@ -22,8 +22,8 @@ class EnumerationNarrator(Narrator[EnumerationTrace]):
         return Explanation(
             _("The joint has {count} rows").format(count=count_text(self.trace.rows)),
             _(
-                "Each row is the product of one entry from every table. Then keep the rows that "
-                "agree with the evidence, add them up, and normalise."
+                "Each row is the product of one entry from every table. The answer comes from the "
+                "rows that agree with the evidence."
             ),
         )
 

@@ -36,7 +36,7 @@ def verdict(model: Model, x: int, y: int | None, condition: Condition) -> Verdic
     )
     if y is None:
         return Verdict(reach, "", [], None, [], influenced)
-    trail = influence.trail_to(y)
+    trail = influence.trail_to([y])
     if model.directed:
         headline = _("{x} and {y} are d-connected") if trail else _("{x} and {y} are d-separated")
     else:

@@ -188,12 +188,8 @@ class Narrator(ABC, Generic[_Trace]):
         if term.origin is Origin.TABLE:
             whole = self.model.factor_by_id[term.factor.id]
             return [Span(names.factor(whole, {id: self.observed[id] for id in term.reduced}))]
-        return [
-            Span(
-                ("λ" if term.origin is Origin.FINDING else self.result_symbol(term.step)) + scope,
-                tone,
-            )
-        ]
+        letters = {Origin.FINDING: "λ", Origin.ONES: "1"}
+        return [Span((letters.get(term.origin) or self.result_symbol(term.step)) + scope, tone)]
 
     def result_formula(self, index: int, sheet: Worksheet) -> Formula:
         scope = sheet.names.all(sheet.step.outcome.variables)
@@ -317,7 +313,7 @@ class Narrator(ABC, Generic[_Trace]):
         )
 
     def total_text(self, log_z: float, notation: Notation) -> str:
-        if self.model.directed:
+        if self.model.has_arrows:
             text = _("P(evidence) = {value}") if self.trace.evidence else "Z = {value}"
         else:
             text = _("Z with evidence = {value}") if self.trace.evidence else "Z = {value}"

@@ -87,9 +87,13 @@ class MessageNarrator(Narrator[_Trace]):
             )
         else:
             sentence = _(
-                "With loops, no node can wait for all its neighbours. Every message starts uniform "
-                "and is sent again each round, until none changes. The beliefs are approximate."
+                "Every message starts uniform and is sent again each round, until none changes. "
+                "The beliefs are approximate."
             )
+            if not trace.graph.is_forest:
+                sentence = (
+                    _("With loops, no node can wait for all its neighbours.") + " " + sentence
+                )
         count = len(trace.sending)
         return Explanation(
             ngettext("{count:,} message to pass", "{count:,} messages to pass", count).format(

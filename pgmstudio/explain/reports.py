@@ -38,7 +38,7 @@ def normaliser(
     """P(evidence), Z, or both."""
     sign = "=" if beliefs.exact else "≈"
     probability = _("P(evidence) {sign} {value}")
-    if model.directed:
+    if model.has_arrows:
         return [probability.format(sign=sign, value=from_log(beliefs.log_z, 3))] if findings else []
     name = _("Z with evidence") if findings else "Z"
     parts = [f"{name} {sign} {from_log(beliefs.log_z)}"]

@@ -11,6 +11,8 @@ def kind_name(kind: Kind) -> str:
         Kind.BAYESIAN_NETWORK: _("Bayesian network"),
         Kind.MARKOV_NETWORK: _("Markov network"),
         Kind.FACTOR_GRAPH: _("Factor graph"),
+        Kind.FORNEY_GRAPH: _("Forney graph"),
+        Kind.CHAIN_GRAPH: _("Chain graph"),
     }[kind]
 
 

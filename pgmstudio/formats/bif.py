@@ -16,6 +16,7 @@ from pgmstudio.model.factor import Factor, configuration, factor_title, neutral_
 from pgmstudio.model.limits import check_model_size, table_size
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.table import Floats
+from pgmstudio.model.validity import checked
 from pgmstudio.model.variable import Variable
 
 
@@ -165,7 +166,7 @@ class _Reader(Scanner):
                     table = neutral_table(family, True, filled=False)
                 factors.append(Factor(id, tuple(family), table, conditional=True))
         try:
-            return Model(Kind.BAYESIAN_NETWORK, self.variables.values(), factors).checked()
+            return checked(Model(Kind.BAYESIAN_NETWORK, self.variables.values(), factors))
         except CycleError as error:
             names = list(self.variables)
             raise self.error(

@@ -3,25 +3,33 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from dataclasses import fields
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from pgmstudio.graphs.equivalence import graph_only
 from pgmstudio.i18n import _
+from pgmstudio.inference.derived import derived
 from pgmstudio.model.document import Document, Note, Style
 from pgmstudio.model.errors import FileError, ModelError
 from pgmstudio.model.evidence import Finding, finding_for
 from pgmstudio.model.factor import Factor
+from pgmstudio.model.frames import Frame, Frames
+from pgmstudio.model.ids import OWN, copy_id, copy_indices, template_of
+from pgmstudio.model.limits import MAX_NESTING, MAX_VARIABLES
 from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.rules import RULES, Rule
 from pgmstudio.model.sketch import Cluster, Sketch
-from pgmstudio.model.table import Table
+from pgmstudio.model.table import FactorKind, Table
+from pgmstudio.model.validity import checked
 from pgmstudio.model.variable import Variable
 
 FORMAT_VERSION = 1
 SIGNATURE = re.compile(r"\A\s*\{")
 
-_Id = Annotated[int, Meta(ge=0, lt=2**31)]
+_Id = Annotated[int, Meta(ge=0, lt=OWN)]
 _Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
 _Point = tuple[_Coordinate, _Coordinate]
 
@@ -37,7 +45,6 @@ class _Variable(_Record):
     label: str = ""
     comment: str = ""
     position: _Point | None = None
-    finding: str | tuple[float, ...] | None = None
 
 
 class _Factor(_Record, kw_only=True):
@@ -47,7 +54,29 @@ class _Factor(_Record, kw_only=True):
     conditional: bool = False
     position: _Point | None = None
     filled: bool = True
-    values: list[float]
+    values: list[float] | None = None
+    rule: str = ""
+    parameters: dict[str, Any] = {}
+
+
+class _Finding(_Record):
+    """`copy` counts from 0 in each plate round the variable, outermost first."""
+
+    variable: str
+    value: str | tuple[float, ...]
+    copy: Annotated[
+        list[Annotated[int, Meta(ge=0, lt=MAX_VARIABLES)]], Meta(max_length=MAX_NESTING)
+    ] = []
+    forced: bool = False
+
+
+class _Frame(_Record):
+    id: _Id
+    name: str
+    members: list[_Id]
+    count: int = 1
+    closed: bool = False
+    maximises: bool = False
 
 
 class _Note(_Record):
@@ -81,7 +110,10 @@ class _File(_Record, kw_only=True):
     style: Style = Style()
     variables: list[_Variable]
     factors: list[_Factor]
+    findings: list[_Finding] = []
     notes: list[_Note] = []
+    frames: list[_Frame] | None = None
+    rival: list[tuple[str, Literal["->", "--"], str]] | None = None
     clusters: list[_Cluster] | None = None
     sepsets: list[_Sepset] | None = None
 
@@ -96,9 +128,7 @@ def write(document: Document) -> bytes:
         next_id=model.next_id,
         style=document.style,
         variables=[
-            _Variable(
-                id, v.name, v.states, v.label, v.comment, positions.get(id), _finding(document, v)
-            )
+            _Variable(id, v.name, v.states, v.label, v.comment, positions.get(id))
             for id, v in model.variable_by_id.items()
         ],
         factors=[
@@ -109,9 +139,21 @@ def write(document: Document) -> bytes:
                 conditional=factor.conditional,
                 position=positions.get(factor.id),
                 filled=factor.kind.filled,
-                values=factor.kind.entries.tolist(),
+                **_numbers(factor),
             )
             for factor in model.factors
+        ],
+        findings=[_finding(model, id, finding) for id, finding in document.findings.items()],
+        frames=[
+            _Frame(id, f.name, sorted(f.members), f.count, f.closed, f.maximises)
+            for id, f in document.frames.items()
+        ]
+        or None,
+        rival=None
+        if document.rival is None
+        else [
+            (model.variable_by_id[a].name, "->" if arrow else "--", model.variable_by_id[b].name)
+            for a, b, arrow in document.rival
         ],
         notes=[_Note(id, *note) for id, note in document.notes.items()],
     )
@@ -131,25 +173,32 @@ def write(document: Document) -> bytes:
     return _one_record_a_line(record)
 
 
-def _finding(document: Document, variable: Variable) -> str | tuple[float, ...] | None:
-    finding = document.findings.get(variable.id)
-    if finding is None:
-        return None
-    return finding.weights if finding.state is None else variable.states[finding.state]
+def _numbers(factor: Factor) -> dict[str, Any]:
+    if not isinstance(factor.kind, Rule):
+        return {"values": factor.kind.entries.tolist()}
+    name = next(name for name, rule in RULES.items() if type(factor.kind) is rule)
+    parameters = {field.name: getattr(factor.kind, field.name) for field in fields(factor.kind)[1:]}
+    return {"rule": name, "parameters": parameters}
+
+
+def _finding(model: Model, id: int, finding: Finding) -> _Finding:
+    variable = model.variable_by_id[template_of(id)]
+    value = finding.weights if finding.state is None else variable.states[finding.state]
+    return _Finding(variable.name, value, copy_indices(id), finding.forced)
 
 
 def _one_record_a_line(record: _File) -> bytes:
     def line(value: object) -> bytes:
         return msgspec.json.format(msgspec.json.encode(value, enc_hook=float), indent=0)
 
-    fields = []
+    lines = []
     for name, value in msgspec.structs.asdict(record).items():
         if value is None:
             continue
         listed = isinstance(value, list) and value
         text = b"[\n    %s\n  ]" % b",\n    ".join(map(line, value)) if listed else line(value)
-        fields.append(b"  %s: %s" % (line(name), text))
-    return b"{\n%s\n}\n" % b",\n".join(fields)
+        lines.append(b"  %s: %s" % (line(name), text))
+    return b"{\n%s\n}\n" % b",\n".join(lines)
 
 
 def read(text: str) -> Document:
@@ -179,9 +228,9 @@ def _line(data: bytes, error: msgspec.DecodeError) -> int | None:
 
 def _record_line(data: bytes, field: str, index: int) -> int | None:
     try:
-        fields = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
-        records = msgspec.json.decode(fields[field], type=list[msgspec.Raw])
-        return 1 + data.count(b"\n", 0, data.find(records[index], data.find(fields[field])))
+        parts = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+        records = msgspec.json.decode(parts[field], type=list[msgspec.Raw])
+        return 1 + data.count(b"\n", 0, data.find(records[index], data.find(parts[field])))
     except (msgspec.DecodeError, IndexError):
         # The field is given twice, and the fault was in the first.
         return None
@@ -203,8 +252,6 @@ def _document(record: _File, data: bytes) -> Document:
             variables.append(
                 Variable(saved.id, saved.name, saved.states, saved.label, saved.comment)
             )
-            if saved.finding is not None:
-                findings[saved.id] = finding_for(variables[-1], saved.finding)
     model = Model(record.kind, variables, next_id=record.next_id)
     for index, factor in enumerate(record.factors):
         with _blaming(data, "factors", index):
@@ -212,8 +259,15 @@ def _document(record: _File, data: bytes) -> Document:
     if len({note.id for note in record.notes}) < len(record.notes):
         raise FileError(_("Two notes have the same id."))
     placed: list[_Variable | _Factor] = [*record.variables, *record.factors]
-    model = model.changed(factors=factors).checked()
-    return Document(
+    model = checked(model.changed(factors=factors))
+    for index, found in enumerate(record.findings):
+        with _blaming(data, "findings", index):
+            variable = model.variable(found.variable)
+            finding = finding_for(variable, found.value)
+            if found.forced and finding.state is None:
+                raise ModelError(_("An intervention sets a variable to one state."))
+            findings[copy_id(variable.id, found.copy)] = finding._replace(forced=found.forced)
+    document = Document(
         model,
         record.title,
         record.description,
@@ -222,7 +276,37 @@ def _document(record: _File, data: bytes) -> Document:
         findings,
         record.style,
         None if record.clusters is None else _sketch(model, record, data),
+        _frames(model, record),
+        None
+        if record.rival is None
+        else tuple(
+            (model.variable(a).id, model.variable(b).id, edge == "->")
+            for a, edge, b in record.rival
+        ),
     )
+    graph_only(model, document.rival or ())
+    derived(document)
+    return document
+
+
+def _frames(model: Model, record: _File) -> Frames:
+    saved = record.frames or []
+    frames = {
+        f.id: Frame(f.name, frozenset(f.members), f.count, f.closed, f.maximises) for f in saved
+    }
+    taken = model.variable_by_id.keys() | model.factor_by_id.keys()
+    if len(frames) < len(saved) or any(id in taken or id >= model.next_id for id in frames):
+        raise ModelError(_("Each plate or box needs an id of its own, below next_id."))
+    boxes = model.kind is Kind.FORNEY_GRAPH
+    if any(
+        not f.members <= (taken if boxes else model.variable_by_id.keys())
+        or (f.closed and not boxes)
+        for f in frames.values()
+    ):
+        raise ModelError(
+            _("A plate holds variables of the model, and only a Forney graph has boxes.")
+        )
+    return frames
 
 
 def _sketch(model: Model, record: _File, data: bytes) -> Sketch:
@@ -253,5 +337,18 @@ def _factor(model: Model, record: _Factor) -> Factor:
     if record.conditional and not record.scope:
         raise ModelError(_("A conditional table needs a variable."))
     variables = tuple(map(model.variable, record.scope))
-    table = Table(record.values, filled=record.filled)
-    return Factor(record.id, variables, table, record.conditional, record.name)
+    if record.values is not None and not record.rule:
+        kind: FactorKind = Table(record.values, filled=record.filled)
+    elif record.values is None and record.rule in RULES:
+        shape = [len(variable.states) for variable in variables]
+        try:
+            kind = msgspec.convert({**record.parameters, "shape": shape}, RULES[record.rule])
+        except msgspec.ValidationError as error:
+            raise ModelError(str(error)) from None
+    else:
+        raise ModelError(
+            _("A factor has either values or one of the rules {names}.").format(
+                names=", ".join(RULES)
+            )
+        )
+    return Factor(record.id, variables, kind, record.conditional, record.name)

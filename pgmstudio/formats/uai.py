@@ -16,6 +16,7 @@ from pgmstudio.model.factor import Factor
 from pgmstudio.model.limits import check_model_size, check_state_count, table_size
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.table import Table
+from pgmstudio.model.validity import checked
 from pgmstudio.model.variable import Variable
 
 SIGNATURE = re.compile(r"(?im)^[ \t]*(BAYES|MARKOV)\s+(\d|#)")
@@ -107,7 +108,7 @@ def _directed_if_possible(model: Model) -> Model:
     cpts = [replace(factor, conditional=True, name="") for factor in model.factors]
     if not any(cpt.faulty_rows.size for cpt in cpts):
         with contextlib.suppress(ModelError):
-            return Model(Kind.BAYESIAN_NETWORK, model.variables.values(), cpts).checked()
+            return checked(Model(Kind.BAYESIAN_NETWORK, model.variables.values(), cpts))
     return model
 
 

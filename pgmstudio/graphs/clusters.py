@@ -122,7 +122,9 @@ def bethe_graph(structure: Structure) -> ClusterGraph:
 def clique_tree(
     structure: Structure, steps: Sequence[Elimination], merged: bool = True
 ) -> ClusterGraph:
-    """The forest that a complete elimination induces; `merged` absorbs non-maximal cliques.
+    """The tree that a complete elimination induces; `merged` absorbs non-maximal cliques.
+
+    Unconnected parts are joined by empty sepsets.
 
     >>> from pgmstudio.graphs.triangulation import triangulate
     >>> chain = Structure({0: 2, 1: 2, 2: 2}, [(0, 1), (1, 2)])
@@ -134,6 +136,7 @@ def clique_tree(
     scopes: list[Scope] = []
     links: list[Link] = []
     cluster_of: dict[int, int] = {}
+    roots: list[int] = []
     for variable, neighbours, _fill, _entries in steps:
         children = waiting.pop(variable, [])
         covering = [child for child, sepset in children if merged and len(sepset) > len(neighbours)]
@@ -145,8 +148,11 @@ def clique_tree(
             waiting.setdefault(min(neighbours, key=when.__getitem__), []).append(
                 (cluster, neighbours)
             )
+        else:
+            roots.append(cluster)
     if not scopes:
         scopes.append(())
+    links += [Link(root, roots[-1], ()) for root in roots[:-1]]
     factor_homes = tuple(
         cluster_of[min(scope, key=when.__getitem__)] if scope else 0 for scope in structure.scopes
     )

@@ -67,14 +67,23 @@ def _card_sizes(document: Document, scale: float = 1) -> dict[int, Size]:
 def laid_out(document: Document, scale: float = 1, watch: Watch = UNWATCHED) -> Document:
     """Layered if directed, force-directed otherwise, for cards `scale` times the usual size."""
     model, sizes = document.model, _card_sizes(document, scale)
-    if model.kind is Kind.FACTOR_GRAPH:
+    if model.kind is Kind.FORNEY_GRAPH:
+        sizes = dict.fromkeys(sizes, (60 * scale, 40 * scale))
+    if model.draws_factors:
         sizes |= dict.fromkeys(model.factor_by_id, (FACTOR_SIDE * scale,) * 2)
-    return replace(document, positions=arrange(sizes, model.edges, model.directed, watch))
+    return replace(document, positions={}).with_positions(
+        arrange(sizes, model.edges, model.directed, watch)
+    )
 
 
 def placed(document: Document, scale: float = 1, watch: Watch = UNWATCHED) -> Document:
     """The document, laid out if any variable has no position."""
-    complete = document.positions.keys() >= document.model.variable_by_id.keys()
+    model = document.model
+    needed = [
+        *model.variable_by_id,
+        *(model.factor_by_id if model.kind is Kind.FORNEY_GRAPH else ()),
+    ]
+    complete = all(id in document.positions for id in needed)
     return document if complete else laid_out(document, scale, watch)
 
 

@@ -19,6 +19,7 @@ _HOPELESS_DEGREE = 64
 HOPELESS_ENTRIES = 2**40
 # One cost evaluation takes about as long as calibrating this many table entries.
 _ENTRIES_PER_EVALUATION = 900
+_MOST_ATTEMPTS = 200
 _MOST_EVALUATIONS = 400_000
 
 
@@ -53,14 +54,15 @@ class EliminationGraph:
         around = adjacent.pop(variable)
         neighbours = tuple(sorted(around))
         fill: list[tuple[int, int]] = []
+        entries = self.structure.sizes[variable] * self.structure.entries(neighbours)
         for a in neighbours:
             adjacent[a].discard(variable)
-            missing = around - adjacent[a]
+            # Every caller gives up at a hopeless table, whose fill edges could be millions.
+            missing = around - adjacent[a] if entries <= HOPELESS_ENTRIES else set()
             if len(missing) > 1:
                 missing.discard(a)
                 fill += [(a, b) for b in sorted(missing) if a < b]
                 adjacent[a] |= missing
-        entries = self.structure.sizes[variable] * self.structure.entries(neighbours)
         return Elimination(variable, neighbours, tuple(fill), entries)
 
     def cost(self, variable: int, heuristic: Heuristic) -> int:
@@ -143,7 +145,7 @@ def triangulate(
     best: list[Elimination] = []
     simplicial: list[Elimination] = []
     least, evaluations = math.inf, 0
-    for heuristic, noise in attempts:
+    for heuristic, noise in itertools.islice(attempts, _MOST_ATTEMPTS):
         graph = EliminationGraph(structure, [step.variable for step in simplicial])
         steps, total = list(simplicial), total_entries(simplicial)
         for step in itertools.chain.from_iterable(
@@ -158,7 +160,9 @@ def triangulate(
             simplicial = list(itertools.takewhile(lambda step: not step.fill, steps))
         if total < least:
             best, least = steps, total
-        evaluations += graph.evaluations + len(simplicial)
+        evaluations += (
+            graph.evaluations + len(structure.sizes) + sum(len(step.fill) for step in steps) // 4
+        )
         budget = min(min(least, HOPELESS_ENTRIES) / _ENTRIES_PER_EVALUATION, _MOST_EVALUATIONS)
         if least > HOPELESS_ENTRIES:
             budget /= 20

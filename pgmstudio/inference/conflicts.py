@@ -16,14 +16,21 @@ _MOST_NAMED = 12
 
 def impossible(model: Model, evidence: Evidence, watch: Watch) -> ImpossibleEvidence:
     """The error for evidence of probability 0, naming findings of which none can be spared."""
-    conflict = list(evidence)
-    with contextlib.suppress(TooLarge):
-        conflict = _irreducible(model, evidence, watch)
+    conflict, pinned_down = (
+        [id for id, found in evidence.items() if not any(found.weights)][:1],
+        True,
+    )
+    try:
+        conflict = conflict or _irreducible(model, evidence, watch)
+    except TooLarge:
+        conflict, pinned_down = [id for id, found in evidence.items() if 0 in found.weights], False
     variables = [variable for id, variable in model.variable_by_id.items() if id in conflict]
     findings = [evidence[v.id].describe(v) for v in variables[:_MOST_NAMED]]
     listed = "; ".join(findings if len(variables) <= _MOST_NAMED else [*findings, "…"])
     if not variables:
         message = _("The tables give every assignment the weight 0, so there is no distribution.")
+    elif not pinned_down or len(variables) > _MOST_NAMED:
+        message = _("The evidence is impossible. The conflict is among these findings: {findings}.")
     elif len(variables) == 1:
         message = _("The evidence is impossible: {findings} has probability 0.")
     else:
@@ -34,7 +41,7 @@ def impossible(model: Model, evidence: Evidence, watch: Watch) -> ImpossibleEvid
 def require_possible(model: Model, evidence: Evidence, watch: Watch) -> None:
     """For a run that would find out only at its end. A model too large to check passes."""
     with contextlib.suppress(TooLarge):
-        zeros = any(0 in finding.weights for finding in evidence.values()) or not model.directed
+        zeros = any(0 in finding.weights for finding in evidence.values()) or not model.has_arrows
         if zeros and junction_tree(model).log_z(evidence, watch) == -math.inf:
             raise impossible(model, evidence, watch)
 

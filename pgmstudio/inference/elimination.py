@@ -11,7 +11,7 @@ from pgmstudio.inference.enumeration import DERIVED
 from pgmstudio.inference.plan import Plan
 from pgmstudio.inference.problem import hard_states, problem_of, without_barren
 from pgmstudio.inference.program import Program, require_memory
-from pgmstudio.inference.runner import MAX_PRODUCT, SUM_PRODUCT, Runner, batches
+from pgmstudio.inference.runner import MAX_PRODUCT, SUM_PRODUCT, Computed, Runner, Semiring, batches
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.limits import table_size
@@ -76,25 +76,35 @@ class EliminationPlan(Plan):
         self.answer = self.add([self.result], query, normalised=True)
 
 
-def joint(
-    model: Model, evidence: Evidence, query: Scope, watch: Watch = UNWATCHED
-) -> tuple[Factor, float]:
-    """The distribution of these variables together, and ln Z."""
-    variables = tuple(model.variable_by_id[id] for id in query)
-    table_size((len(variable.states) for variable in variables), _("the joint"))
+def summary(
+    model: Model, evidence: Evidence, query: Scope, semiring: Semiring, watch: Watch = UNWATCHED
+) -> tuple[Computed, Computed, float]:
+    """The model summed or maximised down to `query`: as it is, normalised, and ln of its total."""
+    table_size((len(model.variable_by_id[id].states) for id in query), _("the joint"))
     observed = {id: state for id, state in hard_states(evidence).items() if id not in query}
-    problem = problem_of(without_barren(model, [*query, *evidence])).sliced(observed)
+    problem = problem_of(model).sliced(observed)
     others = problem.structure.sizes.keys() - query
     order = [step.variable for step in affordable_order(problem.structure, [others], watch)]
     plan = EliminationPlan(problem.structure, order, query, evidence)
     program = Program(plan, watch=watch)
 
-    def work(runner: Runner) -> tuple[Factor, float]:
+    def work(runner: Runner) -> tuple[Computed, Computed, float]:
         runner.run_all(batches(program, range(len(plan.steps))), watch)
-        table = Table(runner.read(plan.answer).entries)
-        return Factor(DERIVED, variables, table), runner.log_of(plan.total)
+        return runner.read(plan.result), runner.read(plan.answer), runner.log_of(plan.total)
 
-    return problem.solve(program, SUM_PRODUCT, evidence, work)
+    return problem.solve(program, semiring, evidence, work)
+
+
+def joint(
+    model: Model, evidence: Evidence, query: Scope, watch: Watch = UNWATCHED
+) -> tuple[Factor, float]:
+    """The distribution of these variables together, and ln Z."""
+    _raw, answer, log_z = summary(
+        without_barren(model, [*query, *evidence]), evidence, query, SUM_PRODUCT, watch
+    )
+    return Factor(
+        DERIVED, tuple(model.variable_by_id[id] for id in query), Table(answer.entries)
+    ), log_z
 
 
 def marginals(model: Model, evidence: Evidence, watch: Watch = UNWATCHED) -> tuple[Floats, float]:
@@ -110,7 +120,9 @@ def most_probable(
     observed = hard_states(evidence)
     problem = problem_of(without_barren(model, [*over, *evidence])).sliced(observed)
     free = problem.structure.sizes.keys()
-    summed, maximised = free - over, free & set(over)
+    # Hidden variables follow from the others, so when none of those is summed they need not be.
+    summed = free - over if model.variable_by_id.keys() - over - observed.keys() else set()
+    maximised = free - summed
     order = [s.variable for s in affordable_order(problem.structure, [summed, maximised], watch)]
     plan = EliminationPlan(problem.structure, order, (), evidence, summed, maximised)
     program = Program(plan, watch=watch)

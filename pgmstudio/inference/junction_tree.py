@@ -33,6 +33,8 @@ class JunctionTree:
         self._planned = planned(problem.structure)
         self._tuning = tuning(problem.structure, np.packbits(problem.tables > 0).tobytes())
         self._worth_slicing = 3 * _PLANNING_COST * len(model.variables)
+        self._own_states = sum(len(variable.states) for variable in model.variables.values())
+        self._hides_nothing = len(problem.structure.sizes) == len(model.variables)
         self._dense: Calibrator | None = None
         self._tuned: Calibrator | None = None
         self._settled: Calibrator | None = None
@@ -97,7 +99,11 @@ class JunctionTree:
                     if known.tuned is dense.compiled
                     else Calibrator(self._problem, known.tuned)
                 )
-                self._settled = self._tuned if known.tuned.cost <= self._worth_slicing else None
+                self._settled = (
+                    self._tuned
+                    if known.tuned.cost <= self._worth_slicing and self._hides_nothing
+                    else None
+                )
 
     def _choose(self, evidence: Evidence, watch: Watch, dense: bool = False) -> Calibrator:
         observed = hard_states(evidence)
@@ -119,15 +125,15 @@ class JunctionTree:
         return Calibrator(problem, planned(problem.structure).dense(watch))
 
     def _with_observed(self, flat: Floats, calibrator: Calibrator, evidence: Evidence) -> Floats:
-        """Put back the variables that were sliced out."""
+        """Put back the variables that were sliced out, and leave out the hidden ones."""
         if calibrator.problem is self._problem:
-            return flat
+            return flat[: self._own_states]
         sizes, solved = self._problem.structure.sizes, calibrator.problem.structure.sizes
         computed = np.repeat([id in solved for id in sizes], list(sizes.values()))
         whole = np.empty(len(computed))
         whole[computed] = flat
         whole[~computed] = [w for id in sizes if id not in solved for w in evidence[id].weights]
-        return whole
+        return whole[: self._own_states]
 
 
 junction_tree = functools.lru_cache(maxsize=3)(JunctionTree)

@@ -52,7 +52,9 @@ def _log_add(a: float, b: float) -> float:
 
 
 @_kernel
-def _rescale(arena: Any, bits: Any, at: Any, size: Any, slot: Any, scale: Any, floor: Any) -> bool:
+def _rescale(arena: Any, bits: Any, slots: Any, slot: Any, scale: Any, floor: Any) -> bool:
+    """Bring the largest entry near 1, unless the table is normalised, and find the true floor."""
+    at, size, normalised = slots[slot, 0], slots[slot, 1], slots[slot, 2]
     # Positive floats sort as their bits do, and subtracting 1 sends zero to the top.
     one = _index(1)
     most, least = _index(0), ~_index(0)
@@ -62,7 +64,7 @@ def _rescale(arena: Any, bits: Any, at: Any, size: Any, slot: Any, scale: Any, f
     if most == 0:
         floor[slot] = 0
         return True
-    shift = np.int64((most - one) >> _index(52)) - 1022
+    shift = 0 if normalised else np.int64((most - one) >> _index(52)) - 1022
     exponent = np.int64((least + one) >> _index(52))
     floor[slot] = exponent - 1023 - shift
     if exponent == 0 or floor[slot] < _LOWEST:
@@ -241,8 +243,8 @@ def run(
                     continue
                 risky = left >= 0 and not logs and floor[left] + floor[right] < _LOWEST
                 if risky and not (
-                    _rescale(arena, bits, left_at, size, left, scale, floor)
-                    and _rescale(arena, bits, right_at, slots[right, 1], right, scale, floor)
+                    _rescale(arena, bits, slots, left, scale, floor)
+                    and _rescale(arena, bits, slots, right, scale, floor)
                     and floor[left] + floor[right] >= _LOWEST
                 ):
                     return -1.0
@@ -276,7 +278,7 @@ def run(
                     rescaled |= arena[at + i] != (0.0 if logs else 1.0)
                 scale[out] = 0
                 floor[out] = 0 if rescaled else _ALL_ONES
-            if rescaled and not logs and not _rescale(arena, bits, at, size, out, scale, floor):
+            if rescaled and not logs and not _rescale(arena, bits, slots, out, scale, floor):
                 return -1.0
     return residual
 

@@ -1,10 +1,13 @@
 """Loopy propagation: schedules, and the loop that runs one until it settles."""
 
 import functools
+import math
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
 from enum import StrEnum
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +21,7 @@ from pgmstudio.model.watch import Watch
 
 MAX_ROUNDS = 100_000
 _LONGEST_PERIOD = 8
+_ROUNDS_FOR_ZEROS = 20
 
 
 class Schedule(StrEnum):
@@ -35,6 +39,15 @@ class LoopyOptions:
     tolerance: float = 1e-8
     rounds: int = 200
 
+    @classmethod
+    def named(cls, options: Mapping[str, Any]) -> "LoopyOptions":
+        known = [field.name for field in fields(cls)]
+        for name in options.keys() - known:
+            raise ModelError(
+                _("“{name}” is not one of {names}.").format(name=name, names=", ".join(known))
+            )
+        return cls(**options)
+
     def __post_init__(self) -> None:
         if self.schedule not in list(Schedule):
             names = ", ".join(Schedule)
@@ -43,9 +56,11 @@ class LoopyOptions:
             raise ModelError(_("Damping is at least 0 and less than 1."))
         if not self.tolerance >= 0:
             raise ModelError(_("The tolerance cannot be negative."))
-        if not 1 <= self.rounds <= MAX_ROUNDS:
+        if not (isinstance(self.rounds, Integral) and 1 <= self.rounds <= MAX_ROUNDS):
             raise ModelError(
-                _("The number of rounds is from 1 to {most:,}.").format(most=MAX_ROUNDS)
+                _("The number of rounds is a whole number from 1 to {most:,}.").format(
+                    most=MAX_ROUNDS
+                )
             )
 
 
@@ -105,7 +120,7 @@ def _residual_rounds(
     plan: LoopyPlan, runner: Runner, tolerance: float, watch: Watch
 ) -> Iterator[tuple[Round, float]]:
     """Always send the message that would change most. A round is as many as there are arcs."""
-    residuals = np.zeros(len(plan.arcs))
+    residuals, urgency = np.zeros((2, len(plan.arcs)))
     offsets = runner.program.offsets
 
     @functools.cache
@@ -121,6 +136,9 @@ def _residual_rounds(
             runner.probabilities(slots[numbers]) for slots in (plan.messages, plan.proposals)
         )
         residuals[numbers] = np.maximum.reduceat(np.abs(new - old), starts)
+        # A tiny entry that changes by a large factor can still decide a belief, so it is sent too.
+        shifted = np.logical_or.reduceat(np.abs(new - old) > 1e-3 * np.maximum(new, old), starts)
+        urgency[numbers] = np.maximum(residuals[numbers], 2 * tolerance * shifted)
 
     def propose(cluster: int) -> None:
         runner.run(leaving(cluster)[1])
@@ -130,9 +148,7 @@ def _residual_rounds(
         propose(cluster)
     while True:
         sent: list[int] = []
-        while (
-            len(sent) < len(plan.arcs) and residuals[message := int(residuals.argmax())] > tolerance
-        ):
+        while len(sent) < len(plan.arcs) and urgency[message := int(urgency.argmax())] > tolerance:
             watch.check()
             runner.run(np.array([plan.commit[message]]))
             sent.append(message)
@@ -149,6 +165,13 @@ def iterate(
     after_round: Callable[[Round, float], None] | None = None,
 ) -> Convergence:
     """Start from uniform messages and run rounds until the residual is within the tolerance."""
+    if options.damping:
+        # Damping never lets a message reach 0, which would hide impossible evidence.
+        undamped = LoopyOptions(Schedule.SEQUENTIAL, rounds=min(options.rounds, _ROUNDS_FOR_ZEROS))
+        ending = iterate(plan, runner, undamped, watch)
+        runner.run(np.array(plan.read_all, np.int64))
+        if runner.log_of(plan.total) == -math.inf:
+            return ending
     runner.make_uniform(plan.messages)
     runner.damping = options.damping
     if options.schedule == Schedule.RESIDUAL:

@@ -13,9 +13,9 @@ from pgmstudio.inference.plan import Plan, Update
 Arc: TypeAlias = tuple[int, int]
 """A message's source and target clusters."""
 
-# A small cluster with many neighbours shares partial products, or its work would be quadratic.
+# A cluster with many neighbours shares partial products, or its work would be quadratic.
 _MANY_NEIGHBOURS = 12
-_SMALL_CLUSTER = 4096
+_MOST_SHARED_ENTRIES = 2**23
 
 
 class MessagePlan(Plan):
@@ -49,7 +49,10 @@ class MessagePlan(Plan):
     def _inputs_towards(self, cluster: int, targets: Sequence[int]) -> list[list[int]]:
         """The inputs of each of these messages, after adding any steps that they share."""
         scope = self.graph.scopes[cluster]
-        if len(targets) < _MANY_NEIGHBOURS or self.structure.entries(scope) > _SMALL_CLUSTER:
+        if (
+            len(targets) < _MANY_NEIGHBOURS
+            or self.structure.entries(scope) * len(targets) > _MOST_SHARED_ENTRIES
+        ):
             return [self._gathered(cluster, but=target) for target in targets]
         arriving = [self.slot(target, cluster) for target in targets]
         varying = set(arriving)

@@ -12,6 +12,7 @@ from pgmstudio.graphs.separation import ancestors
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.inference.program import Program
 from pgmstudio.inference.runner import Runner, Semiring, Underflow
+from pgmstudio.model.decomposition import decomposed
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
@@ -57,7 +58,9 @@ class Problem(NamedTuple):
 
 @functools.lru_cache(maxsize=8)
 def problem_of(model: Model) -> Problem:
+    """Hidden variables of decomposed rules come after the model's own."""
     model.require_finished()
+    model = decomposed(model)
     tables = [factor.kind.entries for factor in model.factors]
     return Problem(Structure.of(model), np.concatenate([np.empty(0), *tables]))
 

@@ -94,7 +94,10 @@ class Program:
         self.offsets: list[int] = np.cumsum([0, *sizes]).tolist()
         places = [*zip(self.offsets, sizes, strict=False)]
         places += [(stored, entries(scope)) for scope in self._scratch]
-        self.slots = np.array(places, np.uint64)
+        normalised = {s.output for s in plan.steps if isinstance(s, Update) or s.normalised}
+        self.slots = np.array(
+            [(*place, slot in normalised) for slot, place in enumerate(places)], np.uint64
+        )
         self.starts = np.array(starts, np.int64)
         self.ops = np.array(self._ops, np.int64).view(OPERATION).ravel()
         self.maps = np.concatenate(self._maps)

@@ -42,7 +42,10 @@ def marginals(model: Model, evidence: Evidence, options: LoopyOptions, watch: Wa
         ending = iterate(plan, runner, options, watch) if isinstance(plan, LoopyPlan) else None
         runner.run_all(last_steps, watch)
         return Beliefs(
-            model, runner.probabilities(plan.marginals), runner.log_of(plan.total), ending
+            model,
+            runner.probabilities(plan.marginals[: len(model.variables)]),
+            runner.log_of(plan.total),
+            ending,
         )
 
     return problem.solve(program, SUM_PRODUCT, evidence, work)

@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from pgmstudio.graphs.clusters import bethe_graph
 from pgmstudio.graphs.structure import Scope
@@ -15,6 +16,7 @@ from pgmstudio.inference.problem import problem_of
 from pgmstudio.inference.results import Beliefs, Best
 from pgmstudio.inference.traces.propagation import propagate
 from pgmstudio.inference.traces.steps import Arithmetic
+from pgmstudio.model.decomposition import decomposed
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
@@ -81,9 +83,11 @@ def most_probable(
         if over is not None:
             raise ModelError(_("Belief propagation cannot find a marginal MAP."))
         graph = bethe_graph(problem_of(model).structure)
-        best = propagate(model, evidence, Arithmetic.MAX_PRODUCT, graph, (), options, watch).best
+        best = propagate(
+            decomposed(model), evidence, Arithmetic.MAX_PRODUCT, graph, (), options, watch
+        ).best
         assert best is not None
-        return best
+        return replace(best, assignment={name: best.assignment[name] for name in model.variables})
     if method == "enumeration":
         variables = [model.variable_by_id[id] for id in wanted]
         states, log_weight = enumeration.most_probable(model, evidence, variables)

@@ -124,9 +124,9 @@ class Runner:
         """The program's `load_evidence` step must follow. Variables that it lacks are ignored."""
         likelihoods, places = self._likelihood_view, self._likelihood_at
         likelihoods[:] = self._no_evidence
-        for id, (weights, _state) in evidence.items():
+        for id, finding in evidence.items():
             if id in places:
-                likelihoods[places[id]] = _packed(weights)
+                likelihoods[places[id]] = _packed(finding.weights)
         if self.semiring.logs:
             self._likelihoods[:] = self._represented(self._likelihoods)
 

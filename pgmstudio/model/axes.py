@@ -8,6 +8,7 @@ import numpy as np
 
 from pgmstudio.model.factor import Factor, factor_title
 from pgmstudio.model.limits import table_size
+from pgmstudio.model.rules import Rule, Sources
 from pgmstudio.model.table import Floats, Table
 from pgmstudio.model.variable import Variable
 
@@ -32,12 +33,24 @@ def widened_scope(factor: Factor, variable: Variable) -> list[Variable]:
     """The factor's variables with one more (the last parent, or the last variable), if it fits."""
     variables = list(factor.variables)
     variables.insert(len(factor.row_variables), variable)
-    _check_size(factor, variables)
+    if isinstance(factor.kind, Rule):
+        factor.kind.refitted(factor.variables, variables, {})
+    else:
+        _check_size(factor, variables)
     return variables
+
+
+def refit(factor: Factor, variables: Sequence[Variable], sources: Sources | None = None) -> Factor:
+    """For a factor that a rule defines."""
+    assert isinstance(factor.kind, Rule)
+    rule = factor.kind.refitted(factor.variables, variables, sources or {})
+    return replace(factor, variables=tuple(variables), kind=rule)
 
 
 def repeat_over(factor: Factor, variable: Variable) -> Factor:
     variables = widened_scope(factor, variable)
+    if isinstance(factor.kind, Rule):
+        return refit(factor, variables)
     axis = len(factor.row_variables)
     return _with(factor, variables, _around(factor, axis, axis).repeat(len(variable.states), 1))
 
@@ -45,6 +58,8 @@ def repeat_over(factor: Factor, variable: Variable) -> Factor:
 def average_over(factor: Factor, id: int) -> Factor:
     axis = factor.ids.index(id)
     variables = [variable for variable in factor.variables if variable.id != id]
+    if isinstance(factor.kind, Rule):
+        return refit(factor, variables)
     return _with(factor, variables, _mean(_around(factor, axis, axis + 1)))
 
 
@@ -57,6 +72,8 @@ def _mean(block: Floats) -> Floats:
 
 def reorder(factor: Factor, ids: Sequence[int]) -> Factor:
     variables = [factor.variables[factor.ids.index(id)] for id in ids]
+    if isinstance(factor.kind, Rule):
+        return refit(factor, variables)
     wide = [variable for variable in factor.variables if len(variable.states) > 1]
     entries = factor.kind.entries.reshape([len(variable.states) for variable in wide])
     return _with(

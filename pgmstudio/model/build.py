@@ -8,12 +8,15 @@ from numpy.typing import ArrayLike
 
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
-from pgmstudio.model.edits import potential_names
+from pgmstudio.model.edits import RULE_SIGNS, family_name, potential_names
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor, factor_title
+from pgmstudio.model.forney import forney_form
 from pgmstudio.model.limits import check_state_count, table_size
 from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.rules import RULES
 from pgmstudio.model.table import Table
+from pgmstudio.model.validity import checked
 from pgmstudio.model.variable import Variable
 
 States: TypeAlias = Mapping[str, int | Sequence[str]]
@@ -38,20 +41,36 @@ def markov_network(variables: States, potentials: Tables) -> Document:
 
 
 def factor_graph(variables: States, factors: Tables) -> Document:
-    """As `markov_network`, but drawn with a square for each factor."""
+    """As `markov_network`, with a square for each factor. Values may be "equality" or "parity"."""
     return build(Kind.FACTOR_GRAPH, variables, factors)
 
 
-def build(kind: Kind, variables: States, tables: Tables) -> Document:
+def forney_graph(variables: States, factors: Tables) -> Document:
+    """As `factor_graph`. A variable with more than two factors gets an equality node and copies."""
+    return Document(forney_form(factor_graph(variables, factors).model)[0])
+
+
+def chain_graph(variables: States, tables: Tables, potentials: Tables) -> Document:
+    """Tables give the arrows, as in `bayesian_network`, and potentials the undirected edges."""
+    return build(Kind.CHAIN_GRAPH, variables, tables, potentials)
+
+
+def build(kind: Kind, variables: States, tables: Tables, potentials: Tables = ()) -> Document:
+    if not isinstance(variables, Mapping) or isinstance(tables, Mapping):
+        raise ModelError(
+            _("Give the variables as a dict, and the tables as a list of (scope, values) pairs.")
+        )
     model = Model(kind, [_variable(id, *item) for id, item in enumerate(variables.items())])
-    if isinstance(tables, Mapping):
-        raise ModelError(_("Give the tables as a list of (scope, values) pairs."))
     names = potential_names(kind)
-    factors = [
-        _factor(model, id, "" if model.directed else next(names), scope, values)
-        for id, (scope, values) in enumerate(tables, model.next_id)
+    given = [
+        *((model.has_arrows, pair) for pair in tables),
+        *((False, pair) for pair in potentials),
     ]
-    model = model.changed(factors=factors).checked()
+    factors = [
+        _factor(model, id, conditional, family_name(kind) if conditional else next(names), *pair)
+        for id, (conditional, pair) in enumerate(given, model.next_id)
+    ]
+    model = checked(model.changed(factors=factors))
     model.require_finished()
     return Document(model)
 
@@ -66,16 +85,23 @@ def _variable(id: int, name: str, states: int | Sequence[str]) -> Variable:
 
 
 def _factor(
-    model: Model, id: int, name: str, scope: str | Sequence[str], values: ArrayLike
+    model: Model,
+    id: int,
+    conditional: bool,
+    name: str,
+    scope: str | Sequence[str],
+    values: ArrayLike,
 ) -> Factor:
     if isinstance(scope, set | frozenset):
         raise ModelError(_("Give a scope as a list: a set has no order for the table's axes."))
-    scope = [scope] if isinstance(scope, str) else list(scope)
-    if model.directed and not scope:
+    scope = [scope] if isinstance(scope, str) else list(map(str, scope))
+    if conditional and not scope:
         raise ModelError(_("A conditional table needs a variable."))
     variables = tuple(map(model.variable, scope))
     shape = tuple(len(variable.states) for variable in variables)
-    title = factor_title(scope, model.directed, name)
+    title = factor_title(scope, conditional, name)
+    if isinstance(values, str) and values in RULES and not conditional:
+        return Factor(id, variables, RULES[values](shape), name=RULE_SIGNS.get(RULES[values], name))
     size = table_size(shape, title)
     try:
         table = Table(values)
@@ -89,4 +115,4 @@ def _factor(
                 title=title, wanted=shape, given=np.shape(values)
             )
         )
-    return Factor(id, variables, table, model.directed, name)
+    return Factor(id, variables, table, conditional, name)

@@ -1,13 +1,18 @@
 """The document: a model with everything else that the user made."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import NamedTuple, TypeAlias
 
-from pgmstudio.model import edits
-from pgmstudio.model.evidence import Evidence, Finding, hard
+from pgmstudio.model import edits, frames
+from pgmstudio.model.evidence import Evidence, Finding
 from pgmstudio.model.factor import Factor
-from pgmstudio.model.model import Model
+from pgmstudio.model.forney import equal_to, midpoints
+from pgmstudio.model.frames import Frame, Frames
+from pgmstudio.model.ids import template_of
+from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.plates import unrolled
 from pgmstudio.model.sketch import Sketch
 from pgmstudio.model.variable import Variable
 
@@ -27,6 +32,7 @@ class Style:
     circles: bool = False
     circles_in_steps: bool = True
     tables: bool = False
+    unrolled: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +40,8 @@ class Document:
     """What scripts call a model. Moving a node keeps `model` itself, so nothing is recomputed.
 
     `positions` holds the centres of variables and factors by id, and may lack any of them.
+    `rival` is another graph on the same variables, to test as an I-map: (a, b, whether an arrow).
+    `unforced` is set only on a derived document: the model before interventions cut it.
     """
 
     model: Model
@@ -44,6 +52,9 @@ class Document:
     findings: Evidence = field(default_factory=dict)
     style: Style = Style()
     sketch: Sketch | None = None
+    frames: Frames = field(default_factory=dict)
+    rival: tuple[tuple[int, int, bool], ...] | None = None
+    unforced: Model | None = None
 
     @property
     def variables(self) -> Mapping[str, Variable]:
@@ -56,7 +67,18 @@ class Document:
     @property
     def evidence(self) -> dict[str, Finding]:
         """The saved findings by name, ready to pass to a query."""
-        return {self.model.variable_by_id[id].name: f for id, f in self.findings.items()}
+        variables = self.unrolled.variable_by_id
+        return {
+            variables[id].name: finding for id, finding in self.findings.items() if id in variables
+        }
+
+    @property
+    def plates(self) -> Frames:
+        return {} if self.model.kind is Kind.FORNEY_GRAPH else self.frames
+
+    @property
+    def unrolled(self) -> Model:
+        return _unrolled(self.model, tuple(self.frames.items())) if self.plates else self.model
 
     def __repr__(self) -> str:
         return repr(self.model)
@@ -81,13 +103,37 @@ class Document:
             return self
         model.check_size()
         variables, factors = model.variable_by_id, model.factor_by_id
-        positions = {id: p for id, p in self.positions.items() if id in variables or id in factors}
-        findings = {id: finding for id, finding in self.findings.items() if id in variables}
-        sketch = self.sketch and self.sketch.within(model)
-        return replace(self, model=model, positions=positions, findings=findings, sketch=sketch)
+        # A Forney edge that loses an end stays where it was.
+        placed = {**self.positions, **midpoints(self.model, self.positions)}
+        positions = {id: p for id, p in placed.items() if id in variables or id in factors}
+        return replace(
+            self,
+            model=model,
+            positions=positions | midpoints(model, positions),
+            findings={id: f for id, f in self.findings.items() if template_of(id) in variables},
+            sketch=self.sketch and self.sketch.within(model),
+            frames=frames.within(self.frames, model),
+            rival=self.rival
+            and tuple(edge for edge in self.rival if edge[0] in variables and edge[1] in variables),
+        )
+
+    def with_frame(self, id: int, frame: Frame) -> "Document":
+        """A new frame's id is `model.next_id`. Copies that go take their findings along."""
+        model = (
+            self.model
+            if id in self.frames
+            else Model(self.model.kind, self.variables.values(), self.factors, id + 1)
+        )
+        document = replace(self, model=model, frames={**self.frames, id: frame})
+        frames.check(document.frames, model)
+        copies = document.unrolled.variable_by_id
+        return replace(
+            document, findings={key: f for key, f in self.findings.items() if key in copies}
+        )
 
     def with_positions(self, positions: Mapping[int, Point]) -> "Document":
-        return replace(self, positions={**self.positions, **positions})
+        moved = {**self.positions, **positions}
+        return replace(self, positions=moved | midpoints(self.model, moved))
 
     def with_finding(self, id: int, finding: Finding | None) -> "Document":
         findings = {other: kept for other, kept in self.findings.items() if other != id}
@@ -105,16 +151,26 @@ class Document:
         self, id: int, states: Sequence[str], sources: Sequence[int | None]
     ) -> "Document":
         """Add, rename, reorder and remove states; `sources` has each one's old index or None."""
-        variable = replace(self.model.variable_by_id[id], states=tuple(states))
-        document = self.with_model(edits.replace_variable(self.model, variable, sources))
-        finding = self.findings.get(id)
-        if finding is None:
-            return document
-        if finding.state is not None:
-            kept = finding.state in sources
-            moved = hard(variable, sources.index(finding.state)) if kept else None
-            return document.with_finding(id, moved)
-        weights = tuple(1.0 if source is None else finding.weights[source] for source in sources)
-        return document.with_finding(
-            id, None if set(weights) in ({0.0}, {1.0}) else Finding(weights)
+        tied = equal_to(self.model, id)
+        document = self.with_model(edits.set_states(self.model, tied, states, sources))
+        for key, finding in self.findings.items():
+            if template_of(key) in tied:
+                document = document.with_finding(key, _following(finding, sources))
+        return document
+
+
+def _following(finding: Finding, sources: Sequence[int | None]) -> Finding | None:
+    """A finding after its variable's states have changed, unless it no longer says anything."""
+    usual = float(finding.state is None)
+    weights = tuple(usual if source is None else finding.weights[source] for source in sources)
+    if finding.state is not None:
+        kept = finding.state in sources
+        return (
+            finding._replace(weights=weights, state=sources.index(finding.state)) if kept else None
         )
+    return None if set(weights) in ({0.0}, {1.0}) else Finding(weights)
+
+
+@functools.lru_cache(maxsize=4)
+def _unrolled(model: Model, plates: tuple[tuple[int, Frame], ...]) -> Model:
+    return unrolled(model, dict(plates))

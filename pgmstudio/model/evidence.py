@@ -16,10 +16,14 @@ from pgmstudio.model.variable import Variable
 
 
 class Finding(NamedTuple):
-    """A likelihood for each state. `state` is set only for a hard finding."""
+    """A likelihood for each state. `state` is set only for a hard finding.
+
+    A `forced` one is an intervention: the variable was set, not seen.
+    """
 
     weights: tuple[float, ...]
     state: int | None = None
+    forced: bool = False
 
     @property
     def is_negative(self) -> bool:
@@ -27,7 +31,8 @@ class Finding(NamedTuple):
 
     def describe(self, variable: Variable) -> str:
         if self.state is not None:
-            return f"{variable.name} = {variable.states[self.state]}"
+            text = f"{variable.name} = {variable.states[self.state]}"
+            return f"do({text})" if self.forced else text
         if self.is_negative:
             ruled_out = [s for s, w in zip(variable.states, self.weights, strict=True) if not w]
             return f"{variable.name} ≠ {', '.join(ruled_out)}"
@@ -74,6 +79,10 @@ def toggle_observed(variable: Variable, finding: Finding | None, state: int) -> 
     return None if finding and finding.state == state else hard(variable, state)
 
 
+def forced(variable: Variable, state: int) -> Finding:
+    return hard(variable, state)._replace(forced=True)
+
+
 def toggle_ruled_out(variable: Variable, finding: Finding | None, state: int) -> Finding | None:
     """Rule the state out, or allow it again. This replaces a hard finding."""
     keeps_weights = finding is not None and finding.state is None
@@ -113,7 +122,9 @@ def finding_for(variable: Variable, observation: Observation) -> Finding:
             )
         return hard(variable, int(observation))
     if isinstance(observation, Finding):
-        return soft(variable, observation.weights)._replace(state=observation.state)
+        return soft(variable, observation.weights)._replace(
+            state=observation.state, forced=observation.forced
+        )
     if isinstance(observation, Mapping | set):
         return soft(variable, ())
     return soft(variable, observation)
@@ -122,7 +133,7 @@ def finding_for(variable: Variable, observation: Observation) -> Finding:
 def read_evidence(model: Model, observations: Mapping[str, Observation] | None) -> Evidence:
     """Check evidence given by name, as scripts give it."""
     evidence = {}
-    for name, observation in (observations or {}).items():
+    for name, observation in dict(observations or ()).items():
         variable = model.variable(name)
         evidence[variable.id] = finding_for(variable, observation)
     return evidence

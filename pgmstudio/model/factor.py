@@ -20,13 +20,17 @@ MAX_AXES = 64
 
 @dataclass(frozen=True)
 class Factor:
-    """When `conditional`, the last variable is the child and the others are its parents."""
+    """When `conditional`, the last variable is the child and the others are its parents.
+
+    One that `normalises` is a chain component's 1/Z(parents): derived, and no part of the drawing.
+    """
 
     id: int
     variables: tuple[Variable, ...]
     kind: FactorKind
     conditional: bool = False
     name: str = ""
+    normalises: bool = False
 
     def __post_init__(self) -> None:
         if len(set(self.ids)) < len(self.ids):
@@ -83,7 +87,7 @@ class Factor:
     @cached_property
     def faulty_rows(self) -> NDArray[np.intp]:
         """The rows of a conditional table that do not sum to 1."""
-        if not self.conditional:
+        if not self.conditional or not isinstance(self.kind, Table):
             return np.empty(0, np.intp)
         return np.flatnonzero(np.abs(self.rows.sum(axis=1) - 1) > ROW_SUM_TOLERANCE)
 
@@ -100,7 +104,7 @@ def factor_title(scope: Sequence[str], conditional: bool, name: str = "") -> str
     shown = list(scope[:-1] if conditional else scope)
     listed = ", ".join(shown if len(shown) <= 8 else [*shown[:7], "…"])
     if conditional:
-        return f"P({scope[-1]} | {listed})" if shown else f"P({scope[-1]})"
+        return f"{name or 'P'}({scope[-1]}{' | ' if shown else ''}{listed})"
     return f"{name or 'f'}({listed})"
 
 

@@ -8,9 +8,11 @@ from pgmstudio.i18n import _
 from pgmstudio.model.errors import TooLarge
 
 MAX_VARIABLES = 200_000
+MAX_NESTING = 8
 MAX_STATES = 10_000
 MAX_TABLE_ENTRIES = 2**24
 MAX_MODEL_ENTRIES = 2**26
+MAX_BOX_ENTRIES = 2**20
 MAX_INFERENCE_BYTES = 3 * 2**30
 ENTRY_BYTES = 8
 

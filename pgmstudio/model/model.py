@@ -1,7 +1,6 @@
 """The immutable model: variables and factors, under the constraint of its kind."""
 
 import difflib
-import graphlib
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
@@ -9,9 +8,11 @@ from functools import cached_property
 from types import MappingProxyType
 
 from pgmstudio.i18n import _
-from pgmstudio.model.errors import CycleError, ModelError, UnfinishedTable
+from pgmstudio.model.errors import ModelError, UnfinishedTable
 from pgmstudio.model.factor import Factor, configuration
+from pgmstudio.model.ids import OWN
 from pgmstudio.model.limits import check_model_size
+from pgmstudio.model.table import Table
 from pgmstudio.model.variable import Variable
 
 
@@ -19,6 +20,8 @@ class Kind(StrEnum):
     BAYESIAN_NETWORK = "bayesian-network"
     MARKOV_NETWORK = "markov-network"
     FACTOR_GRAPH = "factor-graph"
+    FORNEY_GRAPH = "forney-graph"
+    CHAIN_GRAPH = "chain-graph"
 
 
 class Model:
@@ -46,7 +49,8 @@ class Model:
         self.factors = tuple(factors)
         self.variable_by_id = {variable.id: variable for variable in by_name.values()}
         self.factor_by_id = {factor.id: factor for factor in self.factors}
-        self.next_id = max(next_id, 1 + max([-1, *self.variable_by_id, *self.factor_by_id]))
+        own = (id for ids in (self.variable_by_id, self.factor_by_id) for id in ids if id < OWN)
+        self.next_id = max(next_id, 1 + max(own, default=-1))
 
     def __reduce__(self) -> tuple[type["Model"], tuple[object, ...]]:
         return Model, (self.kind, tuple(self.variables.values()), self.factors, self.next_id)
@@ -74,6 +78,15 @@ class Model:
     @property
     def directed(self) -> bool:
         return self.kind is Kind.BAYESIAN_NETWORK
+
+    @property
+    def has_arrows(self) -> bool:
+        """Whether each variable has a table of its own, given its parents."""
+        return self.kind in (Kind.BAYESIAN_NETWORK, Kind.CHAIN_GRAPH)
+
+    @property
+    def draws_factors(self) -> bool:
+        return self.kind in (Kind.FACTOR_GRAPH, Kind.FORNEY_GRAPH)
 
     def variable(self, name: str) -> Variable:
         """The variable of that name, or an error that suggests the nearest one."""
@@ -119,14 +132,29 @@ class Model:
         return children
 
     @cached_property
+    def arrows(self) -> tuple[tuple[int, int], ...]:
+        return tuple((p, child) for child, parents in self.parents.items() for p in parents)
+
+    @cached_property
+    def potentials(self) -> tuple[Factor, ...]:
+        return tuple(f for f in self.factors if not f.conditional and not f.normalises)
+
+    @cached_property
+    def linked(self) -> Mapping[int, set[int]]:
+        """The variables that share a potential with each."""
+        linked: dict[int, set[int]] = {id: set() for id in self.variable_by_id}
+        for factor in self.potentials:
+            for id in factor.ids:
+                linked[id].update(other for other in factor.ids if other != id)
+        return linked
+
+    @cached_property
     def edges(self) -> tuple[tuple[int, int], ...]:
-        """The graph as drawn: (parent, child), (lower id, higher id) or (factor, variable)."""
-        if self.directed:
-            return tuple((p, child) for child, parents in self.parents.items() for p in parents)
-        if self.kind is Kind.FACTOR_GRAPH:
+        """The graph as drawn: (factor, variable), or (parent, child) then (lower id, higher id)."""
+        if self.draws_factors:
             return self.factor_edges
-        pairs = (itertools.combinations(sorted(factor.ids), 2) for factor in self.factors)
-        return tuple(dict.fromkeys(itertools.chain.from_iterable(pairs)))
+        pairs = (itertools.combinations(sorted(factor.ids), 2) for factor in self.potentials)
+        return (*self.arrows, *dict.fromkeys(itertools.chain.from_iterable(pairs)))
 
     @cached_property
     def factor_edges(self) -> tuple[tuple[int, int], ...]:
@@ -134,34 +162,8 @@ class Model:
         return tuple((factor.id, id) for factor in self.factors for id in factor.ids)
 
     def check_size(self) -> None:
-        check_model_size(len(self.variables), sum(factor.size for factor in self.factors))
-
-    def checked(self) -> "Model":
-        """This model, if it obeys its kind. For models assembled whole rather than by edits."""
-        self.check_size()
-        if len({*self.variable_by_id, *self.factor_by_id}) < len(self.variables) + len(
-            self.factors
-        ):
-            raise ModelError(_("Two variables or factors have the same id."))
-        if any(factor.conditional != self.directed for factor in self.factors):
-            raise ModelError(_("Bayesian networks, and only they, have conditional tables."))
-        if self.directed:
-            for id, variable in self.variable_by_id.items():
-                if sum(factor.ids[-1] == id for factor in self.factors_of[id]) != 1:
-                    raise ModelError(
-                        _("{name} needs exactly one conditional table.").format(name=variable.name)
-                    )
-            try:
-                graphlib.TopologicalSorter(self.parents).prepare()
-            except graphlib.CycleError as error:
-                raise self.cycle_error(error.args[1][:-1]) from None
-        return self
-
-    def cycle_error(self, cycle: Sequence[int]) -> CycleError:
-        names = [self.variable_by_id[id].name for id in [*cycle, cycle[0]]]
-        path = " → ".join(names if len(names) <= 10 else [*names[:5], "…", *names[-3:]])
-        return CycleError(
-            _("A Bayesian network cannot have a cycle: {path}.").format(path=path), cycle
+        check_model_size(
+            len(self.variables), sum(f.size for f in self.factors if isinstance(f.kind, Table))
         )
 
     def require_finished(self) -> None:

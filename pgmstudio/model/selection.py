@@ -8,7 +8,10 @@ from pgmstudio.model import axes, edits
 from pgmstudio.model.document import Document, Note, Point
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor
-from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.ids import template_of
+from pgmstudio.model.model import Model
+from pgmstudio.model.removal import remove
+from pgmstudio.model.validity import checked
 from pgmstudio.model.variable import Variable
 
 
@@ -48,12 +51,19 @@ class Selection(NamedTuple):
     def within(self, document: Document) -> "Selection":
         """What is still there. Clusters, whose keys are negative, are the canvas's to check."""
         model = document.model
-        edges = {*model.edges, *model.factor_edges} if self.edges else set()
+        edges = (
+            {*model.edges, *model.factor_edges, *(edge[:2] for edge in document.rival or ())}
+            if self.edges
+            else set()
+        )
         return Selection(
             tuple(
                 id
                 for id in self.nodes
-                if id < 0 or id in model.variable_by_id or id in model.factor_by_id
+                if id < 0
+                or id in document.frames
+                or id in model.variable_by_id
+                or id in model.factor_by_id
             ),
             tuple(edge for edge in self.edges if edge[0] < 0 or edge in edges),
             tuple(id for id in self.notes if id in document.notes),
@@ -61,13 +71,23 @@ class Selection(NamedTuple):
 
 
 def delete(document: Document, selection: Selection) -> Document:
-    model, gone = document.model, set(selection.nodes)
+    """Deleting a copy deletes its template. Deleting a plate or a box leaves what is in it."""
+    model, gone = document.model, set(map(template_of, selection.nodes))
+    picked = [(template_of(a), template_of(b)) for a, b in selection.edges]
+    if any(
+        edge not in model.edges and edge not in model.factor_edges and edge[::-1] not in model.edges
+        for edge in picked
+    ):
+        raise ModelError(_("This edge is derived from the model, so it cannot be deleted here."))
+    document = replace(
+        document, frames={id: f for id, f in document.frames.items() if id not in gone}
+    )
     for factor in (model.factor_by_id[id] for id in gone if id in model.factor_by_id):
         if factor.child and factor.child.id not in gone:
             raise _needs_its_table(factor)
-    edges = [_as_drawn(model, edge) for edge in selection.edges if gone.isdisjoint(edge)]
+    edges = [_as_drawn(model, edge) for edge in picked if gone.isdisjoint(edge)]
     notes = {id: note for id, note in document.notes.items() if id not in selection.notes}
-    return replace(document.with_model(edits.remove(model, gone, edges)), notes=notes)
+    return replace(document.with_model(remove(model, gone, edges)), notes=notes)
 
 
 def _needs_its_table(factor: Factor) -> ModelError:
@@ -78,7 +98,7 @@ def _needs_its_table(factor: Factor) -> ModelError:
 def _as_drawn(model: Model, edge: tuple[int, int]) -> tuple[int, int]:
     """The model's own edge, for one picked in any view."""
     factor = model.factor_by_id.get(edge[0])
-    if factor is None or model.kind is Kind.FACTOR_GRAPH:
+    if factor is None or model.draws_factors:
         return edge
     if factor.child is None:
         raise ModelError(_("Delete the potential, or its edge in the undirected view."))
@@ -89,28 +109,39 @@ def _as_drawn(model: Model, edge: tuple[int, int]) -> tuple[int, int]:
 
 def excerpt(document: Document, selection: Selection) -> Document:
     """The selected part as a document. Tables are averaged over the variables left behind."""
-    model, nodes = document.model, set(selection.nodes)
+    model, nodes = document.model, set(map(template_of, selection.nodes))
     variables = [variable for id, variable in model.variable_by_id.items() if id in nodes]
     factors = []
     for factor in model.factors:
-        picked = factor.id in nodes and model.kind is Kind.FACTOR_GRAPH
+        picked = factor.id in nodes and model.draws_factors
         members = factor.ids[-1:] if factor.conditional else factor.ids
         if picked or (members and nodes.issuperset(members)):
             for id in sorted(set(factor.ids) - nodes):
                 factor = axes.average_over(factor, id)
             factors.append(factor)
     notes = {id: document.notes[id] for id in selection.notes}
-    return replace(document.with_model(model.changed(variables, factors)), notes=notes)
+    return replace(
+        document.with_model(model.changed(variables, factors)), notes=notes, frames={}, rival=None
+    )
 
 
 def insert(document: Document, part: Document, offset: Point) -> tuple[Document, Selection]:
     """Add a copy of `part`, renaming where names clash. Return it and what was added."""
     model = document.model
-    if model.directed and part.variables and not part.model.directed:
-        raise ModelError(_("An undirected model's potentials cannot go into a Bayesian network."))
+    if (
+        model.has_arrows
+        and part.variables
+        and not (part.model.directed or part.model.kind is model.kind)
+    ):
+        raise ModelError(
+            _(
+                "An undirected model's potentials cannot go into a Bayesian network or a chain "
+                "graph."
+            )
+        )
     old_ids = [
         *part.model.variable_by_id,
-        *(f.id for f in part.factors if f.ids or not model.directed),
+        *(f.id for f in part.factors if f.ids or not model.has_arrows),
     ]
     new_id = {old: new for new, old in enumerate(old_ids, model.next_id)}
     taken = set(model.variables)
@@ -126,13 +157,23 @@ def insert(document: Document, part: Document, offset: Point) -> tuple[Document,
     used = {factor.name for factor in model.factors}
     kept = {f.name for f in part.factors if part.model.kind is model.kind} - used
     names = edits.potential_names(model.kind, used | kept)
+
+    def name(factor: Factor) -> str:
+        if model.has_arrows and factor.conditional:
+            return edits.family_name(model.kind)
+        return (
+            factor.name
+            if factor.name in kept or factor.name in edits.RULE_SIGNS.values()
+            else next(names)
+        )
+
     factors = [
         Factor(
             new_id[factor.id],
             tuple(variables[id] for id in factor.ids),
             factor.kind,
-            model.directed,
-            factor.name if model.directed or factor.name in kept else next(names),
+            model.has_arrows and factor.conditional,
+            name(factor),
         )
         for factor in part.factors
         if factor.id in new_id
@@ -149,7 +190,7 @@ def insert(document: Document, part: Document, offset: Point) -> tuple[Document,
         [*model.variables.values(), *variables.values()], [*model.factors, *factors]
     )
     positions = {new_id[id]: shifted(point) for id, point in part.positions.items() if id in new_id}
-    result = document.with_model(grown.checked()).with_positions(positions)
-    drawn = variables.keys() | (part.model.factor_by_id if model.kind is Kind.FACTOR_GRAPH else ())
+    result = document.with_model(checked(grown)).with_positions(positions)
+    drawn = variables.keys() | (part.model.factor_by_id if model.draws_factors else ())
     added = Selection(tuple(new_id[id] for id in sorted(drawn)), notes=tuple(notes))
     return replace(result, notes={**document.notes, **notes}), added

@@ -9,6 +9,7 @@ import pytest
 
 import pgmstudio as pgm
 from pgmstudio.formats import text
+from pgmstudio.model.validity import checked
 from tests.formats.test_bif import DIALECTS, PLAIN
 from tests.formats.test_native import SMOKING
 from tests.formats.test_uai import BAYES, MARKOV
@@ -70,7 +71,7 @@ def test_mutated_files_raise_only_our_errors(load, sample):
         for _ in range(rng.randint(1, 3)):
             mutant[rng.randrange(len(mutant))] = rng.choice(pool)
         with contextlib.suppress(pgm.FileError, pgm.TooLarge):
-            load("".join(mutant)).model.checked()
+            checked(load("".join(mutant)).model)
 
 
 @pytest.mark.parametrize("step", ["fsync", "replace"])

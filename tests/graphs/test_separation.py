@@ -27,7 +27,7 @@ def test_agrees_with_networkx_and_the_trail_is_active(seed):
     dag.add_nodes_from(ids.values())
     verdict = pgm.separated(model, [x], [y], given=given)
     assert verdict == nx.is_d_separator(dag, {ids[x]}, {ids[y]}, observed)
-    trail = Influence(model.model, [ids[x]], Condition(observed)).trail_to(ids[y])
+    trail = Influence(model.model, [ids[x]], Condition(observed)).trail_to([ids[y]])
     assert bool(trail) != verdict and len(set(trail)) == len(trail)
     assert all(dag.has_edge(a, b) or dag.has_edge(b, a) for a, b in itertools.pairwise(trail))
     for a, b, c in zip(trail, trail[1:], trail[2:], strict=False):

@@ -174,3 +174,59 @@ def test_cancelling_leaves_the_engine_usable():
     with pytest.raises(pgm.Cancelled):
         pgm.marginals(model, watch=watch)
     assert pgm.marginals(model).flat == approx(expected.flat)
+
+
+def test_messages_at_a_hub_stay_normalised_when_their_product_needs_rescaling():
+    leaves = [f"c{i}" for i in range(400)]
+    pairs = [("H", "A"), ("A", "B"), ("B", "H"), *(("H", leaf) for leaf in leaves)]
+    model = pgm.markov_network(
+        dict.fromkeys([*"HAB", *leaves], 5), [(p, np.ones(25)) for p in pairs]
+    )
+    assert pgm.marginals(model, method="belief-propagation").convergence.rounds == 1
+
+
+def test_damping_does_not_hide_impossible_evidence():
+    with pytest.raises(pgm.ImpossibleEvidence):
+        pgm.marginals(
+            pgm.example("asia"),
+            {"tub": "yes", "either": "no"},
+            method="belief-propagation",
+            damping=0.5,
+        )
+
+
+def test_the_residual_schedule_passes_on_tiny_entries_that_matter():
+    pairs = [("AB", COPY), ("BC", COPY), ("CD", np.ones(4)), ("DA", np.ones(4))]
+    unaries = [("A", [1, 1e-12]), ("B", [1, 1e-12]), ("C", [1e-18, 1])]
+    model = pgm.markov_network(binary("ABCD"), [(list(s), t) for s, t in pairs + unaries])
+    assert pgm.marginals(model, method="belief-propagation", schedule="residual")["C"][1] == approx(
+        1e-6, rel=1e-3
+    )
+
+
+def test_marginal_map_over_many_children_is_refused():
+    children = [f"c{i}" for i in range(3000)]
+    model = pgm.bayesian_network(
+        binary(["H", *children]), [("H", FAIR), *((["H", c], FAIR * 2) for c in children)]
+    )
+    with pytest.raises(pgm.TooLarge):
+        pgm.most_probable(model, over=children)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_wide_variables_use_the_kernels_long_runs(seed):
+    rng = np.random.default_rng(seed)
+    sizes = dict(zip("ABCDE", rng.integers(3, 17, 5).tolist(), strict=True))
+    scopes = [rng.permutation(list(sizes))[:3].tolist() for _ in range(4)]
+    tables = [
+        (s, rng.random([sizes[n] for n in s]) * 10.0 ** (rng.integers(-200, 200) * (seed % 2)))
+        for s in scopes
+    ]
+    model = pgm.factor_graph(sizes, tables)
+    for evidence in ({}, {"A": 1}, {"B": 2}):
+        assert pgm.marginals(model, evidence).flat == approx(
+            pgm.marginals(model, evidence, method="enumeration").flat
+        )
+    assert pgm.most_probable(model).log_weight == approx(
+        pgm.most_probable(model, method="enumeration").log_weight
+    )

@@ -9,7 +9,6 @@ from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
 from pgmstudio.graphs.triangulation import Heuristic
-from pgmstudio.inference import enumeration
 from pgmstudio.inference.traces.steps import Action
 from pgmstudio.model.evidence import read_evidence
 from tests.support import (
@@ -82,10 +81,8 @@ def test_calibrated_cliques_hold_their_marginals_and_reused_messages_are_unchang
     trace = pgm.trace(model, evidence, method="junction-tree", division=division, root="v0")
     joint = brute_force(model, evidence)
     for clique in range(len(trace.graph.scopes)):
-        belief = enumeration.normalised(trace.belief(clique, len(trace)))
-        assert_allclose(
-            belief.values, marginal(model, joint, belief.scope) / joint.sum(), rtol=1e-9
-        )
+        belief = trace.belief(clique, len(trace))
+        assert_allclose(belief.values, marginal(model, joint, belief.scope), rtol=1e-9)
     fewer = dict(list(evidence.items())[1:])
     earlier = pgm.trace(model, fewer, method="junction-tree", division=division, root="v0")
     reused = trace.reused(read_evidence(model.model, fewer))

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 import pgmstudio as pgm
 from pgmstudio.model import edits
 from pgmstudio.model.evidence import Finding, hard
+from pgmstudio.model.removal import remove
 from tests.support import brute_force, random_model, seeds
 
 A, B, C = range(3)
@@ -27,12 +28,12 @@ def test_a_new_parent_repeats_the_rows():
 
 
 def test_adding_and_removing_a_parent_changes_nothing():
-    assert edits.remove(edits.connect(NETWORK.model, C, B), edges=[(C, B)]).same_as(NETWORK.model)
+    assert remove(edits.connect(NETWORK.model, C, B), edges=[(C, B)]).same_as(NETWORK.model)
 
 
 @pytest.mark.parametrize("what", [{"nodes": [A]}, {"edges": [(A, B)]}])
 def test_removing_a_parent_averages_the_rows(what):
-    assert_allclose(edits.remove(NETWORK.model, **what).cpt_of[B].values, [0.6, 0.4])
+    assert_allclose(remove(NETWORK.model, **what).cpt_of[B].values, [0.6, 0.4])
 
 
 def test_a_new_state_has_probability_0():
@@ -79,7 +80,7 @@ def test_findings_follow_their_states():
 def test_a_markov_edge_brings_and_takes_a_potential():
     joined = edits.connect(PATH.model, C, A)
     assert joined.factors[-1].values.tolist() == [[1, 1], [1, 1]]
-    assert edits.remove(joined, edges=[(A, C)]).same_as(PATH.model)
+    assert remove(joined, edges=[(A, C)]).same_as(PATH.model)
 
 
 def test_clique_potentials():
@@ -87,12 +88,12 @@ def test_clique_potentials():
         edits.add_potential(PATH.model, [A, B, C])
     covered = edits.add_potential(edits.connect(PATH.model, A, C), [A, B, C])
     with pytest.raises(pgm.ModelError, match=r"φ₄\(A, B, C\) covers"):
-        edits.remove(covered, edges=[(A, B)])
+        remove(covered, edges=[(A, B)])
 
 
 def test_deleting_a_clique_potential_leaves_its_edges():
     model = pgm.markov_network(dict.fromkeys("ABC", 2), [(list("ABC"), range(8))]).model
-    assert edits.remove(model, [model.factors[0].id]).edges == ((A, B), (A, C), (B, C))
+    assert remove(model, [model.factors[0].id]).edges == ((A, B), (A, C), (B, C))
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ class CliqueTreeTrace(ListedTrace):
                 _Input(output, Origin.RESULT, cluster, first_step + len(steps))
             )
             steps.append(_QueryStep(Action.ELIMINATE, inputs, output, cluster, above))
-        if not self.arithmetic.maximises or len(waiting[None]) > 1:
+        if not self.arithmetic.maximises:
             answer = plan.add([each.slot for each in waiting[None]], self.query, normalised=True)
             steps.append(_QueryStep(Action.NORMALISE, waiting[None], answer))
 

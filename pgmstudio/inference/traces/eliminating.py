@@ -89,7 +89,7 @@ class EliminationTrace(Trace):
         if slot in self._made_by:
             return Term(factor, Origin.RESULT, step=self._made_by[slot], reduced=reduced)
         if slot >= len(self.part.factors):
-            return Term(factor, Origin.FINDING)
+            return Term(factor, Origin.FINDING if factor.ids[0] in self.evidence else Origin.ONES)
         table = self.part.factors[slot]
         return Term(
             replace(factor, id=table.id) if reduced else table, Origin.TABLE, reduced=reduced

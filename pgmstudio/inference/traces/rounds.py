@@ -3,6 +3,7 @@
 import bisect
 import contextlib
 import math
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -64,6 +65,7 @@ class LoopyTrace(MessageTrace):
         reference: Beliefs | None = None,
     ) -> None:
         super().__init__(model, evidence, arithmetic, graph, graph.rooted(roots))
+        self._lock = threading.RLock()
         self.options, self.reference = options, reference
         self._plan = LoopyPlan(problem_of(model).structure, graph)
         self._program = Program(self._plan, watch=watch)
@@ -136,29 +138,33 @@ class LoopyTrace(MessageTrace):
         return Factor(DERIVED, variables, self._runner.read(slot))
 
     def _received(self, cluster: int, senders: Sequence[int], position: int) -> list[Term]:
-        self._seek(position)
-        numbers = {sender: self._plan.number[sender, cluster] for sender in senders}
-        return [
-            Term(
-                self._factor(self._plan.messages[number]),
-                Origin.MESSAGE,
-                sender,
-                self._last_sent(number, position),
-            )
-            for sender, number in numbers.items()
-        ]
+        with self._lock:
+            self._seek(position)
+            numbers = {sender: self._plan.number[sender, cluster] for sender in senders}
+            return [
+                Term(
+                    self._factor(self._plan.messages[number]),
+                    Origin.MESSAGE,
+                    sender,
+                    self._last_sent(number, position),
+                )
+                for sender, number in numbers.items()
+            ]
 
     def _step(self, index: int) -> TraceStep:
-        done, beyond = self.locate(index)
-        round = self._rounds[done]
-        message = int(round.messages[beyond])
-        (source, target), slot = self._plan.arcs[message], self._plan.messages[message]
-        terms = self.terms(source, index - beyond if round.simultaneous else index, but=target)
-        previous = self._factor(slot)
-        self._runner.run(round.steps(beyond, beyond + 1))
-        self._position = None if round.simultaneous else index + 1
-        step = TraceStep(Action.SEND, self.arithmetic, terms, self._factor(slot), source, target)
-        return replace(step, normalised=True, damping=self.options.damping, previous=previous)
+        with self._lock:
+            done, beyond = self.locate(index)
+            round = self._rounds[done]
+            message = int(round.messages[beyond])
+            (source, target), slot = self._plan.arcs[message], self._plan.messages[message]
+            terms = self.terms(source, index - beyond if round.simultaneous else index, but=target)
+            previous = self._factor(slot)
+            self._runner.run(round.steps(beyond, beyond + 1))
+            self._position = None if round.simultaneous else index + 1
+            step = TraceStep(
+                Action.SEND, self.arithmetic, terms, self._factor(slot), source, target
+            )
+            return replace(step, normalised=True, damping=self.options.damping, previous=previous)
 
     def _last_sent(self, message: int, position: int) -> int | None:
         done, beyond = self.locate(position)
@@ -169,10 +175,11 @@ class LoopyTrace(MessageTrace):
         return None
 
     def beliefs_at(self, position: int) -> Mapping[str, Floats]:
-        self._seek(position)
-        with contextlib.suppress(Underflow):
-            return Beliefs(self.model, self._marginals(), self.log_z, self.convergence)
-        return super().beliefs_at(position)
+        with self._lock:
+            self._seek(position)
+            with contextlib.suppress(Underflow):
+                return Beliefs(self.model, self._marginals(), self.log_z, self.convergence)
+            return super().beliefs_at(position)
 
     def arcs_sent(self, position: int) -> Sequence[Arc]:
         if not 0 < position <= self.sending.stop:

@@ -43,6 +43,8 @@ class Arithmetic(StrEnum):
 class Origin(Enum):
     TABLE = auto()
     FINDING = auto()
+    ONES = auto()
+    """Stands for a variable that no factor mentions, whose states still count in a sum."""
     MESSAGE = auto()
     RESULT = auto()
     """An earlier step's result."""

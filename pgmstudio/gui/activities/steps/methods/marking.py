@@ -83,7 +83,7 @@ def cluster_diagram(
     ]
 
     def label(sepset: Sequence[int]) -> str:
-        text = symbols(variables[id] for id in sepset)
+        text = symbols(variables[id] for id in sepset) or "∅"
         return text if len(text) <= 22 else text[:21] + "…"
 
     # An edge to a cluster of one variable can carry only that variable, so it needs no label.

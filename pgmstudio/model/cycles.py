@@ -1,0 +1,87 @@
+"""Chain components, and the cycles that arrows may not close."""
+
+import graphlib
+import itertools
+from collections import deque
+from collections.abc import Sequence
+
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import CycleError
+from pgmstudio.model.model import Model
+
+
+def components(model: Model) -> list[list[int]]:
+    """The groups of variables that undirected edges join."""
+    seen: set[int] = set()
+    found = []
+    for id in model.variable_by_id:
+        if id not in seen:
+            group = [id]
+            seen.add(id)
+            for member in group:
+                group += sorted(fresh := model.linked[member] - seen)
+                seen |= fresh
+            found.append(sorted(group))
+    return found
+
+
+def ordered_components(model: Model) -> list[list[int]]:
+    """Parents before children; `CycleError` if there is no such order."""
+    groups = components(model)
+    group_of = {id: number for number, group in enumerate(groups) for id in group}
+    parents = {
+        number: {group_of[p] for id in group for p in model.parents[id]}
+        for number, group in enumerate(groups)
+    }
+    try:
+        return [groups[number] for number in graphlib.TopologicalSorter(parents).static_order()]
+    except graphlib.CycleError as error:
+        joined = error.args[1][:2]
+        parent, child = next(
+            (p, c) for p, c in model.arrows if [group_of[p], group_of[c]] == joined
+        )
+        raise cycle_error(model, [parent, *onward_path(model, child, parent)[:-1]]) from None
+
+
+def onward_path(model: Model, start: int, goal: int) -> list[int]:
+    """A shortest path that never goes against an arrow; empty if there is none."""
+    came_from = {start: start}
+    queue = deque([start])
+    while queue and goal not in came_from:
+        node = queue.popleft()
+        for other in (*model.children[node], *model.linked[node]):
+            if other not in came_from:
+                came_from[other] = node
+                queue.append(other)
+    path = [goal] if goal in came_from else []
+    while path and path[-1] != start:
+        path.append(came_from[path[-1]])
+    return path[::-1]
+
+
+def cycle_error(model: Model, cycle: Sequence[int], first_is_arrow: bool = True) -> CycleError:
+    ids = [*cycle, cycle[0]]
+    parts = [model.variable_by_id[ids[0]].name]
+    for number, (a, b) in enumerate(itertools.pairwise(ids)):
+        arrow = first_is_arrow if number == 0 else b not in model.linked[a]
+        parts.append(f"{'→' if arrow else '—'} {model.variable_by_id[b].name}")
+    message = (
+        _("A Bayesian network cannot have a cycle: {path}.")
+        if model.directed
+        else _("A chain graph cannot have a partly directed cycle: {path}.")
+    )
+    return CycleError(
+        message.format(
+            path=" ".join(parts if len(parts) <= 10 else [*parts[:5], "…", *parts[-3:]])
+        ),
+        cycle,
+    )
+
+
+def check_new_edge(model: Model, source: int, target: int, arrow: bool) -> None:
+    back = onward_path(model, target, source)
+    forth = [] if arrow else onward_path(model, source, target)
+    if back and not forth:
+        raise cycle_error(model, [source, *back[:-1]], arrow)
+    if forth and not back:
+        raise cycle_error(model, [target, *forth[:-1]], arrow)
