@@ -4,11 +4,13 @@ import io
 import json
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
 import pgmstudio as pgm
 from pgmstudio.explain import reports
+from pgmstudio.formats import files
 from pgmstudio.formats.examples import names_example
 from pgmstudio.formats.typed import read_findings
 from pgmstudio.i18n import _
@@ -82,6 +84,18 @@ def query(
             click.echo(
                 _("The file's own findings were not applied; --saved-evidence applies them.")
             )
+
+
+@command.command(help=_("Write a model in the format that TARGET's ending names."))
+@click.argument("model")
+@click.argument("target", type=click.Path(path_type=Path))
+def convert(model: str, target: Path) -> None:
+    document = _model(model)
+    if target.exists() and Path(model).exists() and target.samefile(model):
+        raise pgm.FileError(_("This is the file being converted; choose another name."), model)
+    for loss in files.losses(document, target):
+        click.echo(loss, err=True)
+    files.export(document, target)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -77,14 +78,35 @@ def load(path: str | PathLike[str]) -> Document:
     return document
 
 
-def save(model: Document, path: str | PathLike[str]) -> None:
-    """Write a model in the format that the name's ending gives, replacing any old file whole."""
-    path = Path(path)
+def writable_formats() -> tuple[Format, ...]:
+    return tuple(format for format in FORMATS if format.write)
+
+
+def _writer(path: Path) -> Callable[[Document], bytes]:
     format = format_by_name(path)
     if format is None or format.write is None:
-        endings = ", ".join(known.suffixes[0] for known in FORMATS if known.write)
+        endings = ", ".join(known.suffixes[0] for known in writable_formats())
         raise FileError(
             _("To save, end the name with {endings}.").format(endings=endings), str(path)
         )
-    data = format.write(model)
+    return format.write
+
+
+def losses(document: Document, path: str | PathLike[str]) -> list[str]:
+    """Sentences on what a file of that name would lack. `FileError` if it cannot hold the model."""
+    _writer(Path(path))
+    return []
+
+
+def export(document: Document, path: str | PathLike[str]) -> None:
+    """`save` without the warning, for callers that have shown the `losses` themselves."""
+    path = Path(path)
+    data = _writer(path)(document)
     write_atomically(path, data if plain_name(path) == path else gzip.compress(data, 6, mtime=0))
+
+
+def save(model: Document, path: str | PathLike[str]) -> None:
+    """Write a model in the format that the name's ending gives, replacing any old file whole."""
+    if lost := losses(model, path):
+        warnings.warn(" ".join(lost), stacklevel=2)
+    export(model, path)
