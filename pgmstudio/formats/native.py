@@ -20,6 +20,7 @@ from pgmstudio.model.frames import Frame, Frames
 from pgmstudio.model.ids import OWN, copy_id, copy_indices, template_of
 from pgmstudio.model.limits import MAX_NESTING, MAX_VARIABLES
 from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.noisy import CONDITIONAL_RULES
 from pgmstudio.model.rules import RULES, Rule
 from pgmstudio.model.sketch import Cluster, Sketch
 from pgmstudio.model.table import FactorKind, Table
@@ -29,6 +30,7 @@ from pgmstudio.model.variable import Variable
 FORMAT_VERSION = 1
 SIGNATURE = re.compile(r"\A\s*\{")
 
+_RULES = RULES | CONDITIONAL_RULES
 _Id = Annotated[int, Meta(ge=0, lt=OWN)]
 _Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
 _Point = tuple[_Coordinate, _Coordinate]
@@ -176,7 +178,7 @@ def write(document: Document) -> bytes:
 def _numbers(factor: Factor) -> dict[str, Any]:
     if not isinstance(factor.kind, Rule):
         return {"values": factor.kind.entries.tolist()}
-    name = next(name for name, rule in RULES.items() if type(factor.kind) is rule)
+    name = next(name for name, rule in _RULES.items() if type(factor.kind) is rule)
     parameters = {field.name: getattr(factor.kind, field.name) for field in fields(factor.kind)[1:]}
     return {"rule": name, "parameters": parameters}
 
@@ -339,16 +341,16 @@ def _factor(model: Model, record: _Factor) -> Factor:
     variables = tuple(map(model.variable, record.scope))
     if record.values is not None and not record.rule:
         kind: FactorKind = Table(record.values, filled=record.filled)
-    elif record.values is None and record.rule in RULES:
+    elif record.values is None and record.rule in _RULES:
         shape = [len(variable.states) for variable in variables]
         try:
-            kind = msgspec.convert({**record.parameters, "shape": shape}, RULES[record.rule])
+            kind = msgspec.convert({**record.parameters, "shape": shape}, _RULES[record.rule])
         except msgspec.ValidationError as error:
             raise ModelError(str(error)) from None
     else:
         raise ModelError(
             _("A factor has either values or one of the rules {names}.").format(
-                names=", ".join(RULES)
+                names=", ".join(_RULES)
             )
         )
     return Factor(record.id, variables, kind, record.conditional, record.name)

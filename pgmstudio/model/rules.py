@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -30,6 +30,9 @@ class Piece(NamedTuple):
 @dataclass(frozen=True)
 class Rule(ABC):
     shape: tuple[int, ...]
+
+    sums_hidden: ClassVar[bool] = False
+    """Whether its pieces' hidden variables vary freely, so that even MAP must sum them."""
 
     @property
     def filled(self) -> bool:
