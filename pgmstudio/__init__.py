@@ -13,6 +13,7 @@ from pgmstudio.model.build import (
     forney_graph,
     markov_network,
 )
+from pgmstudio.model.causes import deterministic, noisy_max, noisy_or
 from pgmstudio.model.errors import (
     Cancelled,
     Error,
@@ -35,6 +36,7 @@ __all__ = [
     "chain_graph",
     "close_box",
     "convert",
+    "deterministic",
     "example",
     "example_names",
     "factor_graph",
@@ -48,6 +50,8 @@ __all__ = [
     "markov_network",
     "minimal_separator",
     "most_probable",
+    "noisy_max",
+    "noisy_or",
     "save",
     "separated",
     "trace",

@@ -22,7 +22,7 @@ from pgmstudio.inference.traces.enumerating import EnumerationTrace
 from pgmstudio.inference.traces.listed import PickedTrace
 from pgmstudio.inference.traces.propagation import propagate
 from pgmstudio.inference.traces.steps import Arithmetic, Trace
-from pgmstudio.model.decomposition import decomposed
+from pgmstudio.model.decomposition import traceable
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import Evidence
@@ -34,6 +34,7 @@ from pgmstudio.model.watch import UNWATCHED, Watch
 class _Run(NamedTuple):
     document: Document
     model: Model
+    hidden: tuple[int, ...]
     evidence: Evidence
     arithmetic: Arithmetic
     watch: Watch
@@ -43,7 +44,8 @@ def _order(run: _Run, order: str | Sequence[str]) -> Order:
     if isinstance(order, str):
         require_known(order, list(Heuristic))
         return Order((), Heuristic(order))
-    return Order(tuple(run.model.variable(name).id for name in order), None)
+    listed = [run.model.variable(name).id for name in order]
+    return Order((*listed, *(id for id in run.hidden if id not in listed)), None)
 
 
 def _enumeration(run: _Run, query: Names = ()) -> Trace:
@@ -191,9 +193,10 @@ def trace(
         known[-1:] = ["compare", *(field.name for field in fields(LoopyOptions))]
     for name in options:
         require_known(name, known)
-    plain, findings = question(model, evidence, do)
-    plain = decomposed(plain)
-    run = _Run(replace(model, model=plain), plain, findings, Arithmetic(arithmetic), watch)
+    asked, findings = question(model, evidence, do)
+    plain = traceable(asked, Arithmetic(arithmetic).maximises)
+    hidden = tuple(plain.variable_by_id)[len(asked.variables) :]
+    run = _Run(replace(model, model=plain), plain, hidden, findings, Arithmetic(arithmetic), watch)
     return TRACERS[method](run, **options)
 
 

@@ -1,23 +1,35 @@
 """Variable elimination: for a joint marginal, Z, MAP or marginal MAP."""
 
+import math
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from pgmstudio.graphs.structure import Scope, Structure
-from pgmstudio.graphs.triangulation import HOPELESS_ENTRIES, Elimination, triangulate
+from pgmstudio.graphs.triangulation import HOPELESS_ENTRIES, Elimination, total_entries, triangulate
 from pgmstudio.i18n import _
 from pgmstudio.inference.enumeration import DERIVED
+from pgmstudio.inference.fronts import Found, best_assignments
 from pgmstudio.inference.plan import Plan
-from pgmstudio.inference.problem import hard_states, problem_of, without_barren
+from pgmstudio.inference.problem import (
+    Problem,
+    hard_states,
+    problem_of,
+    with_hidden_findings,
+    without_barren,
+)
 from pgmstudio.inference.program import Program, require_memory
 from pgmstudio.inference.runner import MAX_PRODUCT, SUM_PRODUCT, Computed, Runner, Semiring, batches
+from pgmstudio.model.decomposition import sums_hidden
+from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
-from pgmstudio.model.limits import table_size
+from pgmstudio.model.limits import ENTRY_BYTES, MAX_INFERENCE_BYTES, table_size
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats, Table
 from pgmstudio.model.watch import UNWATCHED, Watch
+
+_CHEAP_ENTRIES = 2**23
 
 
 def affordable_order(
@@ -84,8 +96,10 @@ def summary(
     observed = {id: state for id, state in hard_states(evidence).items() if id not in query}
     problem = problem_of(model).sliced(observed)
     others = problem.structure.sizes.keys() - query
-    order = [step.variable for step in affordable_order(problem.structure, [others], watch)]
-    plan = EliminationPlan(problem.structure, order, query, evidence)
+    hidden_first = semiring.maximises and sums_hidden(model)
+    summed = others - model.variable_by_id.keys() if hidden_first else set()
+    steps = affordable_order(problem.structure, [summed, others - summed], watch)
+    plan = EliminationPlan(problem.structure, [s.variable for s in steps], query, evidence, summed)
     program = Program(plan, watch=watch)
 
     def work(runner: Runner) -> tuple[Computed, Computed, float]:
@@ -115,23 +129,69 @@ def marginals(model: Model, evidence: Evidence, watch: Watch = UNWATCHED) -> tup
 
 def most_probable(
     model: Model, evidence: Evidence, over: Collection[int], watch: Watch = UNWATCHED
-) -> tuple[dict[int, int], float]:
+) -> Found:
     """The best states of `over` with the other variables summed out, and ln of that weight."""
+    model = without_barren(model, [*over, *evidence])
+    if sums_hidden(model):
+        return _with_hidden_sums(model, evidence, over, watch)
     observed = hard_states(evidence)
-    problem = problem_of(without_barren(model, [*over, *evidence])).sliced(observed)
+    problem = problem_of(model).sliced(observed)
     free = problem.structure.sizes.keys()
     # Hidden variables follow from the others, so when none of those is summed they need not be.
     summed = free - over if model.variable_by_id.keys() - over - observed.keys() else set()
-    maximised = free - summed
+    return _sum_then_maximise(problem, evidence, over, summed, watch)
+
+
+def _sum_then_maximise(
+    problem: Problem,
+    evidence: Evidence,
+    over: Collection[int],
+    summed: Collection[int],
+    watch: Watch,
+) -> Found:
+    maximised = problem.structure.sizes.keys() - summed
     order = [s.variable for s in affordable_order(problem.structure, [summed, maximised], watch)]
     plan = EliminationPlan(problem.structure, order, (), evidence, summed, maximised)
     program = Program(plan, watch=watch)
 
-    def work(runner: Runner) -> tuple[dict[int, int], float]:
+    def work(runner: Runner) -> Found:
         runner.run_all(batches(program, range(len(plan.steps))), watch)
-        chosen = {id: observed[id] for id in over if id in observed}
+        chosen = _observed_among(over, evidence)
         for slot in reversed(plan.products.values()):
             chosen |= runner.best_states(slot, chosen)
         return chosen, runner.log_of(plan.total)
 
     return problem.solve(program, MAX_PRODUCT, evidence, work)
+
+
+def _with_hidden_sums(
+    model: Model, evidence: Evidence, over: Collection[int], watch: Watch
+) -> Found:
+    """Summing first rebuilds a noisy-MAX's table, so fronts are tried where that is costly."""
+    findings = with_hidden_findings(model, evidence)
+    problem = problem_of(model).sliced(hard_states(findings))
+    summed = problem.structure.sizes.keys() - over
+    cost = total_entries(triangulate(problem.structure, [summed, None], watch))
+    if cost > _CHEAP_ENTRIES:
+        try:
+            return next(iter(best_by_fronts(model, evidence, over, 1, watch)), ({}, -math.inf))
+        except TooLarge:
+            if cost > MAX_INFERENCE_BYTES // ENTRY_BYTES:
+                raise
+    return _sum_then_maximise(problem, findings, over, summed, watch)
+
+
+def best_by_fronts(
+    model: Model, evidence: Evidence, over: Collection[int], count: int, watch: Watch
+) -> list[Found]:
+    """The `count` best states of `over`, with the others and every hidden variable summed out."""
+    findings = with_hidden_findings(model, evidence)
+    problem = problem_of(model).sliced(hard_states(findings))
+    order = [step.variable for step in affordable_order(problem.structure, watch=watch)]
+    found = best_assignments(problem, findings, order, set(over), count, watch)
+    return [(_observed_among(over, evidence) | states, log) for states, log in found]
+
+
+def _observed_among(over: Collection[int], evidence: Evidence) -> dict[int, int]:
+    observed = hard_states(evidence)
+    return {id: observed[id] for id in over if id in observed}

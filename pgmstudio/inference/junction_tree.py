@@ -14,6 +14,7 @@ import numpy as np
 from pgmstudio.inference.calibrator import Calibrator
 from pgmstudio.inference.compiled import LARGEST_KEPT_ARENA, for_reuse, planned, tuning
 from pgmstudio.inference.problem import hard_states, problem_of
+from pgmstudio.model.decomposition import require_no_hidden_sum
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
@@ -29,6 +30,7 @@ class JunctionTree:
     """Answers queries on one model, each by the calibration that suits it. Threads may share it."""
 
     def __init__(self, model: Model) -> None:
+        self._model = model
         self._problem = problem = problem_of(model)
         self._planned = planned(problem.structure)
         self._tuning = tuning(problem.structure, np.packbits(problem.tables > 0).tobytes())
@@ -52,6 +54,7 @@ class JunctionTree:
 
     def max_marginals(self, evidence: Evidence, watch: Watch) -> Floats:
         """For each state of each variable, ln of its best weight, less a constant per variable."""
+        require_no_hidden_sum(self._model)
         calibrator = self._choose(evidence, watch)
         logs = calibrator.max_marginals(evidence, watch)
         possible = self._with_observed(np.ones(len(logs)), calibrator, evidence) > 0
@@ -65,6 +68,7 @@ class JunctionTree:
 
         Dense tables are always used, so the winner of a tie does not depend on earlier queries.
         """
+        require_no_hidden_sum(self._model)
         return self._choose(evidence, watch, dense=True).most_probable(evidence, watch)
 
     def is_affordable(self, evidence: Evidence, watch: Watch) -> bool:

@@ -13,7 +13,7 @@ from pgmstudio.graphs.structure import Structure
 from pgmstudio.inference.program import Program
 from pgmstudio.inference.runner import Runner, Semiring, Underflow
 from pgmstudio.model.decomposition import decomposed
-from pgmstudio.model.evidence import Evidence
+from pgmstudio.model.evidence import Evidence, Finding
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
 
@@ -67,6 +67,25 @@ def problem_of(model: Model) -> Problem:
 
 def hard_states(evidence: Evidence) -> dict[int, int]:
     return {id: finding.state for id, finding in evidence.items() if finding.state is not None}
+
+
+def with_hidden_findings(model: Model, evidence: Evidence) -> Evidence:
+    """Also rule out the hidden states that the findings do: an absent effect had no cause."""
+    findings = dict(evidence)
+    # Pieces form chains that end at the child, so one pass backwards carries its finding along.
+    for piece in reversed(decomposed(model).factors):
+        if piece.id in model.factor_by_id:
+            continue
+        possible = np.argwhere(piece.values)
+        for axis, id in enumerate(piece.ids):
+            if id in findings:
+                possible = possible[np.array(findings[id].weights)[possible[:, axis]] > 0]
+        for axis, id in enumerate(piece.ids):
+            if id not in model.variable_by_id:
+                allowed = np.bincount(possible[:, axis], minlength=piece.shape[axis]) > 0
+                state = int(allowed.argmax()) if allowed.sum() == 1 else None
+                findings[id] = Finding(tuple(allowed.astype(float).tolist()), state)
+    return findings
 
 
 def without_barren(model: Model, wanted: Collection[int]) -> Model:

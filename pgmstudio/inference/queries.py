@@ -6,17 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pgmstudio.graphs.clusters import bethe_graph
-from pgmstudio.graphs.structure import Scope
+from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.i18n import _
 from pgmstudio.inference import elimination, enumeration, propagation
 from pgmstudio.inference.conflicts import impossible
 from pgmstudio.inference.junction_tree import junction_tree
 from pgmstudio.inference.loopy import LoopyOptions
-from pgmstudio.inference.problem import problem_of
 from pgmstudio.inference.results import Beliefs, Best
 from pgmstudio.inference.traces.propagation import propagate
 from pgmstudio.inference.traces.steps import Arithmetic
-from pgmstudio.model.decomposition import decomposed
+from pgmstudio.model.decomposition import sums_hidden, traceable
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
@@ -82,16 +81,16 @@ def most_probable(
     if method == "belief-propagation":
         if over is not None:
             raise ModelError(_("Belief propagation cannot find a marginal MAP."))
-        graph = bethe_graph(problem_of(model).structure)
-        best = propagate(
-            decomposed(model), evidence, Arithmetic.MAX_PRODUCT, graph, (), options, watch
-        ).best
+        model.require_finished()
+        plain = traceable(model, maximises=True)
+        graph = bethe_graph(Structure.of(plain))
+        best = propagate(plain, evidence, Arithmetic.MAX_PRODUCT, graph, (), options, watch).best
         assert best is not None
         return replace(best, assignment={name: best.assignment[name] for name in model.variables})
     if method == "enumeration":
         variables = [model.variable_by_id[id] for id in wanted]
         states, log_weight = enumeration.most_probable(model, evidence, variables)
-    elif method == "elimination" or over is not None:
+    elif method == "elimination" or over is not None or sums_hidden(model):
         states, log_weight = elimination.most_probable(model, evidence, wanted, watch)
     else:
         states, log_weight = junction_tree(model).most_probable(evidence, watch)

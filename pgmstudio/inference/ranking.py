@@ -13,8 +13,11 @@ import numpy as np
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.inference import queries
+from pgmstudio.inference.conflicts import impossible
+from pgmstudio.inference.elimination import best_by_fronts
 from pgmstudio.inference.junction_tree import junction_tree
 from pgmstudio.inference.results import Best
+from pgmstudio.model.decomposition import sums_hidden, with_small_sums_tabulated
 from pgmstudio.model.evidence import Evidence, Finding
 from pgmstudio.model.model import Model
 from pgmstudio.model.watch import UNWATCHED, Watch
@@ -31,6 +34,30 @@ def _restricted(model: Model, evidence: Evidence, name: str, state: str, keep: b
 
 def ranked(model: Model, evidence: Evidence, watch: Watch = UNWATCHED) -> Iterator[Best]:
     """Every assignment of positive weight, best first, each found only when it is asked for."""
+    if not sums_hidden(model):
+        return _by_max_marginals(model, evidence, watch)
+    whole = with_small_sums_tabulated(model)
+    if sums_hidden(whole) or not junction_tree(whole).is_affordable(evidence, watch):
+        return _by_fronts(model, evidence, watch)
+    return _by_max_marginals(whole, evidence, watch)
+
+
+def _by_fronts(model: Model, evidence: Evidence, watch: Watch) -> Iterator[Best]:
+    """Each search finds more than the last, and may put ties in another order."""
+    given: set[frozenset[tuple[int, int]]] = set()
+    for count in (4**power for power in itertools.count()):
+        found = best_by_fronts(model, evidence, model.variable_by_id, count, watch)
+        if not found:
+            raise impossible(model, evidence, watch)
+        for states, log_weight in found:
+            if len(given) < count and (key := frozenset(states.items())) not in given:
+                given.add(key)
+                yield Best.of(model, states, log_weight)
+        if len(found) < count:
+            return
+
+
+def _by_max_marginals(model: Model, evidence: Evidence, watch: Watch) -> Iterator[Best]:
     states = [
         (name, state) for name, variable in model.variables.items() for state in variable.states
     ]

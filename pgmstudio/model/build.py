@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmstudio.i18n import _
+from pgmstudio.model.causes import Recipe
 from pgmstudio.model.document import Document
 from pgmstudio.model.edits import RULE_SIGNS, family_name, potential_names
 from pgmstudio.model.errors import ModelError
@@ -20,7 +21,7 @@ from pgmstudio.model.validity import checked
 from pgmstudio.model.variable import Variable
 
 States: TypeAlias = Mapping[str, int | Sequence[str]]
-Tables: TypeAlias = Iterable[tuple[str | Sequence[str], ArrayLike]]
+Tables: TypeAlias = Iterable[tuple[str | Sequence[str], ArrayLike | Recipe]]
 
 
 def bayesian_network(variables: States, tables: Tables) -> Document:
@@ -90,7 +91,7 @@ def _factor(
     conditional: bool,
     name: str,
     scope: str | Sequence[str],
-    values: ArrayLike,
+    values: ArrayLike | Recipe,
 ) -> Factor:
     if isinstance(scope, set | frozenset):
         raise ModelError(_("Give a scope as a list: a set has no order for the table's axes."))
@@ -100,6 +101,13 @@ def _factor(
     variables = tuple(map(model.variable, scope))
     shape = tuple(len(variable.states) for variable in variables)
     title = factor_title(scope, conditional, name)
+    if isinstance(values, Recipe):
+        if not conditional:
+            raise ModelError(_("A noisy or deterministic node needs a model with arrows."))
+        try:
+            return Factor(id, variables, values.rule_for(variables), conditional, name)
+        except ModelError as error:
+            raise ModelError(f"{title}: {error}") from None
     if isinstance(values, str) and values in RULES and not conditional:
         return Factor(id, variables, RULES[values](shape), name=RULE_SIGNS.get(RULES[values], name))
     size = table_size(shape, title)

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import replace
 
+from pgmstudio.model.decomposition import stays_a_rule
 from pgmstudio.model.document import Document
 from pgmstudio.model.edits import RULE_SIGNS, potential_names
 from pgmstudio.model.factor import Factor
@@ -28,9 +29,8 @@ def undirected(document: Document, kind: Kind, factors: Iterable[Factor] | None 
         rule = (
             type(factor.kind) if isinstance(factor.kind, Rule) and not factor.conditional else None
         )
-        numbers = (
-            factor.kind if rule or isinstance(factor.kind, Table) else Table(factor.kind.entries)
-        )
+        as_it_is = rule or isinstance(factor.kind, Table) or stays_a_rule(factor)
+        numbers = factor.kind if as_it_is else Table(factor.kind.entries)
         name = RULE_SIGNS[rule] if rule in RULE_SIGNS else next(names)
         potentials.append(
             Factor(ids[factor.id], tuple(variables[id] for id in factor.ids), numbers, name=name)

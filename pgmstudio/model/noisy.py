@@ -71,7 +71,7 @@ class NoisyMax(Rule):
             tuple(tuple(reversed(range(count))) for count in shape[:-1]),
         )
 
-    @property
+    @cached_property
     def inert(self) -> Row:
         """The row of a cause that does nothing: absent for certain."""
         return _certain(self.severity[0], self.shape[-1])
@@ -81,6 +81,14 @@ class NoisyMax(Rule):
         """Whether each parent's last state in `strengths` is `inert`, as XDSL requires."""
         pairs = zip(self.effects, self.strengths, strict=True)
         return all(rows[order[-1]] == self.inert for rows, order in pairs)
+
+    def with_inert_states_last(self) -> "NoisyMax":
+        """The same numbers, with `strengths` ending in an inert state wherever there is one."""
+
+        def inert_last(rows: Sequence[Row], order: Sequence[int]) -> tuple[int, ...]:
+            return tuple(sorted(order, key=lambda state: rows[state] == self.inert))
+
+        return replace(self, strengths=tuple(map(inert_last, self.effects, self.strengths)))
 
     def _tabulate(self, size: int) -> Floats:
         # Differences of cumulative products would round a tiny probability to 0.
