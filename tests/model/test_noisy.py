@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import pgmstudio as pgm
-from pgmstudio.model import edits
+from pgmstudio.model import edits, noisy_edits
+from pgmstudio.model.decomposition import tabulated
 from pgmstudio.model.noisy import Deterministic, NoisyMax
 from pgmstudio.model.removal import remove
 
@@ -100,3 +101,28 @@ def test_an_outcome_is_never_guessed(id, sources):
 def test_bad_parameters_name_their_node(values, states, words):
     with pytest.raises(pgm.ModelError, match=re.escape("P(C | A, B): ") + f".*{words}"):
         network(values, states)
+
+
+@pytest.mark.parametrize("absent", [0, 2])
+def test_a_table_that_is_a_noisy_max_is_recognised(absent):
+    inert = np.eye(3)[absent]
+    effects = [[[0.5, 0.25, 0.25], inert], [[0.25, 0.5, 0.25], inert, [0.5, 0.1, 0.4]]]
+    document = pgm.bayesian_network(
+        {"A": ["p", "q"], "B": list("xyz"), "C": list("uvw")},
+        [
+            ("A", [1, 0]),
+            ("B", [1, 0, 0]),
+            (list("ABC"), pgm.noisy_max(effects, [0.4, 0.2, 0.4], absent)),
+        ],
+    )
+    factor = document.factors[2]
+    fitted = noisy_edits.as_noisy_max(tabulated(factor))
+    assert fitted.values == pytest.approx(factor.values) and fitted.kind.severity[0] == absent
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_table_gives_a_valid_noisy_max(seed):
+    model = network(NOISY).model
+    cells = np.random.default_rng(seed).integers(3, size=18) * (seed > 0)
+    factor = edits.set_table(model, model.cpt_of[C].id, cells).cpt_of[C]
+    assert noisy_edits.as_noisy_max(factor).kind.has_inactive_states
