@@ -7,6 +7,7 @@ from pgmstudio.explain.worksheet import Worksheet
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.passing import MessageTrace
 from pgmstudio.inference.traces.steps import Arithmetic
+from pgmstudio.model.rules import Equality, Observation, Parity
 
 _LONGEST_TITLE = 20
 
@@ -49,6 +50,19 @@ class FactorGraphNarrator(MessageNarrator[MessageTrace]):
 
 def _from_factor(sheet: Worksheet, senders: list[str]) -> str:
     arithmetic = sheet.step.arithmetic
+    kind = sheet.step.terms[0].factor.kind
+    if isinstance(kind, Observation):
+        return _("An observation sends how likely each state makes what was seen.")
+    if senders and isinstance(kind, Equality):
+        return _(
+            "An equality node combines what arrived from {senders} state by state: only rows that "
+            "agree count."
+        )
+    if senders and isinstance(kind, Parity):
+        return _(
+            "A parity node sends, for each value of {target}, the weight that {senders} make the "
+            "total even: only those rows count."
+        )
     if not senders:
         return (
             _("Summarise the factor down to {target}.")

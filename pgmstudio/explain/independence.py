@@ -1,90 +1,106 @@
-"""A separation verdict in words."""
+"""A question of independence, and its verdict in words."""
 
 import itertools
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pgmstudio.explain.text import listed, pretty, symbol, symbols
+from pgmstudio.explain.text import listed, pretty, symbols
+from pgmstudio.graphs.moral import minimal_separator
 from pgmstudio.graphs.separation import Condition, Influence
+from pgmstudio.graphs.statements import Statement
 from pgmstudio.i18n import _, ngettext
+from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 
 
+class Question(NamedTuple):
+    """`given` variables count as observed, though they have no finding."""
+
+    model: Model
+    evidence: Evidence
+    xs: tuple[int, ...]
+    ys: tuple[int, ...]
+    given: tuple[int, ...]
+
+    @property
+    def condition(self) -> Condition:
+        return Condition.of(self.evidence, self.given)
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.xs and self.ys)
+
+
 class Verdict(NamedTuple):
-    """`separated` is None until both variables are picked."""
+    """Until both sets are picked there is no `statement`, and the headline gives X's reach."""
 
     headline: str
     statement: str
-    details: list[str]
-    separated: bool | None
     trail: list[int]
     influenced: set[int]
 
 
-def verdict(model: Model, x: int, y: int | None, condition: Condition) -> Verdict:
-    variables = model.variable_by_id
-    influence = Influence(model, [x], condition)
-    influenced = influence.reached - {x}
-    count = len(influenced)
-    names = {"x": pretty(variables[x].title), "y": "" if y is None else pretty(variables[y].title)}
-    reach = ngettext(
-        "{x} can influence {count} variable, shaded on the canvas.",
-        "{x} can influence {count} variables, shaded on the canvas.",
-        count,
-    )
-    reach = (reach if count else _("{x} can influence no other variable.")).format(
-        count=count, **names
-    )
-    if y is None:
-        return Verdict(reach, "", [], None, [], influenced)
-    trail = influence.trail_to([y])
+def set_text(model: Model, ids: Iterable[int], most: int = 8) -> str:
+    variables = [model.variable_by_id[id] for id in sorted(ids)]
+    return symbols(variables) if len(variables) == 1 else f"{{{symbols(variables, most)}}}"
+
+
+def statement_text(model: Model, statement: Statement, holds: bool = True) -> str:
+    text = f"{set_text(model, statement.xs)} ⊥ {set_text(model, statement.ys)}"
+    if statement.given:
+        text += f" | {symbols(model.variable_by_id[id] for id in statement.given)}"
+    return text if holds else _("not ({statement})").format(statement=text)
+
+
+def trail_text(model: Model, trail: Sequence[int]) -> str:
+    text = set_text(model, trail[:1])
+    for a, b in itertools.pairwise(trail):
+        arrow = "→" if a in model.parents[b] else "←" if b in model.parents[a] else "—"
+        text += f" {arrow} {set_text(model, [b])}"
+    return text
+
+
+def verdict(question: Question) -> Verdict:
+    model, condition = question.model, question.condition
+    influence = Influence(model, question.xs, condition)
+    influenced = influence.reached.difference(question.xs)
+
+    def name(ids: Sequence[int]) -> str:
+        return (
+            pretty(model.variable_by_id[ids[0]].title) if len(ids) == 1 else set_text(model, ids, 4)
+        )
+
+    if not question.ys:
+        count = len(influenced)
+        reach = ngettext(
+            "{x} can influence {count:,} variable", "{x} can influence {count:,} variables", count
+        )
+        return Verdict(reach.format(x=name(question.xs), count=count), "", [], influenced)
+    trail = influence.trail_to(question.ys)
     if model.directed:
         headline = _("{x} and {y} are d-connected") if trail else _("{x} and {y} are d-separated")
     else:
         headline = _("{x} and {y} are connected") if trail else _("{x} and {y} are separated")
-    statement = f"{symbol(variables[x])} ⊥ {symbol(variables[y])}"
-    if condition.observed:
-        statement += f" | {symbols(variables[id] for id in sorted(condition.observed))}"
-    if trail:
-        statement = _("not ({statement})").format(statement=statement)
-        details = [
-            _("They can depend on each other, along this active trail:"),
-            _trail_text(model, trail),
-            *_colliders(model, trail, condition),
-        ]
-    elif known := [pretty(variables[id].title) for id in (x, y) if id in condition.observed]:
-        details = [
-            _("Nothing more can be learnt about what is observed: {names}.").format(
-                names=listed(known)
-            )
-        ]
-    else:
-        details = [
-            _("No trail between them is active, so they are independent whatever the tables hold.")
-        ]
+    statement = statement_text(
+        model, Statement.of(question.xs, question.ys, condition.observed), not trail
+    )
     return Verdict(
-        headline.format(**names), statement, [*details, reach], not trail, trail, influenced
+        headline.format(x=name(question.xs), y=name(question.ys)), statement, trail, influenced
     )
 
 
-def _trail_text(model: Model, trail: list[int]) -> str:
-    text = pretty(model.variable_by_id[trail[0]].title)
-    for a, b in itertools.pairwise(trail):
-        arrow = "—" if not model.directed else "→" if a in model.parents[b] else "←"
-        text += f" {arrow} {pretty(model.variable_by_id[b].title)}"
-    return text
-
-
-def _colliders(model: Model, trail: list[int], condition: Condition) -> list[str]:
-    sentences = []
-    for a, middle, b in zip(trail, trail[1:], trail[2:], strict=False):
-        if {a, b} <= set(model.parents[middle]):
-            if middle in condition.observed:
-                sentence = _("The collider {name} is open because it is observed.")
-            elif middle in condition.hinted:
-                sentence = _(
-                    "The collider {name} is open because its finding acts as an observed child."
-                )
-            else:
-                sentence = _("The collider {name} is open because a descendant has a finding.")
-            sentences.append(sentence.format(name=pretty(model.variable_by_id[middle].title)))
-    return sentences[:6]
+def separator_text(question: Question) -> tuple[str, set[int]]:
+    """A minimal separator in words, and its variables."""
+    model, observed = question.model, question.condition.observed
+    if known := [set_text(model, [id]) for id in (*question.xs, *question.ys) if id in observed]:
+        return _("Nothing more can be learnt about what is observed: {names}.").format(
+            names=listed(known)
+        ), set()
+    alone = minimal_separator(model, question.xs, question.ys)
+    if alone is None:
+        return _("No set of variables separates them."), set()
+    if not alone:
+        return _(
+            "The empty set is a minimal separator: with nothing given, they are independent."
+        ), set()
+    return _("A minimal separator is {names}.").format(names=set_text(model, alone, 12)), alone

@@ -30,7 +30,12 @@ def model_summary(document: Document) -> str:
 
 
 def edit_hint(model: Model, selection: Selection) -> str:
-    if not model.variables:
+    if model.kind is Kind.FORNEY_GRAPH and not selection.size:
+        return _(
+            "Boxes are factors, and edges are variables. Double-click to add a node; right-click "
+            "an edge's name to observe it."
+        )
+    if not model.variables and not selection.size:
         return _("Double-click the canvas to add the first variable.")
     if any(id in model.factor_by_id and not model.factor_by_id[id].ids for id in selection.nodes):
         return _("Drag from this factor's handles to its variables.")

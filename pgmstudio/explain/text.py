@@ -33,6 +33,7 @@ class Span(NamedTuple):
     text: str
     tone: Tone = Tone.PLAIN
     subscript: bool = False
+    link: int | None = None
 
 
 Formula: TypeAlias = list[Span]

@@ -1,5 +1,6 @@
 """A step's arithmetic, row by row. Cells are worked out when asked for, so size does not matter."""
 
+import bisect
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,10 @@ from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin, TraceStep
 from pgmstudio.model.factor import Factor
+from pgmstudio.model.rules import Equality, Parity
 from pgmstudio.model.variable import Variable
+
+_MOST_FILTERED_ROWS = 1024
 
 
 class Scale(Enum):
@@ -81,6 +85,21 @@ class Rows:
         return row
 
 
+class AllowedRows(Rows):
+    """Only the configurations that an equality or parity node allows; the others contribute 0."""
+
+    def __init__(self, rows: Rows, constraint: Factor) -> None:
+        self.variables, self._all = rows.variables, rows
+        self._kept = [row for row in range(rows.count) if log_at(constraint, rows.states(row)) == 0]
+        self.count = len(self._kept)
+
+    def states(self, row: int) -> dict[int, int]:
+        return self._all.states(self._kept[row])
+
+    def row(self, states: Mapping[int, int]) -> int:
+        return min(bisect.bisect_left(self._kept, self._all.row(states)), max(self.count - 1, 0))
+
+
 def log_at(factor: Factor, states: Mapping[int, int]) -> float:
     index = 0
     for variable in factor.variables:
@@ -106,6 +125,15 @@ class Worksheet:
         fixed = {**(observed if notation.drop_observed else {}), **step.given}
         given = [others.pop(id) for id in step.given if id in others]
         self.rows = Rows([*given, *kept, *others.values()], fixed, notation.first_fastest)
+        self.constraint = next(
+            (f for f in self.factors[:1] if isinstance(f.kind, Equality | Parity)), None
+        )
+        if (
+            self.constraint
+            and step.action is Action.SEND
+            and self.rows.count <= _MOST_FILTERED_ROWS
+        ):
+            self.rows = AllowedRows(self.rows, self.constraint)
         self.result_rows = Rows(kept, fixed, notation.first_fastest)
         self.summed = list(others.values())
         self.summarises = bool(others)

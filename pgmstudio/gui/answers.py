@@ -10,11 +10,17 @@ from pgmstudio.inference.junction_tree import junction_tree
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error
+from pgmstudio.model.interventions import merely_seen
+from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch
 
 
 def same_question(a: Document, b: Document) -> bool:
     return a.model is b.model and a.findings == b.findings
+
+
+def _unforced(document: Document) -> Model:
+    return document.unforced or document.model
 
 
 class Answers(QObject):
@@ -26,11 +32,13 @@ class Answers(QObject):
         super().__init__(session)
         self._session = session
         self._job = Job(self, _("Computing…"))
-        self._background = Job(self, "")
+        self._background, self._seeing = Job(self, ""), Job(self, "")
         self.method = queries.DEFAULT_METHOD
         self.asked = session.document
         self.beliefs: Beliefs | None = None
         self.prior: Beliefs | None = None
+        self.seen: Beliefs | None = None
+        """The marginals had the interventions been observations."""
         self.error: Error | None = None
         session.changed.connect(self._follow)
         session.opened.connect(self._start_afresh)
@@ -53,9 +61,11 @@ class Answers(QObject):
 
     def ask(self) -> None:
         document, method = self._session.document, self.method
-        if document.model is not self.asked.model:
+        if _unforced(document) is not _unforced(self.asked):
             self.prior = None
             self._background.drop()
+        self.seen = None
+        self._seeing.drop()
 
         def deliver(outcome: Beliefs | Error) -> None:
             self.asked = document
@@ -63,6 +73,12 @@ class Answers(QObject):
             self.error = outcome if isinstance(outcome, Error) else None
             if self.beliefs is not None and self.prior is None:
                 self._find_prior(document, self.beliefs)
+            if self.beliefs is not None and document.unforced:
+                findings, model = merely_seen(document.findings), document.unforced
+                self._seeing.start(
+                    lambda watch: queries.marginals(model, findings, method, watch=watch),
+                    self._take_seen,
+                )
             self.changed.emit()
 
         self._job.description = (
@@ -75,9 +91,13 @@ class Answers(QObject):
         self.error = None
         self.changed.emit()
 
+    def _take_seen(self, outcome: Beliefs | Error) -> None:
+        self.seen = None if isinstance(outcome, Error) else outcome
+        self.changed.emit()
+
     def _find_prior(self, document: Document, beliefs: Beliefs) -> None:
         """The prior waits for the posterior, and tuning for both, so neither delays the bars."""
-        model, method = document.model, self.method
+        model, method = _unforced(document), self.method
 
         def deliver(outcome: Beliefs | Error) -> None:
             if not isinstance(outcome, Error):

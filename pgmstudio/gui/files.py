@@ -85,6 +85,12 @@ class Files(QObject):
         self._show(Document(Model(kind)), None)
         return True
 
+    def adopt(self, document: Document) -> None:
+        """Open a model that exists nowhere else yet."""
+        if self.may_discard():
+            self._show(document, None)
+            self._session.history.resetClean()
+
     def _read(self, read: Callable[[], Document], show: Callable[[Document], None]) -> None:
         """The question about changes comes last, so that it covers any made while reading."""
         scale = self._preferences.type_scale
@@ -165,7 +171,7 @@ class Files(QObject):
 
     def _write(self, path: Path) -> bool:
         try:
-            save(self._session.document, path)
+            save(self._session.source, path)
         except Error as error:
             tell(self._window, _("The model was not saved. Your work is still open."), str(error))
             return False

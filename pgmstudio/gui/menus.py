@@ -15,7 +15,7 @@ from pgmstudio.gui.actions import SEPARATOR, Entry, Keys, Submenu
 from pgmstudio.gui.canvas import clipboard, finder
 from pgmstudio.gui.dialogs import tell
 from pgmstudio.gui.node_menus import add_evidence_entries
-from pgmstudio.gui.top_bar import TOOLS
+from pgmstudio.gui.top_bar import TOOLS, suits
 from pgmstudio.gui.views import VIEWS
 from pgmstudio.gui.widgets.basics import literal
 from pgmstudio.i18n import _
@@ -171,7 +171,9 @@ def _draw(window: "Window") -> Submenu:
         return window.has_model() and not session.model.directed
 
     def tool(number: int, key: str) -> Entry:
-        usable = undirected if key == "factor" else window.has_model
+        def usable() -> bool:
+            return window.has_model() and suits(key, session.model)
+
         return Entry(
             f"tool-{key}",
             _(TOOLS[key].title),
@@ -198,6 +200,17 @@ def _draw(window: "Window") -> Submenu:
                 ["Ctrl+Shift+F"],
                 undirected,
             ),
+            Entry(
+                "add-frame",
+                lambda: (
+                    _("Draw a &box round the selection")
+                    if suits("box", session.model)
+                    else _("Draw a &plate round the selection")
+                ),
+                commands.add_frame,
+                ["Ctrl+G"],
+                lambda: session.selection.nodes,
+            ),
             _editing(
                 window,
                 "add-note",
@@ -223,6 +236,7 @@ def _draw(window: "Window") -> Submenu:
             _editing(window, "layout", _("&Lay out"), lambda: commands.drawing.lay_out(), "Ctrl+L"),
             SEPARATOR,
             *(tool(number, key) for number, key in enumerate(TOOLS, 1)),
+            Submenu(_("Kind of new factor or edge"), fill=window.studio.canvas.choices.fill_menu),
         ],
     )
 
@@ -281,6 +295,21 @@ def _view(window: "Window") -> Submenu:
         _("&View"),
         [
             *map(view, VIEWS),
+            Entry(
+                "make-model",
+                _("Make this view a &model of its own"),
+                window.make_model,
+                (),
+                lambda: window.has_model() and views.chosen != "graph" and not views.pinned,
+            ),
+            Entry(
+                "unroll",
+                _("&Unroll plates"),
+                lambda: commands.restyle(unrolled=studio.session.folded),
+                ["Ctrl+U"],
+                lambda: studio.session.source.plates,
+                lambda: studio.session.source.style.unrolled,
+            ),
             SEPARATOR,
             Entry(
                 "circles",

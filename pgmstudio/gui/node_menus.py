@@ -13,6 +13,7 @@ from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.soft_evidence import SoftEvidence
 from pgmstudio.gui.widgets.basics import add_choice, literal, passing_menu
 from pgmstudio.i18n import _
+from pgmstudio.model.evidence import forced
 from pgmstudio.model.selection import Selection
 
 _MOST_INLINE_STATES = 8
@@ -40,6 +41,19 @@ def add_evidence_entries(menu: QMenu, commands: Commands) -> bool:
     for index, state in enumerate(map(pretty, variable.states)):
         ruled_out = bool(finding and finding.state is None and not finding.weights[index])
         add_choice(ruling_out, state, ruled_out, partial(commands.rule_out, variable.id, index))
+
+    if session.model.directed:
+        setting = menu.addMenu(_("Intervene"))
+        for index, state in enumerate(map(pretty, variable.states)):
+            done = bool(finding and finding.forced and finding.state == index)
+            add_choice(
+                setting,
+                f"do({state})",
+                done,
+                partial(
+                    commands.set_finding, variable.id, None if done else forced(variable, index)
+                ),
+            )
 
     def type_likelihoods() -> None:
         canvas.reveal([variable.id])
@@ -92,10 +106,10 @@ def context_menu(commands: Commands, actions: dict[str, QAction], pointer: Point
         add_evidence_entries(menu, commands)
         menu.addSeparator()
         _add_edge_entries(menu, commands)
-        keys = ["table", "rename", "join", "add-factor", "duplicate", "copy", "delete"]
+        keys = ["table", "rename", "join", "add-factor", "add-frame", "duplicate", "copy", "delete"]
     else:
         at = pointer.at if pointer else None
-        menu.addAction(_("Add variable"), lambda: commands.drawing.add_node(at))
+        menu.addAction(_("Add node"), lambda: commands.drawing.add_node(at))
         if actions["add-factor"].isEnabled():
             menu.addAction(_("Add factor"), lambda: commands.add_factor(at))
         menu.addAction(_("Add note"), lambda: commands.drawing.add_note(at))

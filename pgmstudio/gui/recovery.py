@@ -81,7 +81,7 @@ class Autosave(QObject):
         if not self._session.modified:
             self.discard()
             return
-        document, origin = self._session.document, f"{self.origin}\n{self.name}"
+        document, origin = self._session.source, f"{self.origin}\n{self.name}"
         with contextlib.suppress(OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._lock = self._lock or _lock(self._copy)

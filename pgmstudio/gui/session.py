@@ -1,11 +1,13 @@
 """The open document, its history and its selection. Panels talk to this, not to each other."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeAlias
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from pgmstudio.inference.derived import derived
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error
 from pgmstudio.model.model import Kind, Model
@@ -22,7 +24,7 @@ class _Swap(QUndoCommand):
     def __init__(self, session: "Session", text: str, after: Document, gesture: object) -> None:
         super().__init__(text)
         self._session, self._gesture = session, gesture
-        self._before, self._after = session.document, after
+        self._before, self._after = session.source, after
 
     def id(self) -> int:
         return -1 if self._gesture is None else 1
@@ -42,6 +44,12 @@ class _Swap(QUndoCommand):
 
 
 class Session(QObject):
+    """`source` is what the user made, which edits change and files hold.
+
+    `document` is derived from it: plates unrolled, boxes closed, interventions made. That is what
+    the window shows and the engine answers.
+    """
+
     changed = Signal(object)
     """Carries the document as it was before."""
     opened = Signal()
@@ -52,7 +60,7 @@ class Session(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.document = Document(Model(Kind.BAYESIAN_NETWORK))
+        self.source = self.document = Document(Model(Kind.BAYESIAN_NETWORK))
         self.selection = Selection()
         self.history = QUndoStack(self)
         self.history.setUndoLimit(_UNDO_STEPS)
@@ -60,6 +68,11 @@ class Session(QObject):
     @property
     def model(self) -> Model:
         return self.document.model
+
+    @property
+    def folded(self) -> bool:
+        """Whether plates are drawn as plates."""
+        return bool(self.source.plates) and not self.source.style.unrolled
 
     @property
     def modified(self) -> bool:
@@ -74,20 +87,24 @@ class Session(QObject):
     def edit(self, text: str, edit: Edit, gesture: object = None) -> bool:
         """Apply an edit as one undo step. If it is refused, say why and change nothing."""
         try:
-            after = edit(self.document)
+            after = edit(self.source)
+            derived(after)
         except Error as error:
             self.refused.emit(str(error))
             return False
-        if after != self.document:
+        if after != self.source:
             self.history.push(_Swap(self, text, after, gesture))
         return True
 
     def edit_model(self, text: str, edit: Callable[[Model], Model], gesture: object = None) -> bool:
         return self.edit(text, lambda document: document.with_model(edit(document.model)), gesture)
 
-    def swap(self, document: Document) -> None:
-        before, self.document = self.document, document
-        selected, self.selection = self.selection, self.selection.within(document)
+    def swap(self, source: Document) -> None:
+        before, self.source, self.document = self.document, source, derived(source)
+        selected, self.selection = (
+            self.selection,
+            self.selection.within(replace(self.document, frames=source.frames)),
+        )
         self.changed.emit(before)
         if selected != self.selection:
             self.selection_changed.emit()

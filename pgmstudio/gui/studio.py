@@ -23,6 +23,6 @@ class Studio(QObject):
         self.session = Session(self)
         self.canvas = Canvas(self.session, preferences)
         self.commands = Commands(self.canvas)
-        self.views = Views(self.canvas)
+        self.views = Views(self.commands)
         self.answers = Answers(self.session)
         self.status = StatusBar(self.commands.clear_evidence)

@@ -11,11 +11,13 @@ from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.tools.adding import FactorTool, NoteTool, VariableTool
 from pgmstudio.gui.canvas.tools.base import Tool
 from pgmstudio.gui.canvas.tools.connecting import ConnectTool
+from pgmstudio.gui.canvas.tools.enclosing import FrameTool
 from pgmstudio.gui.canvas.tools.selecting import SelectTool
 from pgmstudio.gui.widgets.basics import STRETCH, row, tool_button, tooltip
 from pgmstudio.gui.widgets.icons import icon
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import N_, _
+from pgmstudio.model.model import Kind, Model
 
 
 class ToolEntry(NamedTuple):
@@ -44,6 +46,18 @@ TOOLS = {
     "connect": ToolEntry(
         N_("Connect"), "arrow-top-right", N_("Drag from one node to another."), ConnectTool
     ),
+    "plate": ToolEntry(
+        N_("Plate"),
+        "checkbox-multiple-blank-outline",
+        N_("Drag round the variables to repeat."),
+        FrameTool,
+    ),
+    "box": ToolEntry(
+        N_("Box"),
+        "select-group",
+        N_("Drag round part of the graph, then close it into one factor."),
+        FrameTool,
+    ),
     "note": ToolEntry(N_("Note"), "note-text-outline", N_("Click to add a note."), NoteTool),
 }
 _SHORTCUT_ICONS = {
@@ -53,6 +67,16 @@ _SHORTCUT_ICONS = {
     "fit": "fit-to-screen-outline",
     "circles": "circle-multiple-outline",
 }
+
+
+def suits(tool: str, model: Model) -> bool:
+    forney = model.kind is Kind.FORNEY_GRAPH
+    return {
+        "variable": not forney,
+        "factor": not model.directed,
+        "plate": not forney,
+        "box": forney,
+    }.get(tool, True)
 
 
 class TopBar(QFrame):
@@ -95,7 +119,8 @@ class TopBar(QFrame):
 
     def _start_afresh(self) -> None:
         self.tools.choose("select")
-        self.tools.buttons["factor"].setVisible(not self._commands.session.model.directed)
+        for key, each in self.tools.buttons.items():
+            each.setVisible(suits(key, self._commands.session.model))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self.activities.sizeHint().width() + 420, self.sizeHint().height())
@@ -122,7 +147,9 @@ class TopBar(QFrame):
     def _fit_titles(self) -> None:
         """A narrow window shows the tools' icons alone."""
         titles = sum(
-            self.fontMetrics().horizontalAdvance(_(entry.title)) for entry in TOOLS.values()
+            self.fontMetrics().horizontalAdvance(_(entry.title))
+            for entry in TOOLS.values()
+            if entry is not TOOLS["box"]
         )
         roomy = self.width() >= self.minimumSizeHint().width() + titles + 60
         styles = Qt.ToolButtonStyle

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from pgmstudio.graphs.diagrams import factor_diagram
-from pgmstudio.gui.canvas.canvas import Canvas
+from pgmstudio.graphs.diagrams import factor_diagram, forney_diagram, moral_diagram
+from pgmstudio.gui.canvas.commands import Commands
+from pgmstudio.gui.canvas.derived import DerivedDrawing
+from pgmstudio.gui.canvas.pictures import clique_tree_diagram, usual_tree_diagram
 from pgmstudio.gui.canvas.stage import Scene
+from pgmstudio.gui.widgets.basics import framed, row, tool_button, tooltip
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.model.model import Kind, Model
@@ -21,17 +24,29 @@ class View(NamedTuple):
 
 
 def _drawn_title(model: Model) -> str:
-    if model.kind is Kind.FACTOR_GRAPH:
-        return _("Factor graph")
-    return _("Directed") if model.directed else _("Undirected")
+    return {
+        Kind.BAYESIAN_NETWORK: _("Directed"),
+        Kind.MARKOV_NETWORK: _("Undirected"),
+        Kind.FACTOR_GRAPH: _("Factor graph"),
+        Kind.FORNEY_GRAPH: _("Forney"),
+        Kind.CHAIN_GRAPH: _("Chain graph"),
+    }[model.kind]
+
+
+def _moral_title(model: Model) -> str:
+    return _("Moral") if model.has_arrows else _("Undirected") if model.draws_factors else ""
 
 
 VIEWS = {
     "graph": View(_drawn_title, Scene()),
+    "moral": View(_moral_title, Scene(lambda document: moral_diagram(document.model))),
     "factor": View(
-        lambda m: "" if m.kind is Kind.FACTOR_GRAPH else _("Factor graph"),
-        Scene(lambda document: factor_diagram(document.model)),
+        lambda m: "" if m.kind is Kind.FACTOR_GRAPH else _("Factor graph"), Scene(factor_diagram)
     ),
+    "forney": View(
+        lambda m: "" if m.kind is Kind.FORNEY_GRAPH else _("Forney"), Scene(forney_diagram)
+    ),
+    "clique-tree": View(lambda _model: _("Clique tree"), Scene(clique_tree_diagram)),
 }
 
 
@@ -39,41 +54,70 @@ class Views(QObject):
     """The user's chosen view, unless an activity has pinned a scene of its own."""
 
     changed = Signal()
+    chosen_changed = Signal()
 
-    def __init__(self, canvas: Canvas) -> None:
-        super().__init__(canvas)
-        self._canvas = canvas
+    def __init__(self, commands: Commands) -> None:
+        super().__init__(commands.canvas)
+        self._commands, self._canvas, session = commands, commands.canvas, commands.session
+        self._derived = DerivedDrawing(commands.canvas)
         self.chosen = "graph"
         self.pinned: Scene | None = None
         self.switch = Segments(_("View"), dict.fromkeys(VIEWS, ""), self.choose)
-        self.switch.setParent(canvas)
-        self.switch.move(12, 10)
-        canvas.session.opened.connect(lambda: self.choose("graph"))
-        canvas.preferences.changed.connect(self._show)
+        self.make_model = tool_button(_("Make it a model"), role="link")
+        self.make_model.setToolTip(
+            tooltip(_("Open this view as a new model with the same distribution."))
+        )
+        self.unroll = tool_button("", lambda: commands.restyle(unrolled=session.folded), "link")
+        self._bar = framed(row(self.switch, self.make_model, self.unroll))
+        self._bar.setParent(self._canvas)
+        self._bar.move(12, 10)
+        session.opened.connect(lambda: self.choose("graph"))
+        session.changed.connect(self._show_bar)
+        self._canvas.preferences.changed.connect(self._show_bar)
+
+    @property
+    def is_wired(self) -> bool:
+        return self.chosen == "forney" or (
+            self.chosen == "graph" and self._canvas.session.model.kind is Kind.FORNEY_GRAPH
+        )
 
     def title(self, key: str) -> str:
         return VIEWS[key].title(self._canvas.session.model)
 
     def choose(self, key: str) -> None:
+        if key == "clique-tree" and usual_tree_diagram(self._canvas.session.model) is None:
+            self._canvas.session.refused.emit(
+                _("This model's clique tree would have tables too large to hold.")
+            )
+            key = self.chosen
         self.chosen = key
         self._show()
+        self.chosen_changed.emit()
 
     def pin(self, scene: Scene | None) -> None:
-        if scene != self.pinned:
+        if scene != self.pinned or scene is None:
             self.pinned = scene
             self._show()
 
-    def _show(self) -> None:
+    def _show_bar(self) -> None:
+        session = self._canvas.session
         for key, button in self.switch.buttons.items():
             button.setText(self.title(key))
             button.setAccessibleName(self.title(key))
             button.setVisible(bool(self.title(key)))
         self.switch.show_choice(self.chosen)
-        self.switch.setVisible(
-            self.pinned is None and sum(bool(self.title(key)) for key in VIEWS) > 1
-        )
-        self.switch.adjustSize()
+        self.make_model.setVisible(self.chosen != "graph" and bool(session.model.variables))
+        self.unroll.setText(_("Unroll") if session.folded else _("Fold"))
+        self.unroll.setAccessibleName(self.unroll.text())
+        self.unroll.setVisible(bool(session.source.plates))
+        self._bar.setVisible(self.pinned is None)
+        self._bar.adjustSize()
+        if not (self.pinned and self.pinned.steps):
+            self._canvas.switch_width = 0 if self.pinned else self._bar.width()
+
+    def _show(self) -> None:
+        self._show_bar()
         if self.pinned is None:
-            self._canvas.switch_width = 0 if self.switch.isHidden() else self.switch.width()
+            self._commands.draw_on(self._derived if self.chosen == "clique-tree" else None)
         self._canvas.show_scene(self.pinned or VIEWS[self.chosen].scene)
         self.changed.emit()

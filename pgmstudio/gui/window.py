@@ -1,11 +1,13 @@
 """The main window, which wires the parts together."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget
 
+from pgmstudio.graphs.layout import placed
 from pgmstudio.gui.actions import Actions
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.independence.activity import IndependenceActivity
@@ -23,7 +25,10 @@ from pgmstudio.gui.top_bar import TopBar
 from pgmstudio.gui.welcome import Welcome
 from pgmstudio.gui.widgets.basics import column, framed
 from pgmstudio.i18n import _
+from pgmstudio.inference.converting import converted
 from pgmstudio.inference.traces.steps import Arithmetic
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import Error
 from pgmstudio.model.selection import Selection
 
 _USUAL_SIZE = QSize(1366, 768)
@@ -48,6 +53,7 @@ class Window(QMainWindow):
             {key: each.title for key, each in self.activities.items()},
             self.show_activity,
         )
+        self._converting = Job(self, _("Converting…"))
         self.welcome = Welcome(self.files, preferences)
         self._assemble()
         self.menus = Actions(self, all_menus(self))
@@ -99,6 +105,7 @@ class Window(QMainWindow):
         studio.canvas.menu_wanted.connect(self._offer_menu)
         studio.canvas.escaped.connect(self._escape)
         studio.commands.table_wanted.connect(self._edit_table)
+        studio.views.make_model.clicked.connect(self.make_model)
         studio.row_wanted.connect(self._edit_row)
         studio.steps_wanted.connect(self._step_through)
 
@@ -159,6 +166,20 @@ class Window(QMainWindow):
     def _step_through(self, arithmetic: Arithmetic) -> None:
         self.steps.begin(arithmetic)
         self.show_activity("steps")
+
+    def make_model(self) -> None:
+        document, view = self.studio.session.document, self.studio.views.chosen
+        if self.studio.session.source.plates:
+            document = replace(document, positions={})
+
+        def deliver(outcome: Document | Error) -> None:
+            self.studio.session.refused.emit(str(outcome)) if isinstance(
+                outcome, Error
+            ) else self.files.adopt(outcome)
+
+        self._converting.start(
+            lambda watch: placed(converted(document, view), watch=watch), deliver
+        )
 
     def copy_picture(self) -> None:
         QApplication.clipboard().setImage(picture(self.studio.canvas))

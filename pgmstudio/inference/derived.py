@@ -191,5 +191,6 @@ def derived(document: Document) -> Document:
         model=cut,
         positions=positions,
         findings=findings,
+        frames={},
         unforced=None if cut is model else model,
     )

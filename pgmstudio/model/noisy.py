@@ -77,6 +77,11 @@ class NoisyMax(Rule):
         return _certain(self.severity[0], self.shape[-1])
 
     @property
+    def free_parameters(self) -> int:
+        """The leak's row, and a row for all but one state of each parent."""
+        return (1 + sum(count - 1 for count in self.shape[:-1])) * (self.shape[-1] - 1)
+
+    @property
     def has_inactive_states(self) -> bool:
         """Whether each parent's last state in `strengths` is `inert`, as XDSL requires."""
         pairs = zip(self.effects, self.strengths, strict=True)

@@ -38,6 +38,10 @@ class Rule(ABC):
     def filled(self) -> bool:
         return True
 
+    @property
+    def free_parameters(self) -> int:
+        return 0
+
     @cached_property
     def entries(self) -> Floats:
         entries = self._tabulate(table_size(self.shape, _("this factor")))
@@ -122,6 +126,10 @@ class Observation(Rule):
             raise ModelError(_("A reliability is a probability, from 0 to 1."))
         if not 0 <= self.state < math.prod(self.shape):
             raise ModelError(_("This observation's variable has no such state."))
+
+    @property
+    def free_parameters(self) -> int:
+        return 1
 
     def _tabulate(self, size: int) -> Floats:
         entries = np.full(size, round(1 - self.reliability, 15) / max(size - 1, 1))

@@ -45,6 +45,12 @@ class Activity(QObject):
         marks = Marks(answers.beliefs, prior, stale=answers.stale)
         if prior is not None and not self.studio.canvas.circles:
             marks = replace(marks, legend=[Key("tick", Tone.RESULT, _("before the evidence"))])
+        if answers.seen is not None and not self.studio.canvas.circles:
+            marks = replace(
+                marks,
+                exact=answers.seen,
+                legend=[Key("tick", Tone.THIRD, _("if only seen")), *marks.legend],
+            )
         faulty: Sequence[int] = ()
         if isinstance(answers.error, ImpossibleEvidence):
             faulty = [model.variables[name].id for name in answers.error.conflict]

@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
+    QResizeEvent,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QToolTip
@@ -21,12 +22,14 @@ from pgmstudio.gui.canvas.brush import Brush, around, length
 from pgmstudio.gui.canvas.inline import InlineEditor
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.painting import is_legible
+from pgmstudio.gui.canvas.palette import Palette
 from pgmstudio.gui.canvas.stage import Stage
 from pgmstudio.gui.canvas.tools.base import Gesture, Pan, Pointer, Tool
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
 from pgmstudio.gui.widgets.basics import tooltip
 from pgmstudio.i18n import _
+from pgmstudio.model.model import Kind
 
 _HANDLE_RADIUS = 5.5
 _HANDLE_REACH = 9
@@ -53,6 +56,7 @@ class Canvas(Stage):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(320, 240)
         self.tool = Tool()
+        self.choices = Palette(self)
         self.on_click: Callable[[Pointer], bool] | None = None
         """The activity's first say on a click; it returns whether it took it."""
         self.gesture: Gesture | None = None
@@ -180,6 +184,10 @@ class Canvas(Stage):
             self.setCursor(self.tool.cursor(None))
             self.update()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.choices.keep_in_corner()
+
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
         self.update()
@@ -278,4 +286,11 @@ class Canvas(Stage):
                 )
 
     def empty_hint(self) -> str:
+        if self.session.model.kind is Kind.FORNEY_GRAPH:
+            return _(
+                "Pick a kind of node below, and double-click to add one.\nDrag from its handles to "
+                "draw edges, which are the variables."
+            )
+        if self.figure.diagram.of_clusters:
+            return _("Double-click to add a cluster.")
         return "" if self.editor and self.editor.is_open else super().empty_hint()

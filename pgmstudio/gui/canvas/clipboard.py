@@ -16,7 +16,7 @@ _MIME_TYPE = "application/x-pgmstudio+json"
 
 
 def _selected_part(commands: Commands) -> Document:
-    return selection.excerpt(commands.session.document, commands.session.selection)
+    return selection.excerpt(commands.session.source, commands.session.selection)
 
 
 def copy(commands: Commands) -> None:

@@ -6,15 +6,21 @@ from PySide6.QtCore import QObject, QPointF, Signal
 
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.drawing import Drawing
+from pgmstudio.gui.canvas.forney_drawing import ForneyDrawing
+from pgmstudio.gui.canvas.items.frame import FrameItem
 from pgmstudio.gui.canvas.items.node import NodeItem
-from pgmstudio.gui.canvas.items.note import note_key
 from pgmstudio.gui.canvas.tools.base import selection_of
 from pgmstudio.i18n import _
 from pgmstudio.model import edits
 from pgmstudio.model.document import Document
 from pgmstudio.model.evidence import Finding, toggle_observed, toggle_ruled_out
+from pgmstudio.model.frames import Frame, enclosable
+from pgmstudio.model.ids import note_key, template_of
 from pgmstudio.model.model import Kind
+from pgmstudio.model.plates import copies_of
 from pgmstudio.model.selection import Selection
+
+_USUAL_COPIES = 3
 
 
 class Commands(QObject):
@@ -23,30 +29,76 @@ class Commands(QObject):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.canvas, self.session = canvas, canvas.session
-        self.drawing = self.model_drawing = Drawing(canvas)
-        """What the tools edit: the model, unless an activity shows a picture of its own."""
+        self._plain, self._forney = Drawing(canvas), ForneyDrawing(canvas)
+        self.picture: Drawing | None = None
         canvas.nudged.connect(self._nudge)
+        self.session.opened.connect(lambda: self.draw_on(None))
+
+    @property
+    def drawing(self) -> Drawing:
+        """What the tools edit: the model, unless a picture of something else is shown."""
+        return self.picture or (
+            self._forney if self.session.model.kind is Kind.FORNEY_GRAPH else self._plain
+        )
+
+    def draw_on(self, picture: Drawing | None, edge_choice: bool = False) -> None:
+        self.picture, model = picture, self.session.model
+        self.canvas.choices.offer(
+            factors=picture is None and model.draws_factors,
+            edges=edge_choice or (picture is None and model.kind is Kind.CHAIN_GRAPH),
+        )
 
     def selected_items(self) -> list[NodeItem]:
         nodes, chosen = self.canvas.figure.nodes, self.session.selection
         return [nodes[key] for key in [*chosen.nodes, *map(note_key, chosen.notes)] if key in nodes]
 
+    def movable_items(self) -> list[NodeItem]:
+        """A plate or an open box moves by moving what is inside it."""
+        items = self.selected_items()
+        for item in items:
+            items += item.inside if isinstance(item, FrameItem) else ()
+        return [
+            item
+            for item in dict.fromkeys(items)
+            if item.movable and not isinstance(item, FrameItem)
+        ]
+
     def add_factor(self, at: QPointF | None = None) -> None:
         """Over the selected variables."""
-        model = self.session.model
-        id, scope = model.next_id, [v.id for v in self.session.selection.variables(model)]
-        at = self.drawing.free_spot() if at is None and not scope else at
-        placed = (
-            {id: self.drawing.stored(at)}
-            if at is not None and model.kind is Kind.FACTOR_GRAPH
-            else {}
-        )
+        scope = [variable.id for variable in self.session.selection.variables(self.session.model)]
+        (self._plain if self.picture else self.drawing).add_factor(scope, at)
 
-        def edit(document: Document) -> Document:
-            return document.with_model(edits.add_potential(model, scope)).with_positions(placed)
-
-        if self.session.edit(_("Add factor"), edit):
+    def add_frame(self) -> None:
+        """A plate, or in a Forney graph a box, round the selection."""
+        source, keys = self.session.source, [*map(template_of, self.session.selection.nodes)]
+        inside = [
+            member
+            for key in keys
+            for member in (source.frames[key].members if key in source.frames else [key])
+        ]
+        id, taken = source.model.next_id, {frame.name for frame in source.frames.values()}
+        if source.model.kind is Kind.FORNEY_GRAPH:
+            text, frame = (
+                _("Add box"),
+                Frame(edits.unused_name(taken, "g"), enclosable(source.model, inside)),
+            )
+        else:
+            name = next(
+                (letter for letter in "NMKL" if letter not in taken), edits.unused_name(taken, "N")
+            )
+            text, frame = (
+                _("Add plate"),
+                Frame(name, enclosable(source.model, inside), _USUAL_COPIES),
+            )
+        if self.session.edit(text, lambda document: document.with_frame(id, frame)):
             self.session.select(Selection((id,)))
+            self.table_wanted.emit()
+
+    def change_frame(self, id: int, **changes: object) -> bool:
+        return self._plain.change_frame(id, **changes)
+
+    def toggle_box(self, id: int) -> None:
+        self.change_frame(id, closed=not self.session.source.frames[id].closed)
 
     def connect_selected(self) -> None:
         """Each selected node to the one selected last."""
@@ -59,9 +111,7 @@ class Commands(QObject):
 
     def _nudge(self, offset: QPointF) -> None:
         self.canvas.settle()
-        moved = {
-            item.key: item.rect.center() + offset for item in self.selected_items() if item.movable
-        }
+        moved = {item.key: item.rect.center() + offset for item in self.movable_items()}
         self.drawing.move(moved, gesture=self.session.selection)
 
     def select_all(self) -> None:
@@ -77,8 +127,21 @@ class Commands(QObject):
             self.canvas.reveal([item.key])
 
     def set_finding(self, id: int, finding: Finding | None) -> None:
-        text = _("Enter finding") if finding else _("Retract finding")
-        self.session.edit(text, lambda document: document.with_finding(id, finding))
+        """In a folded plate, it goes to every copy."""
+        whole_plate = self.session.folded and not self.canvas.scene.steps
+        ids = set(
+            copies_of(self.session.source.plates, id)
+            if whole_plate and id == template_of(id)
+            else [id]
+        )
+
+        def edit(document: Document) -> Document:
+            kept = {key: other for key, other in document.findings.items() if key not in ids}
+            return replace(
+                document, findings=kept | dict.fromkeys(sorted(ids), finding) if finding else kept
+            )
+
+        self.session.edit(_("Enter finding") if finding else _("Retract finding"), edit)
 
     def observe(self, id: int, state: int) -> None:
         variable, finding = (

@@ -1,7 +1,9 @@
 """Adding, joining, renaming, moving and deleting what the canvas shows. Each is one undo step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, QPointF
 
@@ -9,16 +11,16 @@ from pgmstudio.graphs.layout import laid_out
 from pgmstudio.graphs.spacing import rings
 from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.canvas import Canvas
-from pgmstudio.gui.canvas.items.factors import FactorItem
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.items.note import NOTE_WIDTH, NoteItem
-from pgmstudio.gui.canvas.items.variable import VariableItem
 from pgmstudio.gui.jobs import Job
 from pgmstudio.i18n import _
 from pgmstudio.model import edits, selection
 from pgmstudio.model.document import Document, Note, Point
 from pgmstudio.model.errors import Error
-from pgmstudio.model.model import Model
+from pgmstudio.model.ids import template_of
+from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.rules import Equality
 from pgmstudio.model.selection import Selection
 
 
@@ -43,27 +45,39 @@ class Drawing(QObject):
             spot for spot in spots if not self.canvas.figure.nodes_in(around(spot, 230, 120))
         )
 
-    def drop_hint(self) -> str:
+    def drop_hint(self, source: int) -> str:
         return _("drop for a new variable")
 
     def add_node(self, at: QPointF | None = None, joined_to: int | None = None) -> None:
         at = self.free_spot() if at is None else at
-        position = self.stored(at)
+        position, arrow = self.stored(at), self.draws_arrows()
+        plates = [frame.key for frame in self.canvas.figure.frames if frame.area.contains(at)]
 
         def commit(name: str) -> bool:
-            id = self.session.model.next_id
+            id = self.session.source.model.next_id
 
             def edit(document: Document) -> Document:
                 model = edits.add_variable(document.model, name)
-                model = model if joined_to is None else edits.connect(model, joined_to, id)
-                return document.with_model(model).with_positions({id: position})
+                model = (
+                    model
+                    if joined_to is None
+                    else edits.connect(model, template_of(joined_to), id, arrow)
+                )
+                grown = {
+                    key: replace(f, members=f.members | {id})
+                    for key, f in document.plates.items()
+                    if key in plates
+                }
+                return replace(
+                    document.with_model(model), frames={**document.frames, **grown}
+                ).with_positions({id: position})
 
             added = self.session.edit(_("Add variable"), edit)
             if added:
                 self.session.select(Selection((id,)))
             return added
 
-        suggestion = edits.unused_name(self.session.model.variables)
+        suggestion = edits.unused_name(self.session.source.variables)
         self.canvas.type_at(around(at, 170, 30), _("Name"), suggestion, commit)
 
     def add_note(self, at: QPointF | None = None) -> None:
@@ -86,57 +100,133 @@ class Drawing(QObject):
         )
 
     def check_edge(self, source: int, target: int) -> None:
-        edits.check_edge(self.session.model, source, target)
+        edits.check_edge(
+            self.session.source.model, template_of(source), template_of(target), self.draws_arrows()
+        )
+
+    def draws_arrows(self) -> bool:
+        model = self.session.model
+        return model.directed or (model.has_arrows and self.canvas.choices.arrow)
+
+    def _reshape(
+        self, text: str, edit: Callable[[Model], Model], placed: Mapping[int, Point]
+    ) -> bool:
+        """A Forney graph's new equality node goes where the edge that it splits was."""
+
+        def apply(document: Document) -> Document:
+            model = edit(document.model)
+            fresh = [
+                f
+                for f in model.factors
+                if f.id not in document.model.factor_by_id and isinstance(f.kind, Equality)
+            ]
+            splits = {
+                f.id: document.positions[f.ids[0]]
+                for f in fresh
+                if f.ids and f.ids[0] in document.positions
+            }
+            return document.with_model(model).with_positions({**splits, **placed})
+
+        return self.session.edit(text, apply)
+
+    def add_factor(self, scope: Sequence[int], at: QPointF | None) -> None:
+        model = self.session.source.model
+        id, rule = model.next_id, self.canvas.choices.rule if model.draws_factors else None
+        scope = list(dict.fromkeys(map(template_of, scope)))
+        at = (
+            self.free_spot()
+            if at is None and (not scope or model.kind is Kind.FORNEY_GRAPH)
+            else at
+        )
+        placed = {id: self.stored(at)} if at is not None and model.draws_factors else {}
+        if self._reshape(
+            _("Add factor"), lambda model: edits.add_potential(model, scope, rule), placed
+        ):
+            self.session.select(Selection((id,)))
 
     def join(self, sources: Sequence[int], target: int) -> None:
         def edit(model: Model) -> Model:
             for source in sources:
-                model = edits.connect(model, source, target)
+                model = edits.connect(
+                    model, template_of(source), template_of(target), self.draws_arrows()
+                )
             return model
 
-        self.session.edit_model(_("Connect"), edit)
+        self._reshape(_("Connect"), edit, {})
+
+    def change_frame(self, id: int, **changes: Any) -> bool:
+        text = _("Edit plate") if self.session.source.plates else _("Edit box")
+        return self.session.edit(
+            text, lambda document: document.with_frame(id, replace(document.frames[id], **changes))
+        )
 
     def rename(self, item: NodeItem) -> None:
         """Edit the text that the node shows: a card's label if it has one, otherwise the name."""
         if isinstance(item, NoteItem):
             self._type_note(item.id, self.session.document.notes[item.id], item.rect.center())
-        elif isinstance(item, VariableItem):
-            part = "label" if item.variable.label and not self.canvas.circles else "name"
-            self.canvas.type_at(
-                item.title_rect(),
-                _("Name"),
-                getattr(item.variable, part),
-                lambda text: self.session.edit_model(
-                    _("Rename"), lambda m: edits.retitle(m, item.key, part, text)
-                ),
+            return
+        source, id = self.session.source, template_of(item.key)
+        commit: Callable[[str], bool]
+        if id in source.frames:
+            text, commit = source.frames[id].name, lambda name: self.change_frame(id, name=name)
+        elif variable := source.model.variable_by_id.get(id):
+            part = "label" if variable.label and not self.canvas.circles else "name"
+            text, commit = (
+                getattr(variable, part),
+                partial(self._rename, lambda m, name: edits.retitle(m, id, part, name)),
             )
-        elif isinstance(item, FactorItem) and not item.factor.conditional:
-            self.canvas.type_at(
-                item.title_rect(),
-                _("Name"),
-                item.factor.name,
-                lambda text: self.session.edit_model(
-                    _("Rename"), lambda m: edits.rename_factor(m, item.key, text)
-                ),
+        elif (factor := source.model.factor_by_id.get(id)) and not factor.conditional:
+            text, commit = (
+                factor.name,
+                partial(self._rename, lambda m, name: edits.rename_factor(m, id, name)),
             )
+        else:
+            return
+        self.canvas.type_at(item.title_rect(), _("Name"), text, commit)
+
+    def _rename(self, edit: Callable[[Model, str], Model], name: str) -> bool:
+        return self.session.edit_model(_("Rename"), lambda model: edit(model, name))
 
     def move(self, centres: Mapping[int, QPointF], gesture: object = None) -> None:
+        if self.canvas.figure.diagram.transient:
+            self.canvas.moved |= {key: self.stored(centre) for key, centre in centres.items()}
+            self.canvas.rebuild()
+            return
+
         def edit(document: Document) -> Document:
-            nodes, positions = self.canvas.figure.nodes, {}
+            nodes = self.canvas.figure.nodes
+            positions: dict[int, tuple[float, float]] = {}
             for key, centre in centres.items():
+                x, y = self.stored(centre)
                 if isinstance(item := nodes[key], NoteItem):
-                    document = document.with_note(item.id, Note(item.text, self.stored(centre)))
+                    document = document.with_note(item.id, Note(item.text, (x, y)))
+                elif key in document.frames:
+                    from_x, from_y = self.session.document.positions[key]
+                    inside = {
+                        id: document.positions[id]
+                        for id in document.frames[key].members
+                        if id in document.positions
+                    }
+                    positions |= {
+                        id: (old_x + x - from_x, old_y + y - from_y)
+                        for id, (old_x, old_y) in inside.items()
+                    }
                 else:
-                    positions[key] = self.stored(centre)
+                    positions[key] = (x, y)
             return document.with_positions(positions)
 
         self.session.edit(_("Move"), edit, gesture)
 
     def lay_out(self) -> None:
-        document, scale = self.session.document, self.canvas.figure.scale
+        if self.canvas.figure.diagram.transient:
+            self.canvas.moved = {}
+            self.canvas.rebuild()
+            self.canvas.fit()
+            return
+        document, scale = self.session.source, self.canvas.figure.scale
 
         def deliver(outcome: Document | Error) -> None:
-            if not isinstance(outcome, Error) and outcome.model is self.session.model:
+            if not isinstance(outcome, Error) and outcome.model is self.session.source.model:
                 self.session.edit(
                     _("Lay out"), lambda now: replace(now, positions=outcome.positions)
                 )

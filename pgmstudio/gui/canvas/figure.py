@@ -3,25 +3,32 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from pgmstudio.graphs.diagrams import Diagram, Node, Shape
+from pgmstudio.graphs.wiring import route
 from pgmstudio.gui.canvas.brush import Brush, length, normal, unit
 from pgmstudio.gui.canvas.items.card import CardItem
 from pgmstudio.gui.canvas.items.circle import CircleItem
 from pgmstudio.gui.canvas.items.cluster import ClusterItem
 from pgmstudio.gui.canvas.items.edge import EdgeItem
 from pgmstudio.gui.canvas.items.factors import FactorItem, PotentialItem, table_tag
+from pgmstudio.gui.canvas.items.forney import BlockItem, WireItem
+from pgmstudio.gui.canvas.items.frame import FrameItem
 from pgmstudio.gui.canvas.items.node import NodeItem, Tag
 from pgmstudio.gui.canvas.items.note import NoteItem
+from pgmstudio.gui.canvas.items.variable import VariableItem
 from pgmstudio.gui.canvas.room import Room, as_boxes, beside, crossings, touching
 from pgmstudio.model.document import Document
+from pgmstudio.model.frames import outermost_first
 
 _MOST_BOWED_EDGES = 130
 _MOST_TIDIED_NODES = 400
+_MOST_WIRES = 400
 _BOWS = [sign * bow for bow in (40, 75, 115, 165) for sign in (1, -1)]
 
 
@@ -29,16 +36,24 @@ class Figure:
     """Its units are the document's divided by `scale`, so larger type makes larger nodes."""
 
     def __init__(
-        self, document: Document, diagram: Diagram, circles: bool, scale: float = 1
+        self,
+        document: Document,
+        diagram: Diagram,
+        circles: bool,
+        scale: float = 1,
+        source: Document | None = None,
     ) -> None:
+        """`source`, if given, brings its plates or boxes, and the names that folded nodes go by."""
         self.document, self.diagram, self.circles, self.scale = document, diagram, circles, scale
+        self._source = source or replace(document, frames={})
         self.nodes: dict[int, NodeItem] = {node.key: self._item(node) for node in diagram.nodes}
+        self.frames = self._frame_items()
+        self.nodes |= {frame.key: frame for frame in self.frames}
         positions = {**document.positions, **diagram.positions}
         self._floating = [
-            node
-            for node in diagram.nodes
-            if node.key not in positions or not self.nodes[node.key].movable
+            node for node in diagram.nodes if node.floats or node.key not in positions
         ]
+        self.is_wired = diagram.wired and len(diagram.edges) <= _MOST_WIRES
         # Notes belong among the variables, and would land anywhere among clusters.
         for id, note in {}.items() if diagram.of_clusters else document.notes.items():
             item = NoteItem(id, note)
@@ -62,14 +77,43 @@ class Figure:
         self._settle(self._floating, ())
 
     def _item(self, node: Node) -> NodeItem:
-        model = self.document.model
-        if node.shape is Shape.CLUSTER:
-            return ClusterItem(node, model)
-        if node.shape is Shape.VARIABLE:
-            return (CircleItem if self.circles else CardItem)(model.variable_by_id[node.key])
-        return (FactorItem if node.shape is Shape.FACTOR else PotentialItem)(
-            model.factor_by_id[node.key]
+        model, named = (
+            self.document.model,
+            self._source.model if self._source.plates else self.document.model,
         )
+        if node.shape is Shape.CLUSTER:
+            cluster = ClusterItem(node, model)
+            cluster.companions = node.members if self.diagram.stand_for else ()
+            return cluster
+        if node.shape in (Shape.VARIABLE, Shape.WIRE):
+            variable = named.variable_by_id[node.key]
+            item: VariableItem
+            if node.shape is Shape.WIRE:
+                item = WireItem(variable, len(model.factors_of[node.key]), node.floats)
+            else:
+                item = (CircleItem if self.circles else CardItem)(variable)
+            item.answers_to = model.variable_by_id[node.key].name
+            return item
+        factor = named.factor_by_id.get(node.key) or model.factor_by_id[node.key]
+        if node.shape is Shape.BLOCK:
+            box: FactorItem = BlockItem(factor, is_box=node.key in self._source.frames)
+        else:
+            box = (FactorItem if node.shape is Shape.FACTOR else PotentialItem)(factor)
+        box.movable &= not factor.normalises
+        return box
+
+    def _frame_items(self) -> list[FrameItem]:
+        """Innermost first. A closed box is a node, and what is inside it is not drawn at all."""
+        frames, drawn = self._source.frames, dict[int, NodeItem]()
+        for id in reversed(outermost_first(frames)):
+            members = frames[id].members
+            inside = [self.nodes[key] for key in members if key in self.nodes]
+            inside += [item for key, item in drawn.items() if frames[key].members <= members]
+            if id in self.nodes:
+                drawn[id] = self.nodes[id]
+            elif inside:
+                drawn[id] = FrameItem(id, frames[id], bool(self._source.plates), inside)
+        return [item for item in drawn.values() if isinstance(item, FrameItem)]
 
     def centres(self) -> dict[int, QPointF]:
         return {key: item.rect.center() for key, item in self.nodes.items()}
@@ -111,7 +155,14 @@ class Figure:
             self.edge_items[index].bend(0)
             if self._lines:
                 self._lines[index] = self.edge_items[index].centre_line()
-        if self.bows_edges:
+        for frame in self.frames:
+            frame.fit()
+            self._put(frame.key, frame.rect.center())
+        if self.is_wired:
+            boxes = {key: tuple(self.boxes[row].tolist()) for key, row in self._row.items()}
+            for key, points in route(boxes, list(self.edges)).items():
+                self.edges[key].follow([QPointF(*point) for point in points])
+        elif self.bows_edges:
             self._bow_edges()
         self._room: Room | None = None
         self._tag_places: dict[tuple[int, str, float, float], QRectF] = {}
@@ -120,9 +171,11 @@ class Figure:
         """Places between a factor's variables. A conditional table leans towards its child."""
         *others, last = (self.nodes[key] for key in node.members)
         middle = sum((item.rect.center() for item in others), QPointF()) / len(others)
-        if len(others) == 1:
+        if node.shape is Shape.WIRE:
+            spot = (middle + last.rect.center()) / 2
+        elif len(others) == 1:
             spot = (others[0].border_towards(last.rect.center()) + last.border_towards(middle)) / 2
-        elif self.document.model.directed:
+        elif self.document.model.has_arrows and node.shape is not Shape.POTENTIAL:
             spot = (middle + last.border_towards(middle)) / 2
         else:
             spot = (middle * len(others) + last.rect.center()) / len(node.members)
@@ -134,7 +187,7 @@ class Figure:
         if not node.members:
             return [QPointF(-160 - 60 * step, -100) for step in range(20)]
         owner = self.nodes[node.members[0]].rect
-        gap = 62 if node.shape is Shape.FACTOR else 16
+        gap = 16 if node.shape is Shape.POTENTIAL else 62
         directions = [
             (0, -1),
             (-1, 0),
@@ -193,6 +246,8 @@ class Figure:
         area = QRectF(
             QPointF(*self.boxes[:, :2].min(axis=0)), QPointF(*self.boxes[:, 2:].max(axis=0))
         )
+        for frame in self.frames:
+            area |= frame.area
         for edge in self.edge_items[:_MOST_BOWED_EDGES]:
             if edge.bow:
                 area |= QRectF(edge.along(0.5), edge.along(0.5) + QPointF(1, 1))
@@ -202,7 +257,7 @@ class Figure:
         return [self.items[row] for row in np.flatnonzero(touching(self.boxes, area)).tolist()]
 
     def edges_near(self, area: QRectF) -> list[EdgeItem]:
-        if self.bows_edges:
+        if self.bows_edges or self.is_wired:
             return self.edge_items
         crossing = crossings(as_boxes([area.adjusted(-12, -12, 12, 12)]), self.segments())[0]
         return [self.edge_items[index] for index in np.flatnonzero(crossing).tolist()]

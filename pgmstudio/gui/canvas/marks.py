@@ -19,7 +19,7 @@ class Message(NamedTuple):
 
 
 class Key(NamedTuple):
-    """A line of the legend. `sample` is "tick", "line", "fill" or "badge"."""
+    """A line of the legend. `sample` is "tick", "line", "dashes", "fill" or "badge"."""
 
     sample: str
     tone: Tone
@@ -50,6 +50,7 @@ class Marks:
     lit_edges: Mapping[tuple[int, int], Tone] = field(default_factory=dict)
     messages: Sequence[Message] = ()
     sent: Mapping[tuple[int, int], Tone] = field(default_factory=dict)
+    balls: Sequence[tuple[int, int]] = ()
     faded: Collection[int] = ()
     leaving: int | None = None
     absent_edges: Collection[tuple[int, int]] = ()

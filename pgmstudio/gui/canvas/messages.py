@@ -14,19 +14,28 @@ _ROW = 19
 _BAR = 40
 
 
-def _span(edge: EdgeItem, source: int, start: float, stop: float) -> tuple[QPointF, QPointF]:
-    forwards = edge.key[0] == source
-    return edge.along(start if forwards else 1 - start), edge.along(stop if forwards else 1 - stop)
+def _stretch(edge: EdgeItem, source: int) -> tuple[QPointF, QPointF]:
+    start, end = edge.longest_stretch()
+    return (start, end) if edge.key[0] == source else (end, start)
 
 
 def _beside(edge: EdgeItem, source: int, longest: float) -> tuple[QPointF, QPointF]:
     """A short stretch next to the edge, on the side that this direction always takes."""
-    share = min(0.32, longest / 2 / max(length(edge.points[-1] - edge.points[0]), 1))
+    start, end = _stretch(edge, source)
+    share = min(0.32, longest / 2 / max(length(end - start), 1))
     # A sepset takes the middle of its edge, so the arrow goes on ahead of it.
     middle, share = (0.81, min(share, 0.14)) if edge.edge.label else (0.5, share)
-    start, tip = _span(edge, source, middle - share, middle + share)
-    side = normal(unit(tip - start)) * 10
-    return start + side, tip + side
+    centre = start + (end - start) * middle + normal(unit(end - start)) * 10
+    return centre - (end - start) * share, centre + (end - start) * share
+
+
+def paint_balls(brush: Brush, figure: Figure, travelled: float) -> None:
+    for source, target in brush.marks.balls:
+        if edge := figure.edge_between(source, target):
+            centre = edge.up_to(0.94 * travelled, edge.key[0] == source)[-1]
+            brush.box(
+                around(centre, 18, 18), brush.theme.tones[Tone.RESULT], brush.theme.canvas, 1.5, 9
+            )
 
 
 def paint_sent(brush: Brush, edges: Collection[EdgeItem]) -> None:
@@ -64,7 +73,7 @@ def place_bubbles(figure: Figure, brush: Brush) -> list[tuple[Message, EdgeItem,
         if edge is None:
             continue
         width, height = _bubble_size(message)
-        start, tip = _span(edge, message.source, 0.45, 0.55)
+        start, tip = _stretch(edge, message.source)
         across = normal(unit(tip - start))
         clear = abs(across.x()) * width / 2 + abs(across.y()) * height / 2
         places = [
@@ -86,18 +95,13 @@ def paint_messages(
             brush.arrow(*_beside(edge, message.source, 80), colour, 2.6)
             _paint_bubble(brush, message, bubble)
             continue
-        if edge.bow:
-            brush.stroke(colour, 4)
-            shares = [step / 12 * travelled * 0.9 for step in range(13)]
-            brush.painter.drawPolyline(
-                [_span(edge, message.source, share, 0)[0] for share in shares]
-            )
-        start, tip = _span(
-            edge, message.source, 0.85 * travelled if edge.bow else 0, max(travelled, 0.05)
-        )
-        brush.arrow(start, tip, colour, 4)
+        way = edge.up_to(max(travelled, 0.05), edge.key[0] == message.source)
+        body = [way[0], *(point for point in way[1:-1] if length(way[-1] - point) > 8)]
+        brush.stroke(colour, 4)
+        brush.painter.drawPolyline(body)
+        brush.arrow(body[-1], way[-1], colour, 4)
         # The bubble sets out from the sender, and comes to rest beside the edge.
-        behind = (_span(edge, message.source, 0, 0)[0] - edge.along(0.5)) * (1 - travelled)
+        behind = (way[0] - edge.along(0.5)) * (1 - travelled)
         brush.painter.setOpacity(min(1, 0.2 + 1.5 * travelled))
         _paint_bubble(brush, message, bubble.translated(behind))
         brush.painter.setOpacity(1)

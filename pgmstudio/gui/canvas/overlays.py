@@ -84,6 +84,9 @@ def paint_legend(brush: Brush, corner: QPointF, size: int) -> None:
         colour, middle = theme.tones[key.tone], line.center().y()
         if key.sample == "badge":
             brush.box(QRectF(line.x() + 2, middle - 7, 14, 14), colour, radius=7)
+        elif key.sample == "dashes":
+            brush.stroke(colour, 1.6, dashed=True)
+            brush.painter.drawLine(QPointF(line.x(), middle), QPointF(line.x() + 18, middle))
         elif key.sample == "fill":
             brush.box(
                 QRectF(line.x(), middle - 7, 18, 14), theme.wash(colour, 0.2), colour, radius=3

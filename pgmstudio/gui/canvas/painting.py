@@ -45,6 +45,8 @@ def paint_figure(
         return
     brush.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     _paint_cliques(brush, figure)
+    for frame in figure.frames:
+        frame.paint_outline(brush)
     marks, painter = brush.marks, brush.painter
     edges = _paint_edges(brush, figure, area, travelled)
     messages.paint_sent(brush, edges)
@@ -63,6 +65,7 @@ def paint_figure(
         if badge := marks.badge(item.key):
             _paint_badge(brush, item, badge)
     messages.paint_messages(brush, messages.place_bubbles(figure, brush), travelled)
+    messages.paint_balls(brush, figure, travelled)
     for edge in edges:
         edge.paint_label(brush)
 
@@ -75,7 +78,7 @@ def _paint_edges(brush: Brush, figure: Figure, area: QRectF, travelled: float) -
     marks, painter, theme = brush.marks, brush.painter, brush.theme
     edges = [edge for edge in figure.edges_near(area) if marks.shows(edge.key)]
     plain: list[EdgeItem] = []
-    if not figure.bows_edges and not brush.exhaustive:
+    if not (figure.bows_edges or figure.is_wired) and not brush.exhaustive:
         special = {*brush.selected, *marks.lit_edges, *(key[::-1] for key in marks.lit_edges)}
         plain = [edge for edge in edges if edge.key not in special]
         edges = [edge for edge in edges if edge.key in special]

@@ -9,19 +9,21 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.text import Tone
-from pgmstudio.graphs.diagrams import Diagram, drawn_diagram
+from pgmstudio.graphs.diagrams import Diagram, drawn_diagram, folded
 from pgmstudio.gui.canvas import overlays
 from pgmstudio.gui.canvas.brush import Brush
 from pgmstudio.gui.canvas.camera import Camera
 from pgmstudio.gui.canvas.figure import Figure
-from pgmstudio.gui.canvas.items.note import note_key
 from pgmstudio.gui.canvas.marks import Banner, Marks
 from pgmstudio.gui.canvas.motion import Motion
 from pgmstudio.gui.canvas.painting import full_bounds, is_legible, paint_figure
+from pgmstudio.gui.canvas.pictures import for_stepping, own_layout
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _
-from pgmstudio.model.document import Document
+from pgmstudio.model.document import Document, Point
+from pgmstudio.model.ids import note_key
+from pgmstudio.model.model import Kind
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.table import Floats
 
@@ -33,7 +35,7 @@ _CAPTION_ROOM = 16
 class Scene(NamedTuple):
     """Which diagram to show. In `steps`, nodes follow the document's style for stepping."""
 
-    diagram: Callable[[Document], Diagram] = lambda document: drawn_diagram(document.model)
+    diagram: Callable[[Document], Diagram] = drawn_diagram
     steps: bool = False
 
 
@@ -46,6 +48,10 @@ class Stage(QWidget):
         self.camera = Camera()
         self.scene = Scene()
         self.marks = Marks()
+        self.moved: dict[int, Point] = {}
+        """Where the user has dragged the nodes of a transient diagram."""
+        self._moved_among: frozenset[int] = frozenset()
+        self._drawn_from = session.source
         self.figure = self._build()
         self.notice: Banner | None = None
         self.switch_width = 0
@@ -67,13 +73,27 @@ class Stage(QWidget):
     @property
     def circles(self) -> bool:
         style = self.session.document.style
+        if self.session.model.kind is Kind.FORNEY_GRAPH:
+            return True
         return style.circles_in_steps if self.scene.steps else style.circles
 
     def _build(self) -> Figure:
-        document = self.session.document
-        return Figure(
-            document, self.scene.diagram(document), self.circles, self.preferences.type_scale
+        session, steps = self.session, self.scene.steps
+        document = for_stepping(session.document) if steps else session.document
+        diagram, source = self.scene.diagram(document), None
+        unplaced = document is not session.document or (
+            session.source.plates and (steps or not session.folded)
         )
+        if unplaced and not diagram.of_clusters:
+            diagram = replace(diagram, transient=True)
+            document = replace(document, positions=own_layout(document.model), notes={})
+        elif not diagram.of_clusters:
+            diagram, source = folded(diagram) if session.folded else diagram, session.source
+        if diagram.transient:
+            keys = frozenset(node.key for node in diagram.nodes)
+            self.moved, self._moved_among = (self.moved if keys == self._moved_among else {}), keys
+            diagram = replace(diagram, positions={**diagram.positions, **self.moved})
+        return Figure(document, diagram, self.circles, self.preferences.type_scale, source)
 
     def rebuild(self, animate: bool = True) -> None:
         self._node_motion.abandon()
@@ -119,11 +139,15 @@ class Stage(QWidget):
 
     def _follow(self, before: Document) -> None:
         self.notify("")
-        now = self.session.document
-        drawn = ("model", "positions", "notes", "style", "sketch")
-        if any(getattr(before, part) is not getattr(now, part) for part in drawn):
-            self._keeps_fit = False
+        was, now = self._drawn_from, self.session.source
+        self._drawn_from, drawn = now, ("positions", "notes", "style", "sketch", "frames", "rival")
+        if before.model is not self.session.model or any(
+            getattr(was, part) is not getattr(now, part) for part in drawn
+        ):
+            self._keeps_fit, space = False, self._space()
             self.rebuild()
+            if space != self._space():
+                self.fit()
         self.update()
 
     def _start_afresh(self) -> None:
@@ -137,11 +161,15 @@ class Stage(QWidget):
             self.rebuild(animate=False)
         self.update()
 
+    def _space(self) -> tuple[bool, bool]:
+        """Diagrams that differ in this have unrelated coordinates."""
+        return self.figure.diagram.of_clusters, self.figure.diagram.transient
+
     def show_scene(self, scene: Scene) -> None:
         if scene != self.scene:
-            self.scene, of_clusters = scene, self.figure.diagram.of_clusters
+            self.scene, space = scene, self._space()
             self.rebuild()
-            self.fit() if of_clusters != self.figure.diagram.of_clusters else self.fit_if_cut_off()
+            self.fit() if space != self._space() else self.fit_if_cut_off()
 
     def show_marks(self, marks: Marks, travel_milliseconds: float = 0) -> None:
         """Bars slide to their new lengths. A new message travels first, for as long as given."""

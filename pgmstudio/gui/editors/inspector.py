@@ -8,6 +8,8 @@ from pgmstudio.explain.summary import edit_hint, model_summary
 from pgmstudio.explain.text import Span, factor_symbol
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.editors.fields import Field
+from pgmstudio.gui.editors.frames import FrameEditor
+from pgmstudio.gui.editors.rules import RULE_EDITORS
 from pgmstudio.gui.editors.states import StateChips
 from pgmstudio.gui.editors.table import TableEditor
 from pgmstudio.gui.widgets.basics import (
@@ -24,10 +26,15 @@ from pgmstudio.gui.widgets.basics import (
 from pgmstudio.i18n import _
 from pgmstudio.model import edits
 from pgmstudio.model.document import Document
+from pgmstudio.model.errors import Error
 from pgmstudio.model.factor import Factor
-from pgmstudio.model.model import Kind
+from pgmstudio.model.ids import template_of
+from pgmstudio.model.rules import Rule
 from pgmstudio.model.selection import Selection
+from pgmstudio.model.table import Table
 from pgmstudio.model.variable import Variable
+
+_LARGEST_BUILT = 2**16
 
 
 class Inspector(QWidget):
@@ -53,10 +60,16 @@ class Inspector(QWidget):
         self.editor = TableEditor(session, preferences, self.states)
         self._summary, self._hint = Label(), Label(role="muted")
         self.add_potential = button(_("Add a potential"), commands.add_factor)
+        self._commands, self.frame_editor = commands, FrameEditor(commands)
+        self.rule_editors = {
+            kind: kind(session, preferences) for kind in dict.fromkeys(RULE_EDITORS.values())
+        }
         parts = (
             self._states_row,
+            self.frame_editor,
             self._formula,
             self.factor_choice,
+            *self.rule_editors.values(),
             self.editor,
             self._summary,
             self._hint,
@@ -70,39 +83,81 @@ class Inspector(QWidget):
         self.refresh()
 
     def _follow(self, before: Document) -> None:
-        now = self._session.document
-        if before.model is not now.model or (before.title, before.description) != (
-            now.title,
-            now.description,
+        was, now = self._shown, self._session.source
+        if (
+            was.model is not now.model
+            or before.model is not self._session.model
+            or (was.title, was.frames, was.style) != (now.title, now.frames, now.style)
         ):
             self.refresh()
 
+    def _frame(self) -> int | None:
+        nodes = self._session.selection.nodes
+        return nodes[0] if len(nodes) == 1 and nodes[0] in self._session.source.frames else None
+
     def _subject(self) -> tuple[Variable | None, list[Factor]]:
-        """The variable to edit, if any, and the factors on offer."""
-        model, selection = self._session.model, self._session.selection
+        """The variable to edit, if any, and the factors on offer. Copies are their template."""
+        model, selection = self._session.source.model, self._session.selection
         if selection.size != 1 or selection.notes:
             return None, []
-        key = selection.nodes[0] if selection.nodes else selection.edges[0][0]
-        if key < 0:
-            return None, []
-        if factor := model.factor_by_id.get(key):
+        keys = [*map(template_of, selection.nodes or selection.edges[0])]
+        if factor := model.factor_by_id.get(keys[0]):
             return factor.child, [factor]
-        if model.directed:
-            cpt = model.cpt_of[selection.edges[0][1] if selection.edges else key]
-            return cpt.child, [cpt]
-        ends = set(selection.edges[0] if selection.edges else selection.nodes)
-        factors = sorted(
-            (f for f in model.factors_of[key] if ends <= set(f.ids)), key=lambda f: len(f.ids)
+        if not model.variable_by_id.keys() >= set(keys):
+            return None, []
+        own = (
+            [model.cpt_of[keys[-1]]]
+            if model.has_arrows and (len(keys) == 1 or keys[0] in model.parents[keys[1]])
+            else []
         )
-        return (None if selection.edges else model.variable_by_id[key]), factors
+        potentials = (
+            f for f in model.factors_of[keys[0]] if set(keys) <= set(f.ids) and not f.conditional
+        )
+        return (model.variable_by_id[keys[-1]] if own or len(keys) == 1 else None), own + sorted(
+            potentials, key=lambda f: len(f.ids)
+        )
+
+    def _show_numbers(self, factor: Factor | None) -> None:
+        """A rule's own editor stands above its table, which only a small rule has built."""
+        wanted = (
+            RULE_EDITORS.get(type(factor.kind))
+            if factor and isinstance(factor.kind, Rule)
+            else None
+        )
+        for kind, editor in self.rule_editors.items():
+            editor.setVisible(kind is wanted)
+            if factor and kind is wanted:
+                editor.show_factor(factor)
+        if factor and not isinstance(factor.kind, Table):
+            try:
+                factor = (
+                    factor if factor.size <= _LARGEST_BUILT and factor.kind.entries.size else None
+                )
+            except Error:
+                factor = None
+        self.editor.setVisible(factor is not None)
+        if factor:
+            self.editor.show_factor(factor)
+        else:
+            self.editor.table.factor = None
 
     def refresh(self) -> None:
-        session = self._session
+        session, frame = self._session, self._frame()
+        self._shown = session.source
         variable, self._choices = self._subject()
+        if frame in session.model.factor_by_id and frame is not None:
+            self._choices = [session.model.factor_by_id[frame]]
         ids = [factor.id for factor in self._choices]
         index = ids.index(self._preferred) if self._preferred in ids else 0
         factor = self._choices[index] if ids else None
         self._show_names(variable, factor)
+        self.frame_editor.setVisible(frame is not None)
+        if frame is not None:
+            self.frame_editor.show_frame(frame)
+            self.heading.show_text(
+                session.source.frames[frame].name,
+                lambda name: self._commands.change_frame(frame, name=name),
+            )
         self._states_row.setVisible(variable is not None)
         if variable:
             self.states.show_variable(variable)
@@ -114,18 +169,18 @@ class Inspector(QWidget):
             [Span(factor_symbol(factor))] if factor and len(ids) == 1 else [],
             self._preferences.theme,
         )
-        self.editor.setVisible(factor is not None)
-        if factor:
-            self.editor.show_factor(factor)
-        else:
-            self.editor.table.factor = None
-        self._summary.say("" if variable or factor else model_summary(session.document))
+        self._show_numbers(factor)
+        self._summary.say(
+            "" if variable or factor or frame is not None else model_summary(session.source)
+        )
         self._hint.say(
-            edit_hint(session.model, session.selection) if not factor or not factor.ids else ""
+            edit_hint(session.model, session.selection)
+            if frame is None and not (factor and factor.ids)
+            else ""
         )
         chosen = session.selection.variables(session.model)
         self.add_potential.setVisible(bool(chosen) and not session.model.directed)
-        markov = session.model.kind is Kind.MARKOV_NETWORK
+        markov = not session.model.draws_factors
         self.add_potential.setText(
             _("Add a potential on the selection") if markov else _("Add a factor on the selection")
         )
@@ -190,6 +245,11 @@ class Inspector(QWidget):
             menu.addAction(_("Select one node first")).setEnabled(False)
 
     def edit_row(self, factor_id: int, row: int) -> None:
-        factor = self._session.model.factor_by_id[factor_id]
-        self._session.select(Selection((factor.child.id if factor.child else factor.id,)))
+        factor = self._session.model.factor_by_id.get(factor_id)
+        if factor is None:
+            return
+        self._preferred = template_of(factor.id)
+        self._session.select(
+            Selection((template_of(factor.child.id if factor.child else factor.id),))
+        )
         self.editor.view.go_to(row)

@@ -17,7 +17,7 @@ from pgmstudio.i18n import _
 from pgmstudio.model import cells, edits
 from pgmstudio.model.cells import Reading
 from pgmstudio.model.factor import Factor
-from pgmstudio.model.table import Floats
+from pgmstudio.model.table import Floats, Table
 
 _Fill = Callable[[Factor, Sequence[int]], Floats]
 
@@ -55,9 +55,15 @@ class TableEditor(QWidget):
 
     def show_factor(self, factor: Factor) -> None:
         another = self.table.factor is None or self.table.factor.id != factor.id
-        self.table.reading = Reading.VALUE if factor.conditional else self._potential_reading
-        self.readings.setVisible(not factor.conditional)
+        self.table.reading = (
+            self._potential_reading
+            if isinstance(factor.kind, Table) and not factor.conditional
+            else Reading.VALUE
+        )
         self.view.show_sheet(self.table.sheet_of(factor))
+        self.readings.setVisible(not factor.conditional and self.table.is_editable)
+        for each in self.buttons.values():
+            each.setVisible(self.table.is_editable)
         if another or not self.view.currentIndex().isValid():
             self.view.setCurrentIndex(self.table.index(0, self.table.first_value))
             self.view.scrollToTop()
@@ -103,7 +109,9 @@ class TableEditor(QWidget):
         if factor and factor.conditional and self.table.is_value(section):
             menu.addSeparator()
             self._states.fill_menu(menu, section - count)
-        elif factor and 0 <= section < count:
+        elif (
+            factor and 0 <= section < count and factor.id in self._session.source.model.factor_by_id
+        ):
             menu.addSeparator()
             for text, to in (
                 (_("Move column left"), section - 1),

@@ -16,7 +16,7 @@ from pgmstudio.i18n import _
 from pgmstudio.model import cells, edits
 from pgmstudio.model.cells import Reading
 from pgmstudio.model.factor import Factor, configuration
-from pgmstudio.model.table import FactorKind, Floats
+from pgmstudio.model.table import FactorKind, Floats, Table
 
 _SHOWN_DIGITS = 6
 
@@ -36,6 +36,11 @@ class TableModel(SheetModel):
     @property
     def first_value(self) -> int:
         return len(self.factor.row_variables) if self.factor else 0
+
+    @property
+    def is_editable(self) -> bool:
+        """A rule's table, or a closed box's, only shows what follows from something else."""
+        return self.factor is not None and isinstance(self.factor.kind, Table)
 
     def is_value(self, column: int) -> bool:
         return (
@@ -76,13 +81,21 @@ class TableModel(SheetModel):
         self, text: str, new_rows: Callable[[Factor], Floats], gesture: object = None
     ) -> bool:
         factor = self.factor
-        return factor is not None and self.session.edit_model(
-            text, lambda model: edits.set_table(model, factor.id, new_rows(factor)), gesture
+        return (
+            self.is_editable
+            and factor is not None
+            and self.session.edit_model(
+                text, lambda model: edits.set_table(model, factor.id, new_rows(factor)), gesture
+            )
         )
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
-        return flags | Qt.ItemFlag.ItemIsEditable if self.is_value(index.column()) else flags
+        return (
+            flags | Qt.ItemFlag.ItemIsEditable
+            if self.is_editable and self.is_value(index.column())
+            else flags
+        )
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.EditRole and self.factor:

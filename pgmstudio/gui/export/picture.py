@@ -44,12 +44,14 @@ def picture(stage: Stage, sharpness: float = 2) -> QImage:
 
 
 def thumbnail(document: Document, theme: Theme, size: QSize, pixel_ratio: float) -> QPixmap:
-    figure = Figure(document, drawn_diagram(document.model), circles=True)
+    figure = Figure(document, drawn_diagram(document), circles=True, source=document)
     pixmap = QPixmap(size * pixel_ratio)
     pixmap.setDevicePixelRatio(pixel_ratio)
     pixmap.fill(Qt.GlobalColor.transparent)
     # Closer together than the cards need, so that the circles stay large enough to see.
-    figure.move({key: centre * 0.55 for key, centre in figure.centres().items()})
+    figure.move(
+        {key: centre * (1 if figure.is_wired else 0.55) for key, centre in figure.centres().items()}
+    )
     camera, area = Camera(), figure.bounds().adjusted(-8, -8, 8, 8)
     camera.fit(area, QRectF(0, 0, size.width(), size.height()), 0.5)
     with QPainter(pixmap) as painter:

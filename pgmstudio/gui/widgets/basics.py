@@ -1,13 +1,14 @@
 """Labels, buttons and layouts with this window's manners. Text is never read as markup."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -74,16 +75,15 @@ class FormulaLabel(Label):
         self.setTextFormat(Qt.TextFormat.RichText)
 
     def write(self, formula: Sequence[Span], theme: Theme) -> None:
-        def markup(text: str, colour: str, subscript: bool) -> str:
-            tag = "sub" if subscript else "span"
-            kept_together = (
-                text.replace(", ", ",\u00a0").replace(" | ", "\u00a0|\u00a0")
-                if len(text) < 30
-                else text
-            )
-            return f'<{tag} style="color:{colour}">{html.escape(kept_together)}</{tag}>'
+        def markup(span: Span) -> str:
+            tag, text = "sub" if span.subscript else "span" if span.link is None else "a", span.text
+            if len(text) < 30:
+                text = text.replace(", ", ",\u00a0").replace(" | ", "\u00a0|\u00a0")
+            link = "" if span.link is None else f' href="{span.link}"'
+            style = f"color:{theme.tones[span.tone].name()}; text-decoration:none"
+            return f'<{tag}{link} style="{style}">{html.escape(text)}</{tag}>'
 
-        self.say("".join(markup(s.text, theme.tones[s.tone].name(), s.subscript) for s in formula))
+        self.say("".join(map(markup, formula)))
         self.setAccessibleName("".join(span.text for span in formula))
 
 
@@ -176,3 +176,13 @@ def check_box(text: str, on_click: Callable[[], object]) -> QCheckBox:
     box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     box.clicked.connect(lambda: on_click())
     return box
+
+
+def form(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(6)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in rows.items():
+        layout.addRow(Label(name, wrap=False), field)
+    return layout

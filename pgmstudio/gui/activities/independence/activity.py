@@ -1,145 +1,297 @@
-"""Independence: pick X and Y, and see whether the findings separate them."""
+"""Independence: pick X and Y, see whether the condition separates them, and see why."""
 
-import itertools
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtWidgets import QFormLayout
+from PySide6.QtCore import QModelIndex
 
-from pgmstudio.explain.independence import Verdict, verdict
-from pgmstudio.explain.text import Span, Tone, pretty
-from pgmstudio.graphs.separation import Condition
+from pgmstudio.explain import reasons
+from pgmstudio.explain.independence import Question, Verdict, separator_text, verdict
+from pgmstudio.explain.listing import Section
+from pgmstudio.explain.reasons import BallWave, Page
+from pgmstudio.explain.text import Span
+from pgmstudio.formats.typed import read_variables
+from pgmstudio.graphs.diagrams import edge_diagram, moral_diagram
+from pgmstudio.graphs.equivalence import graph_only
 from pgmstudio.gui.activities.activity import Activity
-from pgmstudio.gui.canvas.marks import Banner, Key
+from pgmstudio.gui.activities.independence.marking import ball_marks, verdict_marks
+from pgmstudio.gui.activities.independence.panel import IndependencePanel
+from pgmstudio.gui.activities.independence.rival import RivalDrawing, rival_edges
+from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.canvas.tools.base import Pointer
+from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import (
-    PANEL_MARGINS,
-    STRETCH,
-    FormulaLabel,
-    Label,
-    column,
-    framed,
-    scrolling,
-)
-from pgmstudio.gui.widgets.picker import Picker
+from pgmstudio.gui.widgets.player import Player
 from pgmstudio.i18n import _
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import Error
 from pgmstudio.model.selection import Selection
+from pgmstudio.model.watch import Watch
 
-_MOST_LISTED = 12
+_ROWS_AT_A_TIME = 30
+_MOST_FINDINGS_LISTED = 8
+_ABOUT_THE_GRAPH = ("cut", "i-map", "equivalence")
+_SCENES = {
+    "ball": Scene(),
+    "i-map": Scene(lambda document: edge_diagram(document.model, rival_edges(document))),
+    "equivalence": Scene(
+        lambda d: edge_diagram(
+            d.model, reasons.essential_edges(d.model) if d.model.directed else ()
+        )
+    ),
+}
 
 
 class IndependenceActivity(Activity):
+    panel: IndependencePanel
+    footer: Player
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.title = _("Independence")
-        self.x: int | None = None
-        self.y: int | None = None
-        self.x_picker: Picker[int | None] = Picker("X", lambda id: self.pick(id, self.y))
-        self.y_picker: Picker[int | None] = Picker("Y", lambda id: self.pick(self.x, id))
-        self._given = Label()
-        form = QFormLayout()
-        for name, field in (("X", self.x_picker), ("Y", self.y_picker), (_("Given"), self._given)):
-            form.addRow(Label(name, "strong", wrap=False), field)
-        self.headline, self._statement = Label(role="heading"), FormulaLabel()
-        self._details, self._hint = Label(), Label(role="muted")
-        parts = (form, self.headline, self._statement, self._details, self._hint, STRETCH)
-        self.panel = scrolling(framed(column(*parts, spacing=12), margins=PANEL_MARGINS))
+        self.sets: dict[str, tuple[int, ...]] = dict.fromkeys(("xs", "ys", "given"), ())
+        self.topic, self._most = "trails", _ROWS_AT_A_TIME
+        self._row: int | None = None
+        self._worked: object = None
+        self._asked: object = None
+        self._page = Page(())
+        self._waves: list[BallWave] = []
+        self._separator: set[int] = set()
+        self._job, self._rival = Job(self, _("Computing…")), RivalDrawing(studio.canvas)
+        self.panel = panel = IndependencePanel(studio, self.turn_to, self.refresh)
+        self.footer = Player(studio.preferences)
+        self.footer.moved.connect(self._show_page)
+        panel.use_separator.clicked.connect(lambda: self.pick(given=tuple(self._separator)))
+        panel.more.clicked.connect(self._show_more)
+        panel.rival_starts["own"].clicked.connect(
+            lambda: self._rival.change(_("Reset the other graph"), lambda _edges: None)
+        )
+        panel.rival_starts["none"].clicked.connect(
+            lambda: self._rival.change(_("Reset the other graph"), lambda _edges: ())
+        )
+        for signal in (panel.sections.parts[0][2].clicked, panel.sections.parts[0][2].activated):
+            signal.connect(self._choose_row)
         studio.answers.changed.connect(self.refresh)
         studio.preferences.changed.connect(self.refresh)
-        studio.views.changed.connect(self.refresh)
-        self.session.opened.connect(lambda: self.pick(None, None))
+        self.session.changed.connect(self._follow)
+        self.session.opened.connect(self._start_afresh)
 
     def enter(self) -> None:
         chosen = [variable.id for variable in self.session.selection.variables(self.session.model)]
         if len(chosen) == 2:
-            self.x, self.y = chosen
+            self.sets |= {"xs": (chosen[0],), "ys": (chosen[1],)}
         self.session.select(Selection())
         self.studio.canvas.on_click = self._click
         super().enter()
 
+    def leave(self) -> None:
+        super().leave()
+        self._job.drop()
+        self._asked = self._worked = None
+        self.footer.pause()
+        self.studio.commands.draw_on(None)
+        self.studio.views.pin(None)
+
+    def _start_afresh(self) -> None:
+        self.topic = "trails"
+        self.pick(xs=(), ys=(), given=())
+
+    def _follow(self, before: Document) -> None:
+        if before.rival != self.session.document.rival:
+            self.refresh()
+
     def _click(self, pointer: Pointer) -> bool:
-        if pointer.node is None or pointer.node.key not in self.session.model.variable_by_id:
+        if (
+            pointer.node is None
+            or pointer.node.key not in self.session.model.variable_by_id
+            or self.topic == "i-map"
+        ):
             return False
         id = pointer.node.key
-        if pointer.control:
-            self.pick(self.x, None if id == self.y else id)
-        else:
-            self.pick(id, self.y)
+        name = "given" if self.topic == "cut" else "ys" if pointer.control else "xs"
+        others = self.sets[name] if pointer.shift or name == "given" else ()
+        toggled = tuple(other for other in others if other != id) if id in others else (*others, id)
+        self.pick(**{name: toggled})
         self.session.select(Selection())
         return True
 
-    def pick(self, x: int | None, y: int | None) -> None:
-        """Picking one variable as both swaps them."""
-        self.x, self.y = (self.y, self.x) if x == y is not None else (x, y)
+    def pick(self, **sets: tuple[int, ...]) -> None:
+        """A variable leaves the set that it was in."""
+        taken = {id for ids in sets.values() for id in ids}
+        self.sets = {
+            name: tuple(id for id in ids if id not in taken) for name, ids in self.sets.items()
+        } | sets
+        self.turn_to(self.topic)
+
+    def _type(self, name: str, text: str) -> bool:
+        try:
+            variables = read_variables(self.session.model, text)
+        except Error as error:
+            self.session.refused.emit(str(error))
+            return False
+        self.pick(**{name: tuple(dict.fromkeys(variable.id for variable in variables))})
+        return True
+
+    def turn_to(self, topic: str) -> None:
+        self._most = self._most if topic == self.topic else _ROWS_AT_A_TIME
+        self.topic, self._row = topic, None
         self.refresh()
+
+    def _show_more(self) -> None:
+        self._most *= 3
+        self.refresh()
+
+    def _choose_row(self, index: QModelIndex) -> None:
+        if self.topic == "trails":
+            self._row = index.row()
+            self.refresh()
+        elif index.row() < len(self._page.statements):
+            self.pick(**self._page.statements[index.row()]._asdict())
 
     def refresh(self) -> None:
         if not self.active:
             return
-        model, findings = self.session.model, self.session.document.findings
-        self.x, self.y = (id if id in model.variable_by_id else None for id in (self.x, self.y))
-        titles: dict[int | None, str] = {
-            id: pretty(variable.title) for id, variable in model.variable_by_id.items()
+        document, panel = self.session.document, self.panel
+        model = document.model
+        self.sets = {
+            name: tuple(id for id in ids if id in model.variable_by_id)
+            for name, ids in self.sets.items()
         }
-        self.x_picker.show_pick({None: _("click a node"), **titles}, self.x)
-        self.y_picker.show_pick({None: _("Ctrl-click a node"), **titles}, self.y)
-        given = [finding.describe(model.variable_by_id[id]) for id, finding in findings.items()]
-        listed = "; ".join(given[:_MOST_LISTED] + ["…"] * (len(given) > _MOST_LISTED))
-        self._given.say(listed or _("nothing yet: click a state to observe it"))
-        condition = Condition.of(findings)
-        found = None if self.x is None else verdict(model, self.x, self.y, condition)
-        self.headline.say(found.headline if found and found.statement else "")
-        self._statement.write(
+        self.topic = "trails" if self.topic == "equivalence" and not model.directed else self.topic
+        self._question = Question(model, document.findings, **self.sets)
+        subject = (
+            self._question if self.topic not in ("statements", "i-map", "equivalence") else model
+        )
+        asked = (
+            self._question,
+            self.topic,
+            self._row,
+            self._most,
+            panel.level.choice,
+            document.rival,
+        )
+        if asked != self._asked:
+            self._verdict = (
+                verdict(self._question)
+                if self.sets["xs"] and self.topic not in _ABOUT_THE_GRAPH
+                else None
+            )
+            self._show_question(self._question, self._verdict)
+            self._asked = asked
+            if (subject, *asked[1:]) != self._worked:
+                self._worked, self._page = (subject, *asked[1:]), Page(self._page.sections)
+                panel.sections.setEnabled(False)
+                self._job.start(self._work(self._question), self._take)
+        self._show_page(False)
+        self.show_live_status()
+
+    def _show_question(self, question: Question, found: Verdict | None) -> None:
+        panel, model = self.panel, question.model
+        for name, ids in self.sets.items():
+            panel.sets[name].show_text(
+                ", ".join(model.variable_by_id[id].name for id in ids), partial(self._type, name)
+            )
+        given = [
+            finding.describe(model.variable_by_id[id]) for id, finding in question.evidence.items()
+        ]
+        text = _("Findings: {findings}.").format(
+            findings="; ".join(
+                given[:_MOST_FINDINGS_LISTED] + ["…"] * (len(given) > _MOST_FINDINGS_LISTED)
+            )
+        )
+        hinted = _("A soft or negative one blocks nothing: it acts as an observed child.") * bool(
+            question.condition.hinted
+        )
+        panel.findings.say(f"{text} {hinted}".strip() if given else "")
+        panel.headline.say(found.headline if found else "")
+        panel.statement.write(
             [Span(found.statement)] if found and found.statement else [],
             self.studio.preferences.theme,
         )
-        self._details.say("\n\n".join(found.details or [found.headline]) if found else "")
-        hints = []
-        if self.x is None:
-            hints.append(
-                _("Click a node's title to pick X, and see everything that it can influence.")
-            )
-        if self.y is None:
-            hints.append(
-                _("Ctrl-click another node to pick Y, and see whether the two are independent.")
-            )
-        if condition.hinted:
-            hints.append(
-                _(
-                    "Only a hard finding blocks a trail. A soft or negative one acts as an "
-                    "observed child."
-                )
-            )
-        self._hint.say("\n\n".join(hints))
-        self._mark(found)
-        self.show_live_status()
-
-    def _mark(self, found: Verdict | None) -> None:
-        marks = replace(self.live_marks(), prior=None, legend=[])
-        picked = {id: name for id, name in ((self.x, "X"), (self.y, "Y")) if id is not None}
-        marks = replace(
-            marks,
-            outlines={**marks.outlines, **dict.fromkeys(picked, Tone.FIRST)},
-            badge=picked.get,
+        advice, self._separator = (
+            separator_text(question) if found and question.complete else ("", set())
         )
-        if found:
-            legend = [Key("line", Tone.RESULT, _("active trail"))] if found.trail else []
-            marks = replace(
-                marks,
-                fills=dict.fromkeys(found.influenced, Tone.RESULT),
-                lit_edges=dict.fromkeys(self._trail_edges(found.trail), Tone.RESULT),
-                banner=Banner(found.headline, Tone.RESULT if found.trail else Tone.CHOSEN)
-                if found.statement
-                else None,
-                legend=[*legend, Key("fill", Tone.RESULT, _("X can influence"))],
+        panel.advice.say(advice)
+        panel.use_separator.setVisible(
+            bool(self._separator) and self._separator != set(question.given)
+        )
+        topics = {
+            "trails": _("Trails"),
+            "ball": _("Bayes-ball"),
+            "moral": _("The moral ancestral graph"),
+            "numbers": _("The numbers"),
+            "statements": _("Markov statements"),
+            "cut": _("Cutting the graph"),
+            "i-map": _("Testing another graph as an I-map"),
+            **({"equivalence": _("The equivalence class")} if model.directed else {}),
+        }
+        panel.topic.show_pick(topics, self.topic)
+        panel.level.setVisible(self.topic == "statements")
+        panel.rival_row.setVisible(self.topic == "i-map")
+        self.footer.setVisible(self.topic == "ball")
+        self.studio.commands.draw_on(
+            self._rival if self.topic == "i-map" else None, edge_choice=self.topic == "i-map"
+        )
+        scene = _SCENES.get(self.topic)
+        if self.topic == "moral" and question.complete:
+            named = {*question.xs, *question.ys, *question.given, *question.evidence}
+            scene = Scene(
+                lambda d: moral_diagram(d.model, of=named & d.model.variable_by_id.keys())
             )
-        self.studio.canvas.show_marks(marks)
+        self.studio.views.pin(scene)
 
-    def _trail_edges(self, trail: list[int]) -> list[tuple[int, int]]:
-        """The trail's edges as drawn, and through a factor for the factor graph."""
-        model, edges = self.session.model, list(itertools.pairwise(trail))
-        for a, b in itertools.pairwise(trail):
-            shared = [factor for factor in model.factors_of[a] if b in factor.ids]
-            factor = next(f for f in shared if not f.conditional or f.ids[-1] in (a, b))
-            edges += [(factor.id, a), (factor.id, b)]
-        return edges
+    def _work(self, question: Question) -> Callable[[Watch], Page]:
+        model, topic, row, most, level = (
+            question.model,
+            self.topic,
+            self._row,
+            self._most,
+            self.panel.level.choice,
+        )
+        separated, edges = (
+            not (self._verdict and self._verdict.trail),
+            rival_edges(self.session.document) if topic == "i-map" else (),
+        )
+        self._waves = reasons.ball_waves(question) if topic == "ball" else []
+        self.footer.load([(_("the ball's moves"), range(len(self._waves)))] * bool(self._waves), 0)
+        works: dict[str, Callable[[Watch], Page]] = {
+            "statements": lambda watch: reasons.statements_page(model, level, most, watch),
+            "cut": lambda _watch: reasons.cut_page(question),
+            "i-map": lambda watch: reasons.i_map_page(model, graph_only(model, edges), watch),
+            "equivalence": lambda _watch: reasons.equivalence_page(model),
+        }
+        if question.xs:
+            rules = _(
+                "A ball leaves X in every direction. Whatever it reaches, X can influence. Press "
+                "Play."
+            )
+            works["ball"] = lambda _watch: Page([Section(text=rules)], fills={})
+        if question.complete:
+            works["trails"] = lambda watch: reasons.trails_page(question, row, most, watch)
+            works["moral"] = lambda _watch: reasons.moral_page(question)
+            works["numbers"] = lambda watch: reasons.numbers_page(question, separated, watch)
+        hint = (
+            _("Ctrl-click another node to pick Y.")
+            if question.xs
+            else _("Click a node's title to pick X, and see all that it can influence.")
+        )
+        return works.get(topic, lambda _watch: Page([Section(text=hint)]))
+
+    def _take(self, outcome: Page | Error) -> None:
+        self._page = Page(()) if isinstance(outcome, Error) else outcome
+        self.panel.fault.say(str(outcome) if isinstance(outcome, Error) else "")
+        self.panel.sections.setEnabled(True)
+        self.panel.more.setVisible(self._page.more)
+        self._show_page(False)
+
+    def _show_page(self, rolling: bool) -> None:
+        page, position = self._page, self.footer.position
+        marks = verdict_marks(
+            self.live_marks(), self._question, self._verdict, page, self.topic == "cut"
+        )
+        if self._waves and self._verdict:
+            marks = ball_marks(marks, self._waves, position, self._verdict.influenced)
+            if position:
+                page = page._replace(sections=[Section(listing=self._waves[position - 1].listing)])
+        self.panel.sections.show_sections(page.sections)
+        self.studio.canvas.show_marks(marks, self.footer.interval * 0.55 * rolling)

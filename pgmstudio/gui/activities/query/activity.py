@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.obstacle import Obstacle
+from pgmstudio.gui.activities.query.anatomy import ModelTab
 from pgmstudio.gui.activities.query.best import BestTab
 from pgmstudio.gui.activities.query.joint import JointTab
 from pgmstudio.gui.activities.query.meanings import MeaningsTab
@@ -35,14 +36,21 @@ class QueryActivity(Activity):
             JointTab(studio),
             MeaningsTab(studio),
         )
-        self._tabs: dict[str, Question[Any]] = {
+        self.model = ModelTab(studio)
+        self._tabs: dict[str, Question[Any] | ModelTab] = {
+            "model": self.model,
             "best": self.best,
             "joint": self.joint,
             "meanings": self.meanings,
         }
         self.tabs = Segments(
             _("Answer"),
-            {"best": _("Most probable"), "joint": _("Joint"), "meanings": _("Compare")},
+            {
+                "best": _("Most probable"),
+                "joint": _("Joint"),
+                "meanings": _("Compare"),
+                "model": _("Model"),
+            },
             lambda _key: self.refresh(),
         )
         rule = QFrame()
@@ -55,6 +63,9 @@ class QueryActivity(Activity):
             framed(column(self.inspector, rule, self._answers, spacing=10), margins=PANEL_MARGINS)
         )
         self.best.answered.connect(self._mark)
+        self.model.pointed.connect(self._mark)
+        studio.views.chosen_changed.connect(self._follow_view)
+        self.session.changed.connect(self._follow_frames)
         answers.changed.connect(self.refresh)
         self.session.selection_changed.connect(self._follow_selection)
         studio.preferences.changed.connect(self.refresh)
@@ -67,6 +78,16 @@ class QueryActivity(Activity):
             and not self.best.on_graph.isChecked()
         ):
             self.tabs.show_choice("joint")
+        self.refresh()
+
+    def _follow_frames(self) -> None:
+        if self.active and self.tabs.choice == "model":
+            self.model.refresh()
+
+    def _follow_view(self) -> None:
+        if self.studio.views.chosen == "moral" and self.session.model.has_arrows:
+            self.model.topic = "moralising"
+            self.tabs.show_choice("model")
         self.refresh()
 
     def leave(self) -> None:
@@ -94,6 +115,15 @@ class QueryActivity(Activity):
         if self.active:
             marks, chosen = self.live_marks(), self.best.chosen()
             key = [Key("fill", Tone.CHOSEN, self.best.chosen_title())] if chosen else []
+            if self.studio.views.chosen == "moral" and self.session.model.has_arrows:
+                key.append(Key("dashes", Tone.MUTED, _("added by moralising")))
+            lit = dict.fromkeys(self.model.lit, Tone.THIRD)
             self.studio.canvas.show_marks(
-                replace(marks, chosen=chosen, legend=[*key, *marks.legend])
+                replace(
+                    marks,
+                    chosen=chosen,
+                    fills=lit,
+                    outlines={**lit, **marks.outlines},
+                    legend=[*key, *marks.legend],
+                )
             )

@@ -11,6 +11,7 @@ from pgmstudio.gui.widgets.basics import STRETCH, column
 from pgmstudio.gui.widgets.grid import Cell, Sheet
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
+from pgmstudio.inference.enumeration import normalised, product
 from pgmstudio.model.factor import Factor, configuration
 from pgmstudio.model.watch import Watch
 
@@ -28,13 +29,27 @@ class JointTab(Question[Factor]):
         members = (
             model.factor_by_id[key].ids if key in model.factor_by_id else (key,)
             for key in keys
-            if key >= 0
+            if key in model.factor_by_id or key in model.variable_by_id
         )
         ids = tuple(dict.fromkeys(id for group in members for id in group))
         return (
             (ids, lambda watch: queries.joint(model, document.findings, ids, watch))
             if ids
             else None
+        )
+
+    def _selected_potential(self) -> Factor | None:
+        selection, model = self.studio.session.selection, self.studio.session.model
+        if selection.size != 1 or selection.notes:
+            return None
+        keys = selection.nodes or selection.edges[0]
+        return next(
+            (
+                f
+                for f in model.potentials
+                if f.id == keys[0] or (len(keys) == 2 and set(f.ids) == set(keys))
+            ),
+            None,
         )
 
     def show_answer(self) -> None:
@@ -54,7 +69,16 @@ class JointTab(Question[Factor]):
         variables, entries = joint.variables, joint.kind.entries
         certain = np.count_nonzero(entries) == 1
 
+        potential = self._selected_potential()
+        scaled = [normalised(product([potential], variables)).kind.entries] if potential else []
+        if potential:
+            self.caption.say(
+                _("A potential is not a marginal: the other factors have their say too.")
+            )
+
         def cell(row: int, column: int) -> Cell:
+            if column > len(variables):
+                return Cell(write(scaled[0].item(row)), bar=scaled[0].item(row))
             if column < len(variables):
                 return Cell(
                     pretty(variables[column].states[configuration(variables, row)[column]]),
@@ -64,6 +88,12 @@ class JointTab(Question[Factor]):
 
         self.grid.show_sheet(
             Sheet(
-                [*(Cell(symbol(v)) for v in variables), Cell(_("probability"))], len(entries), cell
+                [
+                    *(Cell(symbol(v)) for v in variables),
+                    Cell(_("probability")),
+                    *[Cell(_("potential, scaled"))] * len(scaled),
+                ],
+                len(entries),
+                cell,
             )
         )

@@ -17,12 +17,13 @@ from pgmstudio.gui.activities.steps.methods.enumeration import Enumeration
 from pgmstudio.gui.activities.steps.methods.method import Method
 from pgmstudio.gui.activities.steps.methods.propagation import Propagation
 from pgmstudio.gui.activities.steps.panel import StepsPanel
-from pgmstudio.gui.activities.steps.player import Player
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Marks
+from pgmstudio.gui.canvas.pictures import for_stepping
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.steps import Arithmetic, Origin, Term
@@ -99,7 +100,7 @@ class StepsActivity(Activity):
         self._job.drop()
         self.player.pause()
         self.switch.hide()
-        self.studio.commands.drawing = self.studio.commands.model_drawing
+        self.studio.commands.draw_on(None)
         self.studio.views.pin(None)
 
     def _restyle(self) -> None:
@@ -165,7 +166,7 @@ class StepsActivity(Activity):
         self.panel.tabs.buttons["details"].setText(method.details_title)
         self.panel.tabs.buttons["details"].setAccessibleName(method.details_title)
         self.panel.set_waiting(True)
-        self.studio.commands.drawing = method.drawing
+        self.studio.commands.draw_on(method.drawing)
         if self.studio.views.pinned is None:
             self.studio.views.pin(method.scene(None))
         marks = canvas.marks
@@ -180,7 +181,8 @@ class StepsActivity(Activity):
             )
         )
         self._job.start(
-            method.prepare(self.session.document, self.panel.arithmetic.choice), self._load
+            method.prepare(for_stepping(self.session.document), self.panel.arithmetic.choice),
+            self._load,
         )
 
     def _load(self, outcome: Narrator[Any] | Error) -> None:
@@ -273,7 +275,7 @@ class StepsActivity(Activity):
             self.player.seek(self.narrator.lead + term.step + 1)
             self.panel.explanation.light_states(states)
         elif term.origin is Origin.TABLE:
-            table = self.session.model.factor_by_id[term.factor.id]
+            table = self.narrator.model.factor_by_id[term.factor.id]
             row = Rows(table.row_variables, {}, first_fastest=False).row(
                 {**self.narrator.observed, **states}
             )

@@ -1,6 +1,7 @@
 """A variable as a card with a bar for each state."""
 
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor
 
 from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.graphs import geometry
@@ -11,6 +12,7 @@ from pgmstudio.i18n import _
 from pgmstudio.model.variable import Variable
 
 _PAD = 10
+Ticks = list[tuple[QColor, list[float]]]
 
 
 class CardItem(VariableItem):
@@ -43,8 +45,8 @@ class CardItem(VariableItem):
         theme, finding = brush.theme, brush.findings.get(self.key)
         brush.box(self.rect, self.fill(brush), *self.outline(brush, theme.outline), radius=8)
         title = self.title_rect().adjusted(_PAD, 2, -_PAD, 0)
-        if finding and finding.state is None and not finding.is_negative:
-            word = _("soft")
+        if finding and (finding.forced or (finding.state is None and not finding.is_negative)):
+            word = "do" if finding.forced else _("soft")
             chip = QRectF(
                 title.right() - advance(word, 11) - 8, title.y() + 5, advance(word, 11) + 12, 17
             )
@@ -61,15 +63,19 @@ class CardItem(VariableItem):
         )
         beliefs, bars = self.numbers(brush.marks.beliefs), self.numbers(brush.bars)
         texts = brush.probability.each(beliefs) if beliefs else None
-        prior = (
-            None
-            if finding and finding.state is not None
-            else self.numbers(brush.marks.exact or brush.marks.prior)
-        )
+        ticks = [] if finding and finding.state is not None else self._ticks(brush)
         if len(self.variable.states) <= MOST_ROWS:
-            self._paint_rows(brush, bars, texts, prior)
+            self._paint_rows(brush, bars, texts, ticks)
         else:
-            self._paint_histogram(brush, bars, texts, prior)
+            self._paint_histogram(brush, bars, texts, ticks)
+
+    def _ticks(self, brush: Brush) -> Ticks:
+        sources = {Tone.RESULT: brush.marks.prior, Tone.THIRD: brush.marks.exact}
+        return [
+            (brush.theme.tones[tone], found)
+            for tone, each in sources.items()
+            if (found := self.numbers(each))
+        ]
 
     def _paint_backdrop(self, brush: Brush, state: int) -> bool:
         theme, chosen = brush.theme, brush.marks.chosen.get(self.key) == state
@@ -85,7 +91,7 @@ class CardItem(VariableItem):
         brush: Brush,
         bars: list[float] | None,
         texts: list[str] | None,
-        prior: list[float] | None,
+        ticks: Ticks,
     ) -> None:
         theme, finding, rect = brush.theme, brush.findings.get(self.key), self.rect
         names = max(geometry.state_column_width(self.variable), 16)
@@ -107,11 +113,14 @@ class CardItem(VariableItem):
                     QRectF(line.x() - 2, line.center().y(), track.right() - line.x() + 2, 1.5),
                     theme.ink,
                 )
-            if prior:
-                tick = QRectF(left + width * prior[state] - 1, line.y() + 2, 2, 18)
-                brush.painter.fillRect(
-                    tick, theme.tones[Tone.THIRD if brush.marks.exact else Tone.RESULT]
+            for order, (tint, shares) in enumerate(ticks):
+                tick = QRectF(
+                    left + width * shares[state] - 1,
+                    line.y() + 2 + 7 * order,
+                    2 + order,
+                    18 - 7 * order,
                 )
+                brush.painter.fillRect(tick, tint)
             if texts:
                 brush.text(
                     line, texts[state], 14, theme.outline if brush.marks.stale else theme.ink, RIGHT
@@ -122,7 +131,7 @@ class CardItem(VariableItem):
         brush: Brush,
         bars: list[float] | None,
         texts: list[str] | None,
-        prior: list[float] | None,
+        ticks: Ticks,
     ) -> None:
         theme, states, painter = brush.theme, self.variable.states, brush.painter
         plot = self._cell(0).united(self._cell(len(states) - 1))
@@ -137,7 +146,10 @@ class CardItem(VariableItem):
             self._paint_backdrop(brush, named)
         if not bars or not texts:
             return
-        tallest, colour = max(*bars, *(prior or ())), self.bar_colour(brush)
+        tallest, colour = (
+            max(*bars, *(max(shares) for _tint, shares in ticks)),
+            self.bar_colour(brush),
+        )
         for state, share in enumerate(bars):
             cell, height = self._cell(state), plot.height() * share / tallest
             if share > 0:
@@ -150,12 +162,9 @@ class CardItem(VariableItem):
                     ),
                     colour,
                 )
-            if prior:
-                level = cell.bottom() - plot.height() * prior[state] / tallest
-                painter.fillRect(
-                    QRectF(cell.x(), level - 0.7, cell.width(), 1.4),
-                    theme.tones[Tone.THIRD if brush.marks.exact else Tone.RESULT],
-                )
+            for tint, shares in ticks:
+                level = cell.bottom() - plot.height() * shares[state] / tallest
+                painter.fillRect(QRectF(cell.x(), level - 0.7, cell.width(), 1.4), tint)
         named = bars.index(max(bars)) if named is None else named
         line = QRectF(plot.x(), plot.bottom(), plot.width(), ROW_HEIGHT)
         brush.text(line, elided(pretty(states[named]), line.width() - 60, 14), 14, theme.ink, LEFT)

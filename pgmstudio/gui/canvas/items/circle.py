@@ -1,5 +1,7 @@
 """A variable as a textbook circle."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QRectF
 
 from pgmstudio.explain.text import Tone, pretty, symbol
@@ -14,6 +16,7 @@ _MOST_SMALL_ROWS = 5
 
 class CircleItem(VariableItem):
     rounded = True
+    always_has_bars = False
 
     def __init__(self, variable: Variable) -> None:
         self._text = symbol(variable)
@@ -41,13 +44,15 @@ class CircleItem(VariableItem):
             tags.append(
                 caption(f"{self._text} = {pretty(variable.states[chosen])}", Tone.CHOSEN, bold=True)
             )
-        elif brush.marks.bars_by_circles and not observed:
+        elif (
+            brush.marks.bars_by_circles or (self.always_has_bars and brush.marks.beliefs)
+        ) and not observed:
             rows = min(len(variable.states), _MOST_SMALL_ROWS)
             width = self._names_width() + 44 + advance(brush.probability(0.9999999999), 12)
             width += self._exact_width(brush)
             tags.append(Tag("belief", width, 15 * rows + 4, self._paint_belief))
         if finding:
-            text = self._text + finding.describe(variable).removeprefix(variable.name)
+            text = finding.describe(replace(variable, name=self._text))
             tags.append(caption(text, Tone.MUTED))
         return tags
 

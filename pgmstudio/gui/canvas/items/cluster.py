@@ -1,6 +1,7 @@
 """A cluster or clique: its name and variables, with its factors beneath."""
 
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor
 
 from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.graphs.diagrams import Node
@@ -23,6 +24,15 @@ class ClusterItem(NodeItem):
         self._first_width = first
         super().__init__(node.key, max(first, second) + 26, 54 if self._factors else 42)
 
+    def fill(self, brush: Brush) -> QColor:
+        """Where it stands for its variables, it shows their selection and their marks."""
+        tone = next(
+            (brush.marks.fills[id] for id in self.companions if id in brush.marks.fills), None
+        )
+        if tone or any(id in brush.selected for id in self.companions):
+            return brush.theme.wash(brush.theme.tones[tone or Tone.FIRST], 0.2)
+        return super().fill(brush)
+
     def paint(self, brush: Brush) -> None:
         theme, rect = brush.theme, self.rect
         brush.box(rect, self.fill(brush), *self.outline(brush, theme.ink, 1.4), radius=16)
@@ -41,7 +51,12 @@ class ClusterItem(NodeItem):
     def tags(self, brush: Brush) -> list[Tag]:
         chosen = brush.marks.chosen
         if not chosen or not all(variable.id in chosen for variable in self._members):
-            return []
+            found = [
+                brush.findings[v.id].describe(v)
+                for v in self._members
+                if v.id in brush.findings and self.companions
+            ]
+            return [caption("; ".join(found), Tone.MUTED, 13, side="right")] if found else []
         return [
             caption(
                 ", ".join(pretty(v.states[chosen[v.id]]) for v in self._members),

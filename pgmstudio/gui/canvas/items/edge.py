@@ -53,12 +53,31 @@ class EdgeItem:
             ]
         return self._points
 
+    def follow(self, points: list[QPointF]) -> None:
+        self._points = points
+
+    @property
+    def is_straight(self) -> bool:
+        return len(self.points) == 2
+
+    def up_to(self, share: float, forwards: bool = True) -> list[QPointF]:
+        """The way from one end, as far as this share of its length."""
+        points = self.points if forwards else self.points[::-1]
+        left = share * sum(length(b - a) for a, b in itertools.pairwise(points))
+        for index, (a, b) in enumerate(itertools.pairwise(points), 1):
+            if left <= length(b - a):
+                return [*points[:index], a + unit(b - a) * left]
+            left -= length(b - a)
+        return points
+
     def along(self, share: float) -> QPointF:
-        points = self.points
-        index = min(int(share * (len(points) - 1)), len(points) - 2)
-        return points[index] + (points[index + 1] - points[index]) * (
-            share * (len(points) - 1) - index
-        )
+        return self.up_to(share)[-1]
+
+    def longest_stretch(self) -> tuple[QPointF, QPointF]:
+        """Of a wire, its longest leg; of a curve, its middle."""
+        if self.bow:
+            return self.along(0.3), self.along(0.7)
+        return max(itertools.pairwise(self.points), key=lambda leg: length(leg[1] - leg[0]))
 
     def label_rect(self) -> QRectF:
         return around(self.along(0.5), max(advance(self.edge.label, 13) + 12, 22), 21)
@@ -90,10 +109,14 @@ class EdgeItem:
         if self.key in brush.selected:
             colour, width = theme.accent, 3.0
         else:
-            colour, width = (theme.edge, 1.6) if tone_colour is None else (tone_colour, 3.4)
+            colour, width = (
+                (theme.line if self.edge.faint else theme.edge, 1.6)
+                if tone_colour is None
+                else (tone_colour, 3.4)
+            )
         brush.stroke(colour, width, self.edge.dashed)
         if grown < 1:
-            points = [self.along(grown * step / _CURVE_STEPS) for step in range(_CURVE_STEPS + 1)]
+            points = self.up_to(grown)
         if not self.edge.directed:
             brush.painter.drawPolyline(QPolygonF(points))
             return

@@ -39,6 +39,8 @@ class NodeItem:
     connectable = True
     movable = True
     rounded = False
+    companions: tuple[int, ...] = ()
+    """Selected along with it."""
 
     def __init__(self, key: int, width: float, height: float) -> None:
         self.key = key

@@ -6,15 +6,10 @@ from PySide6.QtGui import QColor
 from pgmstudio.gui.canvas.brush import WRAPPED, Brush, metrics
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.model.document import Note
+from pgmstudio.model.ids import note_key
 
 NOTE_WIDTH = 260
 _PAD = 10
-_FIRST_KEY = 2**40
-
-
-def note_key(id: int) -> int:
-    """Notes share the canvas with nodes, so their keys lie beyond any node's."""
-    return _FIRST_KEY + id
 
 
 class NoteItem(NodeItem):

@@ -19,10 +19,12 @@ class VariableItem(NodeItem):
     def __init__(self, variable: Variable, width: float, height: float) -> None:
         super().__init__(variable.id, width, height)
         self.variable = variable
+        self.answers_to = variable.name
+        """Its name in the beliefs: in a folded plate, that of its first copy."""
 
     def numbers(self, beliefs: Mapping[str, Floats] | None) -> list[float] | None:
         """This variable's part of some beliefs, which may date from before an edit."""
-        found = beliefs.get(self.variable.name) if beliefs else None
+        found = beliefs.get(self.answers_to) if beliefs else None
         return (
             found.tolist()
             if found is not None and len(found) == len(self.variable.states)

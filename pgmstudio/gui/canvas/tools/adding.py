@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 
 from pgmstudio.gui.canvas.tools.base import Gesture, Pointer
 from pgmstudio.gui.canvas.tools.selecting import SelectTool
-from pgmstudio.model.model import Kind
 
 
 class _AddingTool(SelectTool):
@@ -41,7 +40,7 @@ class FactorTool(_AddingTool):
         on_variable = pointer.node is not None and pointer.node.key in session.model.variable_by_id
         if on_variable and (pointer.control or pointer.shift):
             session.select(session.selection.toggled(pointer.target))
-        elif on_variable and session.model.kind is Kind.MARKOV_NETWORK:
+        elif on_variable and not session.model.draws_factors:
             if not session.selection.includes(pointer.target):
                 session.select(pointer.target)
             self.commands.add_factor()

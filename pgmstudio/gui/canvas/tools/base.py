@@ -41,7 +41,14 @@ class Pointer(NamedTuple):
 
 def selection_of(items: list[NodeItem]) -> Selection:
     return Selection(
-        tuple(item.key for item in items if not isinstance(item, NoteItem)),
+        tuple(
+            dict.fromkeys(
+                key
+                for item in items
+                if not isinstance(item, NoteItem)
+                for key in (item.key, *item.companions)
+            )
+        ),
         notes=tuple(item.id for item in items if isinstance(item, NoteItem)),
     )
 

@@ -67,7 +67,7 @@ class Connect(Gesture):
         colour = theme.tones[Tone.FAULT] if self._refusal else theme.accent
         tip = self._target.border_towards(source.rect.center(), 2) if self._target else self._at
         start = source.border_towards(tip, 2)
-        if self._commands.session.model.directed and source.key >= 0:
+        if self._commands.drawing.draws_arrows() and source.key >= 0:
             brush.arrow(start, tip, colour, 2.2, dashed=True)
         else:
             brush.stroke(colour, 2.2, dashed=True)
@@ -75,7 +75,7 @@ class Connect(Gesture):
         if self._target is None:
             brush.text(
                 around(tip + QPointF(0, 26), 260, 22),
-                self._commands.drawing.drop_hint(),
+                self._commands.drawing.drop_hint(self._source.key),
                 13,
                 theme.muted,
             )

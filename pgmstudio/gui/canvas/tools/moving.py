@@ -34,9 +34,7 @@ class Move(Gesture):
             session.select(
                 session.selection.plus(pressed.target) if pressed.control else pressed.target
             )
-        starts = {
-            item.key: item.rect.center() for item in self._commands.selected_items() if item.movable
-        }
+        starts = {item.key: item.rect.center() for item in self._commands.movable_items()}
         visible = self._canvas.figure.nodes_in(self._canvas.visible_area())
         self._others = as_boxes(
             item.rect for item in visible if item.key not in starts and item.movable

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor
 from pgmstudio.gui.canvas.brush import Brush
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.items.factors import FactorItem
+from pgmstudio.gui.canvas.items.frame import FrameItem
 from pgmstudio.gui.canvas.tools.base import Gesture, Pointer, Tool, selection_of
 from pgmstudio.gui.canvas.tools.connecting import Connect
 from pgmstudio.gui.canvas.tools.moving import Move
@@ -14,17 +15,21 @@ from pgmstudio.model.selection import Selection
 
 class Band(Gesture):
     def __init__(self, tool: "SelectTool", pressed: Pointer) -> None:
-        self._tool, self._canvas, self._pressed = tool, tool.commands.canvas, pressed
+        self.tool, self._canvas, self._pressed = tool, tool.commands.canvas, pressed
         self._before = self._canvas.session.selection
         self._area = QRectF()
 
     def click(self, pointer: Pointer) -> None:
-        self._tool.click(self._pressed)
+        self.tool.click(self._pressed)
 
     def drag(self, pointer: Pointer) -> None:
         self._area = QRectF(self._pressed.at, pointer.at).normalized()
         caught = selection_of(
-            [item for item in self._canvas.figure.nodes_in(self._area) if item.movable]
+            [
+                item
+                for item in self._canvas.figure.nodes_in(self._area)
+                if item.movable and not isinstance(item, FrameItem)
+            ]
         )
         adding = self._pressed.control or self._pressed.shift
         self._canvas.session.select((self._before if adding else Selection()).plus(caught))
@@ -63,9 +68,12 @@ class SelectTool(Tool):
     def double_click(self, pointer: Pointer) -> Gesture | None:
         if pointer.state is not None or pointer.control or pointer.on_handle:
             return self.press(pointer)
-        if pointer.edge and self.commands.drawing is not self.commands.model_drawing:
+        if pointer.edge and self.commands.picture:
             return self.press(pointer)
-        if isinstance(pointer.node, FactorItem) or pointer.edge:
+        source = self.commands.session.source
+        if pointer.node and pointer.node.key in source.frames and not source.plates:
+            self.commands.toggle_box(pointer.node.key)
+        elif isinstance(pointer.node, FactorItem) or pointer.edge:
             self.commands.session.select(pointer.target)
             self.commands.table_wanted.emit()
         elif pointer.node:

@@ -10,22 +10,20 @@ from pgmstudio.explain.text import Tone, symbols
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.graphs.construction import Construction, Task
-from pgmstudio.graphs.diagrams import Diagram, filled_diagram
-from pgmstudio.graphs.layout import tree_positions
+from pgmstudio.graphs.diagrams import filled_diagram, moral_diagram
 from pgmstudio.graphs.structure import Structure
-from pgmstudio.gui.activities.steps.methods.derived import DerivedDrawing
 from pgmstudio.gui.activities.steps.methods.marking import (
-    cluster_diagram,
     message_marks,
     selected_clusters,
 )
-from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, form, scene_for
+from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, scene_for
 from pgmstudio.gui.activities.steps.methods.ordering import OrderChoice, elimination_marks
-from pgmstudio.gui.canvas.items.cluster import ClusterItem
+from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Banner, Key, Marks
+from pgmstudio.gui.canvas.pictures import tree_diagram
 from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import button, column, framed
+from pgmstudio.gui.widgets.basics import button, column, form, framed
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
@@ -44,7 +42,7 @@ class CliqueTree(Method[CliqueTreeNarrator]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.title, self.details_title = _("Clique tree"), _("Beliefs")
-        self.drawing = self._derived = DerivedDrawing(studio.canvas)
+        self.drawing = DerivedDrawing(studio.canvas)
         self.order = OrderChoice(studio.session, lambda: self.changed.emit(0))
         self.query = QueryChoice(lambda: self.changed.emit(None), by_default=False)
         self.induced = Segments(
@@ -137,8 +135,6 @@ class CliqueTree(Method[CliqueTreeNarrator]):
 
     def adopt(self, narrator: CliqueTreeNarrator) -> None:
         built, model = narrator.construction, narrator.model
-        if self._narrator is None or self._narrator.construction.tree != built.tree:
-            self._derived.moved = {}
         self._narrator = narrator
         self.order.adopt(built.eliminations)
         scopes = built.tree.scopes
@@ -155,22 +151,9 @@ class CliqueTree(Method[CliqueTreeNarrator]):
             numbers: Callable[[], Sequence[int]],
             with_factors: bool,
         ) -> Scene:
-            @functools.cache
-            def laid_out() -> Diagram:
-                diagram = cluster_diagram(model, graph(), numbers(), {}, with_factors)
-                full = cluster_diagram(model, graph(), numbers(), {}, graph() is built.tree)
-                sizes = {
-                    node.key: ClusterItem(node, model).rect.size().toTuple() for node in full.nodes
-                }
-                return replace(
-                    diagram, positions=tree_positions(sizes, [edge[:2] for edge in diagram.edges])
-                )
-
             return scene_for(
                 model,
-                lambda: replace(
-                    laid_out(), positions={**laid_out().positions, **self._derived.moved}
-                ),
+                functools.cache(lambda: tree_diagram(model, graph(), numbers(), with_factors)),
             )
 
         def unmerged_numbers() -> list[int]:
@@ -182,7 +165,7 @@ class CliqueTree(Method[CliqueTreeNarrator]):
             ]
 
         self._scenes = {
-            "moral": scene_for(model, lambda: filled_diagram(model, arrows=True)),
+            "moral": scene_for(model, lambda: moral_diagram(model, arrows=True)),
             "filled": scene_for(model, lambda: filled_diagram(model, fill)),
             "unmerged": clusters(lambda: built.unmerged, unmerged_numbers, False),
             "cliques": clusters(lambda: built.tree, lambda: narrator.numbers, False),

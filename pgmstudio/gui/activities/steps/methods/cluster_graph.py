@@ -11,10 +11,10 @@ from pgmstudio.explain.text import Tone, factor_symbol, symbol
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.diagrams import Diagram
 from pgmstudio.graphs.sketches import Fault, bethe_sketch, cluster_graph, faults, sketch_of
-from pgmstudio.gui.activities.steps.methods.marking import cluster_diagram
 from pgmstudio.gui.activities.steps.methods.scheduling import Scheduled
 from pgmstudio.gui.activities.steps.methods.sketching import SketchDrawing
 from pgmstudio.gui.canvas.marks import Banner, Marks
+from pgmstudio.gui.canvas.pictures import cluster_diagram
 from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, button, check_box, column, framed, row

@@ -17,15 +17,15 @@ from pgmstudio.explain.text import Tone, symbols
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.diagrams import filled_diagram
 from pgmstudio.graphs.triangulation import EliminationGraph, Heuristic
-from pgmstudio.gui.activities.steps.methods.derived import DerivedDrawing
-from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, form, scene_for
+from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, scene_for
 from pgmstudio.gui.activities.steps.methods.ordering import OrderChoice, elimination_marks
+from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, check_box, column, framed, row, tool_button
+from pgmstudio.gui.widgets.basics import STRETCH, check_box, column, form, framed, row, tool_button
 from pgmstudio.gui.widgets.grid import Grid
 from pgmstudio.gui.widgets.sections import show_listing
 from pgmstudio.i18n import _

@@ -6,19 +6,18 @@ from pgmstudio.explain.enumerating import EnumerationNarrator
 from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Notation
-from pgmstudio.graphs.diagrams import drawn_diagram
-from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, form
+from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import framed
+from pgmstudio.gui.widgets.basics import form, framed
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.enumerating import EnumerationTrace
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.document import Document
 from pgmstudio.model.watch import Watch
 
-_SCENE = Scene(lambda document: drawn_diagram(document.model), steps=True)
+_SCENE = Scene(steps=True)
 
 
 class Enumeration(Method[EnumerationNarrator]):

@@ -1,19 +1,13 @@
 """Runs of messages on the canvas: their marks, and pictures of clusters."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from pgmstudio.explain.faults import cluster_name
-from pgmstudio.explain.names import Names
 from pgmstudio.explain.passing import MessageNarrator
-from pgmstudio.explain.text import Tone, pretty, symbols
+from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Worksheet
-from pgmstudio.graphs.clusters import ClusterGraph
-from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape
 from pgmstudio.gui.canvas.marks import Marks, Message
 from pgmstudio.inference.traces.steps import Action, Origin
-from pgmstudio.model.document import Point
-from pgmstudio.model.model import Model
 from pgmstudio.model.selection import Selection
 
 _BUBBLE_ROWS = 6
@@ -56,45 +50,3 @@ def selected_clusters(selection: Selection, keys: Sequence[int]) -> list[int]:
         if selection.size == 1 and all(k in keys for k in chosen)
         else []
     )
-
-
-def cluster_diagram(
-    model: Model,
-    graph: ClusterGraph,
-    numbers: Sequence[int],
-    positions: Mapping[int, Point],
-    with_factors: bool = True,
-) -> Diagram:
-    """`positions` go by key."""
-    variables, names = model.variable_by_id, Names(())
-
-    def factors(cluster: int) -> str:
-        held = (model.factors[index] for index in graph.factors_in[cluster][:6] if with_factors)
-        return "  ".join(pretty(factor.name) or names.factor(factor) for factor in held)
-
-    nodes = [
-        Node(
-            -number,
-            Shape.CLUSTER,
-            scope,
-            (cluster_name(number), symbols((variables[id] for id in scope), 20), factors(cluster)),
-        )
-        for cluster, (number, scope) in enumerate(zip(numbers, graph.scopes, strict=True))
-    ]
-
-    def label(sepset: Sequence[int]) -> str:
-        text = symbols(variables[id] for id in sepset) or "∅"
-        return text if len(text) <= 22 else text[:21] + "…"
-
-    # An edge to a cluster of one variable can carry only that variable, so it needs no label.
-    edges = [
-        Edge(
-            -numbers[a],
-            -numbers[b],
-            label=""
-            if sepset in (graph.scopes[a], graph.scopes[b]) and len(sepset) == 1
-            else label(sepset),
-        )
-        for a, b, sepset in graph.links
-    ]
-    return Diagram(nodes, edges, positions, of_clusters=True)

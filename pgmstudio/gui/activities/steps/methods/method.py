@@ -1,10 +1,10 @@
 """What the Step through activity needs of an algorithm."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.narrator import Explanation, Narrator
 from pgmstudio.explain.text import symbol
@@ -15,7 +15,6 @@ from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import Label
 from pgmstudio.gui.widgets.picker import Checklist
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.steps import Arithmetic
@@ -40,7 +39,8 @@ class Method(QObject, Generic[_Narrator]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.studio, self.session = studio, studio.session
-        self.drawing: Drawing = studio.commands.model_drawing
+        self.drawing: Drawing | None = None
+        """For a picture of its own, which the tools then edit in place of the model."""
 
     def start_afresh(self) -> None:
         """Forget the choices that named parts of the last document."""
@@ -80,19 +80,9 @@ def scene_for(model: Model, diagram: Callable[[], Diagram]) -> Scene:
 
     def current(document: Document) -> Diagram:
         fits = document.model.variable_by_id.keys() == model.variable_by_id.keys()
-        return diagram() if fits else drawn_diagram(document.model)
+        return diagram() if fits else drawn_diagram(document)
 
     return Scene(current, steps=True)
-
-
-def form(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:
-    layout = QFormLayout()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setVerticalSpacing(6)
-    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    for name, field in rows.items():
-        layout.addRow(Label(name, wrap=False), field)
-    return layout
 
 
 class QueryChoice(Checklist):

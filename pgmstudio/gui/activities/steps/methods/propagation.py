@@ -7,24 +7,35 @@ from pgmstudio.explain.factor_messages import FactorGraphNarrator
 from pgmstudio.explain.passing import MessageNarrator
 from pgmstudio.explain.text import pretty
 from pgmstudio.graphs.clusters import bethe_graph
-from pgmstudio.graphs.diagrams import factor_diagram
+from pgmstudio.graphs.diagrams import factor_diagram, forney_diagram
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.gui.activities.steps.methods.scheduling import Scheduled
 from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.widgets.basics import column, framed
+from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.document import Document
 from pgmstudio.model.watch import Watch
 
-_SCENE = Scene(lambda document: factor_diagram(document.model), steps=True)
+_SCENES = {False: Scene(factor_diagram, steps=True), True: Scene(forney_diagram, steps=True)}
 
 
 class Propagation(Scheduled):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.title = _("Factor graph")
-        self.setup = self.scheduling
+        self.style = Segments(
+            _("Drawn as"),
+            {False: _("Bipartite"), True: _("Forney")},
+            lambda _choice: self.changed.emit(None),
+        )
+        self.setup = framed(column(self.style, self.scheduling))
+        studio.views.chosen_changed.connect(self._follow_view)
+
+    def _follow_view(self) -> None:
+        self.style.show_choice(self.studio.views.is_wired)
 
     def prepare(
         self, document: Document, arithmetic: Arithmetic
@@ -36,4 +47,4 @@ class Propagation(Scheduled):
         return lambda watch: FactorGraphNarrator(work(watch))
 
     def scene(self, position: int | None) -> Scene:
-        return _SCENE
+        return _SCENES[self.style.choice]

@@ -12,12 +12,12 @@ from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.gui.activities.steps.methods.marking import message_marks, selected_clusters
-from pgmstudio.gui.activities.steps.methods.method import Method, form
+from pgmstudio.gui.activities.steps.methods.method import Method
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.canvas.messages import arc_at
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import column, framed
+from pgmstudio.gui.widgets.basics import column, form, framed
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _

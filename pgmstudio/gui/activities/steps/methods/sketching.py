@@ -11,9 +11,10 @@ from pgmstudio.graphs.sketches import sketch_of
 from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.canvas.items.node import NodeItem
+from pgmstudio.gui.canvas.pictures import for_stepping
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Point
-from pgmstudio.model.errors import Error
+from pgmstudio.model.errors import Error, ModelError
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.sketch import Cluster, Sketch
 
@@ -23,17 +24,27 @@ _ROOM_FOR_A_CLUSTER = (150, 90)
 class SketchDrawing(Drawing):
     @property
     def sketch(self) -> Sketch:
-        return sketch_of(self.session.document)
+        return sketch_of(for_stepping(self.session.document))
 
     def edit(self, text: str, change: Callable[[Sketch], Sketch], gesture: object = None) -> bool:
         return self.session.edit(
-            text, lambda document: replace(document, sketch=change(self.sketch)), gesture
+            text, lambda document: replace(document, sketch=self._own(change(self.sketch))), gesture
         )
+
+    def _own(self, sketch: Sketch) -> Sketch:
+        if for_stepping(self.session.document).model is not self.session.source.model:
+            raise ModelError(
+                _(
+                    "This model is derived from the one drawn, so its clusters cannot be kept. "
+                    "Choose a view, then “Make it a model”."
+                )
+            )
+        return sketch
 
     def _ids(self, text: str) -> tuple[int, ...]:
         return tuple(variable.id for variable in read_variables(self.session.model, text))
 
-    def drop_hint(self) -> str:
+    def drop_hint(self, source: int) -> str:
         return _("drop for a new cluster")
 
     def add_node(self, at: QPointF | None = None, joined_to: int | None = None) -> None:

@@ -6,10 +6,10 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame
 
-from pgmstudio.gui.activities.steps.timeline import Timeline
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.widgets.basics import button, row, tool_button, tooltip
 from pgmstudio.gui.widgets.icons import icon
+from pgmstudio.gui.widgets.timeline import Timeline
 from pgmstudio.i18n import _
 
 _STEP_MILLISECONDS = 1400

@@ -1,0 +1,217 @@
+"""What a model is made of: its factorisation, parameters, relatives and cliques."""
+
+import itertools
+import math
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from pgmstudio.explain.independence import set_text, statement_text
+from pgmstudio.explain.listing import Listing, Section
+from pgmstudio.explain.narrator import count_text
+from pgmstudio.explain.text import Formula, Span, factor_symbol, listed, symbols
+from pgmstudio.graphs.moral import marriages, moral_graph
+from pgmstudio.graphs.separation import ancestors, onward_from
+from pgmstudio.graphs.statements import lost_by_moralising, markov_blanket
+from pgmstudio.i18n import _
+from pgmstudio.model.cycles import ordered_components
+from pgmstudio.model.document import Document
+from pgmstudio.model.factor import Factor
+from pgmstudio.model.frames import around
+from pgmstudio.model.model import Model
+from pgmstudio.model.rules import Rule
+
+_MOST_TERMS = 40
+_MOST_CLIQUES = 2000
+
+
+class Anatomy(NamedTuple):
+    """`nodes` gives the ids to light for a row of the first section, or a formula's link."""
+
+    sections: Sequence[Section]
+    nodes: Callable[[int], Collection[int]] = lambda row: ()
+    formula: Sequence[Span] = ()
+
+
+def _lit_by(factor: Factor) -> list[int]:
+    return [factor.id, *factor.ids]
+
+
+def factorisation(document: Document) -> Anatomy:
+    """From the document as drawn, so that a plate is a product sign."""
+    model, plates = document.model, document.plates
+    nests = around(plates)
+    terms: list[list[int]] = []
+    formula: Formula = [
+        Span(f"P({symbols(model.variables.values(), 6)}) = "),
+        Span("" if model.has_arrows else "1/Z "),
+    ]
+
+    def add(factor: Factor) -> None:
+        for plate in dict.fromkeys(plate for id in factor.ids for plate in nests.get(id, ())):
+            formula.extend([Span("∏"), Span(plates[plate].name, subscript=True), Span("\u00a0")])
+        formula.extend([Span(factor_symbol(factor), link=len(terms)), Span(" ")])
+        terms.append(_lit_by(factor))
+
+    groups = ordered_components(model) if model.has_arrows else []
+    for group in groups[:_MOST_TERMS]:
+        potentials = {f.id: f for id in group for f in model.factors_of[id] if not f.conditional}
+        if potentials:
+            parents = sorted({parent for id in group for parent in model.parents[id]})
+            formula += [
+                Span("["),
+                Span(
+                    f"1/Z({symbols(model.variable_by_id[id] for id in parents)})", link=len(terms)
+                ),
+                Span(" "),
+            ]
+            terms.append(parents)
+        for factor in [*(model.cpt_of[id] for id in group), *potentials.values()][:_MOST_TERMS]:
+            add(factor)
+        formula[-1] = Span("] " if potentials else " ")
+    for factor in () if groups else model.factors[:_MOST_TERMS]:
+        add(factor)
+    formula += [Span("⋯")] * (len(groups or model.factors) > _MOST_TERMS)
+    sections = [Section(text=_("Point at a term to light its nodes."))]
+    if groups:
+        order = ", ".join(set_text(model, group) for group in groups[:200]) + ", …" * (
+            len(groups) > 200
+        )
+        heading = (
+            _("Topological order")
+            if model.directed
+            else _("Chain components, each normalised given its parents")
+        )
+        sections.append(Section(heading, order))
+    return Anatomy(sections, terms.__getitem__, formula)
+
+
+def _free_parameters(factor: Factor) -> tuple[str, int]:
+    if isinstance(factor.kind, Rule):
+        return _("by its rule"), factor.kind.free_parameters
+    if not factor.conditional:
+        return f"{' × '.join(map(str, factor.shape)) or 1} − 1", factor.size - 1
+    *parents, own = factor.shape
+    return " × ".join([*map(str, parents), f"({own} − 1)"]), math.prod(parents) * (own - 1)
+
+
+def parameters(document: Document) -> Anatomy:
+    factors = document.factors
+    counts = [_free_parameters(factor) for factor in factors]
+    heading = _("{free} free parameters; the full joint has {joint}").format(
+        free=count_text(sum(count for _sum, count in counts)),
+        joint=count_text(
+            math.prod(len(variable.states) for variable in document.unrolled.variables.values()) - 1
+        ),
+    )
+    text = _("The tables hold {entries} entries.").format(
+        entries=count_text(sum(factor.size for factor in factors))
+    )
+    if document.model.potentials:
+        text += " " + _(
+            "A potential's scale does not matter, and overlapping ones can trade more, so this is "
+            "an upper bound."
+        )
+    if document.plates:
+        text += " " + _("Copies in a plate share one table.")
+
+    def cell(row: int, column: int) -> str:
+        return [factor_symbol(factors[row]), counts[row][0], count_text(counts[row][1])][column]
+
+    return Anatomy(
+        [Section(heading, text, Listing([_("table"), "", _("free")], len(factors), cell))],
+        lambda row: _lit_by(factors[row]),
+    )
+
+
+def relatives(model: Model, id: int | None) -> Anatomy:
+    if id is None:
+        return Anatomy(
+            [Section(text=_("Select one variable to see its relatives and its Markov blanket."))]
+        )
+    groups: dict[str, Collection[int]] = {}
+    if model.has_arrows:
+        groups = {
+            _("parents"): model.parents[id],
+            _("children"): model.children[id],
+            _("ancestors"): ancestors(model, [id]) - {id},
+            _("descendants"): onward_from(model, model.children[id]),
+        }
+    if not model.directed:
+        groups[_("neighbours")] = model.linked[id]
+    groups[_("Markov blanket")] = markov_blanket(model, id)
+    lines = [
+        [name, symbols((model.variable_by_id[i] for i in sorted(ids)), 30) or "–"]
+        for name, ids in groups.items()
+    ]
+    listing = Listing.of([_("Point at a row"), set_text(model, [id])], lines)
+    return Anatomy([Section(listing=listing)], list(groups.values()).__getitem__)
+
+
+def _maximal_cliques(model: Model) -> list[list[int]]:
+    import networkx as nx
+
+    return sorted(
+        map(
+            sorted,
+            itertools.islice(nx.find_cliques(nx.Graph(moral_graph(model))), _MOST_CLIQUES + 1),
+        )
+    )
+
+
+def cliques(model: Model) -> Anatomy:
+    found = _maximal_cliques(model)
+    heading = _("Maximal cliques of the moral graph") if model.has_arrows else _("Maximal cliques")
+    text = (
+        _("Only the first {count:,} are listed.").format(count=_MOST_CLIQUES)
+        if len(found) > _MOST_CLIQUES
+        else ""
+    )
+    listing = Listing(
+        [_("Point at a row")],
+        min(len(found), _MOST_CLIQUES),
+        lambda row, _column: set_text(model, found[row], 20),
+        0,
+    )
+    return Anatomy([Section(heading, text, listing)], found.__getitem__)
+
+
+def lost_independence(model: Model) -> str:
+    lost = lost_by_moralising(model)
+    if lost is None:
+        return _("Moralising adds no edge, and loses no independence")
+    return _("Lost by moralising: {statement}").format(statement=statement_text(model, lost))
+
+
+def moralising(model: Model) -> Anatomy:
+    """Each table becomes a potential on a maximal clique that holds its variables."""
+    graph, added = (
+        moral_graph(model),
+        [edge for edges in marriages(model).values() for edge in edges],
+    )
+
+    def home(row: int) -> list[int]:
+        clique = list(model.factors[row].ids)
+        for other in sorted(graph[clique[0]]) if clique else ():
+            if graph[other].issuperset(clique):
+                clique.append(other)
+        return clique
+
+    def cell(row: int, column: int) -> str:
+        return set_text(model, home(row), 12) if column else factor_symbol(model.factors[row])
+
+    edges = (symbols(model.variable_by_id[id] for id in edge).replace(", ", "–") for edge in added)
+    text = (
+        _("Parents of one child are joined: {edges}.").format(edges=listed(edges, 8))
+        if added
+        else ""
+    )
+    return Anatomy(
+        [
+            Section(
+                lost_independence(model),
+                text,
+                Listing([_("table"), _("goes to the clique")], len(model.factors), cell),
+            )
+        ],
+        home,
+    )

@@ -1,0 +1,51 @@
+"""A plate or an open box: an outline round its nodes, with a tab to pick it up by."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor
+
+from pgmstudio.explain.text import pretty
+from pgmstudio.gui.canvas.brush import Brush, advance, elided
+from pgmstudio.gui.canvas.items.node import NodeItem
+from pgmstudio.i18n import _
+from pgmstudio.model.frames import Frame
+
+_PAD = 16
+_TAB_HEIGHT = 22
+
+
+class FrameItem(NodeItem):
+    """`inside` holds the nodes and the inner frames that it surrounds."""
+
+    connectable = False
+
+    def __init__(self, key: int, frame: Frame, is_plate: bool, inside: list[NodeItem]) -> None:
+        self.frame, self.inside, self._is_plate = frame, inside, is_plate
+        name = elided(pretty(frame.name), 140, 14)
+        self._text = f"{name} = {frame.count:,}" if is_plate else name
+        self.area = QRectF()
+        super().__init__(key, advance(self._text, 14) + 16, _TAB_HEIGHT)
+
+    def fit(self) -> None:
+        area = QRectF()
+        for item in self.inside:
+            area |= item.area if isinstance(item, FrameItem) else item.rect
+        self.area = area.adjusted(-_PAD, -_PAD, _PAD, _TAB_HEIGHT + 8)
+        self.area.setLeft(min(self.area.left(), self.area.right() - self.rect.width() - 8))
+        self.rect.moveBottomRight(self.area.bottomRight() - QPointF(4, 3))
+
+    def fill(self, brush: Brush) -> QColor:
+        return brush.theme.canvas
+
+    def paint_outline(self, brush: Brush) -> None:
+        brush.stroke(*self.outline(brush, brush.theme.edge, 1.4), dashed=not self._is_plate)
+        brush.painter.drawRoundedRect(self.area, 9, 9)
+
+    def paint(self, brush: Brush) -> None:
+        brush.text(self.rect, self._text, 14, self.outline(brush, brush.theme.ink)[0])
+
+    def describe(self, brush: Brush, point: QPointF) -> str:
+        if self._is_plate:
+            return _(
+                "The bars are those of the first copy. Unroll to observe and query single copies."
+            )
+        return _("Double-click to close this box.")

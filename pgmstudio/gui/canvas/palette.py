@@ -1,0 +1,55 @@
+"""The choice that a kind of model adds to the tools: which factor, or which sort of edge."""
+
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+
+from pgmstudio.gui.widgets.basics import add_choice, row, tooltip
+from pgmstudio.gui.widgets.segments import Segments
+from pgmstudio.i18n import _
+from pgmstudio.model.rules import Equality, Observation, Parity, Rule
+
+
+class Palette(QWidget):
+    def __init__(self, canvas: QWidget) -> None:
+        super().__init__(canvas)
+        titles: dict[type[Rule] | None, str] = {
+            None: _("Table"),
+            Equality: _("Equality"),
+            Parity: _("Parity"),
+            Observation: _("Observation"),
+        }
+        self.factors = Segments(_("Kind of new factor"), titles, lambda _choice: None)
+        self.edges = Segments(
+            _("Kind of new edge"),
+            {True: _("→ Directed"), False: _("— Undirected")},
+            lambda _choice: None,
+        )
+        for each in (self.factors, self.edges):
+            each.setToolTip(tooltip(each.accessibleName()))
+        self.setLayout(row(self.factors, self.edges))
+        self.offer(factors=False, edges=False)
+
+    @property
+    def rule(self) -> Rule | None:
+        return self.factors.choice(()) if self.factors.choice else None
+
+    @property
+    def arrow(self) -> bool:
+        return self.edges.choice
+
+    def offer(self, factors: bool, edges: bool) -> None:
+        self.factors.setVisible(factors)
+        self.edges.setVisible(edges)
+        self.setVisible(factors or edges)
+        self.keep_in_corner()
+
+    def keep_in_corner(self) -> None:
+        self.adjustSize()
+        if canvas := self.parentWidget():
+            self.move(12, canvas.height() - self.height() - 8)
+
+    def fill_menu(self, menu: QMenu) -> None:
+        for button in self.findChildren(QToolButton):
+            if button.isVisible():
+                add_choice(menu, button.text(), button.isChecked(), button.click)
+        if menu.isEmpty():
+            menu.addAction(_("This model has only one kind")).setEnabled(False)

@@ -1,0 +1,98 @@
+"""Diagrams that need words or measuring, and the document that a diagram is drawn from."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from pgmstudio.explain.faults import cluster_name
+from pgmstudio.explain.names import Names
+from pgmstudio.explain.text import pretty, symbols
+from pgmstudio.graphs.clusters import ClusterGraph
+from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape, drawn_diagram
+from pgmstudio.graphs.layout import laid_out, tree_positions
+from pgmstudio.gui.canvas.items.cluster import ClusterItem
+from pgmstudio.inference.converting import usual_clique_tree
+from pgmstudio.model.decomposition import decomposed
+from pgmstudio.model.document import Document, Point
+from pgmstudio.model.errors import TooLarge
+from pgmstudio.model.model import Model
+
+
+def for_stepping(document: Document) -> Document:
+    """A large rule is stepped through as its small pieces."""
+    model = decomposed(document.model)
+    return document if model is document.model else replace(document, model=model)
+
+
+@functools.lru_cache(maxsize=2)
+def own_layout(model: Model) -> Mapping[int, Point]:
+    """For a model with nodes that the user never placed: a plate's copies, or a rule's pieces."""
+    return laid_out(Document(model)).positions
+
+
+def cluster_diagram(
+    model: Model,
+    graph: ClusterGraph,
+    numbers: Sequence[int],
+    positions: Mapping[int, Point],
+    with_factors: bool = True,
+) -> Diagram:
+    """`positions` go by key."""
+    variables, names = model.variable_by_id, Names(())
+
+    def factors(cluster: int) -> str:
+        held = (model.factors[index] for index in graph.factors_in[cluster][:6] if with_factors)
+        return "  ".join(pretty(factor.name) or names.factor(factor) for factor in held)
+
+    nodes = [
+        Node(
+            -number,
+            Shape.CLUSTER,
+            scope,
+            (cluster_name(number), symbols((variables[id] for id in scope), 20), factors(cluster)),
+        )
+        for cluster, (number, scope) in enumerate(zip(numbers, graph.scopes, strict=True))
+    ]
+
+    def label(sepset: Sequence[int]) -> str:
+        text = symbols(variables[id] for id in sepset) or "∅"
+        return text if len(text) <= 22 else text[:21] + "…"
+
+    # An edge to a cluster of one variable can carry only that variable, so it needs no label.
+    edges = [
+        Edge(
+            -numbers[a],
+            -numbers[b],
+            label=""
+            if sepset in (graph.scopes[a], graph.scopes[b]) and len(sepset) == 1
+            else label(sepset),
+        )
+        for a, b, sepset in graph.links
+    ]
+    return Diagram(nodes, edges, positions, of_clusters=True)
+
+
+def tree_diagram(
+    model: Model, tree: ClusterGraph, numbers: Sequence[int], with_factors: bool = True
+) -> Diagram:
+    """Laid out with room for the factors, so that nothing moves when they appear."""
+    full = cluster_diagram(model, tree, numbers, {})
+    sizes = {node.key: ClusterItem(node, model).rect.size().toTuple() for node in full.nodes}
+    positions = tree_positions(sizes, [edge[:2] for edge in full.edges])
+    shown = full if with_factors else cluster_diagram(model, tree, numbers, {}, with_factors=False)
+    return replace(shown, positions=positions, transient=True)
+
+
+@functools.lru_cache(maxsize=2)
+def usual_tree_diagram(model: Model) -> Diagram | None:
+    """None if its tables would be too large."""
+    try:
+        tree = usual_clique_tree(model)
+    except TooLarge:
+        return None
+    return replace(tree_diagram(model, tree, range(1, len(tree.scopes) + 1)), stand_for=True)
+
+
+def clique_tree_diagram(document: Document) -> Diagram:
+    diagram = usual_tree_diagram(document.model) if document.variables else None
+    return diagram or drawn_diagram(document)
