@@ -1,23 +1,28 @@
 """BIF, the Bayesian Interchange Format, with bare or quoted names."""
 
+import contextlib
+import functools
 import itertools
+import math
+import operator
 import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from pgmstudio.formats import tables
+from pgmstudio.formats.fitting import Capacity, Part
+from pgmstudio.formats.names import Spelling
+from pgmstudio.formats.network import Entry, Family, Network, Node, shape_of
+from pgmstudio.formats.properties import describe_network, describe_node
 from pgmstudio.formats.scanner import Scanner, blank_out
-from pgmstudio.formats.tables import rescaled_rows
-from pgmstudio.graphs.layout import with_room_for_cards
 from pgmstudio.i18n import _
-from pgmstudio.model.document import Document, Point
-from pgmstudio.model.errors import CycleError
-from pgmstudio.model.factor import Factor, configuration, factor_title, neutral_table
-from pgmstudio.model.limits import check_model_size, table_size
-from pgmstudio.model.model import Kind, Model
-from pgmstudio.model.table import Floats
-from pgmstudio.model.validity import checked
-from pgmstudio.model.variable import Variable
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import FileError
+from pgmstudio.model.factor import configuration
+from pgmstudio.model.noisy import NoisyMax
+from pgmstudio.model.table import FactorKind, Floats, Table
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -41,15 +46,22 @@ _LISTED = _pattern(r"(table|default)\b([^;{}()]*)(?:;|(?=\}))")
 _ROW = re.compile(r'\(((?:"[^"]*"|[^()"]++)*+)\)([^;{}()]*)(?:;|(?=\}))\s*')
 _CLOSE = re.compile(r"\}\s*;?")
 _NAME = re.compile(r'"([^"]*)"|([^\s,|"]+)')
-_NUMBER = re.compile(r"[^\s,]+")
-_POSITION = _pattern(r"position\s*=\s*\(\s*(-?\d{1,9}(?:\.\d*)?)\s*,\s*(-?\d{1,9}(?:\.\d*)?)\s*\)")
+_KEYWORDS = "network variable probability property type discrete table default"
+_TITLES = Spelling.identifiers(_KEYWORDS)
+
+# Nearly every block has one of these plain forms, which are read whole rather than entry by entry.
+_PLAIN_BLOCK = re.compile(
+    r'\s*+(?:variable\s++([^\s{};"]++)\s*+\{\s*+type\s++discrete\s*+\[\s*+(\d{1,9})\s*+\]\s*+'
+    r'\{([^{}"]*+)\}\s*+;\s*+(?:property\s++(position[^;{}"\n]*+);\s*+)?\}'
+    r'|probability\s*+\(([^(){};"]++)\)\s*+\{\s*+(?:table\s([-+\d\s.,eE]++);\s*+|(\([^}]*+))\})'
+    r"(?:\s*+;)?"
+)
 
 
-class _Block(NamedTuple):
-    """A probability block, kept until every variable is known."""
+class _Entries(NamedTuple):
+    """The inside of a probability block, kept until every variable is known."""
 
     at: int
-    names: list[str]
     rows: list[re.Match[str]]
     listed: dict[str, re.Match[str]]
     noisy: bool
@@ -68,6 +80,15 @@ def _states(text: str, count: int) -> list[str]:
     return [name for part in text.split(",") if (name := part.strip())]
 
 
+def _words(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _unquoted(text: str) -> str:
+    """JavaBayes quotes a whole property, and others only its value."""
+    return text.strip().removesuffix('"').replace('"', "", 1) if text.count('"') == 2 else text
+
+
 def read(text: str) -> Document:
     return _Reader(text).document()
 
@@ -75,54 +96,79 @@ def read(text: str) -> Document:
 class _Reader(Scanner):
     def __init__(self, text: str) -> None:
         super().__init__(blank_out(_COMMENTS, text) if "/" in text else text)
-        self.variables: dict[str, Variable] = {}
-        self.positions: dict[int, Point] = {}
-        self.blocks: dict[str, _Block] = {}
+        self.network = Network(self)
 
     def document(self) -> Document:
-        title, inside_network = "", False
-        while inside_network or not self.finished:
+        inside_network = False
+        while self._plain_blocks() or inside_network:
             if match := self.take(_VARIABLE):
                 self._variable(match)
             elif match := self.take(_PROBABILITY):
                 self._probability(match)
             elif not inside_network and (match := self.take(_NETWORK)):
                 title, inside_network = match[1].strip(' \t\n"'), True
+                self.network.title = "" if title == "unknown" else title
             elif inside_network and self.take(_CLOSE):
                 inside_network = False
             elif self.text.startswith("/*", self.at):
                 raise self.error(_("This comment is never closed."))
-            elif not (inside_network and self.take(_PROPERTY)):
+            elif inside_network and (match := self.take(_PROPERTY)):
+                describe_network(self.network, _unquoted(match[1]))
+            else:
                 raise self.expected(_("a network, variable or probability block"))
-        model = self._model()
-        title = "" if title == "unknown" else title
-        return with_room_for_cards(Document(model, title, positions=self.positions))
+        return self.network.document()
+
+    def _plain_blocks(self) -> bool:
+        """Read as many as follow, and tell whether any text is left."""
+        while match := _PLAIN_BLOCK.match(self.text, self.at):
+            name, count, states, position, family, table, rows = match.groups()
+            if name:
+                at = match.start(1)
+                node = Node(at, name, self._declared(name, count, states, match.start(2)))
+                if position:
+                    describe_node(node, position)
+                self.network.add(node)
+            elif (names := _names(family)) and (table or _only_rows(rows)):
+                numbers = functools.partial(
+                    self._table if table else self._plain_rows, match, 6 if table else 7
+                )
+                self.network.define(names[0], Entry(match.start(5), names[1:], numbers))
+            else:
+                break
+            self.at = match.end()
+        return not self.finished
+
+    def _declared(self, name: str, count: str, listed: str, at: int) -> list[str]:
+        states = _states(listed, int(count))
+        if len(states) != int(count):
+            reason = _("{name} declares {declared} states but lists {listed}.")
+            raise self.error(reason.format(name=name, declared=count, listed=len(states)), at)
+        return states
 
     def _variable(self, head: re.Match[str]) -> None:
-        name, id, declared = head[1].strip('"'), len(self.variables), None
+        node = Node(head.start(), head[1].strip('"'))
         while not self.take(_CLOSE):
             if match := self.take(_PROPERTY):
-                if position := _POSITION.search(match[1]):
-                    self.positions[id] = (float(position[1]), float(position[2]))
+                describe_node(node, _unquoted(match[1]))
             else:
-                declared = self.expect(_TYPE, _("“type discrete [n] {…};”, a property or “}”"))
-        if name in self.variables:
-            raise self.error(_("{name} is declared twice.").format(name=name), head.start())
-        if declared is None:
-            raise self.error(_("{name} has no list of states.").format(name=name), head.start())
-        states = _states(declared[2], int(declared[1]))
-        if len(states) != int(declared[1]):
-            reason = _("{name} declares {declared} states but lists {listed}.")
-            raise self.error(
-                reason.format(name=name, declared=declared[1], listed=len(states)), declared.start()
-            )
-        with self.blaming(declared.start()):
-            self.variables[name] = Variable(id, name, tuple(states))
+                match = self.expect(_TYPE, _("“type discrete [n] {…};”, a property or “}”"))
+                node.states = self._declared(node.name, match[1], match[2], match.start())
+        if not node.states:
+            raise self.error(_("{name} has no list of states.").format(name=node.name), node.at)
+        self.network.add(node)
 
     def _probability(self, head: re.Match[str]) -> None:
-        names, rows, listed, noisy = _names(head[1]), [], {}, False
-        if not names:
+        if not (names := _names(head[1])):
             raise self.expected(_("a variable's name"), head.start(1))
+        entry, given = Entry(head.start(), names[1:]), self._entries(head.start())
+        if given.noisy and given.rows and not given.listed:
+            entry.rule = functools.partial(self._noisy_max, given)
+        elif given.rows or given.listed:
+            entry.numbers = functools.partial(self._merged, given)
+        self.network.define(names[0], entry)
+
+    def _entries(self, at: int) -> _Entries:
+        rows, listed, noisy = [], {}, False
         while not self.take(_CLOSE):
             if match := self.take(_LISTED):
                 if match[1].lower() in listed:
@@ -131,84 +177,102 @@ class _Reader(Scanner):
             elif match := self.take(_PROPERTY):
                 noisy |= match[1].lower().split() == ["function", "max"]
             else:
-                row: re.Match[str] | None = self.expect(
-                    _ROW, _("a row or table ending in “;”, or “}”")
-                )
-                while row:
-                    rows.append(row)
-                    row = _ROW.match(self.text, row.end())
-                self.at = rows[-1].end()
-        if names[0] in self.blocks:
-            raise self.error(_("{name} has a second table.").format(name=names[0]), head.start())
-        self.blocks[names[0]] = _Block(head.start(), names, rows, listed, noisy)
+                rows.append(self.expect(_ROW, _("a row or table ending in “;”, or “}”")))
+        return _Entries(at, rows, listed, noisy)
 
-    def _model(self) -> Model:
-        families = {name: [variable] for name, variable in self.variables.items()}
-        for child, block in self.blocks.items():
-            for name in block.names:
-                if name not in self.variables:
-                    raise self.error(_("{name} is not declared.").format(name=name), block.at)
-            families[child] = [self.variables[name] for name in [*block.names[1:], child]]
-        sizes = [
-            table_size(
-                (len(v.states) for v in family), factor_title([v.name for v in family], True)
-            )
-            for family in families.values()
-        ]
-        check_model_size(len(families), sum(sizes))
-        factors = []
-        for id, (name, size) in enumerate(zip(families, sizes, strict=True), len(families)):
-            family, given = families[name], self.blocks.get(name)
-            with self.blaming(given.at if given else 0):
-                if given and (given.rows or given.listed):
-                    table = rescaled_rows(self._rows(given, family, size))
-                else:
-                    table = neutral_table(family, True, filled=False)
-                factors.append(Factor(id, tuple(family), table, conditional=True))
-        try:
-            return checked(Model(Kind.BAYESIAN_NETWORK, self.variables.values(), factors))
-        except CycleError as error:
-            names = list(self.variables)
-            raise self.error(
-                str(error), max(self.blocks[names[id]].at for id in error.cycle)
-            ) from None
+    def _table(self, match: re.Match[str], group: int, family: Family) -> list[str]:
+        words, size = _words(match[group]), math.prod(shape_of(family))
+        if len(words) != size:
+            raise self.miscount(size, len(words), match.start(group))
+        return tables.child_fastest(words, len(family[-1].states)) if family[1:] else words
 
-    def _rows(self, block: _Block, family: list[Variable], size: int) -> Floats:
+    def _plain_rows(
+        self, match: re.Match[str], group: int, family: Family
+    ) -> list[str] | FactorKind:
+        """Rows of one length split into columns. Anything else is read entry by entry."""
         *parents, child = family
-        width = len(child.states)
-        rows = np.full((size // width, width), np.nan)
-        if default := block.listed.get("default"):
-            rows[:] = self._numbers([default], width)
-        if table := block.listed.get("table"):
-            rows[:] = self._numbers([table], size).reshape(width, -1).T
-        if block.rows:
-            rows[self._row_numbers(block.rows, parents)] = self._numbers(block.rows, width)
-        if (missing := np.flatnonzero(np.isnan(rows[:, 0]))).size:
-            states = zip(parents, configuration(parents, int(missing[0])), strict=True)
-            reason = (
-                _("{name} is a noisy-max node, which cannot be read yet.")
-                if block.noisy
-                else _("The table of {name} has no row for ({row}).")
-            )
-            row = ", ".join(parent.states[state] for parent, state in states)
-            raise self.error(reason.format(name=child.name, row=row), block.at)
-        return rows
+        marked = match[group].replace("(", " ( ").replace(")", " ) ").replace(";", " ; ")
+        words, count = _words(marked), math.prod(shape_of(family[:-1]))
+        first = len(parents) + 2
+        stride = first + len(child.states) + 1
+        if len(words) == count * stride and (
+            words[::stride].count("(")
+            == words[first - 1 :: stride].count(")")
+            == words[stride - 1 :: stride].count(";")
+            == count
+        ):
+            keys = zip(*[words[column::stride] for column in range(1, first - 1)], strict=True)
+            cells = zip(*[words[c::stride] for c in range(first, stride - 1)], strict=True)
+            rows = dict(zip(keys, cells, strict=False))
+            with contextlib.suppress(KeyError):
+                wanted = itertools.product(*[parent.states for parent in parents])
+                return list(itertools.chain.from_iterable(map(rows.__getitem__, wanted)))
+        self.at = match.start(group)
+        return self._merged(self._entries(match.start(5)), family)
 
-    def _numbers(self, matches: list[re.Match[str]], width: int) -> Floats:
-        rows = [match[2].replace(",", " ").split() for match in matches]
-        places = (word.start() for m in matches for word in _NUMBER.finditer(self.text, *m.span(2)))
-        numbers = self.entries(list(itertools.chain.from_iterable(rows)), places)
+    def _merged(self, given: _Entries, family: Family) -> Table:
+        *counts, width = shape_of(family)
+        rows = np.full((math.prod(counts), width), np.nan)
+        if default := given.listed.get("default"):
+            rows[:] = self._distributions([default], width)
+        if table := given.listed.get("table"):
+            words = self._table(table, 2, family)
+            rows[:] = tables.distributions(self, words, width, table.start())
+        strides = [math.prod(counts[axis + 1 :]) for axis in range(len(counts))]
+        numbers = [sum(map(operator.mul, key, strides)) for key in self._keys(given, family)]
+        rows[numbers] = self._distributions(given.rows, width)
+        if (missing := np.flatnonzero(np.isnan(rows[:, 0]))).size:
+            raise self._no_row(given, family, configuration(family[:-1], int(missing[0])))
+        return Table(rows)
+
+    def _noisy_max(self, given: _Entries, family: Family) -> FactorKind:
+        """Every variable's first state is its absent one, and a cause's row excludes the leak."""
+        *counts, width = shape_of(family)
+        if len(given.rows) == math.prod(counts):
+            return self._merged(given, family)
+        numbers = map(tuple, self._distributions(given.rows, width).tolist())
+        rows = dict(zip(self._keys(given, family), numbers, strict=True))
+        absent, inert = (0,) * len(counts), (1.0,) + (0.0,) * (width - 1)
+
+        def row(key: tuple[int, ...]) -> tuple[float, ...]:
+            if key not in rows:
+                raise self._no_row(given, family, key)
+            return rows.pop(key)
+
+        leak = row(absent)
+        effects = tuple(
+            (inert, *(row((*absent[:axis], s, *absent[axis + 1 :])) for s in range(1, count)))
+            for axis, count in enumerate(counts)
+        )
+        if rows:
+            raise self.error(_("A noisy-max row has at most one active parent."), given.at)
+        strengths = tuple(tuple(reversed(range(count))) for count in counts)
+        return NoisyMax(shape_of(family), effects, leak, tuple(range(width)), strengths)
+
+    def _no_row(self, given: _Entries, family: Family, key: Sequence[int]) -> FileError:
+        row = ", ".join(parent.states[state] for parent, state in zip(family, key, strict=False))
+        reason = (
+            _("The noisy-max node {name} has no row for ({row}).")
+            if given.noisy
+            else _("The table of {name} has no row for ({row}).")
+        )
+        return self.error(reason.format(name=family[-1].name, row=row), given.at)
+
+    def _distributions(self, matches: Sequence[re.Match[str]], width: int) -> Floats:
+        rows = [_words(match[2]) for match in matches]
+        numbers = tables.entries(self, rows, (match.start(2) for match in matches))
         for match, row in zip(matches, rows, strict=True):
             if len(row) != width:
-                reason = _("Expected {wanted:,} numbers here, but found {found:,}.")
-                raise self.error(reason.format(wanted=width, found=len(row)), match.start())
-        return numbers.reshape(-1, width)
+                raise self.miscount(width, len(row), match.start())
+        return tables.rescaled(numbers, [width], [numbers.size]).reshape(-1, width)
 
-    def _row_numbers(self, matches: list[re.Match[str]], parents: list[Variable]) -> list[int]:
+    def _keys(self, given: _Entries, family: Family) -> list[tuple[int, ...]]:
+        """Each row's states of the parents, as indices."""
+        parents = family[:-1]
         indices = [{state: i for i, state in enumerate(parent.states)} for parent in parents]
-        numbers: dict[int, None] = {}
-        for match in matches:
-            states, number = _states(match[1], len(parents)), 0
+        keys: dict[tuple[int, ...], re.Match[str]] = {}
+        for match in given.rows:
+            states = _states(match[1], len(parents))
             if len(states) != len(parents):
                 reason = _("This row names {found} states for {wanted} parents.")
                 raise self.error(
@@ -218,8 +282,48 @@ class _Reader(Scanner):
                 if state not in index:
                     reason = _("{name} has no state “{state}”.")
                     raise self.error(reason.format(name=parent.name, state=state), match.start())
-                number = number * len(index) + index[state]
-            if number in numbers:
+            if keys.setdefault(tuple(map(operator.getitem, indices, states)), match) is not match:
                 raise self.error(_("This row is given twice."), match.start())
-            numbers[number] = None
-        return list(numbers)
+        return list(keys)
+
+
+def _only_rows(text: str) -> bool:
+    return '"' not in text and "property" not in text.lower()
+
+
+def _remarks(document: Document) -> Iterator[str]:
+    if document.title and (title := _TITLES.nearest(document.title)) != document.title:
+        yield _("The title becomes {title}.").format(title=title)
+
+
+# Other programs read neither quoted names nor free text in properties reliably.
+CAPACITY = Capacity(
+    {Part.TITLE, Part.POSITIONS, Part.UNFILLED},
+    names=Spelling.identifiers(_KEYWORDS),
+    states=Spelling.identifiers(_KEYWORDS, initial="s", numbers=True),
+    remarks=_remarks,
+)
+
+
+def write(document: Document) -> bytes:
+    model = document.model
+    lines = [f"network {_TITLES.nearest(document.title or 'unknown')} {{", "}"]
+    for id, variable in model.variable_by_id.items():
+        lines.append(f"variable {variable.name} {{")
+        lines.append(
+            f"  type discrete [ {len(variable.states)} ] {{ {', '.join(variable.states)} }};"
+        )
+        if position := document.positions.get(id):
+            lines.append(f"  property position = ({round(position[0])}, {round(position[1])});")
+        lines.append("}")
+    for id in model.variable_by_id:
+        factor = model.cpt_of[id]
+        *parents, child = factor.scope
+        lines.append(f"probability ( {child}{' | ' if parents else ''}{', '.join(parents)} ) {{")
+        if factor.kind.filled:
+            keys = itertools.product(*(parent.states for parent in factor.parents))
+            for key, row in zip(keys, factor.rows, strict=True):
+                head = f"({', '.join(key)})" if key else "table"
+                lines.append(f"  {head} {tables.spelled(row, ', ')};")
+        lines.append("}")
+    return "\n".join([*lines, ""]).encode()

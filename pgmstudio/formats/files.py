@@ -1,5 +1,6 @@
 """The table of formats, and loading and saving through it."""
 
+import functools
 import gzip
 import re
 import warnings
@@ -9,33 +10,66 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from pgmstudio.formats import bif, native, uai
+from pgmstudio.formats import alist, bif, dagitty, dne, fg, native, net, uai, xdsl, xmlbif
 from pgmstudio.formats.atomic import write_atomically
+from pgmstudio.formats.fitting import Capacity, Fitted, fitted
 from pgmstudio.formats.text import read_text
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
-from pgmstudio.model.errors import FileError, ModelError
+from pgmstudio.model.errors import Error, FileError, ModelError
 
 
 class Format(NamedTuple):
-    """`companion` is the ending of a second file that belongs to the model, and its reader."""
+    """`companion` is the ending of a second file that belongs to the model, and its reader.
+
+    `write` is given a document that has been fitted to `capacity`; with none, it holds anything.
+    """
 
     name: str
     suffixes: tuple[str, ...]
     signature: re.Pattern[str]
     read: Callable[[str], Document]
     write: Callable[[Document], bytes] | None = None
+    capacity: Capacity | None = None
     companion: tuple[str, Callable[[Document, str], Document]] | None = None
 
 
 NATIVE = Format("pgmstudio", (".pgms",), native.SIGNATURE, native.read, native.write)
 FORMATS = (
     NATIVE,
-    Format("BIF", (".bif",), bif.SIGNATURE, bif.read),
-    Format("UAI", (".uai",), uai.SIGNATURE, uai.read, companion=(".evid", uai.read_evidence)),
+    Format("BIF", (".bif",), bif.SIGNATURE, bif.read, bif.write, bif.CAPACITY),
+    Format(
+        "XMLBIF",
+        (".xmlbif", ".xml", ".bifxml"),
+        xmlbif.SIGNATURE,
+        xmlbif.read,
+        xmlbif.write,
+        xmlbif.CAPACITY,
+    ),
+    Format(
+        "Hugin NET", (".net", ".oobn", ".hugin"), net.SIGNATURE, net.read, net.write, net.CAPACITY
+    ),
+    Format("GeNIe XDSL", (".xdsl",), xdsl.SIGNATURE, xdsl.read, xdsl.write, xdsl.CAPACITY),
+    Format("Netica DNE", (".dne", ".dnet"), dne.SIGNATURE, dne.read),
+    Format(
+        "UAI",
+        (".uai",),
+        uai.SIGNATURE,
+        uai.read,
+        uai.write,
+        uai.CAPACITY,
+        (".evid", uai.read_evidence),
+    ),
+    Format("libDAI FG", (".fg",), fg.SIGNATURE, fg.read, fg.write, fg.CAPACITY),
+    Format("DAGitty", (".dag", ".dagitty"), dagitty.SIGNATURE, dagitty.read),
+    Format("alist", (".alist",), alist.SIGNATURE, alist.read),
 )
 
+# The files that this process has read in another program's format.
+_imported: set[Path] = set()
 _SIGNATURE_SPAN = 20_000
+# Reading spreads a drawing out, so its coordinates are not written back the same.
+_POSITIONS = re.compile(r"position(?: = \(|>)[-\d, ]+")
 
 
 def plain_name(path: Path) -> Path:
@@ -57,24 +91,39 @@ def _naming(path: Path) -> Iterator[None]:
         raise FileError(str(error), str(path)) from None
 
 
+def _format_of(path: Path, text: str) -> Format:
+    if not text or text.isspace():
+        raise FileError(_("The file is empty."))
+    named, start = format_by_name(path), text[:_SIGNATURE_SPAN]
+    if named and named.signature.search(start):
+        return named
+    # A comment may quote another format, so the signature that comes first decides.
+    found = {format.name: m.start() for format in FORMATS if (m := format.signature.search(start))}
+    matching = (format for format in FORMATS if format.name in found)
+    format = min(matching, key=lambda format: found[format.name], default=named)
+    if format is None:
+        names = ", ".join(known.name for known in FORMATS)
+        raise FileError(_("This is not a model in a known format ({names}).").format(names=names))
+    return format
+
+
+def _companion_of(path: Path, format: Format) -> Path | None:
+    second = format.companion and Path(f"{plain_name(path)}{format.companion[0]}")
+    return second if second and second.is_file() else None
+
+
 def load(path: str | PathLike[str]) -> Document:
     """Read a model file, gzipped or not. Its content decides the format, else its name."""
     path = Path(path)
     with _naming(path):
         text = read_text(path)
-        if not text.strip():
-            raise FileError(_("The file is empty."))
-        by_content = (f for f in FORMATS if f.signature.search(text[:_SIGNATURE_SPAN]))
-        format = next(by_content, format_by_name(path))
-        if format is None:
-            names = ", ".join(known.name for known in FORMATS)
-            raise FileError(
-                _("This is not a model in a known format ({names}).").format(names=names)
-            )
+        format = _format_of(path, text)
         document = format.read(text)
-    if format.companion and (second := Path(f"{plain_name(path)}{format.companion[0]}")).is_file():
+    if format.companion and (second := _companion_of(path, format)):
         with _naming(second):
             document = format.companion[1](document, read_text(second))
+    if format is not NATIVE or format_by_name(path) is not NATIVE:
+        _imported.add(path.resolve())
     return document
 
 
@@ -82,31 +131,64 @@ def writable_formats() -> tuple[Format, ...]:
     return tuple(format for format in FORMATS if format.write)
 
 
-def _writer(path: Path) -> Callable[[Document], bytes]:
+def _fitted(document: Document, format: Format) -> Fitted:
+    return (
+        fitted(document, format.capacity, format.name) if format.capacity else Fitted(document, [])
+    )
+
+
+def _would_lose_original(path: Path, format: Format) -> bool:
+    """An imported file may hold what we do not read, unless it is just what we would write."""
+    if not (path.resolve() in _imported and path.is_file()):
+        return False
+    try:
+        text = read_text(path)
+        if _format_of(path, text) is not format or format.write is None:
+            return True
+        if format is NATIVE:
+            return False
+        again = format.write(_fitted(format.read(text), format).document).decode()
+    except Error:
+        return True
+    return _POSITIONS.sub("", again) != _POSITIONS.sub("", text)
+
+
+def _prepared(document: Document, path: Path) -> tuple[Callable[[], bytes], list[str]]:
     format = format_by_name(path)
     if format is None or format.write is None:
         endings = ", ".join(known.suffixes[0] for known in writable_formats())
+        raise FileError(_("To save, end the name with {endings}.").format(endings=endings))
+    if _would_lose_original(path, format):
         raise FileError(
-            _("To save, end the name with {endings}.").format(endings=endings), str(path)
+            _("A model was imported from this file, which may hold more; choose another name.")
         )
-    return format.write
+    plain, lost = _fitted(document, format)
+    if second := _companion_of(path, format):
+        sentence = _("{name} is not replaced, and its findings will be read with this file.")
+        lost.append(sentence.format(name=second.name))
+    return functools.partial(format.write, plain), lost
 
 
 def losses(document: Document, path: str | PathLike[str]) -> list[str]:
-    """Sentences on what a file of that name would lack. `FileError` if it cannot hold the model."""
-    _writer(Path(path))
-    return []
+    """Sentences on what a file of that name would lack. `FileError` if it cannot be written."""
+    with _naming(Path(path)):
+        return _prepared(document, Path(path))[1]
 
 
 def export(document: Document, path: str | PathLike[str]) -> None:
     """`save` without the warning, for callers that have shown the `losses` themselves."""
     path = Path(path)
-    data = _writer(path)(document)
+    with _naming(path):
+        write, _lost = _prepared(document, path)
+        data = write()
     write_atomically(path, data if plain_name(path) == path else gzip.compress(data, 6, mtime=0))
 
 
 def save(model: Document, path: str | PathLike[str]) -> None:
-    """Write a model in the format that the name's ending gives, replacing any old file whole."""
+    """Write a model in the format that the name's ending gives, replacing any old file whole.
+
+    One warning, given before anything is written, says what that format cannot hold.
+    """
     if lost := losses(model, path):
         warnings.warn(" ".join(lost), stacklevel=2)
     export(model, path)

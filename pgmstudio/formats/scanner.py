@@ -1,14 +1,13 @@
 """A cursor over a text format, whose errors name the line."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-
-import numpy as np
 
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import FileError, ModelError
-from pgmstudio.model.table import Floats
+
+MAX_DEPTH = 64
 
 _SPACE = re.compile(r"\s*")
 _NEXT_WORD = re.compile(r"\S{1,30}")
@@ -54,7 +53,16 @@ class Scanner:
         return self.error(reason, len(self.text.rstrip()))
 
     def error(self, reason: str, at: int | None = None) -> FileError:
-        return FileError(reason, line=1 + self.text.count("\n", 0, self.at if at is None else at))
+        return FileError(reason, line=self.line(self.at if at is None else at))
+
+    def line(self, at: int) -> int:
+        return 1 + self.text.count("\n", 0, at)
+
+    def bad_word(self, word: str, wanted: str, after: int) -> FileError:
+        """Readers split rather than scan, so a word's place is looked for only on a fault."""
+        whole = re.compile(rf"(?<![^\s,()>]){re.escape(word)}(?![^\s,();<}}])")
+        found = whole.search(self.text, after)
+        return self.expected(wanted, found.start() if found else after)
 
     @contextmanager
     def blaming(self, at: int) -> Iterator[None]:
@@ -64,20 +72,10 @@ class Scanner:
         except ModelError as error:
             raise self.error(str(error), at) from None
 
-    def entries(self, words: list[str], places: Iterable[int]) -> Floats:
-        """Table entries from their words, whose `places` in the text are read only on a fault."""
-        try:
-            entries = np.array(words, np.float64)
-            if not entries.size or (entries.min() >= 0 and entries.max() < np.inf):
-                return entries
-        except ValueError:
-            pass
-        bad = next(at for word, at in zip(words, places, strict=False) if not _is_entry(word))
-        raise self.expected(_("a number that is finite and not negative"), bad)
+    def miscount(self, wanted: int, found: int, at: int) -> FileError:
+        reason = _("Expected {wanted:,} numbers here, but found {found:,}.")
+        return self.error(reason.format(wanted=wanted, found=found), at)
 
 
-def _is_entry(word: str) -> bool:
-    try:
-        return 0 <= float(word) < np.inf
-    except ValueError:
-        return False
+def too_deep(source: Scanner, at: int) -> FileError:
+    return source.error(_("This is nested more than {most} deep.").format(most=MAX_DEPTH), at)

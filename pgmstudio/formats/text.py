@@ -1,6 +1,7 @@
 """From a file's bytes to its text."""
 
 import gzip
+import math
 import zlib
 from pathlib import Path
 
@@ -42,6 +43,7 @@ def read_text(path: Path) -> str:
         read_bytes(path),
         steps=1,
         chunk_size=1,
+        threshold=math.inf,
         cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
         preemptive_behaviour=False,
     ).best()

@@ -1,0 +1,96 @@
+"""XML, read with no document type, so that nothing in a file can expand or be fetched."""
+
+import contextlib
+import re
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+from xml.parsers import expat
+
+from pgmstudio.formats.scanner import MAX_DEPTH, Scanner, too_deep
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import FileError
+
+# The text is already decoded, and old XMLBIF spells its declaration in capitals.
+_DECLARATION = re.compile(r"\s*+<\?(?i:xml)\s[^>]*+>")
+_DOCTYPE = re.compile(r"<!DOCTYPE[^\[>]*+(?:\[[^\]]*+\]\s*+)?>")
+_TAG = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|(<)[^/]", re.DOTALL)
+_FIRST_CHUNK = 2**16
+
+
+class Markup(Scanner):
+    """A place in this text is an element's number, since the fast parser keeps no positions."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        if (entity := text.find("<!ENTITY")) >= 0:
+            raise Scanner(text).error(_("XML entities are not read, as they can expand."), entity)
+        self._blank(_DECLARATION.match(self.text))
+        if (doctype := self.text.find("<!DOCTYPE")) >= 0:
+            self._blank(_DOCTYPE.match(self.text, doctype))
+        if (doctype := self.text.find("<!DOCTYPE")) >= 0:
+            raise Scanner(self.text).error(_("This document type cannot be read."), doctype)
+        self.root = self._parsed()
+        self.places = {element: number for number, element in enumerate(self.root.iter())}
+        if "xmlns" in text:
+            for element in self.places:
+                element.tag = element.tag.rpartition("}")[2]
+
+    def _blank(self, match: re.Match[str] | None) -> None:
+        if match:
+            lines = "\n" * match[0].count("\n")
+            self.text = self.text[: match.start()] + lines + self.text[match.end() :]
+
+    def _parsed(self) -> Element:
+        builder = ElementTree.TreeBuilder()
+        holder, parser = builder.start("file", {}), ElementTree.XMLParser(target=builder)
+        start, size = 0, _FIRST_CHUNK
+        try:
+            while start < len(self.text):
+                parser.feed(self.text[start : start + size])
+                start, size = start + size, 2 * size
+                self._check_depth(holder)
+            parser.close()
+        except ElementTree.ParseError as error:
+            reason = _("This is not well-formed XML: {reason}.")
+            raise FileError(
+                reason.format(reason=expat.ErrorString(error.code)), line=error.position[0]
+            ) from None
+        return holder[0]
+
+    def _check_depth(self, holder: Element) -> None:
+        """Between chunks, so that runaway nesting is stopped before it takes memory."""
+        element = holder
+        with contextlib.suppress(IndexError):
+            for _level in range(MAX_DEPTH + 1):
+                element = element[-1]
+            raise too_deep(self, next(n for n, e in enumerate(holder[0].iter()) if e is element))
+
+    def _offset(self, place: int) -> int:
+        tags = (match.start() for match in _TAG.finditer(self.text) if match[1])
+        return next((at for number, at in enumerate(tags) if number == place), 0)
+
+    def line(self, at: int) -> int:
+        return super().line(self._offset(at))
+
+    def bad_word(self, word: str, wanted: str, after: int) -> FileError:
+        return Scanner(self.text).bad_word(word, wanted, self._offset(after))
+
+    def misplaced(self, wanted: str, element: Element) -> FileError:
+        reason = _("Expected {wanted}, but found “{found}”.")
+        return self.error(reason.format(wanted=wanted, found=element.tag), self.places[element])
+
+
+def content(element: Element | None) -> str:
+    return (element.text or "").strip() if element is not None else ""
+
+
+def child(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
+    element = ElementTree.SubElement(parent, tag, attributes)
+    element.text = text
+    return element
+
+
+def serialised(root: Element) -> bytes:
+    ElementTree.indent(root, "\t")
+    text = ElementTree.tostring(root, "unicode")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()

@@ -1,0 +1,139 @@
+"""XMLBIF. Version 0.3 lists a table with the child fastest; older files have it slowest."""
+
+import functools
+import itertools
+import math
+import re
+from xml.etree.ElementTree import Element
+
+from pgmstudio.formats import network, tables
+from pgmstudio.formats.fitting import Capacity, Part
+from pgmstudio.formats.markup import Markup, child, content, serialised
+from pgmstudio.formats.names import Spelling
+from pgmstudio.formats.network import Entry, Family, Network, Node
+from pgmstudio.formats.properties import describe_network, describe_node
+from pgmstudio.i18n import _
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import ModelError
+
+SIGNATURE = re.compile(r"(?is)\A\s*+(?=<).*?<BIF[\s>]")
+CAPACITY = Capacity(
+    {Part.TITLE, Part.DESCRIPTION, Part.LABELS, Part.COMMENTS, Part.POSITIONS} | {Part.UNFILLED},
+    names=Spelling.printable(),
+    states=Spelling.printable(),
+)
+
+_BEYOND = {
+    "decision": network.DECISION,
+    "utility": network.UTILITY,
+    "continuous": network.CONTINUOUS,
+}
+_WEKA_INTERVAL = re.compile(r"\\?'([(\[].*[)\]]|All)\\?'")
+
+
+def read(text: str) -> Document:
+    source = Markup(text)
+    if not source.root.tag.isupper():
+        for element in source.places:
+            element.tag = element.tag.upper()
+    networks = list(source.root.iter("NETWORK"))
+    if not networks:
+        raise source.misplaced(_("a BIF element with a NETWORK"), source.root)
+    if len(networks) > 1:
+        raise source.error(_("The file holds a second network."), source.places[networks[1]])
+    found = Network(source)
+    for element in networks[0]:
+        if element.tag == "VARIABLE":
+            _variable(found, element, source.places[element])
+        elif element.tag in ("DEFINITION", "PROBABILITY"):
+            _definition(found, source, element)
+        elif element.tag == "NAME":
+            found.title = "" if content(element) == "unknown" else content(element)
+        elif element.tag == "PROPERTY":
+            describe_network(found, content(element))
+        else:
+            raise source.misplaced(_("a VARIABLE or a DEFINITION"), element)
+    return found.document()
+
+
+def _variable(found: Network, element: Element, at: int) -> None:
+    states = [content(state) for state in element if state.tag in ("OUTCOME", "VALUE")]
+    if states and states[0].startswith(("'", "\\'")):
+        states = [m[1] if (m := _WEKA_INTERVAL.fullmatch(state)) else state for state in states]
+    node = Node(at, content(element.find("NAME")), states)
+    kind = (element.get("TYPE") or element.get("type") or content(element.find("TYPE"))).lower()
+    if kind not in ("", "nature", "chance", "discrete"):
+        found.refuse(_BEYOND.get(kind, network.UNKNOWN), node.name, at)
+    for note in element.findall("PROPERTY"):
+        describe_node(node, content(note))
+    found.add(node)
+
+
+def _definition(found: Network, source: Markup, element: Element) -> None:
+    children, listed = element.findall("FOR"), element.findall("TABLE")
+    entry = Entry(source.places[element], [content(given) for given in element.findall("GIVEN")])
+    if len(children) != 1 or len(listed) > 1:
+        raise source.error(_("A definition has one FOR and at most one TABLE."), entry.at)
+    if element.find("ENTRY") is not None or element.find("DEFAULT") is not None:
+        entry.numbers = functools.partial(_by_entries, element)
+    elif listed and content(listed[0]):
+        entry.numbers = functools.partial(_table, element)
+    found.define(content(children[0]), entry)
+
+
+def _words(element: Element) -> list[str]:
+    return content(element.find("TABLE")).replace(",", " ").split()
+
+
+def _table(element: Element, family: Family) -> list[str]:
+    words, width = _words(element), len(family[-1].states)
+    old = element.tag == "PROBABILITY" and words and len(words) % width == 0
+    return tables.child_fastest(words, width) if old else words
+
+
+def _by_entries(element: Element, family: Family) -> list[str]:
+    """Old files may give rows by their parents' states, and a default for the rest."""
+    width, default = len(family[-1].states), element.find("DEFAULT")
+    listed = element.findall("ENTRY")
+    rows = {tuple(map(content, row.findall("VALUE"))): _words(row) for row in listed}
+    whole, given = _table(element, family), len(listed)
+    if whole and len(whole) != math.prod(network.shape_of(family)):
+        return whole
+    usual = [] if default is None else _words(default)
+    words: list[str] = []
+    for states in itertools.product(*(parent.states for parent in family[:-1])):
+        given -= states in rows
+        row = rows.get(states) or whole[len(words) : len(words) + width] or usual
+        if len(row) != width:
+            message = _("The row for ({row}) needs {count} numbers.")
+            raise ModelError(message.format(row=", ".join(states), count=width))
+        words += row
+    if given:
+        raise ModelError(_("An ENTRY is repeated, or names states that the parents lack."))
+    return words
+
+
+def write(document: Document) -> bytes:
+    model, root = document.model, Element("BIF", VERSION="0.3")
+    net = child(root, "NETWORK")
+    child(net, "NAME", document.title or "unknown")
+    if document.description:
+        child(net, "PROPERTY", f"description = {document.description}")
+    for id, variable in model.variable_by_id.items():
+        element = child(net, "VARIABLE", TYPE="nature")
+        child(element, "NAME", variable.name)
+        for state in variable.states:
+            child(element, "OUTCOME", state)
+        for key, text in (("label", variable.label), ("comment", variable.comment)):
+            if text:
+                child(element, "PROPERTY", f"{key} = {text}")
+        if position := document.positions.get(id):
+            child(element, "PROPERTY", f"position = ({round(position[0])}, {round(position[1])})")
+    for id, variable in model.variable_by_id.items():
+        factor, element = model.cpt_of[id], child(net, "DEFINITION")
+        child(element, "FOR", variable.name)
+        for parent in factor.parents:
+            child(element, "GIVEN", parent.name)
+        if factor.kind.filled:
+            child(element, "TABLE", tables.spelled(factor.kind.entries))
+    return serialised(root)
