@@ -1,10 +1,9 @@
 """Turning a conditional table into a noisy-MAX or a function, and editing their parameters."""
 
-from collections.abc import Callable, Collection
 from dataclasses import replace
+from enum import Enum, auto
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError
@@ -113,14 +112,17 @@ def as_deterministic(factor: Factor) -> Factor:
     return replace(factor, kind=Deterministic(factor.shape, outcomes))
 
 
-def with_outcome(rule: Deterministic, rows: Collection[int], state: int) -> Deterministic:
-    outcomes = tuple(state if row in rows else old for row, old in enumerate(rule.outcomes))
-    return replace(rule, outcomes=outcomes)
+class Gate(Enum):
+    OR = auto()
+    AND = auto()
+    XOR = auto()
 
 
-def gate(factor: Factor, fires: Callable[[NDArray[np.int64]], NDArray[np.bool_]]) -> Deterministic:
-    """For two-state variables: the child is present where `fires` of the parents present."""
+def as_gate(factor: Factor, gate: Gate) -> Factor:
+    """For variables of two states, of which the absent one is the first unless names say not."""
     *inactive, absent = ([*_named_absent(variable), 0][0] for variable in factor.variables)
     quiet = sum(state << place for place, state in enumerate(reversed(inactive)))
-    present = np.bitwise_count(np.arange(2 ** len(inactive)) ^ quiet).astype(np.int64)
-    return Deterministic(factor.shape, tuple(np.where(fires(present), 1 - absent, absent).tolist()))
+    present = np.bitwise_count(np.arange(2 ** len(inactive)) ^ quiet)
+    fires = {Gate.OR: present > 0, Gate.AND: present == len(inactive), Gate.XOR: present % 2 == 1}
+    outcomes = tuple(np.where(fires[gate], 1 - absent, absent).tolist())
+    return replace(factor, kind=Deterministic(factor.shape, outcomes))

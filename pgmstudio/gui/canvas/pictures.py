@@ -12,7 +12,7 @@ from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape, drawn_diagram
 from pgmstudio.graphs.layout import laid_out, tree_positions
 from pgmstudio.gui.canvas.items.cluster import ClusterItem
 from pgmstudio.inference.converting import usual_clique_tree
-from pgmstudio.model.decomposition import decomposed
+from pgmstudio.model.decomposition import traceable
 from pgmstudio.model.document import Document, Point
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.model import Model
@@ -20,7 +20,7 @@ from pgmstudio.model.model import Model
 
 def for_stepping(document: Document) -> Document:
     """A large rule is stepped through as its small pieces."""
-    model = decomposed(document.model)
+    model = traceable(document.model, maximises=False)
     return document if model is document.model else replace(document, model=model)
 
 

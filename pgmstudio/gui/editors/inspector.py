@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
+from pgmstudio.explain.narrator import count_text
 from pgmstudio.explain.summary import edit_hint, model_summary
 from pgmstudio.explain.text import Span, factor_symbol
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.editors.frames import FrameEditor
+from pgmstudio.gui.editors.noisy_switch import DefinitionSwitch
 from pgmstudio.gui.editors.rules import RULE_EDITORS
 from pgmstudio.gui.editors.states import StateChips
 from pgmstudio.gui.editors.table import TableEditor
@@ -64,12 +66,15 @@ class Inspector(QWidget):
         self.rule_editors = {
             kind: kind(session, preferences) for kind in dict.fromkeys(RULE_EDITORS.values())
         }
+        self.definition, self._table_note = DefinitionSwitch(session), Label(role="muted")
         parts = (
             self._states_row,
             self.frame_editor,
             self._formula,
             self.factor_choice,
+            self.definition,
             *self.rule_editors.values(),
+            self._table_note,
             self.editor,
             self._summary,
             self._hint,
@@ -128,6 +133,14 @@ class Inspector(QWidget):
             editor.setVisible(kind is wanted)
             if factor and kind is wanted:
                 editor.show_factor(factor)
+        self.definition.show_factor(factor)
+        self._table_note.say(
+            _("The full table is not shown: it would have {count} numbers.").format(
+                count=count_text(factor.size)
+            )
+            if factor and wanted and factor.size > _LARGEST_BUILT
+            else ""
+        )
         if factor and not isinstance(factor.kind, Table):
             try:
                 factor = (

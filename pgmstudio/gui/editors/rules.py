@@ -1,10 +1,11 @@
 """Editors for factors that a rule defines, by the rule's own few parameters."""
 
-from PySide6.QtWidgets import QWidget
-
 from pgmstudio.explain.text import pretty
 from pgmstudio.formats.typed import read_number
+from pgmstudio.gui.editors.deterministic import DeterministicEditor
 from pgmstudio.gui.editors.fields import Field
+from pgmstudio.gui.editors.noisy import NoisyEditor
+from pgmstudio.gui.editors.rule_editor import RuleEditor
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
 from pgmstudio.gui.widgets.basics import Label, column, row
@@ -12,18 +13,8 @@ from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
 from pgmstudio.model import edits
 from pgmstudio.model.factor import Factor
+from pgmstudio.model.noisy import Deterministic, NoisyMax
 from pgmstudio.model.rules import Equality, Observation, Parity, Rule
-
-
-class RuleEditor(QWidget):
-    """The inspector shows one above the factor's full table, which is then read-only."""
-
-    def __init__(self, session: Session, preferences: Preferences) -> None:
-        super().__init__()
-        self.session = session
-
-    def show_factor(self, factor: Factor) -> None:
-        raise NotImplementedError
 
 
 class ConstraintEditor(RuleEditor):
@@ -83,4 +74,6 @@ RULE_EDITORS: dict[type[Rule], type[RuleEditor]] = {
     Equality: ConstraintEditor,
     Parity: ConstraintEditor,
     Observation: ObservationEditor,
+    NoisyMax: NoisyEditor,
+    Deterministic: DeterministicEditor,
 }

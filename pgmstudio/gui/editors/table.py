@@ -87,6 +87,8 @@ class TableEditor(QWidget):
     def fill_menu(self, menu: QMenu) -> None:
         menu.addAction(_("Copy cells"), lambda: self.view.copy())
         menu.addAction(_("Copy the table with its labels"), lambda: self.view.copy(labelled=True))
+        if not self.table.is_editable:
+            return
         menu.addAction(_("Paste numbers"), self.view.paste)
         menu.addSeparator()
         for text, each in self.buttons.items():

@@ -16,6 +16,7 @@ from pgmstudio.i18n import _
 from pgmstudio.model import cells, edits
 from pgmstudio.model.cells import Reading
 from pgmstudio.model.factor import Factor, configuration
+from pgmstudio.model.noisy import Deterministic
 from pgmstudio.model.table import FactorKind, Floats, Table
 
 _SHOWN_DIGITS = 6
@@ -42,6 +43,20 @@ class TableModel(SheetModel):
         """A rule's table, or a closed box's, only shows what follows from something else."""
         return self.factor is not None and isinstance(self.factor.kind, Table)
 
+    @property
+    def has_outcomes(self) -> bool:
+        return self.factor is not None and isinstance(self.factor.kind, Deterministic)
+
+    def choose_outcome(self, index: Index) -> None:
+        factor = self.factor
+        if factor and isinstance(factor.kind, Deterministic) and self.is_value(index.column()):
+            outcomes = list(factor.kind.outcomes)
+            outcomes[index.row()] = index.column() - self.first_value
+            self.session.edit_model(
+                _("Choose outcome"),
+                lambda model: edits.set_rule(model, factor.id, outcomes=tuple(outcomes)),
+            )
+
     def is_value(self, column: int) -> bool:
         return (
             self.factor is not None and 0 <= column - self.first_value < self.factor.rows.shape[1]
@@ -53,6 +68,7 @@ class TableModel(SheetModel):
         if not self.holds_bar_scale:
             self.full_bar = 1.0 if factor.conditional else 1.25 * float(rows.max()) or 1.0
         faulty, full_bar = set(factor.faulty_rows.tolist()), self.full_bar
+        outcomes = factor.kind.outcomes if isinstance(factor.kind, Deterministic) else None
 
         def cell(row: int, column: int) -> Cell:
             if column < len(labels):
@@ -60,7 +76,7 @@ class TableModel(SheetModel):
                     pretty(labels[column].states[configuration(labels, row)[column]]), label=True
                 )
             wash = Tone.FAULT if row in faulty else None
-            if not factor.kind.filled:
+            if (outcomes[row] is None) if outcomes else not factor.kind.filled:
                 return Cell("?", Tone.MUTED)
             if column - len(labels) == rows.shape[1]:
                 total = math.fsum(rows[row].tolist())

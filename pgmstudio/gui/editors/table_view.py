@@ -3,62 +3,33 @@
 from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import (
-    QAbstractItemDelegate,
     QAbstractItemView,
     QApplication,
-    QLineEdit,
-    QStyleOptionViewItem,
-    QWidget,
 )
 
 from pgmstudio.formats.blocks import copy_block, paste_block
 from pgmstudio.gui.editors.table_model import TableModel
+from pgmstudio.gui.editors.typing_grid import TypingGrid
 from pgmstudio.gui.preferences import Preferences
-from pgmstudio.gui.widgets.grid import CellDelegate, Grid, Index
 from pgmstudio.i18n import _
 from pgmstudio.model import cells
 from pgmstudio.model.factor import Factor
 
 _GRIP = 5
-_Hint = QAbstractItemDelegate.EndEditHint
 _Move = QAbstractItemView.CursorAction
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
-class _TextDelegate(CellDelegate):
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        field = QLineEdit(parent)
-        field.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        return field
-
-
-class TableView(Grid):
+class TableView(TypingGrid):
     def __init__(self, table: TableModel, preferences: Preferences) -> None:
-        super().__init__(_("Table"), preferences, table)
+        super().__init__(_("Table"), preferences, table, table.session)
         self.table = table
         self._gripped: QModelIndex | None = None
         self._grip_start: QPoint | None = None
         self._drag = object()
-        self._refused = False
-        self.setItemDelegate(_TextDelegate(self))
+        self.least_rows = 4
         self.setTabKeyNavigation(True)
         self.setMouseTracking(True)
-        triggers = QAbstractItemView.EditTrigger
-        self.setEditTriggers(
-            triggers.DoubleClicked | triggers.EditKeyPressed | triggers.AnyKeyPressed
-        )
-        table.session.finishing_input.connect(self.finish_typing)
-        table.session.refused.connect(self._note_refusal)
-
-    def _note_refusal(self) -> None:
-        self._refused = True
-
-    def finish_typing(self) -> None:
-        if self.state() == QAbstractItemView.State.EditingState and (
-            field := self.indexWidget(self.currentIndex())
-        ):
-            self.commitData(field)
-            self.closeEditor(field, _Hint.NoHint)
+        self.clicked.connect(table.choose_outcome)
 
     def go_to(self, row: int, value_column: int = 0) -> None:
         self.setCurrentIndex(self.table.index(row, self.table.first_value + value_column))
@@ -89,43 +60,11 @@ class TableView(Grid):
             return QModelIndex()
         return self.table.index(place // width, self.table.first_value + place % width)
 
-    def commitData(self, editor: QWidget) -> None:
-        self._refused = False
-        super().commitData(editor)
-
-    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """Enter moves down and Tab across, unless the text was refused."""
-        super().closeEditor(editor, _Hint.NoHint)
-        moves = {
-            _Hint.SubmitModelCache: _Move.MoveDown,
-            _Hint.EditNextItem: _Move.MoveNext,
-            _Hint.EditPreviousItem: _Move.MovePrevious,
-        }
-        if hint in moves and not self._refused:
-            self._step(moves[hint])
-
-    def _step(self, action: QAbstractItemView.CursorAction) -> None:
-        target = self.moveCursor(action, Qt.KeyboardModifier.NoModifier)
-        if target.isValid():
-            self.selectionModel().setCurrentIndex(
-                target, self.selectionModel().SelectionFlag.ClearAndSelect
-            )
-
-    def keeps(self, event: QKeyEvent) -> bool:
-        keys = QKeySequence.StandardKey
-        own = (keys.Copy, keys.Cut, keys.Paste, keys.SelectAll, keys.Delete)
-        return any(map(event.matches, own)) or event.key() in (Qt.Key.Key_F2, Qt.Key.Key_Backspace)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        editing = self.state() == QAbstractItemView.State.EditingState
         if event.matches(QKeySequence.StandardKey.Paste):
             self.paste()
-        elif event.key() in _ENTER and not editing:
-            self._step(
-                _Move.MoveUp
-                if event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-                else _Move.MoveDown
-            )
+        elif event.text() in (" ", "1") and self.table.has_outcomes:
+            self.table.choose_outcome(self.currentIndex())
         elif event.key() == Qt.Key.Key_Escape and self._gripped is not None:
             dragged, self._gripped = self._grip_start is None, None
             if dragged:
@@ -156,7 +95,7 @@ class TableView(Grid):
 
     def _grip_at(self, point: QPoint) -> QModelIndex | None:
         index = self.indexAt(point)
-        if not index.isValid() or not self.table.is_value(index.column()):
+        if not self.table.flags(index) & Qt.ItemFlag.ItemIsEditable:
             return None
         rect, share = self.visualRect(index), self.sheet.cell(index.row(), index.column()).bar
         return (

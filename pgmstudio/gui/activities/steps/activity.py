@@ -27,9 +27,11 @@ from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.steps import Arithmetic, Origin, Term
+from pgmstudio.model.decomposition import require_no_hidden_sum, with_small_sums_tabulated
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error
 from pgmstudio.model.selection import Selection
+from pgmstudio.model.watch import Watch
 
 _LONGEST_TRAVEL = 600
 
@@ -180,10 +182,15 @@ class StepsActivity(Activity):
                 absent_edges=marks.absent_edges,
             )
         )
-        self._job.start(
-            method.prepare(for_stepping(self.session.document), self.panel.arithmetic.choice),
-            self._load,
-        )
+        document, arithmetic = self.session.document, self.panel.arithmetic.choice
+        run = method.prepare(for_stepping(document), arithmetic)
+
+        def work(watch: Watch) -> Narrator[Any]:
+            if arithmetic.maximises:
+                require_no_hidden_sum(with_small_sums_tabulated(document.model))
+            return run(watch)
+
+        self._job.start(work, self._load)
 
     def _load(self, outcome: Narrator[Any] | Error) -> None:
         panel, failed = self.panel, isinstance(outcome, Error)

@@ -7,12 +7,14 @@ from pgmstudio.explain.text import Tone
 from pgmstudio.formats.typed import read_variables
 from pgmstudio.graphs.triangulation import Elimination, Heuristic
 from pgmstudio.gui.canvas.marks import Key, Marks
+from pgmstudio.gui.canvas.pictures import for_stepping
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.session import Session
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
 from pgmstudio.inference.orders import Order
 from pgmstudio.model.errors import Error
+from pgmstudio.model.model import Model
 
 
 class OrderChoice:
@@ -27,6 +29,10 @@ class OrderChoice:
         self.field = Field(session, _("Elimination order"))
         self.field.show_text("", self._typed)
 
+    @property
+    def _model(self) -> Model:
+        return for_stepping(self._session.document).model
+
     def _choose_heuristic(self, heuristic: Heuristic) -> None:
         self.heuristic = heuristic
         self.begin_with(())
@@ -37,9 +43,7 @@ class OrderChoice:
 
     def _typed(self, text: str) -> bool:
         try:
-            self.first = tuple(
-                variable.id for variable in read_variables(self._session.model, text)
-            )
+            self.first = tuple(variable.id for variable in read_variables(self._model, text))
         except Error as error:
             self._session.refused.emit(str(error))
             return True
@@ -49,13 +53,13 @@ class OrderChoice:
 
     def order(self, keep: Collection[int] = ()) -> Order:
         self.picker.show_pick({each: heuristic_name(each) for each in Heuristic}, self.heuristic)
-        first = tuple(id for id in self.first if id in self._session.model.variable_by_id)
+        first = tuple(id for id in self.first if id in self._model.variable_by_id)
         if self.just_typed:
             return Order(first, None)
         return Order(tuple(id for id in dict.fromkeys(first) if id not in keep), self.heuristic)
 
     def adopt(self, steps: Sequence[Elimination]) -> None:
-        variables, self.just_typed = self._session.model.variable_by_id, False
+        variables, self.just_typed = self._model.variable_by_id, False
         self.field.show_text(
             ", ".join(variables[step.variable].name for step in steps), self._typed
         )

@@ -1,0 +1,85 @@
+"""A grid that is typed in as a spreadsheet is."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QAbstractItemView,
+    QLineEdit,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.session import Session
+from pgmstudio.gui.widgets.grid import CellDelegate, Grid, Index, SheetModel
+
+_Hint = QAbstractItemDelegate.EndEditHint
+_Move = QAbstractItemView.CursorAction
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class _TextDelegate(CellDelegate):
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        field = QLineEdit(parent)
+        field.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        return field
+
+
+class TypingGrid(Grid):
+    def __init__(
+        self, name: str, preferences: Preferences, model: SheetModel, session: Session
+    ) -> None:
+        super().__init__(name, preferences, model)
+        self._refused = False
+        self.setItemDelegate(_TextDelegate(self))
+        triggers = QAbstractItemView.EditTrigger
+        self.setEditTriggers(
+            triggers.DoubleClicked | triggers.EditKeyPressed | triggers.AnyKeyPressed
+        )
+        session.finishing_input.connect(self.finish_typing)
+        session.refused.connect(self._note_refusal)
+
+    def _note_refusal(self) -> None:
+        self._refused = True
+
+    def finish_typing(self) -> None:
+        if self.state() == QAbstractItemView.State.EditingState and (
+            field := self.indexWidget(self.currentIndex())
+        ):
+            self.commitData(field)
+            self.closeEditor(field, _Hint.NoHint)
+
+    def commitData(self, editor: QWidget) -> None:
+        self._refused = False
+        super().commitData(editor)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter moves down and Tab across, unless the text was refused."""
+        super().closeEditor(editor, _Hint.NoHint)
+        moves = {
+            _Hint.SubmitModelCache: _Move.MoveDown,
+            _Hint.EditNextItem: _Move.MoveNext,
+            _Hint.EditPreviousItem: _Move.MovePrevious,
+        }
+        if hint in moves and not self._refused:
+            self._step(moves[hint])
+
+    def _step(self, action: QAbstractItemView.CursorAction) -> None:
+        target = self.moveCursor(action, Qt.KeyboardModifier.NoModifier)
+        if target.isValid():
+            self.selectionModel().setCurrentIndex(
+                target, self.selectionModel().SelectionFlag.ClearAndSelect
+            )
+
+    def keeps(self, event: QKeyEvent) -> bool:
+        keys = QKeySequence.StandardKey
+        own = (keys.Copy, keys.Cut, keys.Paste, keys.SelectAll, keys.Delete)
+        return any(map(event.matches, own)) or event.key() in (Qt.Key.Key_F2, Qt.Key.Key_Backspace)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _ENTER and self.state() != QAbstractItemView.State.EditingState:
+            backwards = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self._step(_Move.MoveUp if backwards else _Move.MoveDown)
+        else:
+            super().keyPressEvent(event)
