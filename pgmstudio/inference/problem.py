@@ -14,6 +14,7 @@ from pgmstudio.inference.program import Program
 from pgmstudio.inference.runner import Runner, Semiring, Underflow
 from pgmstudio.model.decomposition import decomposed
 from pgmstudio.model.evidence import Evidence, Finding
+from pgmstudio.model.limits import check_model_size
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
 
@@ -61,6 +62,7 @@ def problem_of(model: Model) -> Problem:
     """Hidden variables of decomposed rules come after the model's own."""
     model.require_finished()
     model = decomposed(model)
+    check_model_size(0, sum(factor.size for factor in model.factors))
     tables = [factor.kind.entries for factor in model.factors]
     return Problem(Structure.of(model), np.concatenate([np.empty(0), *tables]))
 

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication
 import pgmstudio as pgm
 from pgmstudio.gui.editors.noisy import NoisyEditor
 from pgmstudio.model.noisy import NoisyMax
+from tests.gui.driver import SHIFT
 
 
 def causes(user):
@@ -64,6 +65,8 @@ def test_outcomes_are_chosen_by_gate_click_or_key(user):
         assert cpt(user, "either").kind.outcomes == outcomes
     user.click_cell(user.table, 0, 3)
     user.keys("Down", "Space")
+    corner = user.table.visualRect(user.table.model().index(3, 2)).center()
+    user.click(corner, SHIFT, user.table.viewport())
     assert cpt(user, "either").kind.outcomes == (1, 1, 0, 1)
 
 
@@ -100,10 +103,14 @@ def test_the_fortieth_parent_is_added_by_mouse_and_no_table_is_built(user, monke
     assert max(sizes) == 8
 
 
-def test_a_large_noisy_or_is_stepped_through_by_sums_only(user):
+def fifteen_causes():
     names = [f"C{number}" for number in range(15)]
     tables = [(name, [0.9, 0.1]) for name in names] + [([*names, "E"], pgm.noisy_or([0.5] * 15))]
-    user.show(pgm.bayesian_network(dict.fromkeys([*names, "E"], 2), tables))
+    return pgm.bayesian_network(dict.fromkeys([*names, "E"], 2), tables)
+
+
+def test_a_large_noisy_or_is_stepped_through_by_sums_only(user):
+    user.show(fifteen_causes())
     user.press("Step through")
     steps = user.window.steps
     for method in ("elimination", "junction-tree"):
@@ -113,3 +120,9 @@ def test_a_large_noisy_or_is_stepped_through_by_sums_only(user):
         assert "h1" in steps.method.order.field.text()
     user.press("Max-product")
     assert steps.narrator is None and "would give a wrong answer" in user.panel_text
+
+
+def test_a_large_noisy_or_is_still_edited_as_a_factor(user):
+    user.show(pgm.convert(fifteen_causes(), "factor"))
+    user.click(user.title(user.model.factors[-1].name))
+    assert user.cells(causes(user))[0] == ["C0 = 1", "0.5", "0.5"]

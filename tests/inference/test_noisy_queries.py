@@ -151,3 +151,13 @@ def test_a_search_out_of_reach_is_refused(monkeypatch):
     monkeypatch.setattr(fronts, "_MOST_COMPARISONS", 100)
     with pytest.raises(pgm.TooLarge, match="out of reach"):
         pgm.most_probable(star([0.45] * 40, [0.1] * 40), {"E": 1})
+
+
+def test_the_copies_of_a_deterministic_table_count_towards_the_limit():
+    model = pgm.bayesian_network(
+        dict.fromkeys([*CAUSES[:15], "E"], 2),
+        [(name, [0.5, 0.5]) for name in CAUSES[:15]]
+        + [([*CAUSES[:15], "E"], pgm.deterministic(max))],
+    )
+    with pytest.raises(pgm.TooLarge, match="tables would need"):
+        pgm.marginals(pgm.with_plate(model, "days", 1100, "E"))

@@ -64,7 +64,7 @@ class _Causes(SheetModel):
     def title(self, cause: tuple[int, int] | None) -> str:
         if cause is None:
             return _("Leak (other causes)")
-        parent = self.factor.parents[cause[0]]
+        parent = self.factor.variables[cause[0]]
         return f"{symbol(parent)} = {pretty(parent.states[cause[1]])}"
 
     def _chances(self, row: int) -> Row:
@@ -130,7 +130,7 @@ class NoisyEditor(RuleEditor):
         self._meaning.say(
             _("What each cause does on its own.")
             if factor.shape[-1] == 2
-            else _("Each cause alone; the leftmost state wins.")
+            else _("Per cause; the leftmost state wins.")
         )
         if factor.id != self._shown_id or not self.grid.currentIndex().isValid():
             self.grid.setCurrentIndex(self._causes.index(0, 1))

@@ -29,7 +29,12 @@ class TableView(TypingGrid):
         self.least_rows = 4
         self.setTabKeyNavigation(True)
         self.setMouseTracking(True)
-        self.clicked.connect(table.choose_outcome)
+        self.clicked.connect(self._choose_outcome)
+
+    def _choose_outcome(self, index: QModelIndex) -> None:
+        """A click that extends the selection chooses nothing."""
+        if all(len(span) == 1 for span in self.selected_block()):
+            self.table.choose_outcome(index)
 
     def go_to(self, row: int, value_column: int = 0) -> None:
         self.setCurrentIndex(self.table.index(row, self.table.first_value + value_column))

@@ -1,6 +1,6 @@
 """Step through: one player and one panel for every algorithm."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -183,7 +183,7 @@ class StepsActivity(Activity):
             )
         )
         document, arithmetic = self.session.document, self.panel.arithmetic.choice
-        run = method.prepare(for_stepping(document), arithmetic)
+        run: Callable[[Watch], Narrator[Any]] = method.prepare(for_stepping(document), arithmetic)
 
         def work(watch: Watch) -> Narrator[Any]:
             if arithmetic.maximises:
