@@ -101,3 +101,16 @@ def test_names_that_the_terminal_cannot_show(tmp_path):
 def test_importing_loads_no_heavy_library():
     loaded = python("-c", "import sys, pgmstudio.cli; print(*sys.modules)").split()
     assert not {"PySide6", "numba", "scipy", "matplotlib"} & set(loaded)
+
+
+def test_convert_says_what_is_lost_on_stderr(tmp_path, capsys):
+    assert main(["convert", "asia", str(tmp_path / "asia.uai")]) == 0
+    printed = capsys.readouterr()
+    assert "asia → x0" in printed.err and not printed.out
+    assert len(pgm.load(tmp_path / "asia.uai").variables) == 8
+
+
+def test_convert_refuses_to_replace_its_source(tmp_path, capsys):
+    pgm.save(pgm.example("asia"), path := tmp_path / "asia.pgms")
+    assert main(["convert", str(path), str(tmp_path / "." / "asia.pgms")]) == 1
+    assert "being converted" in capsys.readouterr().err

@@ -21,10 +21,10 @@ from pgmstudio.formats.network import (
     state_names,
 )
 from pgmstudio.formats.scanner import Scanner, blank_out
-from pgmstudio.formats.statements import STRING, Block, parse
+from pgmstudio.formats.statements import ANY_STRING, Block, parse
 from pgmstudio.i18n import N_, _
 from pgmstudio.model.document import Document, Note, Point
-from pgmstudio.model.errors import ModelError
+from pgmstudio.model.errors import ModelError, TooLarge
 from pgmstudio.model.limits import check_state_count
 from pgmstudio.model.noisy import Deterministic
 from pgmstudio.model.table import FactorKind, Table
@@ -32,10 +32,11 @@ from pgmstudio.model.table import FactorKind, Table
 SIGNATURE = re.compile(r"~->\[DNET-1\]->~|(?m:^[ \t]*bnet\s+\w+\s*\{)")
 
 # An unclosed comment is left in the text, to be refused there.
-_COMMENTS = re.compile(rf"//[^\n]*|/\*.*?\*/|({STRING}|/\*.*)", re.DOTALL)
+_COMMENTS = re.compile(rf"//[^\n]*|/\*.*?\*/|({ANY_STRING}|/\*.*)", re.DOTALL)
 _ONCE = frozenset({"states", "parents", "probs", "functable"})
 _NODE = re.compile(r"(define\s+)?node\s+(\w+)\s*(?:\(([\w\s,]*)\))?")
 _UNDEFINED = frozenset({"*", "@undef", "@imposs"})
+_MOST_INHERITED = 2**21
 _BEYOND = {
     "DECISION": network.DECISION,
     "UTILITY": network.UTILITY,
@@ -53,12 +54,18 @@ def read(text: str) -> Document:
     title = nets[0].text("title") or nets[0].head.removeprefix("bnet").strip()
     found = Network(source, title, nets[0].text("comment"))
     classes: dict[str, Block] = {}
+    inherited = 0
     for block in nets[0].blocks:
         if head := _NODE.fullmatch(block.head.rstrip()):
             for name in (head[3] or "").replace(",", " ").split()[::-1]:
                 if name not in classes:
                     raise source.error(_("{name} is not declared.").format(name=name), block.at)
                 block.fields = classes[name].fields | block.fields
+                inherited += sum(
+                    field.end() - field.start() for field in classes[name].fields.values()
+                )
+                if inherited > _MOST_INHERITED + len(text):
+                    raise TooLarge(_("The nodes inherit too much from their classes."))
             if head[1]:
                 classes[head[2]] = block
             else:

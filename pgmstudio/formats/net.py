@@ -8,7 +8,8 @@ from pgmstudio.formats.fitting import Capacity, Part
 from pgmstudio.formats.names import Spelling, printable
 from pgmstudio.formats.network import Entry, Network, Node, intervals, point, state_names
 from pgmstudio.formats.scanner import Scanner, blank_out
-from pgmstudio.formats.statements import STRING, Block, parse, quoted
+from pgmstudio.formats.statements import ANY_STRING, Block, parse, quoted
+from pgmstudio.graphs.layout import placed
 from pgmstudio.i18n import N_, _
 from pgmstudio.model.document import Document
 from pgmstudio.model.factor import Factor
@@ -37,7 +38,7 @@ CAPACITY = Capacity(
     remarks=_remarks,
 )
 
-_COMMENTS = re.compile(rf"%[^\n]*|({STRING})")
+_COMMENTS = re.compile(rf"%[^\n]*|({ANY_STRING})")
 _ONCE = frozenset({"states", "data"})
 _POTENTIAL = re.compile(r"potential\s*\(\s*(\w+)\s*(?:\|([\w\s]*))?\)")
 _BEYOND = {
@@ -102,7 +103,7 @@ def _potential(found: Network, block: Block) -> None:
 
 
 def write(document: Document) -> bytes:
-    return "\n".join(_lines(document)).encode()
+    return "\n".join(_lines(placed(document))).encode()
 
 
 def _texts(label: str, comment: str) -> Iterator[str]:
@@ -118,8 +119,8 @@ def _lines(document: Document) -> Iterator[str]:
     for id, variable in model.variable_by_id.items():
         yield f"node {variable.name}\n{{"
         yield from _texts(variable.label, variable.comment)
-        if position := document.positions.get(id):
-            yield f"    position = ({round(position[0])} {round(bottom - position[1])});"
+        x, y = document.positions[id]
+        yield f"    position = ({round(x)} {round(bottom - y)});"
         yield f"    states = ({' '.join(map(quoted, variable.states))});\n}}\n"
     for id in model.variable_by_id:
         factor = model.cpt_of[id]

@@ -67,8 +67,8 @@ def shape_of(family: Family) -> tuple[int, ...]:
 
 def coordinates(text: str) -> list[float]:
     """The numbers in a position. A damaged one gives none: it costs only the layout."""
-    numbers = [float(word) for word in _COORDINATE.findall(text)]
-    return numbers if all(abs(number) < _FARTHEST for number in numbers) else []
+    numbers = list(map(float, _COORDINATE.findall(text)))
+    return numbers if max(map(abs, numbers), default=0) < _FARTHEST else []
 
 
 def point(text: str) -> Point | None:
@@ -136,9 +136,9 @@ class Network:
             if node.finding is not None:
                 with self.source.blaming(node.at):
                     findings[variable.id] = finding_for(variable, node.finding)
-        document = with_room_for_cards(
-            Document(model, self.title, self.description, positions, findings=findings)
-        )
+        document = Document(model, self.title, self.description, positions, findings=findings)
+        if positions:
+            document = with_room_for_cards(document)
         if not self.notes:
             return document
         scale = max(_extent(document.positions) / _extent(positions), 1)

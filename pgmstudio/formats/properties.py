@@ -16,7 +16,7 @@ def describe_node(node: Node, text: str) -> None:
         node.position = point(value)
     elif key == "label":
         node.label = value
-    elif key in _DESCRIPTIONS and value != node.name:
+    elif key in _DESCRIPTIONS and (key, value) != ("description", node.name):
         node.comment = f"{node.comment}\n{value}".strip()
 
 

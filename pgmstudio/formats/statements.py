@@ -7,6 +7,8 @@ from pgmstudio.formats.scanner import MAX_DEPTH, Scanner, too_deep
 from pgmstudio.i18n import _
 
 STRING = r'"(?:[^"\\]++|\\[\s\S])*+"'
+# For passing over strings while removing comments: an unclosed one is scanned only once.
+ANY_STRING = STRING + "?"
 
 # A lone “=” in a value means that the semicolon before it is missing.
 _STATEMENT = re.compile(

@@ -48,6 +48,12 @@ class Words(Scanner):
     def integers(
         self, count: int, wanted: str, least: int = 0, below: int = _LARGEST, **facts: object
     ) -> list[int]:
+        words = self.words[self.read : self.read + count]
+        if len(words) == count and "".join(words).isdecimal() and max(map(len, words)) < 19:
+            numbers = list(map(int, words))
+            if least <= min(numbers) and max(numbers) < below:
+                self.read += count
+                return numbers
         return [self.integer(wanted, least, below, **facts) for _index in range(count)]
 
     def several(self, count: int) -> list[str]:

@@ -13,6 +13,7 @@ from pgmstudio.formats.fitting import Capacity, Part
 from pgmstudio.formats.markup import Markup, child, content, serialised
 from pgmstudio.formats.names import Spelling
 from pgmstudio.formats.network import Entry, Family, Network, Node, listing, shape_of
+from pgmstudio.graphs.layout import placed
 from pgmstudio.i18n import N_, _
 from pgmstudio.model.document import Document, Note, Point
 from pgmstudio.model.errors import ModelError
@@ -101,7 +102,8 @@ def _noisy_max(source: Markup, element: Element, family: Family) -> NoisyMax:
 
 
 def _prose(element: Element, tag: str) -> str:
-    return content(element.find(tag)).replace("\\n", "\n")
+    parts = content(element.find(tag)).split("\\\\")
+    return "\\".join([part.replace("\\n", "\n") for part in parts])
 
 
 def _centre(element: Element) -> Point | None:
@@ -169,7 +171,7 @@ def write(document: Document) -> bytes:
         _write_node(nodes, model.cpt_of[id], orders)
     drawing = child(child(root, "extensions"), "genie", version="1.0", app="pgmstudio")
     drawing.set("name", document.title or "unknown")
-    _write_drawing(drawing, document)
+    _write_drawing(drawing, placed(document))
     return serialised(root)
 
 
@@ -222,7 +224,7 @@ def _write_drawing(drawing: Element, document: Document) -> None:
 
     def write_prose(parent: Element, tag: str, text: str) -> None:
         if text:
-            child(parent, tag, text.replace("\n", "\\n"))
+            child(parent, tag, text.replace("\\", "\\\\").replace("\n", "\\n"))
 
     def write_box(parent: Element, centre: Point, size: tuple[int, int]) -> None:
         x, y = round(centre[0] - left - size[0] / 2), round(centre[1] - top - size[1] / 2)
@@ -230,12 +232,13 @@ def _write_drawing(drawing: Element, document: Document) -> None:
         child(parent, "position", f"{x} {y} {x + size[0]} {y + size[1]}")
 
     write_prose(drawing, "comment", document.description)
-    for id, variable in document.model.variable_by_id.items():
+    for id in _parents_first(document.model):
+        variable = document.model.variable_by_id[id]
         element = child(drawing, "node", id=variable.name)
         write_prose(element, "name", variable.title)
         child(element, "interior", color="e5f6f7")
         child(element, "outline", color="000080")
-        write_box(element, document.positions.get(id, _NODE_SIZE), _NODE_SIZE)
+        write_box(element, document.positions[id], _NODE_SIZE)
         write_prose(element, "comment", variable.comment)
     for note in document.notes.values():
         element = child(drawing, "textbox")

@@ -7,14 +7,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
-from pgmstudio.formats.files import format_by_name
 from tests.support import SHARED_DATA
 
 ANSWERS = SHARED_DATA / "expected.json.gz"
 EXPECTED = json.loads(gzip.decompress(ANSWERS.read_bytes())) if ANSWERS.exists() else {}
-SOLVED = [
-    n for n, facts in EXPECTED.items() if facts.get("cases") and format_by_name(SHARED_DATA / n)
-]
+SOLVED = [name for name, facts in EXPECTED.items() if facts.get("cases")]
 
 
 @pytest.mark.parametrize("name", SOLVED)
