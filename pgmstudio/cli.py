@@ -4,7 +4,9 @@ import io
 import json
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,6 +18,7 @@ from pgmstudio.formats.typed import read_findings
 from pgmstudio.i18n import _
 from pgmstudio.inference.queries import DEFAULT_METHOD, METHODS
 from pgmstudio.model.document import Document
+from pgmstudio.model.evidence import Finding
 
 
 class _WindowByDefault(click.Group):
@@ -40,6 +43,22 @@ def _model(name: str) -> Document:
     return pgm.example(name) if names_example(name) else pgm.load(name)
 
 
+_evidence = click.option(
+    "-e",
+    "--evidence",
+    multiple=True,
+    metavar="VAR=STATE",
+    help=_("A finding. Also VAR!=STATE, or likelihoods such as VAR=0.2,0.8."),
+)
+_saved_evidence = click.option(
+    "--saved-evidence", is_flag=True, help=_("Also apply the findings in the file.")
+)
+
+
+def _findings(document: Document, typed: Sequence[str], saved: bool) -> dict[str, Finding]:
+    return (document.evidence if saved else {}) | read_findings(document.unrolled, typed)
+
+
 @command.command("open", help=_("Open the window. This is the default command."))
 @click.argument("model", required=False)
 def open_window(model: str | None) -> None:
@@ -50,14 +69,8 @@ def open_window(model: str | None) -> None:
 
 @command.command(help=_("Print every marginal, or the most probable assignment."))
 @click.argument("model")
-@click.option(
-    "-e",
-    "--evidence",
-    multiple=True,
-    metavar="VAR=STATE",
-    help=_("A finding. Also VAR!=STATE, or likelihoods such as VAR=0.2,0.8."),
-)
-@click.option("--saved-evidence", is_flag=True, help=_("Also apply the findings in the file."))
+@_evidence
+@_saved_evidence
 @click.option("--map", "best", is_flag=True, help=_("Print the most probable assignment."))
 @click.option(
     "--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, show_default=True
@@ -72,9 +85,7 @@ def query(
     as_json: bool,
 ) -> None:
     document = _model(model)
-    findings = (document.evidence if saved_evidence else {}) | read_findings(
-        document.unrolled, evidence
-    )
+    findings = _findings(document, evidence, saved_evidence)
     answer = (pgm.most_probable if best else pgm.marginals)(document, findings, method=method)
     if as_json:
         click.echo(json.dumps(reports.as_data(document.unrolled, answer)))
@@ -96,6 +107,36 @@ def convert(model: str, target: Path) -> None:
     for loss in files.losses(document, target):
         click.echo(loss, err=True)
     files.export(document, target)
+
+
+@command.command(help=_("Export a picture, a run or a table, in the type that TARGET ends with."))
+@click.argument("model")
+@click.argument("target", type=click.Path(path_type=Path))
+@_evidence
+@_saved_evidence
+@click.option("--content", help=_("picture, run, table, marginals, joint or best."))
+@click.option("--select", multiple=True, metavar="NAME", help=_("A node, for table and joint."))
+@click.option("--view", default="graph", help=_("graph, moral, factor, forney or clique-tree."))
+@click.option("--nodes", type=click.Choice(["cards", "circles"]))
+@click.option("--theme", type=click.Choice(["light", "dark"]), default="light")
+@click.option(
+    "--algorithm",
+    help=_("belief-propagation, elimination, junction-tree, cluster-graph or enumeration."),
+)
+@click.option(
+    "--arithmetic", default="sum-product", help=_("sum-product, max-product, max-sum or min-sum.")
+)
+@click.option("--step", type=click.IntRange(0), help=_("Draw this step of the run."))
+@click.option("--first", type=click.IntRange(0), default=0, help=_("Start the run at this step."))
+@click.option("--last", type=click.IntRange(0), help=_("End the run at this step."))
+def render(model: str, evidence: Sequence[str], saved_evidence: bool, **choices: Any) -> None:
+    from pgmstudio.gui.export.request import Request
+    from pgmstudio.gui.launch import render_offscreen
+
+    document = _model(model)
+    findings, variables = _findings(document, evidence, saved_evidence), document.unrolled.variables
+    by_id = {variables[name].id: finding for name, finding in findings.items()}
+    render_offscreen(replace(document, findings=by_id), Request(**choices))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,7 +1,7 @@
 """Opening and saving, without ever discarding work unasked."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,9 +9,21 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pgmstudio.formats.examples import example
-from pgmstudio.formats.files import FORMATS, NATIVE, format_by_name, load, plain_name, save
+from pgmstudio.formats.files import (
+    FORMATS,
+    NATIVE,
+    Format,
+    export,
+    format_by_name,
+    load,
+    losses,
+    plain_name,
+    save,
+    writable_formats,
+)
 from pgmstudio.graphs.layout import placed
 from pgmstudio.gui.dialogs import Role, ask, tell
+from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.recovery import Autosave, Orphan, orphans
 from pgmstudio.gui.studio import Studio
@@ -28,6 +40,10 @@ def _stamp(path: Path | None) -> tuple[int, int] | None:
         return None
 
 
+def _endings(formats: Iterable[Format]) -> dict[str, list[str]]:
+    return {f.name: [*f.suffixes, f"{f.suffixes[0]}.gz"] for f in formats}
+
+
 class Files(QObject):
     """`path` is the file last opened or saved. Save overwrites it only if it is a native one."""
 
@@ -36,6 +52,7 @@ class Files(QObject):
     def __init__(self, window: QWidget, studio: Studio, recovery_folder: Path) -> None:
         super().__init__(window)
         self._window, self._session, self._preferences = window, studio.session, studio.preferences
+        self._canvas = studio.canvas
         self.path: Path | None = None
         self._stamp: tuple[int, int] | None = None
         self._job = Job(self, _("Opening…"))
@@ -156,18 +173,44 @@ class Files(QObject):
         )
         return self.save_as() if choice == "as" else choice == "replace" and self._write(self.path)
 
-    def save_as(self) -> bool:
-        self._session.finishing_input.emit()
+    def choose_target(self, title: str, types: Mapping[str, Sequence[str]]) -> Path | None:
+        """Ask for a name that ends as one of the `types` do, which are endings by their name."""
         stem = plain_name(self.path).stem if self.path else re.sub(r'[\\/:*?"<>|]', "-", self.name)
-        dialog = QFileDialog(
-            self._window, _("Save as"), str(self._folder()), _("pgmstudio models") + " (*.pgms)"
-        )
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("pgms")
-        dialog.selectFile(f"{stem}.pgms")
-        accepted = dialog.exec()
-        dialog.deleteLater()
-        return bool(accepted) and self._write(Path(dialog.selectedFiles()[0]))
+        return choose_target(self._window, title, self._folder() / stem, types)
+
+    def save_as(self) -> bool:
+        """A name in another program's format is an export, and leaves the work unsaved."""
+        self._session.finishing_input.emit()
+        path = self.choose_target(_("Save as"), _endings(writable_formats()))
+        if path and format_by_name(path) is NATIVE:
+            return self._write(path)
+        if path:
+            self._export_to(path)
+        return False
+
+    def export(self) -> None:
+        self._session.finishing_input.emit()
+        foreign = (format for format in writable_formats() if format is not NATIVE)
+        if path := self.choose_target(_("Export"), _endings(foreign)):
+            self._export_to(path)
+
+    def _export_to(self, path: Path) -> None:
+        document = self._session.source
+        try:
+            lost = losses(document, path)
+            if not lost or ask(
+                self._window,
+                _("“{name}” cannot hold all of this model.").format(name=path.name),
+                "\n".join(f"• {sentence}" for sentence in lost),
+                {True: (_("&Export"), Role.AcceptRole), False: (_("Cancel"), Role.RejectRole)},
+            ):
+                export(document, path)
+                self.report_export(path)
+        except Error as error:
+            tell(self._window, _("Nothing was exported."), str(error))
+
+    def report_export(self, path: Path) -> None:
+        self._canvas.notify(_("Exported “{name}”.").format(name=path.name))
 
     def _write(self, path: Path) -> bool:
         try:

@@ -1,10 +1,13 @@
-"""Starting the window from the command line."""
+"""Starting Qt from the command line."""
 
+import os
 from pathlib import Path
 
 from pgmstudio.formats.examples import example_names, names_example
 from pgmstudio.gui import system_libraries
+from pgmstudio.gui.export.request import Request
 from pgmstudio.i18n import _
+from pgmstudio.model.document import Document
 from pgmstudio.model.errors import FileError
 
 
@@ -21,3 +24,14 @@ def launch(model: str | None) -> int:
     from pgmstudio.gui.application import run
 
     return run(model)
+
+
+def render_offscreen(document: Document, request: Request) -> None:
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    if os.name == "nt":
+        # That platform does not look for Windows's fonts.
+        os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
+    system_libraries.check()
+    from pgmstudio.gui.export.render import render
+
+    render(document, request)

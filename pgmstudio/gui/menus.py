@@ -14,6 +14,7 @@ from pgmstudio.gui import gestures
 from pgmstudio.gui.actions import SEPARATOR, Entry, Keys, Submenu
 from pgmstudio.gui.canvas import clipboard, finder
 from pgmstudio.gui.dialogs import tell
+from pgmstudio.gui.export.commands import export_menu
 from pgmstudio.gui.node_menus import add_evidence_entries
 from pgmstudio.gui.top_bar import TOOLS, suits
 from pgmstudio.gui.views import VIEWS
@@ -68,6 +69,7 @@ def _file(window: "Window") -> Submenu:
             SEPARATOR,
             _editing(window, "save", _("&Save"), files.save, Key.Save),
             _editing(window, "save-as", _("Save &as…"), files.save_as, "Ctrl+Shift+S"),
+            export_menu(window),
             SEPARATOR,
             _editing(window, "close", _("&Close"), window.close_model, Key.Close),
             Entry("quit", _("&Quit"), window.close, ["Ctrl+Q"]),

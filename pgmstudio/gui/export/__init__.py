@@ -1,1 +1,1 @@
-"""Pictures of the canvas."""
+"""Pictures, tables and runs as files."""

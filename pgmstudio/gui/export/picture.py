@@ -1,46 +1,82 @@
-"""The canvas as an image."""
+"""The canvas as a picture."""
 
 import math
+from dataclasses import replace
+from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
 from pgmstudio.graphs.diagrams import drawn_diagram
 from pgmstudio.gui.canvas import overlays
-from pgmstudio.gui.canvas.brush import Brush
+from pgmstudio.gui.canvas.brush import Brush, advance
 from pgmstudio.gui.canvas.camera import Camera
 from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.painting import full_bounds, paint_figure
 from pgmstudio.gui.canvas.stage import Stage
-from pgmstudio.gui.theme import Theme
+from pgmstudio.gui.export.devices import Page, image
+from pgmstudio.gui.theme import LIGHT, Theme
 from pgmstudio.model.document import Document
 
 _MARGIN = 24
-_MOST_PIXELS = 30_000_000
-_LONGEST_SIDE = 16_000
+_TYPE_SIZE = 13
+_LEGEND_HEIGHT = 20
+_KEY_ROOM = 43
+_BANNER = QSizeF(680, 56)
+# The canvas's faint tint would show as a box on a white page.
+_PAPER = replace(LIGHT, canvas=LIGHT.surface)
 
 
-def picture(stage: Stage, sharpness: float = 2) -> QImage:
-    """The whole figure with its marks, at `sharpness` pixels a unit unless that is too many."""
-    stage.settle()
-    area = full_bounds(stage.figure, stage.picture_brush(QPainter()))
-    area.adjust(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN + 20 * bool(stage.marks.legend))
-    zoom = min(
-        sharpness,
-        math.sqrt(_MOST_PIXELS / (area.width() * area.height())),
-        _LONGEST_SIDE / max(area.width(), area.height()),
-    )
-    image = QImage(
-        math.ceil(area.width() * zoom), math.ceil(area.height() * zoom), QImage.Format.Format_RGB32
-    )
-    image.fill(stage.preferences.theme.canvas)
-    with QPainter(image) as painter:
-        painter.scale(zoom, zoom)
-        painter.translate(-area.topLeft())
-        brush = stage.picture_brush(painter)
-        paint_figure(brush, stage.figure, QRectF(area), zoom)
-        overlays.paint_legend(brush, area.bottomRight() - QPointF(_MARGIN, 8), 13)
-    return image
+class Shot(NamedTuple):
+    """A figure with its marks, kept to be painted later."""
+
+    figure: Figure
+    brush: Brush
+
+    @classmethod
+    def of(cls, stage: Stage) -> "Shot":
+        stage.settle()
+        brush = stage.picture_brush(QPainter())
+        return cls(stage.figure, replace(brush, theme=_PAPER) if brush.theme is LIGHT else brush)
+
+    def area(self) -> QRectF:
+        """The figure, with room for its legend and banner."""
+        marks = self.brush.marks
+        top = _MARGIN + _BANNER.height() * bool(marks.banner)
+        bottom = _MARGIN + _LEGEND_HEIGHT * bool(marks.legend)
+        area = full_bounds(self.figure, self.brush).adjusted(-_MARGIN, -top, _MARGIN, bottom)
+        legend = _MARGIN + sum(advance(key.text, _TYPE_SIZE) + _KEY_ROOM for key in marks.legend)
+        lacking = max(0, max(legend, _BANNER.width() * bool(marks.banner)) - area.width())
+        return area.adjusted(-lacking / 2, 0, lacking / 2, 0)
+
+    def page(self, area: QRectF) -> Page:
+        # Whole points as well as whole pixels, so that no page has an unpainted edge.
+        size = QSizeF(math.ceil(area.width() / 4) * 4, math.ceil(area.height() / 4) * 4)
+        sheet = QRectF(QPointF(), size)
+
+        def paint(painter: QPainter, zoom: float) -> None:
+            brush = replace(self.brush, painter=painter)
+            painter.save()
+            painter.fillRect(sheet, brush.theme.canvas)
+            painter.translate(-area.topLeft())
+            paint_figure(brush, self.figure, QRectF(area), zoom)
+            painter.translate(area.topLeft())
+            overlays.paint_legend(brush, sheet.bottomRight() - QPointF(_MARGIN, 8), _TYPE_SIZE)
+            if banner := brush.marks.banner:
+                overlays.paint_heading(brush, sheet, banner, _TYPE_SIZE, 0)
+            painter.restore()
+
+        return Page(size, paint)
+
+
+def page_of(stage: Stage) -> Page:
+    """The whole figure with its marks."""
+    shot = Shot.of(stage)
+    return shot.page(shot.area())
+
+
+def picture(stage: Stage) -> QImage:
+    return image(page_of(stage))
 
 
 def thumbnail(document: Document, theme: Theme, size: QSize, pixel_ratio: float) -> QPixmap:

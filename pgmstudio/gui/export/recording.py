@@ -1,0 +1,127 @@
+"""A run, recorded by stepping the window through it, so that exports show what it shows."""
+
+import html
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF
+
+from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.text import Tone
+from pgmstudio.gui.activities.steps.activity import StepsActivity
+from pgmstudio.gui.activities.steps.explanation import ExplanationView
+from pgmstudio.gui.export.devices import Page
+from pgmstudio.gui.export.picture import Shot
+from pgmstudio.gui.theme import Theme
+from pgmstudio.gui.widgets.grid import Cell, Grid
+from pgmstudio.i18n import _, ngettext
+from pgmstudio.model.errors import Error, TooLarge
+from pgmstudio.model.watch import Watch
+
+MOST_STEPS = 300
+_MOST_ROWS = 16
+
+
+class Slide(NamedTuple):
+    """`words` is HTML that both browsers and Qt can lay out."""
+
+    picture: Page
+    words: str
+    place: str
+
+
+class Run(NamedTuple):
+    title: str
+    theme: Theme
+    slides: list[Slide]
+
+
+def _table(grid: Grid, theme: Theme, focus: int | None = None) -> str:
+    """A long table is cut to its first rows, or to those around `focus`."""
+    if grid.isHidden():
+        return ""
+
+    def markup(cell: Cell) -> str:
+        plain = theme.chrome if cell.label else theme.surface
+        behind = theme.wash(theme.tones[cell.wash], 0.13) if cell.wash else plain
+        style = f"color:{theme.tones[cell.tone].name()};background:{behind.name()}"
+        tag, align = "th" if cell.bold else "td", "left" if cell.left else "center"
+        return f'<{tag} align="{align}" style="{style}">{html.escape(cell.text)}</{tag}>'
+
+    sheet = grid.sheet
+    first = max(0, min((focus or 0) - _MOST_ROWS // 2, sheet.rows - _MOST_ROWS))
+    shown = range(sheet.rows)[first : first + _MOST_ROWS]
+    lines = [[sheet.cell(row, column) for column in range(len(sheet.headings))] for row in shown]
+    if not grid.horizontalHeader().isHidden():
+        lines.insert(0, [cell._replace(bold=True, label=True) for cell in sheet.headings])
+    rows = "".join(f"<tr>{''.join(map(markup, line))}</tr>" for line in lines)
+    rest = sheet.rows - len(shown)
+    note = ngettext("{count} more row is not shown.", "{count} more rows are not shown.", rest)
+    return f'<table width="100%">{rows}</table>' + _text(note.format(count=rest) * bool(rest))
+
+
+def _text(text: str, tag: str = "p") -> str:
+    return f"<{tag}>{html.escape(text)}</{tag}>".replace("\n", "<br>") if text else ""
+
+
+def _words(explanation: Explanation, view: ExplanationView, theme: Theme) -> str:
+    formula = re.sub(r' href="\d+"', "", view.formula.text())
+    parts = [
+        _text(explanation.title, "h2"),
+        _text(explanation.sentence),
+        f'<p class="formula">{formula}</p>' * bool(explanation.formula),
+        _text(explanation.key),
+        _table(view.rows, theme),
+        _table(view.results, theme),
+        _text(explanation.closing, "h3"),
+    ]
+    for section, (*_labels, grid) in zip(explanation.sections, view.sections.parts, strict=False):
+        focus = section.listing.focus if section.listing else None
+        parts += [_text(section.heading, "h3"), _text(section.text), _table(grid, theme, focus)]
+    return "".join(parts)
+
+
+def words_style(theme: Theme) -> str:
+    return (
+        f"h2, h3, p {{color: {theme.ink.name()}; margin: 0 0 10px 0; white-space: pre-wrap}}"
+        "h2 {font-size: 24px} h3 {font-size: 17px} .formula {font-size: 20px}"
+        "table {border-collapse: collapse; margin-bottom: 12px}"
+        f"td, th {{border: 1px solid {theme.line.name()}; padding: 2px 7px; font-size: 15px}}"
+        f".place {{color: {theme.tones[Tone.MUTED].name()}; font-size: 14px}}"
+    )
+
+
+def length(steps: StepsActivity) -> int:
+    if not steps.active or steps.narrator is None:
+        raise Error(_("There is no run to export. Choose an algorithm in Step through."))
+    return len(steps.narrator)
+
+
+def record(steps: StepsActivity, positions: range, title: str, watch: Watch) -> Run:
+    """The player is put back where it was."""
+    last, narrator, panel, player = length(steps), steps.narrator, steps.panel, steps.player
+    assert narrator is not None
+    if len(positions) - 1 > MOST_STEPS:
+        message = _("The run has {count} steps; export at most {most} at a time.")
+        raise TooLarge(message.format(count=last, most=MOST_STEPS))
+    stage, was_at, was_on = steps.studio.canvas, player.position, panel.page
+    theme, taken = Shot.of(stage).brush.theme, []
+    # Steps in the same coordinates share one frame, so that nothing jumps between them.
+    frames: dict[tuple[bool, bool], QRectF] = defaultdict(QRectF)
+    try:
+        panel.tabs.choose("step")
+        for position in positions:
+            watch.check(len(taken) / len(positions))
+            player.seek(position)
+            shot = Shot.of(stage)
+            space = shot.figure.diagram.of_clusters, shot.figure.diagram.transient
+            frames[space] = frames[space].united(shot.area())
+            explanation = narrator.explain(position, panel.notation.notation)
+            place = _("Step {number} of {count}").format(number=position, count=last)
+            taken.append((shot, space, _words(explanation, panel.explanation, theme), place))
+    finally:
+        player.seek(was_at)
+        panel.tabs.choose(was_on)
+    slides = [Slide(shot.page(frames[space]), words, place) for shot, space, words, place in taken]
+    return Run(f"{title} · {narrator.method()}", theme, slides)

@@ -1,0 +1,143 @@
+"""Exports without a display, from a window that is never shown."""
+
+import gc
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication
+
+from pgmstudio.formats.atomic import write_atomically
+from pgmstudio.graphs.layout import placed
+from pgmstudio.gui.export import recording
+from pgmstudio.gui.export.request import Request
+from pgmstudio.gui.export.subjects import SUBJECTS, Subject, run_of
+from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.shield import shield_overrides
+from pgmstudio.gui.views import VIEWS
+from pgmstudio.gui.window import Window
+from pgmstudio.i18n import _
+from pgmstudio.inference.traces.steps import Arithmetic
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import Error, ImpossibleEvidence
+from pgmstudio.model.selection import Selection
+from pgmstudio.model.watch import UNWATCHED
+
+
+@contextmanager
+def _hidden_window(theme: str) -> Iterator[Window]:
+    """It has settings of its own, so the user's neither affect it nor are changed."""
+    shield_overrides()
+    if QApplication.instance() is None:
+        QApplication(["pgmstudio"])
+    # A collection that began in a worker would destroy Qt objects on the wrong thread.
+    collecting = gc.isenabled()
+    gc.disable()
+    with tempfile.TemporaryDirectory() as folder:
+        preferences = Preferences(QSettings(f"{folder}/settings", QSettings.Format.IniFormat))
+        preferences.choose(theme=theme, motion=False)
+        preferences.settings.sync()
+        window = Window(preferences, Path(folder))
+        preferences.setParent(window)
+        try:
+            yield window
+        finally:
+            window.studio.session.history.blockSignals(True)
+            for job in window.findChildren(Job):
+                job.drop()
+                job.wait()
+            window.deleteLater()
+            QApplication.sendPostedEvents(window, QEvent.Type.DeferredDelete)
+            if collecting:
+                gc.enable()
+
+
+def _settle(window: Window) -> None:
+    jobs = list(window.findChildren(Job))
+    while busy := [job for job in jobs if job.busy]:
+        busy[0].wait(0.02)
+        QApplication.processEvents()
+
+
+def _one_of(choice: str, choices: Collection[str]) -> str:
+    if choice not in choices:
+        message = _("“{choice}” is not one of {choices}.")
+        raise Error(message.format(choice=choice, choices=", ".join(choices)))
+    return choice
+
+
+def _select(window: Window, names: Collection[str]) -> None:
+    model = window.studio.session.model
+    keys = {factor.name: factor.id for factor in model.factors if factor.name}
+    keys |= {name: variable.id for name, variable in model.variables.items()}
+    window.studio.session.select(Selection(tuple(keys[_one_of(name, keys)] for name in names)))
+
+
+def _choose_view(window: Window, view: str) -> None:
+    views = window.studio.views
+    views.choose(_one_of(view, [key for key in VIEWS if views.title(key)]))
+    if views.chosen != view:
+        raise Error(window.studio.canvas.accessibleDescription())
+
+
+def _start_run(window: Window, request: Request) -> range:
+    steps = window.steps
+    arithmetics = {each.name.lower().replace("_", "-"): each for each in Arithmetic}
+    steps.panel.arithmetic.show_choice(arithmetics[_one_of(request.arithmetic, arithmetics)])
+    if request.algorithm:
+        steps.switch.choose(_one_of(request.algorithm, steps.methods))
+    window.show_activity("steps")
+    _settle(window)
+    if steps.narrator is None:
+        raise Error(steps.panel.obstacle.reason.text())
+    count = recording.length(steps)
+    first, last, step = (
+        count if number is None else number
+        for number in (request.first, request.last, request.step)
+    )
+    if not (first <= last <= count and step <= count):
+        raise Error(_("The run's steps go from 0 to {count}.").format(count=count))
+    steps.player.seek(step)
+    return range(first, last + 1)
+
+
+def _content(request: Request) -> str:
+    """Unless told, the first subject that can be written to such a file."""
+    suffix = request.target.suffix.lower()
+    whole_run = request.algorithm and request.step is None
+    likely = ("run", "picture") if whole_run else ("picture", "run")
+    keys = [_one_of(request.content, SUBJECTS)] if request.content else [*likely, "marginals"]
+    endings = [s for key in keys for each in SUBJECTS[key].types for s in each.suffixes]
+    _one_of(suffix, dict.fromkeys(endings))
+    return next(key for key in keys if SUBJECTS[key].type_of(suffix))
+
+
+def render(document: Document, request: Request) -> None:
+    content = _content(request)
+    subject: Subject[Any] = SUBJECTS[content]
+    if request.nodes:
+        circles = request.nodes == "circles"
+        style = replace(document.style, circles=circles, circles_in_steps=circles)
+        document = replace(document, style=style)
+    with _hidden_window(request.theme) as window:
+        window.studio.session.open(placed(document))
+        _settle(window)
+        if isinstance(window.studio.answers.error, ImpossibleEvidence):
+            raise window.studio.answers.error
+        _choose_view(window, request.view)
+        if content == "run":
+            subject = run_of(_start_run(window, request))
+        elif content == "picture" and (request.algorithm or request.step is not None):
+            _start_run(window, request)
+        else:
+            _select(window, request.select)
+        _settle(window)
+        file_type = subject.type_of(request.target.suffix)
+        assert file_type is not None
+        data = file_type.write(subject.take(window, UNWATCHED), UNWATCHED)
+    write_atomically(request.target, data)

@@ -1,0 +1,120 @@
+"""A run as PDF slides, an animated GIF, or a web page."""
+
+import html
+import io
+from collections.abc import Iterator
+from string import Template
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtGui import QImage, QPainter, QTextDocument
+
+from pgmstudio.bundle import RESOURCES
+from pgmstudio.gui.canvas.brush import LEFT, RIGHT, Brush, elided, font
+from pgmstudio.gui.export import devices
+from pgmstudio.gui.export.devices import Page
+from pgmstudio.gui.export.recording import Run, Slide, words_style
+from pgmstudio.i18n import _
+from pgmstudio.model.watch import Watch
+
+_SLIDE = QSizeF(1280, 720)
+_PICTURE = QRectF(12, 16, 768, 660)
+_WORDS = QRectF(792, 32, 456, 640)
+_FOOTER = QRectF(32, 680, 1216, 28)
+_LARGEST_ZOOM = 1.4
+_FRAME_MILLISECONDS = 2000
+
+
+def _zoom_to_fit(size: QSizeF, room: QRectF, largest: float) -> float:
+    return min(room.width() / size.width(), room.height() / size.height(), largest)
+
+
+def _paint_words(painter: QPainter, run: Run, slide: Slide) -> None:
+    """Words that do not fit are set wider and shrunk, never cut."""
+    text = QTextDocument()
+    text.setUseDesignMetrics(True)
+    text.setDefaultFont(font(17))
+    text.setDefaultStyleSheet(words_style(run.theme))
+    text.setHtml(slide.words)
+    for widening in (1, 1.1, 1.2, 1.35, 1.5, 1.75, 2):
+        text.setTextWidth(_WORDS.width() * widening)
+        if text.size().height() <= _WORDS.height() * widening:
+            break
+    painter.translate(_WORDS.topLeft())
+    painter.scale(*[_zoom_to_fit(text.size(), _WORDS, 1)] * 2)
+    text.drawContents(painter)
+
+
+def _page(run: Run, slide: Slide) -> Page:
+    def paint(painter: QPainter, _sharpness: float) -> None:
+        brush, size = Brush(painter, run.theme), slide.picture.size
+        painter.fillRect(QRectF(QPointF(), _SLIDE), run.theme.canvas)
+        brush.text(_FOOTER, elided(run.title, 1000, 14), 14, run.theme.muted, LEFT)
+        brush.text(_FOOTER, slide.place, 14, run.theme.muted, RIGHT)
+        zoom = _zoom_to_fit(size, _PICTURE, _LARGEST_ZOOM)
+        painter.save()
+        painter.translate(_PICTURE.center() - QPointF(size.width(), size.height()) * zoom / 2)
+        painter.scale(zoom, zoom)
+        slide.picture.paint(painter, zoom)
+        painter.restore()
+        painter.save()
+        _paint_words(painter, run, slide)
+        painter.restore()
+
+    return Page(_SLIDE, paint)
+
+
+def _watched(run: Run, watch: Watch) -> Iterator[Slide]:
+    for done, slide in enumerate(run.slides):
+        watch.check(done / len(run.slides))
+        yield slide
+
+
+def as_pdf(run: Run, watch: Watch) -> bytes:
+    return devices.pdf(_page(run, slide) for slide in _watched(run, watch))
+
+
+def as_gif(run: Run, watch: Watch) -> bytes:
+    from PIL import Image
+
+    def frame(slide: Slide) -> Image.Image:
+        image = devices.image(_page(run, slide), 1).convertToFormat(QImage.Format.Format_RGB888)
+        pixels = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()))
+        return pixels.quantize(method=Image.Quantize.MAXCOVERAGE)
+
+    frames, file = map(frame, _watched(run, watch)), io.BytesIO()
+    next(frames).save(
+        file, "GIF", save_all=True, append_images=frames, duration=_FRAME_MILLISECONDS, loop=0
+    )
+    return file.getvalue()
+
+
+def _web_picture(picture: Page) -> str:
+    """A figure too large to read is drawn in outline, as on a slide, to keep the page small."""
+    zoom = _zoom_to_fit(picture.size, _PICTURE, 1)
+    return devices.svg(
+        Page(picture.size, lambda painter, _z: picture.paint(painter, zoom))
+    ).decode()
+
+
+def as_html(run: Run, watch: Watch) -> bytes:
+    sections = (
+        f"<section><figure>{_web_picture(slide.picture)}</figure>"
+        f'<div><p class="place">{html.escape(slide.place)}</p>{slide.words}</div></section>'
+        for slide in _watched(run, watch)
+    )
+    texts = {
+        "title": run.title,
+        "first": _("Start"),
+        "back": _("Back"),
+        "forward": _("Next"),
+        "last": _("End"),
+        "step": _("Step"),
+    }
+    colours = ("canvas", "chrome", "surface", "line", "ink", "accent")
+    page = Template((RESOURCES / "run.html").read_text("utf-8")).substitute(
+        {name: html.escape(text) for name, text in texts.items()},
+        **{name: getattr(run.theme, name).name() for name in colours},
+        style=words_style(run.theme),
+        sections="\n".join(sections),
+    )
+    return page.encode()

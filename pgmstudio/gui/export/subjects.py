@@ -1,0 +1,107 @@
+"""The table of what the window can export, and of the file types for each."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from pgmstudio.explain import reports
+from pgmstudio.gui.export import devices, recording, slides, tables
+from pgmstudio.gui.export.devices import Page
+from pgmstudio.gui.export.picture import page_of
+from pgmstudio.gui.export.recording import Run
+from pgmstudio.gui.export.tables import Records
+from pgmstudio.gui.export.tikz import tikz
+from pgmstudio.i18n import N_, _
+from pgmstudio.inference.results import Beliefs
+from pgmstudio.model.errors import Error
+from pgmstudio.model.watch import Watch
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.window import Window
+
+_Content = TypeVar("_Content")
+
+
+class FileType(NamedTuple, Generic[_Content]):
+    name: str
+    suffixes: tuple[str, ...]
+    write: Callable[[_Content, Watch], bytes]
+
+
+class Subject(NamedTuple, Generic[_Content]):
+    """`take` raises an `Error` that says why, if the window has no such thing now."""
+
+    title: str
+    take: Callable[["Window", Watch], _Content]
+    types: Sequence[FileType[_Content]]
+
+    def type_of(self, suffix: str) -> FileType[_Content] | None:
+        return next((each for each in self.types if suffix.lower() in each.suffixes), None)
+
+
+_PICTURES = (
+    FileType[Page]("SVG", (".svg",), lambda page, _watch: devices.svg(page)),
+    FileType[Page]("PDF", (".pdf",), lambda page, _watch: devices.pdf([page])),
+    FileType[Page]("PNG", (".png",), lambda page, _watch: devices.png(page)),
+    FileType[Page]("TikZ", (".tex", ".tikz"), lambda page, _watch: tikz(page)),
+)
+_TABLES = (FileType("CSV", (".csv",), tables.as_csv), FileType("LaTeX", (".tex",), tables.as_latex))
+_RUNS = (
+    FileType("PDF", (".pdf",), slides.as_pdf),
+    FileType("HTML", (".html", ".htm"), slides.as_html),
+    FileType("GIF", (".gif",), slides.as_gif),
+)
+
+
+def _beliefs(window: "Window") -> Beliefs:
+    answers = window.studio.answers
+    if answers.stale:
+        raise Error(_("The answers are still being computed."))
+    if answers.beliefs is None:
+        raise Error(str(answers.error or reports.obstacle(None)))
+    return answers.beliefs
+
+
+def _table(window: "Window", _watch: Watch) -> Records:
+    inspector = window.query.inspector
+    table = inspector.editor.table
+    if not inspector.has_table() or table.factor is None:
+        raise Error(_("Select one node that has a table."))
+    return tables.of_table(table.factor, table.reading)
+
+
+def _marginals(window: "Window", _watch: Watch) -> Records:
+    return tables.of_marginals(window.studio.session.model, _beliefs(window))
+
+
+def _joint(window: "Window", watch: Watch) -> Records:
+    if (work := window.query.joint.work()) is None:
+        raise Error(_("Select the variables whose joint distribution you want."))
+    return tables.of_joint(work[1](watch))
+
+
+def _best(window: "Window", watch: Watch) -> Records:
+    beliefs, work = _beliefs(window), window.query.best.work()
+    return tables.of_ranking(window.studio.session.model, work[1](watch) if work else [], beliefs)
+
+
+def run_of(positions: range | None) -> Subject[Run]:
+    """With None, every step."""
+
+    def take(window: "Window", watch: Watch) -> Run:
+        wanted = positions or range(recording.length(window.steps) + 1)
+        title = window.studio.session.source.title or window.files.name
+        return recording.record(window.steps, wanted, title, watch)
+
+    return Subject(N_("&Run, step by step…"), take, _RUNS)
+
+
+SUBJECTS: dict[str, Subject[Any]] = {
+    "picture": Subject(
+        N_("&Picture…"), lambda window, _watch: page_of(window.studio.canvas), _PICTURES
+    ),
+    "run": run_of(None),
+    "table": Subject(N_("Selected &table…"), _table, _TABLES),
+    "marginals": Subject(N_("Mar&ginals…"), _marginals, _TABLES),
+    "joint": Subject(N_("&Joint of the selection…"), _joint, _TABLES),
+    "best": Subject(N_("Most probable &assignments…"), _best, _TABLES),
+}
