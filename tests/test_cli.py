@@ -114,3 +114,11 @@ def test_convert_refuses_to_replace_its_source(tmp_path, capsys):
     pgm.save(pgm.example("asia"), path := tmp_path / "asia.pgms")
     assert main(["convert", str(path), str(tmp_path / "." / "asia.pgms")]) == 1
     assert "being converted" in capsys.readouterr().err
+
+
+def test_converting_back_does_not_replace_the_original(tmp_path):
+    original, native = tmp_path / "m.net", tmp_path / "m.pgms"
+    original.write_text(text := 'net { HR_Grid_X = "10"; } node A { states = ("a" "b"); }')
+    assert main(["convert", str(original), str(native)]) == 0
+    assert main(["convert", str(native), str(original)]) == 1
+    assert original.read_text() == text

@@ -40,7 +40,8 @@ def read(text: str) -> Document:
 
 
 def _unquoted(word: str) -> str:
-    return re.sub(r"\\(.)", r"\1", word[1:-1]) if word.startswith('"') else word
+    """A name is the same whichever kind of space it is typed with."""
+    return " ".join(re.sub(r"\\(.)", r"\1", word[1:-1]).split()) if word.startswith('"') else word
 
 
 class _Reader(Scanner):

@@ -47,8 +47,7 @@ def read(text: str) -> Document:
 
 
 def _factor(words: Words, states: dict[int, int], number: int) -> _Sparse:
-    scope = words.integers(words.integer(N_("the size of a scope")), N_("a variable's number"))
-    words.check_distinct(scope)
+    scope = words.scope(N_("a variable's number"))
     shape = words.integers(len(scope), N_("a variable's number of states"), least=1)
     for label, count in zip(scope, shape, strict=True):
         if states.setdefault(label, count) != count:

@@ -65,11 +65,8 @@ FORMATS = (
     Format("alist", (".alist",), alist.SIGNATURE, alist.read),
 )
 
-# The files that this process has read in another program's format.
-_imported: set[Path] = set()
 _SIGNATURE_SPAN = 20_000
-# Reading spreads a drawing out, so its coordinates are not written back the same.
-_POSITIONS = re.compile(r"position(?: = \(|>)[-\d, ]+")
+_NUMBER = re.compile(r"-?\d[-+\d.e]*")
 
 
 def plain_name(path: Path) -> Path:
@@ -122,8 +119,6 @@ def load(path: str | PathLike[str]) -> Document:
     if format.companion and (second := _companion_of(path, format)):
         with _naming(second):
             document = format.companion[1](document, read_text(second))
-    if format is not NATIVE or format_by_name(path) is not NATIVE:
-        _imported.add(path.resolve())
     return document
 
 
@@ -137,20 +132,23 @@ def _fitted(document: Document, format: Format) -> Fitted:
     )
 
 
-def _would_lose_original(path: Path, format: Format) -> bool:
-    """An imported file may hold what we do not read, unless it is just what we would write."""
-    if not (path.resolve() in _imported and path.is_file()):
+def _is_an_original(path: Path, format: Format) -> bool:
+    """Whether a model file is there that holds more than writing it again in `format` would."""
+    if not path.is_file():
         return False
     try:
         text = read_text(path)
-        if _format_of(path, text) is not format or format.write is None:
-            return True
-        if format is NATIVE:
+        found = _format_of(path, text)
+        if found is format is NATIVE:
             return False
-        again = format.write(_fitted(format.read(text), format).document).decode()
+        document = found.read(text)
+        if found is not format or format.write is None:
+            return True
+        again = format.write(_fitted(document, format).document).decode()
     except Error:
-        return True
-    return _POSITIONS.sub("", again) != _POSITIONS.sub("", text)
+        return False
+    # Reading spreads positions and rescales rows, so numbers may differ even in our own files.
+    return _NUMBER.sub("", again) != _NUMBER.sub("", text)
 
 
 def _prepared(document: Document, path: Path) -> tuple[Callable[[], bytes], list[str]]:
@@ -158,9 +156,12 @@ def _prepared(document: Document, path: Path) -> tuple[Callable[[], bytes], list
     if format is None or format.write is None:
         endings = ", ".join(known.suffixes[0] for known in writable_formats())
         raise FileError(_("To save, end the name with {endings}.").format(endings=endings))
-    if _would_lose_original(path, format):
+    if _is_an_original(path, format):
         raise FileError(
-            _("A model was imported from this file, which may hold more; choose another name.")
+            _(
+                "Another program wrote this model file, and it may hold more than would be saved. "
+                "Choose another name, or delete it first."
+            )
         )
     plain, lost = _fitted(document, format)
     if second := _companion_of(path, format):

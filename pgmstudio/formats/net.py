@@ -14,7 +14,7 @@ from pgmstudio.i18n import N_, _
 from pgmstudio.model.document import Document
 from pgmstudio.model.factor import Factor
 
-SIGNATURE = re.compile(r"(?m)^[ \t]*(net|class\s+\w+|(discrete\s+)?node\s+\w+)\s*(%.*\s*)?\{")
+SIGNATURE = re.compile(r"(?m)^[ \t]*(net|class\s+\w+|(discrete\s+)?node\s+\w+)\s*+(%.*+\s*+)?\{")
 
 
 def _plain(text: str) -> str:

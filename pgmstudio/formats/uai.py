@@ -35,7 +35,9 @@ def read(text: str) -> Document:
     check_model_size(count, 0)
     states = words.integers(count, N_("a variable's number of states"), least=1)
     variables = numbered_variables(dict(enumerate(states)))
-    scopes = [_scope(words, count) for _index in range(words.integer(N_("the number of factors")))]
+    factors = words.integer(N_("the number of factors"))
+    member = N_("a variable's number, from 0 to {last}")
+    scopes = [words.scope(member, count, last=count - 1) for _index in range(factors)]
     sizes = [math.prod([states[id] for id in scope]) for scope in scopes]
     for number, size in enumerate(sizes, 1):
         if size > MAX_TABLE_ENTRIES:
@@ -52,14 +54,6 @@ def read(text: str) -> Document:
             check_acyclic(model)
             return Document(model)
     return Document(numbered_model(Kind.FACTOR_GRAPH, variables, scopes, kinds))
-
-
-def _scope(words: Words, count: int) -> list[int]:
-    length = words.integer(N_("the size of a scope"), below=count + 1)
-    wanted = N_("a variable's number, from 0 to {last}")
-    scope = words.integers(length, wanted, below=count, last=count - 1)
-    words.check_distinct(scope)
-    return scope
 
 
 def _numbers(words: Words, sizes: Sequence[int]) -> Floats:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from pgmstudio.formats.scanner import Scanner
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.model.edits import potential_names
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.limits import check_model_size, check_state_count
@@ -55,6 +55,13 @@ class Words(Scanner):
                 self.read += count
                 return numbers
         return [self.integer(wanted, least, below, **facts) for _index in range(count)]
+
+    def scope(self, wanted: str, below: int = _LARGEST, **facts: object) -> list[int]:
+        """A size, and then that many distinct numbers of variables."""
+        size = self.integer(N_("the size of a scope"), below=below + 1)
+        scope = self.integers(size, wanted, 0, below, **facts)
+        self.check_distinct(scope)
+        return scope
 
     def several(self, count: int) -> list[str]:
         words = self.words[self.read : self.read + count]

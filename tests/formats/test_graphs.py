@@ -11,7 +11,7 @@ DAG = """See the diagram:
 dag { bb="0,0,1,1"
 "a b" [exposure,pos="0.1,0.2"]; Y [pos="0.9,0.8"]
 "a b" -> M -> {Y Z} <- W [beta="0.2"]
-Y <-> "a b"
+Y <-> "a\xa0b"
 } and that is all.
 """
 

@@ -188,7 +188,7 @@ def test_save_warns_once_and_only_of_losses(tmp_path):
 @pytest.mark.parametrize("name", ["m.bif", "m.pgms"])
 def test_an_imported_file_is_not_overwritten(load, tmp_path, name):
     text = "// Ask Ann about these numbers.\n" + PLAIN
-    with pytest.raises(pgm.FileError, match="imported"):
+    with pytest.raises(pgm.FileError, match="may hold more"):
         export(load(text, name), tmp_path / name)
     assert (tmp_path / name).read_text() == text
 
@@ -196,7 +196,6 @@ def test_an_imported_file_is_not_overwritten(load, tmp_path, name):
 @pytest.mark.parametrize("suffix", NAMED + NUMBERED)
 def test_a_file_of_our_own_writing_can_be_saved_again(tmp_path, suffix):
     export(pgm.example("asia"), path := tmp_path / f"m{suffix}")
-    pgm.load(path)
     export(noisy_or(1), path)
     assert len(pgm.load(path).variables) == 3
 
