@@ -18,6 +18,7 @@ _MOST_POINTS = 14_000
 _MOST_PIXELS = 30_000_000
 _LONGEST_SIDE = 16_000
 _SVG = "http://www.w3.org/2000/svg"
+_NEEDLESS = re.compile(r"g font-.*|text font-family=.*|.* vector-effect=none|g \w+-opacity=1")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -83,7 +84,7 @@ def pdf(pages: Iterable[Page]) -> bytes:
 
 
 def svg_tree(page: Page) -> ElementTree.Element:
-    """Qt's SVG without its empty groups, and with text that keeps its width in any font."""
+    """Qt's SVG without what has no effect, and with text that keeps its width in any font."""
     buffer, generator = _buffer(), QSvgGenerator()
     generator.setOutputDevice(buffer)
     generator.setResolution(round(72 / POINTS_PER_UNIT))
@@ -94,15 +95,18 @@ def svg_tree(page: Page) -> ElementTree.Element:
     text = _NOT_XML.sub("", bytes(buffer.data().data()).decode())
     root = ElementTree.fromstring(text.replace(f'xmlns="{_SVG}"', "", 1))
     root[:] = root.findall("g")
-    root.set("xmlns", _SVG)
-    root.set("font-family", f"'{QFontInfo(font(12)).family()}', sans-serif")
     for group in list(root.iter("g")):
         group[:] = [child for child in group if child.tag != "g" or len(child)]
-        for name in ("font-family", "font-size", "font-weight", "font-style"):
-            group.attrib.pop(name, None)
+    for element in root.iter():
+        element.attrib = {
+            name: value
+            for name, value in element.items()
+            if not _NEEDLESS.fullmatch(f"{element.tag} {name}={value}")
+        }
+    root.set("xmlns", _SVG)
+    root.set("font-family", f"'{QFontInfo(font(12)).family()}', sans-serif")
     for run in root.iter("text"):
         size, bold = round(float(run.attrib["font-size"])), run.get("font-weight") == "700"
-        run.attrib.pop("font-family", None)
         run.set("textLength", f"{advance(run.text or '', size, bold):.2f}")
         run.set("lengthAdjust", "spacingAndGlyphs")
     return root

@@ -19,8 +19,9 @@ from pgmstudio.i18n import _, ngettext
 from pgmstudio.model.errors import Error, TooLarge
 from pgmstudio.model.watch import Watch
 
-MOST_STEPS = 300
+MOST_STEPS = 1000
 _MOST_ROWS = 16
+_Space = tuple[bool, bool]
 
 
 class Slide(NamedTuple):
@@ -86,7 +87,7 @@ def words_style(theme: Theme) -> str:
     return (
         f"h2, h3, p {{color: {theme.ink.name()}; margin: 0 0 10px 0; white-space: pre-wrap}}"
         "h2 {font-size: 24px} h3 {font-size: 17px} .formula {font-size: 20px}"
-        "table {border-collapse: collapse; margin-bottom: 12px}"
+        "table {border-collapse: collapse; margin: 8px 0 12px 0}"
         f"td, th {{border: 1px solid {theme.line.name()}; padding: 2px 7px; font-size: 15px}}"
         f".place {{color: {theme.tones[Tone.MUTED].name()}; font-size: 14px}}"
     )
@@ -103,12 +104,13 @@ def record(steps: StepsActivity, positions: range, title: str, watch: Watch) -> 
     last, narrator, panel, player = length(steps), steps.narrator, steps.panel, steps.player
     assert narrator is not None
     if len(positions) - 1 > MOST_STEPS:
-        message = _("The run has {count} steps; export at most {most} at a time.")
+        message = _("The run has {count} steps and a file takes {most}; use --first and --last.")
         raise TooLarge(message.format(count=last, most=MOST_STEPS))
     stage, was_at, was_on = steps.studio.canvas, player.position, panel.page
-    theme, taken = Shot.of(stage).brush.theme, []
+    theme = Shot.of(stage).brush.theme
+    taken: list[tuple[Shot, _Space, str, str]] = []
     # Steps in the same coordinates share one frame, so that nothing jumps between them.
-    frames: dict[tuple[bool, bool], QRectF] = defaultdict(QRectF)
+    frames: dict[_Space, QRectF] = defaultdict(QRectF)
     try:
         panel.tabs.choose("step")
         for position in positions:

@@ -52,10 +52,20 @@ _RUNS = (
 )
 
 
+def _picture(window: "Window", _watch: Watch) -> Page:
+    if window.studio.canvas.marks.stale:
+        raise _not_ready()
+    return page_of(window.studio.canvas)
+
+
+def _not_ready() -> Error:
+    return Error(_("The answers are still being computed."))
+
+
 def _beliefs(window: "Window") -> Beliefs:
     answers = window.studio.answers
     if answers.stale:
-        raise Error(_("The answers are still being computed."))
+        raise _not_ready()
     if answers.beliefs is None:
         raise Error(str(answers.error or reports.obstacle(None)))
     return answers.beliefs
@@ -96,9 +106,7 @@ def run_of(positions: range | None) -> Subject[Run]:
 
 
 SUBJECTS: dict[str, Subject[Any]] = {
-    "picture": Subject(
-        N_("&Picture…"), lambda window, _watch: page_of(window.studio.canvas), _PICTURES
-    ),
+    "picture": Subject(N_("&Picture…"), _picture, _PICTURES),
     "run": run_of(None),
     "table": Subject(N_("Selected &table…"), _table, _TABLES),
     "marginals": Subject(N_("Mar&ginals…"), _marginals, _TABLES),

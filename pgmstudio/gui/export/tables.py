@@ -37,7 +37,7 @@ class Records(NamedTuple):
 
     headings: Sequence[str]
     labels: int
-    count: int
+    length: int
     rows: Iterable[Sequence[Value]]
 
 
@@ -98,7 +98,7 @@ def _lines(
     yield [name(heading) for heading in records.headings]
     for done, row in enumerate(records.rows):
         if done % 1000 == 0:
-            watch.check(done / records.count)
+            watch.check(done / records.length)
         yield [text(value) for value in row]
 
 
@@ -110,9 +110,9 @@ def as_csv(records: Records, watch: Watch) -> bytes:
 
 
 def as_latex(records: Records, watch: Watch) -> bytes:
-    if records.count > MOST_LATEX_ROWS:
+    if records.length > MOST_LATEX_ROWS:
         message = _("This table has {count} rows, and LaTeX is given {most} at most. Use CSV.")
-        raise TooLarge(message.format(count=records.count, most=MOST_LATEX_ROWS))
+        raise TooLarge(message.format(count=records.length, most=MOST_LATEX_ROWS))
     lines = _lines(
         records,
         watch,

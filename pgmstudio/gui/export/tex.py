@@ -40,6 +40,8 @@ _SPELLINGS = {
     '"': r"\texttt{\char34}",
     "−": r"\ensuremath{-}",
     "′": r"\ensuremath{'}",
+    "″": r"\ensuremath{''}",
+    "‴": r"\ensuremath{'''}",
     "…": r"\dots{}",
     "–": "--{}",
     "—": "---{}",

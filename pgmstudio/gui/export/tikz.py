@@ -71,8 +71,9 @@ class _Shape:
             radii = ("r", "r") if self.tag == "circle" else ("rx", "ry")
             across, down = (_short(self[name] * self.zoom) for name in radii)
             return f"{self.points(self['cx'], self['cy'])[0]} ellipse ({across} and {down})"
-        if self.tag == "polyline":
-            return " -- ".join(self.points(*_numbers(self.attributes["points"])))
+        if self.tag in ("polyline", "polygon"):
+            corners = self.points(*_numbers(self.attributes["points"]))
+            return " -- ".join(corners + ["cycle"] * (self.tag == "polygon"))
         parts = []
         for contour in self.attributes.get("d", "").split("M")[1:]:
             (start,), *moves = (self.points(*_numbers(each)) for each in re.split("[LC]", contour))
