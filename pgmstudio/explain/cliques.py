@@ -38,7 +38,11 @@ class CliqueTreeNarrator(MessageNarrator[CliqueTreeTrace]):
         built = self.construction
         bounds = itertools.pairwise([0, built.first_elimination, built.first_on_tree, self.lead])
         named = zip(
-            (_("moralise"), _("triangulate"), _("cliques")),
+            (
+                _("moralise") if self.model.has_arrows else _("graph"),
+                _("triangulate"),
+                _("cliques"),
+            ),
             itertools.starmap(range, bounds),
             strict=True,
         )
@@ -50,6 +54,11 @@ class CliqueTreeNarrator(MessageNarrator[CliqueTreeTrace]):
             _(
                 "Moralise, triangulate, find the maximal cliques, join them in a tree and give "
                 "each factor a home. Two passes of messages then give every marginal exactly."
+            )
+            if self.model.has_arrows
+            else _(
+                "Triangulate, find the maximal cliques, join them in a tree and give each factor "
+                "a home. Two passes of messages then give every marginal exactly."
             ),
         )
 

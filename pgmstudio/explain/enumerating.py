@@ -27,6 +27,12 @@ class EnumerationNarrator(Narrator[EnumerationTrace]):
             ),
         )
 
+    def effort(self, position: int) -> str:
+        return _("Operations: {done} so far, {all} in all").format(
+            done=count_text(self.trace.operations_at(position)),
+            all=count_text(self.trace.operations_at(len(self))),
+        )
+
     def rows(self, notation: Notation) -> Rows:
         return Rows(self.trace.joint.variables, {}, notation.first_fastest)
 

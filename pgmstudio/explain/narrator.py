@@ -313,12 +313,13 @@ class Narrator(ABC, Generic[_Trace]):
         )
 
     def total_text(self, log_z: float, notation: Notation) -> str:
-        if self.model.has_arrows:
-            text = _("P(evidence) = {value}") if self.trace.evidence else "Z = {value}"
-        else:
-            text = _("Z with evidence = {value}") if self.trace.evidence else "Z = {value}"
+        text, name = "Z = {value}", "Z"
+        if self.trace.evidence and self.model.has_arrows:
+            text, name = _("P(evidence) = {value}"), _("P(evidence)")
+        elif self.trace.evidence:
+            text = _("Z with evidence = {value}")
         log = significant(round(log_z, 12), notation.digits + 2)
-        return f"{text.format(value=from_log(log_z, notation.digits))}, ln = {log}"
+        return f"{text.format(value=from_log(log_z, notation.digits))}, ln {name} = {log}"
 
     def table(self, columns: Sequence[tuple[str, Factor]], notation: Notation) -> Listing:
         """Factors over the same variables, side by side."""

@@ -19,12 +19,16 @@ def kind_name(kind: Kind) -> str:
 def model_summary(document: Document) -> str:
     model = document.model
     variables, edges = len(model.variables), len(model.edges)
+    joins = ngettext("{count:,} edge", "{count:,} edges", edges).format(count=edges)
+    if model.kind is Kind.FORNEY_GRAPH:
+        nodes = len(model.factors)
+        joins = ngettext("{count:,} node", "{count:,} nodes", nodes).format(count=nodes)
     counts = _("{kind}: {variables}, {edges}.").format(
         kind=kind_name(model.kind),
         variables=ngettext("{count:,} variable", "{count:,} variables", variables).format(
             count=variables
         ),
-        edges=ngettext("{count:,} edge", "{count:,} edges", edges).format(count=edges),
+        edges=joins,
     )
     return f"{counts} {document.description}".strip()
 
@@ -35,6 +39,8 @@ def edit_hint(model: Model, selection: Selection) -> str:
             "Boxes are factors, and edges are variables. Double-click to add a node; right-click "
             "an edge's name to observe it."
         )
+    if model.kind is Kind.FORNEY_GRAPH and len(selection.nodes) > 1:
+        return _("Draw a box round these nodes with Ctrl+G, and close it into one factor.")
     if not model.variables and not selection.size:
         return _("Double-click the canvas to add the first variable.")
     if any(id in model.factor_by_id and not model.factor_by_id[id].ids for id in selection.nodes):

@@ -204,7 +204,9 @@ class Worksheet:
     def results(self) -> list[tuple[str, Factor]]:
         """Named columns that lead to the step's result, which is the last."""
         step = self.step
-        if not self.summarises:
+        if step.action is Action.NORMALISE and len(step.terms) == 1:
+            name = _("unnormalised")
+        elif not self.summarises:
             name = _("total") if self.in_logs else _("product")
         elif step.arithmetic.maximises:
             name = _("min") if step.arithmetic is Arithmetic.MIN_SUM else _("max")
@@ -245,7 +247,15 @@ class Worksheet:
         if table.kind.logs.max() == -math.inf:
             return "–"
         ties = [enumeration.states_at(table, tie) for tie in enumeration.best_rows(table)[:4]]
-        texts = [",".join(pretty(v.states[tie[v.id]]) for v in self.summed) for tie in ties]
+        # The heading is enough to name a single variable.
+        names = [f"{self.names.of(v)}=" if len(self.summed) > 1 else "" for v in self.summed]
+        texts = [
+            ", ".join(
+                name + pretty(v.states[tie[v.id]])
+                for name, v in zip(names, self.summed, strict=True)
+            )
+            for tie in ties
+        ]
         return _(" or ").join(texts if len(texts) < 4 else [*texts[:3], "…"])
 
     def result_cell(self, row: int, column: int) -> str:

@@ -39,13 +39,18 @@ class Answers(QObject):
         self.prior: Beliefs | None = None
         self.seen: Beliefs | None = None
         """The marginals had the interventions been observations."""
-        self.error: Error | None = None
+        self._error: Error | None = None
         session.changed.connect(self._follow)
         session.opened.connect(self._start_afresh)
 
     @property
     def stale(self) -> bool:
         return self._job.busy
+
+    @property
+    def error(self) -> Error | None:
+        """Never an earlier document's, whose nodes may be gone."""
+        return self._error if same_question(self.asked, self._session.document) else None
 
     def _follow(self, before: Document) -> None:
         if not same_question(before, self._session.document):
@@ -70,7 +75,7 @@ class Answers(QObject):
         def deliver(outcome: Beliefs | Error) -> None:
             self.asked = document
             self.beliefs = None if isinstance(outcome, Error) else outcome
-            self.error = outcome if isinstance(outcome, Error) else None
+            self._error = outcome if isinstance(outcome, Error) else None
             if self.beliefs is not None and self.prior is None:
                 self._find_prior(document, self.beliefs)
             if self.beliefs is not None and document.unforced:
@@ -88,7 +93,7 @@ class Answers(QObject):
             lambda watch: queries.marginals(document.model, document.findings, method, watch=watch),
             deliver,
         )
-        self.error = None
+        self._error = None
         self.changed.emit()
 
     def _take_seen(self, outcome: Beliefs | Error) -> None:

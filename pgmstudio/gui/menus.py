@@ -19,6 +19,7 @@ from pgmstudio.gui.node_menus import add_evidence_entries
 from pgmstudio.gui.top_bar import TOOLS, suits
 from pgmstudio.gui.views import VIEWS
 from pgmstudio.gui.widgets.basics import literal
+from pgmstudio.gui.widgets.player import Player
 from pgmstudio.i18n import _
 from pgmstudio.model.model import Kind
 
@@ -361,7 +362,8 @@ def _view(window: "Window") -> Submenu:
 
 
 def _activity(window: "Window") -> Submenu:
-    player = window.steps.player
+    def player() -> Player:
+        return window.steps.player if window.steps.active else window.independence.footer
 
     def activity(number: int, key: str) -> Entry:
         each = window.activities[key]
@@ -390,8 +392,14 @@ def _activity(window: "Window") -> Submenu:
             lambda: steps.switch.choice == key,
         )
 
-    def playing(id: str, title: str, run: Callable[[], object], *keys: Keys) -> Entry:
-        return Entry(id, title, run, keys, lambda: window.steps.active)
+    def playing(id: str, title: str, run: Callable[[Player], object], *keys: Keys) -> Entry:
+        return Entry(
+            id,
+            title,
+            lambda: run(player()),
+            keys,
+            lambda: window.steps.active or window.independence.rolls_the_ball,
+        )
 
     return Submenu(
         _("&Activity"),
@@ -400,11 +408,11 @@ def _activity(window: "Window") -> Submenu:
             SEPARATOR,
             Submenu(_("&Algorithm"), [method(key) for key in window.steps.methods]),
             Submenu(_("&Notation"), fill=window.steps.panel.notation.fill_menu),
-            playing("play", _("&Play or pause"), player.toggle, "Space"),
-            playing("forward", _("Step &forward"), partial(player.step, 1), "Right", "PgDown"),
-            playing("back", _("Step &back"), partial(player.step, -1), "Left", "PgUp"),
-            playing("start", _("To the s&tart"), partial(player.seek, 0), "Home"),
-            playing("end", _("To the &end"), player.finish, "End"),
+            playing("play", _("&Play or pause"), Player.toggle, "Space"),
+            playing("forward", _("Step &forward"), lambda shown: shown.step(1), "Right", "PgDown"),
+            playing("back", _("Step &back"), lambda shown: shown.step(-1), "Left", "PgUp"),
+            playing("start", _("To the s&tart"), lambda shown: shown.seek(0), "Home"),
+            playing("end", _("To the &end"), Player.finish, "End"),
             SEPARATOR,
             Entry(
                 "cancel", _("&Cancel the computation"), window.studio.status.cancel_work, ["Ctrl+."]

@@ -26,8 +26,8 @@ from pgmstudio.gui.widgets.basics import (
 from pgmstudio.i18n import _
 from pgmstudio.model.model import Kind
 
-_TILE = QSize(190, 118)
-_COLUMNS = 4
+_TILE = QSize(160, 118)
+_COLUMNS = 5
 _RECENT_SHOWN = 6
 
 

@@ -125,6 +125,8 @@ class Window(QMainWindow):
         self.studio.canvas.fit(animate=False)
 
     def show_activity(self, key: str | None) -> None:
+        if key is None or not self.activities[key].active:
+            self.studio.canvas.notify("")
         self.studio.session.finishing_input.emit()
         for name, activity in self.activities.items():
             if activity.active and name != key:

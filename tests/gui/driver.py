@@ -225,6 +225,10 @@ class Driver:
             label.text() for label in self.window.findChildren(QLabel) if label.isVisible()
         )
 
+    def explained(self, section=0):
+        """A table of the Independence panel."""
+        return self.cells(self.window.independence.panel.sections.parts[section][2])
+
     @staticmethod
     def cells(grid):
         sheet = grid.sheet

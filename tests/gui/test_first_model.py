@@ -26,7 +26,7 @@ def test_draw_burglary_query_it_step_save_and_reopen(open_window, tmp_path):
     assert user.canvas.marks.banner.text == "Burglary and Earthquake are d-separated"
     user.observe("Alarm", "true")
     assert user.canvas.marks.banner.text == "Burglary and Earthquake are d-connected"
-    assert "Burglary → Alarm ← Earthquake" in user.panel_text
+    assert user.explained()[0][0] == "Burglary → Alarm ← Earthquake"
     user.observe("Alarm", "true")
 
     user.press("Query")

@@ -104,7 +104,7 @@ def test_undirected_separation_and_what_x_can_influence(user):
     user.click(user.title("A"))
     user.click(user.title("C"), CTRL)
     user.observe("B", "0")
-    assert "A — D — C" in user.panel_text
+    assert ["A — D — C", "active"] in user.explained()
     assert set(user.canvas.marks.fills) == {user.item(name).key for name in "CD"}
     user.observe("D", "1")
     assert user.canvas.marks.banner.text == "A and C are separated" and not user.canvas.marks.fills

@@ -14,9 +14,10 @@ from pgmstudio.formats import native
 from tests.gui.driver import CTRL, NONE, SHIFT
 
 MOVES = int(os.environ.get("PGMSTUDIO_MOVES", 120))
+SEED = os.environ.get("PGMSTUDIO_SEED", "")
 KEYS = (
     "Ctrl+Z Ctrl+Z Ctrl+Y Del Ctrl+D Ctrl+C Ctrl+V Ctrl+R Ctrl+B Ctrl+L Ctrl+E Ctrl+] Ctrl+J "
-    "Ctrl+T "
+    "Ctrl+T Ctrl+G "
     "Ctrl+1 Ctrl+2 Ctrl+3 Ctrl+3 Right Right Right Left End Space Esc F2 Ctrl+0 Ctrl+Shift+F Ctrl+."
 )
 
@@ -42,28 +43,36 @@ def move(user, rng):
     elif roll < 0.68:
         buttons = user.window.centralWidget().findChildren(QAbstractButton)
         chosen = rng.choice(
-            [b for b in buttons if b.isVisible() and not getattr(b, "menu", bool)()]
+            [
+                b
+                for b in buttons
+                if b.isVisible()
+                and not getattr(b, "menu", bool)()
+                and b is not user.studio.views.make_model
+            ]
         )
         user.click(chosen.rect().center(), widget=chosen)
     else:
         user.keys(rng.choice(KEYS.split()))
 
 
-@pytest.mark.parametrize("name", ["student", "misconception", "max-sum-chain"])
+@pytest.mark.parametrize(
+    "name", ["student", "misconception", "max-sum-chain", "even-parity", "plates", "chain-graph"]
+)
 def test_nothing_raises_no_stale_number_shows_and_undo_restores_the_start(open_window, name):
     user = open_window(motion=True).example(name)
-    start, rng, settle = user.session.document, random.Random(name), user.settle
+    start, rng, settle = user.session.source, random.Random(name + SEED), user.settle
     for turn in range(MOVES):
         user.settle = settle if turn % 3 == 0 else lambda: QTest.qWait(1)
         move(user, rng)
-        document, marks = user.session.document, user.canvas.marks
+        source, document, marks = user.session.source, user.session.document, user.canvas.marks
         assert user.canvas.figure.document.model is document.model
         if not user.window.steps.active and marks.beliefs and not marks.stale:
             np.testing.assert_allclose(
-                marks.beliefs.flat, pgm.marginals(document, document.evidence).flat
+                marks.beliefs.flat, pgm.marginals(source, source.evidence).flat
             )
     user.session.finishing_input.emit()
     settle()
-    assert native.read(native.write(user.session.document).decode()) == user.session.document
+    assert native.read(native.write(user.session.source).decode()) == user.session.source
     user.session.history.setIndex(0)
-    assert user.session.document is start
+    assert user.session.source is start

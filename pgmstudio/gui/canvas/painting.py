@@ -7,19 +7,21 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
-from pgmstudio.explain.text import Tone
+from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.graphs.diagrams import Shape
 from pgmstudio.gui.canvas import messages
-from pgmstudio.gui.canvas.brush import Brush, advance, around
+from pgmstudio.gui.canvas.brush import Brush, advance, around, elided
 from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.items.edge import EdgeItem
 from pgmstudio.gui.canvas.items.node import NodeItem
+from pgmstudio.gui.canvas.items.variable import VariableItem
 from pgmstudio.gui.canvas.marks import Marks
 
 _TAG_REACH = 260
 _FEW_NODES = 120
 _LEGIBLE_ZOOM = 0.36
 _MOST_DETAILED_EDGES = 110
+_MOST_NAMED_NODES = 150
 
 
 def is_legible(figure: Figure, zoom: float) -> bool:
@@ -169,3 +171,25 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
         painter.setPen(QPen(theme.edge if colour == plain else QColor(colour), 0))
         painter.setBrush(QColor(colour))
         painter.drawRects(rects)
+    _paint_names(brush, figure.nodes_in(area), zoom)
+
+
+def _paint_names(brush: Brush, items: Sequence[NodeItem], zoom: float) -> None:
+    """At a size that does not shrink with the zoom, each where it covers no other."""
+    if len(items) > _MOST_NAMED_NODES:
+        return
+    painter, taken = brush.painter, list[QRectF]()
+    for item in items:
+        if isinstance(item, VariableItem) and item.key not in brush.marks.faded:
+            name = elided(pretty(item.variable.title), max(item.rect.width() * zoom, 56), 10)
+            width, centre = advance(name, 10) + 3, item.rect.center()
+            place = around(centre, width / zoom, 12 / zoom)
+            if not any(map(place.intersects, taken)):
+                taken.append(place)
+                painter.save()
+                painter.translate(centre)
+                painter.scale(1 / zoom, 1 / zoom)
+                label = around(QPointF(), width, 12)
+                painter.fillRect(label, brush.theme.surface)
+                brush.text(label, name, 10, brush.theme.ink)
+                painter.restore()

@@ -21,7 +21,11 @@ from pgmstudio.model.model import Model
 def for_stepping(document: Document) -> Document:
     """A large rule is stepped through as its small pieces."""
     model = traceable(document.model, maximises=False)
-    return document if model is document.model else replace(document, model=model)
+    if model is document.model:
+        return document
+    # Clusters that were drawn while the rule was small have no place for its hidden variables.
+    in_pieces = len(model.variables) > len(document.model.variables)
+    return replace(document, model=model, sketch=None if in_pieces else document.sketch)
 
 
 @functools.lru_cache(maxsize=2)

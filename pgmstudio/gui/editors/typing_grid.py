@@ -1,6 +1,6 @@
 """A grid that is typed in as a spreadsheet is."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -17,6 +17,10 @@ from pgmstudio.gui.widgets.grid import CellDelegate, Grid, Index, SheetModel
 _Hint = QAbstractItemDelegate.EndEditHint
 _Move = QAbstractItemView.CursorAction
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_SIDEWAYS: dict[int, QAbstractItemView.CursorAction] = {
+    Qt.Key.Key_Left: _Move.MoveLeft,
+    Qt.Key.Key_Right: _Move.MoveRight,
+}
 
 
 class _TextDelegate(CellDelegate):
@@ -25,13 +29,23 @@ class _TextDelegate(CellDelegate):
         field.setAlignment(Qt.AlignmentFlag.AlignCenter)
         return field
 
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.KeyPress
+            and isinstance(event, QKeyEvent)
+            and isinstance(self.grid, TypingGrid)
+            and self.grid.leave_by_arrow(event)
+        ):
+            return True
+        return super().eventFilter(editor, event)
+
 
 class TypingGrid(Grid):
     def __init__(
         self, name: str, preferences: Preferences, model: SheetModel, session: Session
     ) -> None:
         super().__init__(name, preferences, model)
-        self._refused = False
+        self._refused = self._began_by_typing = False
         self.setItemDelegate(_TextDelegate(self))
         triggers = QAbstractItemView.EditTrigger
         self.setEditTriggers(
@@ -50,6 +64,18 @@ class TypingGrid(Grid):
             self.commitData(field)
             self.closeEditor(field, _Hint.NoHint)
 
+    def leave_by_arrow(self, event: QKeyEvent) -> bool:
+        """Left and Right end an edit that typing began. After F2 they move the caret."""
+        if event.key() == Qt.Key.Key_F2:
+            self._began_by_typing = False
+        held = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        if held or not self._began_by_typing or event.key() not in _SIDEWAYS:
+            return False
+        self.finish_typing()
+        if not self._refused:
+            self._step(_SIDEWAYS[event.key()])
+        return True
+
     def commitData(self, editor: QWidget) -> None:
         self._refused = False
         super().commitData(editor)
@@ -57,6 +83,7 @@ class TypingGrid(Grid):
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
         """Enter moves down and Tab across, unless the text was refused."""
         super().closeEditor(editor, _Hint.NoHint)
+        self._began_by_typing = False
         moves = {
             _Hint.SubmitModelCache: _Move.MoveDown,
             _Hint.EditNextItem: _Move.MoveNext,
@@ -82,4 +109,8 @@ class TypingGrid(Grid):
             backwards = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             self._step(_Move.MoveUp if backwards else _Move.MoveDown)
         else:
+            editing = QAbstractItemView.State.EditingState
+            was_editing = self.state() == editing
             super().keyPressEvent(event)
+            if not was_editing and self.state() == editing:
+                self._began_by_typing = event.key() != Qt.Key.Key_F2

@@ -158,6 +158,8 @@ def operations(rows: int, inputs: int, results: int) -> int:
 class Trace(Sequence[TraceStep]):
     """A run whose steps are worked out when asked for. Position `p` is after `p` steps."""
 
+    query: tuple[int, ...] = ()
+
     def __init__(self, model: Model, evidence: Evidence, arithmetic: Arithmetic) -> None:
         self.model = model
         self.evidence = evidence
@@ -215,11 +217,15 @@ class Trace(Sequence[TraceStep]):
 
     @cached_property
     def enumeration_operations(self) -> int:
-        """What one number would cost by multiplying out every row that the evidence keeps."""
+        """What the query would cost by multiplying out every row that the evidence keeps."""
         observed = hard_states(self.evidence)
-        free = (v for id, v in self.model.variable_by_id.items() if id not in observed)
+        sizes = {
+            id: len(v.states) for id, v in self.model.variable_by_id.items() if id not in observed
+        }
         inputs = len(self.model.factors) + len(self.evidence) - len(observed)
-        return operations(math.prod(len(variable.states) for variable in free), inputs, 1)
+        return operations(
+            math.prod(sizes.values()), inputs, math.prod(sizes.get(id, 1) for id in self.query)
+        )
 
     def finish(self, watch: Watch = UNWATCHED) -> None:
         """Work ahead, so that no later step keeps its reader waiting. Any thread may do this."""

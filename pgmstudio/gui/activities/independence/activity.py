@@ -76,6 +76,10 @@ class IndependenceActivity(Activity):
         self.session.changed.connect(self._follow)
         self.session.opened.connect(self._start_afresh)
 
+    @property
+    def rolls_the_ball(self) -> bool:
+        return self.active and self.topic == "ball"
+
     def enter(self) -> None:
         chosen = [variable.id for variable in self.session.selection.variables(self.session.model)]
         if len(chosen) == 2:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
-from pgmstudio.explain.text import Tone, pretty
+from pgmstudio.explain.text import Tone, pretty, symbol
 from pgmstudio.graphs.diagrams import Node
 from pgmstudio.gui.canvas.brush import LEFT, Brush, advance, elided
 from pgmstudio.gui.canvas.items.node import NodeItem, Tag, caption
@@ -59,7 +59,7 @@ class ClusterItem(NodeItem):
             return [caption("; ".join(found), Tone.MUTED, 13, side="right")] if found else []
         return [
             caption(
-                ", ".join(pretty(v.states[chosen[v.id]]) for v in self._members),
+                ", ".join(f"{symbol(v)}={pretty(v.states[chosen[v.id]])}" for v in self._members),
                 Tone.CHOSEN,
                 bold=True,
                 side="right",
