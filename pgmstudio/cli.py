@@ -136,7 +136,8 @@ def render(model: str, evidence: Sequence[str], saved_evidence: bool, **choices:
     document = _model(model)
     findings, variables = _findings(document, evidence, saved_evidence), document.unrolled.variables
     by_id = {variables[name].id: finding for name, finding in findings.items()}
-    render_offscreen(replace(document, findings=by_id), Request(**choices))
+    title = document.title or files.plain_name(Path(model)).stem
+    render_offscreen(replace(document, title=title, findings=by_id), Request(**choices))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

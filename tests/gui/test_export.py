@@ -16,11 +16,18 @@ from pgmstudio.gui.export.picture import page_of, picture
 from pgmstudio.gui.export.tex import escaped
 from pgmstudio.gui.export.tikz import tikz
 from pgmstudio.model.errors import Cancelled
+from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import UNWATCHED, Watch
 from tests.gui.driver import CTRL
 
 NAMES = ["<b>x</b>", "$a_$", "50% & up", "=1+1", "吸烟"]
 SVG = "{http://www.w3.org/2000/svg}"
+
+
+@pytest.fixture(autouse=True)
+def no_progress_dialog(monkeypatch):
+    """On a slow computer it would be taken for a question."""
+    monkeypatch.setattr("pgmstudio.gui.export.commands._PATIENCE_MILLISECONDS", 10**8)
 
 
 @pytest.fixture
@@ -144,6 +151,15 @@ def test_a_missing_subject_is_explained_before_a_name_is_asked(odd, what, reason
     assert reason in export(odd, what, "OK")[0]
 
 
+def test_a_rule_too_large_for_a_table_is_not_exported_as_the_last_one_shown(user):
+    causes = [f"C{number}" for number in range(40)]
+    tables = [*((name, [0.5, 0.5]) for name in causes), ([*causes, "E"], pgm.noisy_or([0.5] * 40))]
+    user.show(pgm.bayesian_network(dict.fromkeys([*causes, "E"], 2), tables))
+    for name in ("C0", "E"):
+        user.session.select(Selection((user.model.variables[name].id,)))
+    assert "too large" in export(user, "table", "OK")[0]
+
+
 def test_an_unwritable_file_is_reported(odd, tmp_path):
     (tmp_path / "a.1.svg").mkdir()
     assert "Cannot write" in export(odd, "picture", tmp_path / "a.1", "Replace", "OK")[-1]
@@ -167,21 +183,23 @@ def test_each_slide_is_what_the_window_shows_at_that_step(user, algorithm):
         assert steps.panel.explanation.title.text() in slide.words
 
 
-def test_a_run_as_slides_gif_and_web_page(odd, tmp_path, monkeypatch):
-    monkeypatch.setattr("pgmstudio.gui.export.commands._PATIENCE_MILLISECONDS", 10**8)
+def test_a_run_as_slides_gif_and_web_page(odd, tmp_path):
     count = len(step_through(odd, "elimination").narrator) + 1
     document = exported(odd, "run", tmp_path / "a.pdf").read_bytes()
     assert len(re.findall(rb"/Type /Page\b", document)) == count
     with Image.open(exported(odd, "run", tmp_path / "a.gif")) as animation:
         assert animation.n_frames == count
     page = exported(odd, "run", tmp_path / "a.html").read_text("utf-8")
-    assert page.count("<section>") == page.count("<svg") == count
+    assert page.count("<section") == count
+    shapes = ElementTree.fromstring(re.search("<template>(.*)</template>", page, re.DOTALL)[1])
+    opening = map(int, re.search('data-shapes="(.*?)"', page)[1].split(","))
+    shown = [text.text for text in devices.svg_tree(page_of(odd.canvas)).iter("text")]
+    assert [text.text for number in opening for text in shapes[number].iter("text")] == shown
     assert "eliminate &lt;b&gt;x&lt;/b&gt;" in page and "<b>" not in page
     assert not re.search(r"\b(src|href)=", page)
 
 
 def test_a_long_run_is_exported_from_the_player_on(odd, tmp_path, monkeypatch):
-    monkeypatch.setattr("pgmstudio.gui.export.commands._PATIENCE_MILLISECONDS", 10**8)
     monkeypatch.setattr(recording, "MOST_STEPS", 2)
     step_through(odd, "belief-propagation").player.seek(3)
     assert "steps 3 to 5" in export(odd, "run", "Export", tmp_path / "a.html")[0]

@@ -4,6 +4,7 @@ import html
 import io
 from collections.abc import Iterator
 from string import Template
+from xml.etree.ElementTree import tostring
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPainter, QTextDocument
@@ -88,17 +89,23 @@ def as_gif(run: Run, watch: Watch) -> bytes:
     return file.getvalue()
 
 
-def _web_picture(picture: Page) -> str:
-    """A figure too large to read is drawn in outline, as on a slide, to keep the page small."""
+def _web_picture(picture: Page, shapes: dict[str, int]) -> str:
+    """Steps share most of their shapes, so a picture only lists its numbers among `shapes`."""
     zoom = _zoom_to_fit(picture.size, _PICTURE, 1)
-    return devices.svg(
-        Page(picture.size, lambda painter, _z: picture.paint(painter, zoom))
-    ).decode()
+    root = devices.svg_tree(
+        Page(picture.size, lambda painter, _usual: picture.paint(painter, zoom))
+    )
+    texts = (tostring(shape, "unicode").strip() for shape in root[0])
+    numbers = [shapes.setdefault(text, len(shapes)) for text in texts]
+    del root[0][:]
+    root[0].set("data-shapes", ",".join(map(str, numbers)))
+    return tostring(root, "unicode")
 
 
 def as_html(run: Run, watch: Watch) -> bytes:
-    sections = (
-        f"<section><figure>{_web_picture(slide.picture)}</figure>"
+    shapes: dict[str, int] = {}
+    sections = "\n".join(
+        f"<section hidden><figure>{_web_picture(slide.picture, shapes)}</figure>"
         f'<div><p class="place">{html.escape(slide.place)}</p>{slide.words}</div></section>'
         for slide in _watched(run, watch)
     )
@@ -115,6 +122,7 @@ def as_html(run: Run, watch: Watch) -> bytes:
         {name: html.escape(text) for name, text in texts.items()},
         **{name: getattr(run.theme, name).name() for name in colours},
         style=words_style(run.theme),
-        sections="\n".join(sections),
+        sections=sections,
+        shapes="".join(shapes),
     )
     return page.encode()

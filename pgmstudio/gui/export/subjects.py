@@ -74,8 +74,10 @@ def _beliefs(window: "Window") -> Beliefs:
 def _table(window: "Window", _watch: Watch) -> Records:
     inspector = window.query.inspector
     table = inspector.editor.table
-    if not inspector.has_table() or table.factor is None:
+    if not inspector.has_table():
         raise Error(_("Select one node that has a table."))
+    if table.factor is None:
+        raise Error(_("This node's rule is too large or unfinished to write as a table."))
     return tables.of_table(table.factor, table.reading)
 
 

@@ -12,8 +12,8 @@ from pgmstudio.gui.export.tex import escaped, fragment
 _NUMBER = re.compile(r"-?[\d.]+(?:e[-+]?\d+)?")
 _CAPS = {"square": "rect"}
 _TYPE_SIZE = 10
-# TeX's font is not the window's, so text is centred, and narrowed if it would take more room.
-_FIT = r"\def\fit#1#2{\resizebox{\ifdim\width>#1pt #1pt\else\width\fi}{\height}{#2}}"
+# TeX's font is not the window's, so text is centred, and shrunk if it would take more room.
+_FIT = r"\def\fit#1#2{\sbox0{#2}\ifdim\wd0>#1pt\resizebox{#1pt}{!}{#2}\else#2\fi}"
 
 
 def _numbers(text: str) -> list[float]:
