@@ -44,6 +44,7 @@ class Checklist(QListWidget):
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.setFlow(QListWidget.Flow.LeftToRight)
         self.setWrapping(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -65,7 +66,10 @@ class Checklist(QListWidget):
             self._titles = list(titles.items())
             self.clear()
             for title in titles.values():
-                QListWidgetItem(title, self).setFlags(Qt.ItemFlag.ItemIsEnabled)
+                item = QListWidgetItem(title)
+                item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+                item.setCheckState(Qt.CheckState.Unchecked)
+                self.addItem(item)
         for row, key in enumerate(titles):
             self.item(row).setCheckState(
                 Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked
