@@ -111,3 +111,38 @@ def test_a_table_of_a_hundred_thousand_rows_is_edited_at_its_end(user):
     user.keys("Ctrl+End", "Left")
     user.type("0.25")
     assert user.table.table.factor.values[9, 9, 9, 9, 9].tolist() == [0.75, 0.25]
+
+
+def test_an_arrow_ends_typing_but_after_f2_moves_the_caret(grade):
+    grade.type("0.6", then="Right")
+    grade.type("0.3", then="Left")
+    assert rows(grade)[0] == pytest.approx([0.6, 0.3, 0.1])
+    grade.keys("F2", "End", "Left")
+    grade.type("0")
+    assert rows(grade)[0][0] == 0.06
+
+
+def test_columns_hold_still_while_a_table_is_typed_in(grade):
+    def widths():
+        return [grade.table.columnWidth(column) for column in range(6)]
+
+    before = widths()
+    for text in ("0.125", "0.3", "0.7"):
+        grade.type(text, then="Tab")
+        assert widths() == before
+
+
+def test_a_pasted_copy_covers_nothing(user):
+    user.example("student").keys("Ctrl+A", "Ctrl+C", "Ctrl+V", "Ctrl+V")
+    figure = user.canvas.figure
+    assert len(figure.items) == 15
+    assert all(figure.nodes_in(item.rect) == [item] for item in figure.items)
+
+
+def test_very_large_type_still_shows_the_whole_of_a_small_table(grade):
+    grade.studio.preferences.choose(type_size=20)
+    for _turn in range(3):
+        grade.settle()
+    last = grade.table.visualRect(grade.table.table.index(3, 2))
+    assert grade.table.viewport().rect().contains(last.adjusted(0, 0, 0, -1))
+    grade.studio.preferences.choose(type_size=14)

@@ -1,11 +1,16 @@
 """Copying, pasting and duplicating parts of a model."""
 
-from PySide6.QtCore import QMimeData, QPointF
+import itertools
+
+from PySide6.QtCore import QMimeData, QPointF, QRectF
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio.formats import native
+from pgmstudio.graphs.geometry import card_size
 from pgmstudio.graphs.layout import placed
+from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.commands import Commands
+from pgmstudio.gui.canvas.items.note import NOTE_WIDTH
 from pgmstudio.i18n import _
 from pgmstudio.model import selection
 from pgmstudio.model.document import Document
@@ -13,6 +18,8 @@ from pgmstudio.model.errors import Error
 from pgmstudio.model.selection import Selection
 
 _MIME_TYPE = "application/x-pgmstudio+json"
+_SMALL_NODE = (60, 60)
+_GAP = 30
 
 
 def _selected_part(commands: Commands) -> Document:
@@ -51,20 +58,7 @@ def duplicate(commands: Commands) -> None:
 
 
 def _insert(commands: Commands, text: str, part: Document) -> None:
-    """The copy goes a little below and right of the original, or into view if that is not."""
-    session, canvas = commands.session, commands.canvas
-    points = [*part.positions.values(), *(note.position for note in part.notes.values())]
-    x, y = points[0] if points else (0.0, 0.0)
-    offset = (0.0, 0.0)
-    if not canvas.visible_area().contains(QPointF(x, y) / canvas.figure.scale):
-        spot = commands.drawing.stored(commands.drawing.free_spot())
-        offset = (spot[0] - x, spot[1] - y)
-    taken = {
-        *session.document.positions.values(),
-        *(n.position for n in session.document.notes.values()),
-    }
-    while (x + offset[0], y + offset[1]) in taken:
-        offset = (offset[0] + 40, offset[1] + 40)
+    session, offset = commands.session, _clear_offset(commands, part)
     added = Selection()
 
     def edit(document: Document) -> Document:
@@ -74,3 +68,30 @@ def _insert(commands: Commands, text: str, part: Document) -> None:
 
     if session.edit(text, edit):
         session.select(added)
+        commands.canvas.fit_if_cut_off()
+
+
+def _clear_offset(commands: Commands, part: Document) -> tuple[float, float]:
+    """The copy goes into view, and by whole steps of its own size to where nothing stands."""
+    canvas, area = commands.canvas, QRectF()
+    scale = canvas.figure.scale
+    for id, point in part.positions.items():
+        variable = part.model.variable_by_id.get(id)
+        size = card_size(variable) if variable and not canvas.circles else _SMALL_NODE
+        area |= around(QPointF(*point) / scale, *size)
+    for note in part.notes.values():
+        area |= around(QPointF(*note.position) / scale, NOTE_WIDTH, _SMALL_NODE[1])
+    if area.isNull():
+        return 0.0, 0.0
+    start = QPointF()
+    if not canvas.visible_area().intersects(area):
+        start = commands.drawing.free_spot() - area.center()
+    across, down = area.width() + _GAP, area.height() + _GAP
+    shifts = (
+        start + QPointF(x * far * across, y * far * down)
+        for far in itertools.count()
+        for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1))
+    )
+    return commands.drawing.stored(
+        next(shift for shift in shifts if not canvas.figure.nodes_in(area.translated(shift)))
+    )

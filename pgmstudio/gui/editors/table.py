@@ -60,7 +60,7 @@ class TableEditor(QWidget):
             if isinstance(factor.kind, Table) and not factor.conditional
             else Reading.VALUE
         )
-        self.view.show_sheet(self.table.sheet_of(factor))
+        self.view.show_sheet(self.table.sheet_of(factor), steady=not another)
         self.readings.setVisible(not factor.conditional and self.table.is_editable)
         for each in self.buttons.values():
             each.setVisible(self.table.is_editable)

@@ -1,5 +1,7 @@
 """The table editor's grid: spreadsheet keys, the clipboard, and bars that can be dragged."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import (
@@ -7,6 +9,7 @@ from PySide6.QtWidgets import (
     QApplication,
 )
 
+from pgmstudio.explain.text import pretty
 from pgmstudio.formats.blocks import copy_block, paste_block
 from pgmstudio.gui.editors.table_model import TableModel
 from pgmstudio.gui.editors.typing_grid import TypingGrid
@@ -35,6 +38,17 @@ class TableView(TypingGrid):
         """A click that extends the selection chooses nothing."""
         if all(len(span) == 1 for span in self.selected_block()):
             self.table.choose_outcome(index)
+
+    def expected_texts(self, column: int) -> Sequence[str]:
+        """Every state of a parent, and what typing commonly brings, so that columns hold still."""
+        table = self.table
+        if table.factor is None:
+            return ()
+        if column < table.first_value:
+            return [pretty(state) for state in table.factor.row_variables[column].states]
+        if not table.is_editable:
+            return ()
+        return ["0.0000"] if table.is_value(column) else ["0.00 ≠ 1"]
 
     def go_to(self, row: int, value_column: int = 0) -> None:
         self.setCurrentIndex(self.table.index(row, self.table.first_value + value_column))
@@ -157,4 +171,4 @@ class TableView(TypingGrid):
         self._gripped = None
         if self.table.holds_bar_scale and self.table.factor:
             self.table.holds_bar_scale = False
-            self.show_sheet(self.table.sheet_of(self.table.factor))
+            self.show_sheet(self.table.sheet_of(self.table.factor), steady=True)

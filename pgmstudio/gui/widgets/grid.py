@@ -32,6 +32,8 @@ from pgmstudio.gui.widgets.basics import tooltip
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
 _MEASURED_CELLS = 72
+# The part of a column's padding that text may take without being cut.
+_SLACK = 5
 _MOST_COPIED_ROWS = 200_000
 
 
@@ -149,7 +151,7 @@ class Grid(QTableView):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
-        preferences.changed.connect(self._measure)
+        preferences.changed.connect(self._restyle)
 
     @property
     def sheet(self) -> Sheet:
@@ -159,10 +161,16 @@ class Grid(QTableView):
     def row_height(self) -> int:
         return self.preferences.choices.type_size + 12
 
-    def show_sheet(self, sheet: Sheet) -> None:
+    def show_sheet(self, sheet: Sheet, steady: bool = False) -> None:
+        """With `steady`, columns under the same headings stay put as long as their cells fit."""
+        held = self._wanted_widths if steady and sheet.headings == self.sheet.headings else []
         self._wanted_widths = []
         self._model.show_sheet(sheet)
-        self._measure()
+        self._measure(held)
+
+    def expected_texts(self, column: int) -> Sequence[str]:
+        """Texts to leave room for, besides those of the rows that are sampled."""
+        return ()
 
     def keep_in_view(self, row: int) -> None:
         """Once the layout has settled, since that decides how many rows show."""
@@ -200,13 +208,17 @@ class Grid(QTableView):
             inner, across | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text
         )
 
-    def _measure(self) -> None:
+    def _restyle(self) -> None:
+        self._measure()
+
+    def _measure(self, held: Sequence[int] = ()) -> None:
         sheet, metrics = self.sheet, [QFontMetrics(self._cell_font(bold)) for bold in (False, True)]
         sampled = min(sheet.rows, max(1, _MEASURED_CELLS // max(1, len(sheet.headings))))
         rows = [index * (sheet.rows - 1) // max(1, sampled - 1) for index in range(sampled)]
 
         def width(column: int) -> int:
             cells = [sheet.cell(row, column) for row in rows if column < _MEASURED_CELLS]
+            cells += map(Cell, self.expected_texts(column))
             body = max(
                 (metrics[cell.bold].horizontalAdvance(cell.text) for cell in cells), default=50
             )
@@ -218,6 +230,11 @@ class Grid(QTableView):
             )
 
         self._wanted_widths = [width(column) for column in range(len(sheet.headings))]
+        if held and all(
+            wanted - _SLACK <= self.columnWidth(column)
+            for column, wanted in enumerate(self._wanted_widths)
+        ):
+            self._wanted_widths = list(held)
         self.verticalHeader().setDefaultSectionSize(self.row_height)
         self._share_width()
         self.updateGeometry()
