@@ -12,6 +12,8 @@ from pgmstudio.gui.canvas.items.variable import VariableItem
 from pgmstudio.model.variable import Variable
 
 _MOST_SMALL_ROWS = 5
+_SIZE = 14
+_ROW = 17
 
 
 class CircleItem(VariableItem):
@@ -48,9 +50,9 @@ class CircleItem(VariableItem):
             brush.marks.bars_by_circles or (self.always_has_bars and brush.marks.beliefs)
         ) and not observed:
             rows = min(len(variable.states), _MOST_SMALL_ROWS)
-            width = self._names_width() + 44 + advance(brush.probability(0.9999999999), 12)
+            width = self._names_width() + 44 + advance(brush.probability(0.9999999999), _SIZE)
             width += self._exact_width(brush)
-            tags.append(Tag("belief", width, 15 * rows + 4, self._paint_belief))
+            tags.append(Tag("belief", width, _ROW * rows + 4, self._paint_belief))
         if finding:
             text = finding.describe(replace(variable, name=self._text))
             tags.append(caption(text, Tone.MUTED))
@@ -58,12 +60,14 @@ class CircleItem(VariableItem):
 
     def _names_width(self) -> float:
         return (
-            min(max(advance(pretty(state), 12) for state in self.variable.states[:MOST_ROWS]), 60)
+            min(
+                max(advance(pretty(state), _SIZE) for state in self.variable.states[:MOST_ROWS]), 70
+            )
             + 5
         )
 
     def _exact_width(self, brush: Brush) -> float:
-        return advance(brush.probability(0.9999999999), 12) + 2 if brush.marks.exact else 0
+        return advance(brush.probability(0.9999999999), _SIZE) + 2 if brush.marks.exact else 0
 
     def _paint_belief(self, brush: Brush, rect: QRectF) -> None:
         beliefs, bars = self.numbers(brush.marks.beliefs), self.numbers(brush.bars)
@@ -75,16 +79,16 @@ class CircleItem(VariableItem):
             :_MOST_SMALL_ROWS
         ]
         for row, state in enumerate(sorted(likeliest)):
-            line = QRectF(rect.x(), rect.y() + 2 + 15 * row, rect.width(), 15)
+            line = QRectF(rect.x(), rect.y() + 2 + _ROW * row, rect.width(), _ROW)
             brush.text(
                 line,
-                elided(pretty(self.variable.states[state]), names - 4, 12),
-                12,
+                elided(pretty(self.variable.states[state]), names - 4, _SIZE),
+                _SIZE,
                 brush.theme.muted,
                 LEFT,
             )
             brush.bar(
-                QRectF(line.x() + names, line.y() + 3, 42, 9),
+                QRectF(line.x() + names, line.y() + 4, 42, 9),
                 bars[state],
                 self.bar_colour(brush),
                 brush.theme.line,
@@ -92,13 +96,13 @@ class CircleItem(VariableItem):
             brush.text(
                 line.adjusted(0, 0, -self._exact_width(brush), 0),
                 texts[state],
-                12,
+                _SIZE,
                 brush.theme.ink,
                 RIGHT,
             )
             if exact:
                 colour = brush.theme.tones[Tone.THIRD]
                 brush.painter.fillRect(
-                    QRectF(line.x() + names + 42 * exact[state] - 1, line.y() + 1, 2, 13), colour
+                    QRectF(line.x() + names + 42 * exact[state] - 1, line.y() + 2, 2, 13), colour
                 )
-                brush.text(line, brush.probability.each(exact)[state], 12, colour, RIGHT)
+                brush.text(line, brush.probability.each(exact)[state], _SIZE, colour, RIGHT)

@@ -31,7 +31,9 @@ class FactorItem(NodeItem):
         brush.box(self.rect, self.fill(brush), radius=4)
 
     def tags(self, brush: Brush) -> list[Tag]:
-        text = pretty(self.factor.name) or factor_symbol(self.factor).replace(" ", "")
+        text = pretty(self.factor.name) or factor_symbol(self.factor).replace(", ", ",").replace(
+            " | ", "|"
+        )
         return [caption(text, Tone.PLAIN, 16, side="above")]
 
     def describe(self, brush: Brush, point: QPointF) -> str:
