@@ -5,6 +5,9 @@ from PySide6.QtCore import QPoint
 
 import pgmstudio as pgm
 from pgmstudio.explain.text import Tone
+from pgmstudio.model.factor import Factor
+from pgmstudio.model.rules import Parity
+from pgmstudio.model.selection import Selection
 from tests.gui.driver import CTRL
 
 
@@ -287,3 +290,93 @@ def test_the_k_best_and_the_three_meanings_of_most_likely(user):
         ["A", "0", "1", "1"],
         ["B", "1", "0", "1"],
     ]
+
+
+def large_noisy_or():
+    names = [f"C{number}" for number in range(40)]
+    tables = [(name, [0.9, 0.1]) for name in names] + [([*names, "E"], pgm.noisy_or([0.5] * 40))]
+    return pgm.bayesian_network(dict.fromkeys([*names, "E"], 2), tables)
+
+
+def large_parity():
+    names = [f"X{number}" for number in range(20)]
+    document = pgm.factor_graph(dict.fromkeys(names, 2), [(["X0"], [1, 3])])
+    model = document.model
+    check = Factor(model.next_id, tuple(model.variables.values()), Parity((2,) * 20))
+    return document.with_model(model.changed(factors=[*model.factors, check]))
+
+
+@pytest.mark.parametrize("make", [large_noisy_or, large_parity])
+def test_every_method_runs_or_refuses_a_rule_in_pieces(user, make):
+    user.show(make()).press("Step through")
+    steps = user.window.steps
+    for key in (
+        "belief-propagation",
+        "elimination",
+        "junction-tree",
+        "enumeration",
+        "cluster-graph",
+    ):
+        steps.switch.choose(key)
+        user.settle()
+        assert steps.narrator is not None or (
+            key == "enumeration" and steps.panel.obstacle.isVisible()
+        )
+        user.keys("Right", "End")
+        for node in list(user.canvas.figure.nodes)[-1:]:
+            user.session.select(Selection((node,)))
+            user.settle()
+    nodes, edges = user.canvas.figure.nodes, user.canvas.figure.edges
+    user.session.select(Selection((), (list(edges)[-1],)))
+    steps.method.drawing.rename(list(nodes.values())[-1])
+    user.keys("Return")
+    steps.panel.tabs.choose("setup")
+    user.press("Bethe of these")
+    assert "can be run, but not edited" in user.notice and not user.session.modified
+    user.press("Elimination")
+    assert not user.notice
+
+
+def test_both_operation_counts_are_for_the_same_query(user):
+    start(user, "student", "Elimination")
+    assert "238 by enumeration" in user.studio.status.text
+    user.press("Enumeration")
+    user.keys("End")
+    assert "238 so far, 238 in all" in user.studio.status.text and "ln Z = 0" in user.panel_text
+    assert user.window.steps.panel.explanation.results.sheet.headings[1].text == "unnormalised"
+    user.canvas.notify("No.")
+    user.press("Query")
+    assert not user.notice
+
+
+def test_an_empty_cluster_graph_asks_for_a_cluster(user):
+    start(user, "student", "Cluster graph")
+    user.press("Clear")
+    assert "add a cluster" in user.canvas.empty_hint()
+
+
+def test_lit_rows_are_in_view_and_phases_are_named_in_full(user):
+    steps = start(user, "misconception", "Clique tree")
+    assert "Moralise" not in user.panel_text
+    assert len(steps.player.timeline.names()) == len(steps.narrator.phases())
+    user.press("Division")
+    user.press("Skip to the calibration")
+    user.keys("Right", "Right")
+    rows = steps.panel.explanation.rows
+    lit = next(row for row in range(rows.sheet.rows) if rows.sheet.cell(row, 0).wash)
+    assert rows.viewport().rect().contains(rows.visualRect(rows.model().index(lit, 0)))
+
+
+def test_very_large_type_in_a_small_window_keeps_every_control(user):
+    steps = start(user, "student")
+    user.studio.preferences.choose(type_size=20)
+    user.window.resize(1000, 650)
+    user.settle()
+    user.settle()
+    assert steps.panel.width() < user.canvas.width() and steps.player.timeline.width() >= 100
+    assert user.canvas.rect().contains(steps.switch.geometry())
+    menu = steps.switch.drop_down.menu()
+    menu.popup(QPoint(0, 0))
+    user.choose(menu, "Enumeration")
+    assert steps.method is steps.methods["enumeration"]
+    user.studio.preferences.choose(type_size=14)

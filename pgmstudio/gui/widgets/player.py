@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame
 
 from pgmstudio.gui.preferences import Preferences
@@ -54,6 +54,11 @@ class Player(QFrame):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._restyle()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The strip also leads to both ends, so their buttons give way to it."""
+        for name in ("page-first", "page-last"):
+            self.buttons[name].setVisible(self.width() >= 34 * self._preferences.choices.type_size)
 
     def _restyle(self) -> None:
         if not self.isVisible():

@@ -1,11 +1,12 @@
 """A row of buttons of which one is chosen."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Generic, TypeVar
 
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
 
-from pgmstudio.gui.widgets.basics import row, tool_button
+from pgmstudio.gui.widgets.basics import add_choice, row, tool_button
 
 _Key = TypeVar("_Key")
 
@@ -31,7 +32,7 @@ class Segments(QFrame, Generic[_Key]):
             each.setCheckable(True)
             each.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Preferred)
             each.clicked.connect(lambda _checked, key=key: self.choose(key))
-        layout = row(*self.buttons.values(), spacing=1)
+        self._row = layout = row(*self.buttons.values(), spacing=1)
         layout.setContentsMargins(1, 1, 1, 1)
         self.setLayout(layout)
         self.show_choice(next(iter(titles)))
@@ -44,3 +45,39 @@ class Segments(QFrame, Generic[_Key]):
     def choose(self, key: _Key) -> None:
         self.show_choice(key)
         self._on_choice(key)
+
+
+class FoldingSegments(Segments[_Key]):
+    """Where the row has no room, it is a drop-down."""
+
+    def __init__(
+        self, name: str, titles: Mapping[_Key, str], on_choice: Callable[[_Key], object]
+    ) -> None:
+        self._titles, self.drop_down = titles, tool_button(name)
+        super().__init__(name, titles, on_choice)
+        self.drop_down.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Preferred)
+        self.drop_down.setPopupMode(self.drop_down.ToolButtonPopupMode.InstantPopup)
+        self.drop_down.setMenu(QMenu(self.drop_down))
+        self.drop_down.menu().aboutToShow.connect(self._refill)
+        self._row.addWidget(self.drop_down)
+        self.drop_down.hide()
+
+    @property
+    def full_width(self) -> int:
+        return sum(each.sizeHint().width() + 1 for each in self.buttons.values()) + 3
+
+    def fit_into(self, width: int) -> None:
+        folded = self.full_width > width
+        for each in self.buttons.values():
+            each.setHidden(folded)
+        self.drop_down.setVisible(folded)
+
+    def show_choice(self, key: _Key) -> None:
+        super().show_choice(key)
+        self.drop_down.setText(f"{self._titles[key]} ▾")
+
+    def _refill(self) -> None:
+        menu = self.drop_down.menu()
+        menu.clear()
+        for key, title in self._titles.items():
+            add_choice(menu, title, key == self.choice, partial(self.choose, key))

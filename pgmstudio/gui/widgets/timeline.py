@@ -13,6 +13,7 @@ from pgmstudio.i18n import _
 
 _NARROWEST_BLOCK = 6
 _FEW_PHASES = 9
+_NAME_GAP = 10
 
 
 class Timeline(QAbstractSlider):
@@ -29,51 +30,80 @@ class Timeline(QAbstractSlider):
     def sizeHint(self) -> QSize:
         return QSize(160, self._preferences.choices.type_size + 28)
 
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, self.sizeHint().height())
+
     def show_phases(self, phases: Sequence[tuple[str, range]]) -> None:
         self._phases = phases
         self.update()
 
+    def _stretches(self) -> list[tuple[range, float, float]]:
+        """Steps, where they begin and their pitch. A short phase is widened to hold its name."""
+        size, count = self._preferences.choices.type_size - 1, self.maximum()
+        phases = [(name, steps) for name, steps in self._phases[: _FEW_PHASES + 1] if steps]
+        least = [advance(name, size) + _NAME_GAP for name, _steps in phases]
+        if not 0 < len(self._phases) <= _FEW_PHASES or sum(least) > self.width():
+            return [(range(count), 0, self.width() / max(count, 1))]
+        pitch = self.width() / max(count, 1)
+        pairs = [(width, len(steps)) for width, (_name, steps) in zip(least, phases, strict=True)]
+        for _pass in pairs:
+            widened = sum(width for width, steps in pairs if width > steps * pitch)
+            others = sum(steps for width, steps in pairs if width <= steps * pitch)
+            pitch = (self.width() - widened) / others if others else 0
+        stretches, left = [], 0.0
+        for width, (_name, steps) in zip(least, phases, strict=True):
+            stretches.append((steps, left, max(pitch, width / len(steps))))
+            left += len(steps) * stretches[-1][2]
+        return stretches
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.setValue(
-            min(int(event.position().x() / self.width() * self.maximum() + 1), self.maximum())
-            if event.position().x() > 0
-            else 0
-        )
+        x, position = event.position().x(), 0
+        for steps, left, pitch in self._stretches():
+            if x > left:
+                position = min(steps.start + int((x - left) / pitch) + 1, steps.stop)
+        self.setValue(position)
 
     mouseMoveEvent = mousePressEvent
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        count, done, theme = self.maximum(), self.value(), self._preferences.theme
-        if not count:
+        done, theme = self.value(), self._preferences.theme
+        if not self.maximum():
             return
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            brush, pitch, top = Brush(painter, theme), self.width() / count, self.height() - 17
-            if pitch >= _NARROWEST_BLOCK:
-                for step in range(count):
-                    colour = theme.edge if step < done else theme.line
-                    brush.box(
-                        QRectF(step * pitch, top, pitch - min(4, pitch / 4), 12), colour, radius=3
-                    )
-            else:
-                brush.bar(QRectF(0, top, self.width(), 12), done / count, theme.edge, theme.line)
+            brush, top, stretches = Brush(painter, theme), self.height() - 17, self._stretches()
+            for steps, left, pitch in stretches:
+                if pitch >= _NARROWEST_BLOCK:
+                    for index, step in enumerate(steps):
+                        block = QRectF(left + index * pitch, top, pitch - min(4, pitch / 4), 12)
+                        brush.box(block, theme.edge if step < done else theme.line, radius=3)
+                else:
+                    share = min(max((done - steps.start) / len(steps), 0), 1)
+                    track = QRectF(left, top, len(steps) * pitch - 2, 12)
+                    brush.bar(track, share, theme.edge, theme.line)
             if done:
+                left, pitch = _place(stretches, done - 1)
                 width = max(pitch - min(4, pitch / 4), 5)
-                left = min((done - 1) * pitch, self.width() - width)
+                left = min(left, self.width() - width)
                 brush.box(QRectF(left, top - 2, width, 16), theme.tones[Tone.RESULT], radius=3)
-            self._paint_names(brush, pitch, top)
+            for name, left in self.names():
+                room = QRectF(left, 0, self.width() - left, top - 3)
+                brush.text(room, name, self._preferences.choices.type_size - 1, theme.muted, LEFT)
 
-    def _paint_names(self, brush: Brush, pitch: float, bottom: float) -> None:
-        """A few phases each get what room they have; of many rounds, only some are named."""
-        size, free_from = self._preferences.choices.type_size - 1, 0.0
-        few, metrics = len(self._phases) <= _FEW_PHASES, self.fontMetrics()
+    def names(self) -> list[tuple[str, float]]:
+        """The phases that have room for their whole name, and where each begins."""
+        size, stretches = self._preferences.choices.type_size - 1, self._stretches()
+        gap = _NAME_GAP - 1 if len(self._phases) <= _FEW_PHASES else 24
+        named, free_from = [], 0.0
         for name, steps in self._phases:
-            left = steps.start * pitch
-            if left < free_from:
-                continue
-            room = len(steps) * pitch - 3 if few else advance(name, size) + 2
-            if few and advance(name, size) > room:
-                name = metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(room))
-            if left + room <= self.width():
-                brush.text(QRectF(left, 0, room, bottom - 3), name, size, brush.theme.muted, LEFT)
-            free_from = 0 if few else left + room + 22
+            left = _place(stretches, steps.start)[0]
+            if steps and left >= free_from and left + advance(name, size) <= self.width():
+                named.append((name, left))
+                free_from = left + advance(name, size) + gap
+        return named
+
+
+def _place(stretches: Sequence[tuple[range, float, float]], step: int) -> tuple[float, float]:
+    """The left edge and the pitch of a step's block."""
+    steps, left, pitch = next((each for each in stretches if step in each[0]), stretches[-1])
+    return left + (step - steps.start) * pitch, pitch

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QEvent, QObject
+
 from pgmstudio.explain import reports
 from pgmstudio.explain.narrator import Narrator
 from pgmstudio.explain.worksheet import Rows
@@ -24,7 +26,7 @@ from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.player import Player
-from pgmstudio.gui.widgets.segments import Segments
+from pgmstudio.gui.widgets.segments import FoldingSegments
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.steps import Arithmetic, Origin, Term
 from pgmstudio.model.decomposition import require_no_hidden_sum, with_small_sums_tabulated
@@ -69,12 +71,13 @@ class StepsActivity(Activity):
         self.panel = StepsPanel(
             studio, [each.setup for each in self.methods.values()], self.refresh, self._show
         )
-        self.switch = Segments(
+        self.switch = FoldingSegments(
             _("Algorithm"), {key: each.title for key, each in self.methods.items()}, self._use
         )
         self.switch.setParent(studio.canvas)
         self.switch.move(12, 10)
         self.switch.hide()
+        studio.canvas.installEventFilter(self)
         for each in self.methods.values():
             each.changed.connect(self._rerun_at)
 
@@ -106,10 +109,21 @@ class StepsActivity(Activity):
         self.studio.views.pin(None)
 
     def _restyle(self) -> None:
+        self._fit_controls()
+        self._show()
+
+    def _fit_controls(self) -> None:
+        self.panel.updateGeometry()
+        self.panel.fit_choices()
+        self.switch.fit_into(self.studio.canvas.width() - 24)
         self.switch.adjustSize()
         if not self.switch.isHidden():
             self.studio.canvas.switch_width = self.switch.width()
-        self._show()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit_controls()
+        return False
 
     def begin(self, arithmetic: Arithmetic) -> None:
         """Make ready to show how the exact MAP is found."""
@@ -121,6 +135,9 @@ class StepsActivity(Activity):
         )
 
     def _use(self, key: str) -> None:
+        if self.active:
+            self.studio.canvas.notify("")
+            self._fit_controls()
         self.session.finishing_input.emit()
         self.method.drop_observed = self.panel.notation.notation.drop_observed
         self.method = self.methods[key]

@@ -1,6 +1,6 @@
 """One step in words, as a formula, and as arithmetic whose numbers lead to their sources."""
 
-from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtCore import QModelIndex, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.narrator import Explanation
@@ -69,6 +69,8 @@ class ExplanationView(QWidget):
                 scroll=False,
             )
             self.rows.scrollToTop()
+            # How many rows show is known only once the layout has settled.
+            QTimer.singleShot(0, self, self._scroll_to_lit)
 
     def light_states(self, states: dict[int, int]) -> None:
         """Light the result that has these states, and the rows behind it."""
@@ -89,8 +91,12 @@ class ExplanationView(QWidget):
             headings.append(Cell(_("best {names}").format(names=sheet.names.all(sheet.summed, 3))))
         self.results.horizontalHeader().setVisible(len(headings) > 2)
         self.results.show_sheet(Sheet(headings, sheet.result_rows.count, self._result_cell))
-        if scroll and result_row is not None:
-            first = sheet.rows.row(sheet.result_rows.states(result_row))
+        if scroll:
+            self._scroll_to_lit()
+
+    def _scroll_to_lit(self) -> None:
+        if (sheet := self._worksheet) and self._lit is not None:
+            first = sheet.rows.row(sheet.result_rows.states(self._lit))
             self.rows.scrollTo(self.rows.model().index(first, 0), Grid.ScrollHint.PositionAtTop)
 
     def _row_cell(self, row: int, column: int) -> Cell:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from pgmstudio.explain.narrator import arithmetic_name
@@ -11,9 +13,11 @@ from pgmstudio.gui.activities.steps.notation import NotationBar
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import PANEL_MARGINS, STRETCH, Label, column, framed, scrolling
 from pgmstudio.gui.widgets.sections import Sections
-from pgmstudio.gui.widgets.segments import Segments
+from pgmstudio.gui.widgets.segments import FoldingSegments, Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.steps import Arithmetic
+
+_MOST_OF_WINDOW = 0.44
 
 
 class StepsPanel(QFrame):
@@ -26,7 +30,7 @@ class StepsPanel(QFrame):
     ) -> None:
         super().__init__()
         self._redraw = redraw
-        self.arithmetic = Segments(
+        self.arithmetic = FoldingSegments(
             _("Arithmetic"),
             {each: arithmetic_name(each) for each in Arithmetic},
             lambda _choice: rerun(),
@@ -55,8 +59,21 @@ class StepsPanel(QFrame):
             self.arithmetic, self.tabs, self.obstacle, self._stack, self.notation, spacing=6
         )
         layout.setContentsMargins(PANEL_MARGINS[0], 10, PANEL_MARGINS[0], 8)
+        layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
         self.show_page("setup")
+
+    def minimumSizeHint(self) -> QSize:
+        """Large type widens the panel, but never so far that it crowds out the canvas."""
+        least = super().minimumSizeHint()
+        wanted = max(least.width(), self.arithmetic.full_width + 2 * PANEL_MARGINS[0])
+        return QSize(min(wanted, int(self.window().width() * _MOST_OF_WINDOW)), least.height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit_choices()
+
+    def fit_choices(self) -> None:
+        self.arithmetic.fit_into(self.width() - 2 * PANEL_MARGINS[0])
 
     @property
     def page(self) -> str:

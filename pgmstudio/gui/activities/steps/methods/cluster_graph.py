@@ -82,7 +82,7 @@ class ClusterGraphMethod(Scheduled):
         self.run_invalid.setChecked(False)
 
     def _start(self, make: Callable[[Document], Sketch]) -> None:
-        self._sketching.edit(_("New cluster graph"), lambda _sketch: make(self.session.document))
+        self._sketching.edit(_("New cluster graph"), lambda _sketch: make(self._sketching.document))
         self.studio.canvas.fit()
 
     def prepare(
@@ -126,7 +126,7 @@ class ClusterGraphMethod(Scheduled):
         )
 
     def _show_selection(self) -> None:
-        model, numbers = self.session.model, self._selected()
+        model, numbers = self._sketching.model, self._selected()
         self._hint.setVisible(not numbers)
         self.variables.setVisible(bool(numbers))
         names, holdable = [wording.cluster_name(number) for number in numbers], {}
@@ -185,7 +185,7 @@ class ClusterGraphMethod(Scheduled):
             return marks
         fault, keys = self.faults[0], self.keys
         marks = replace(
-            marks, banner=Banner(wording.headline(self.session.model, fault), Tone.FAULT)
+            marks, banner=Banner(wording.headline(self._sketching.model, fault), Tone.FAULT)
         )
         if not lit:
             return marks
@@ -194,7 +194,7 @@ class ClusterGraphMethod(Scheduled):
             outlines={keys[cluster]: Tone.FAULT for cluster in fault.clusters},
             lit_edges={(keys[a], keys[b]): Tone.FAULT for a, b in fault.links},
             badge={
-                keys[c]: symbol(self.session.model.variable_by_id[fault.subject])[:8]
+                keys[c]: symbol(self._sketching.model.variable_by_id[fault.subject])[:8]
                 for c in fault.clusters
             }.get,
         )

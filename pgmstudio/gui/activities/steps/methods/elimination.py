@@ -118,7 +118,7 @@ class Elimination(Method[EliminationNarrator]):
         elif self.order.first and earlier.eliminations != steps:
             name = symbols(
                 (trace.model.variable_by_id[step.variable] for step in earlier.eliminations), 7
-            ).replace(" ", "")
+            ).replace(", ", ",")
             self._tried = dict(
                 [*self._tried.items(), (name, Cost.of(earlier.eliminations))][-_EARLIER_ORDERS:]
             )

@@ -13,8 +13,9 @@ from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.pictures import for_stepping
 from pgmstudio.i18n import _
-from pgmstudio.model.document import Point
+from pgmstudio.model.document import Document, Point
 from pgmstudio.model.errors import Error, ModelError
+from pgmstudio.model.model import Model
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.sketch import Cluster, Sketch
 
@@ -23,8 +24,17 @@ _ROOM_FOR_A_CLUSTER = (150, 90)
 
 class SketchDrawing(Drawing):
     @property
+    def document(self) -> Document:
+        """As it is stepped through, where clusters may hold a large rule's hidden variables."""
+        return for_stepping(self.session.document)
+
+    @property
+    def model(self) -> Model:
+        return self.document.model
+
+    @property
     def sketch(self) -> Sketch:
-        return sketch_of(for_stepping(self.session.document))
+        return sketch_of(self.document)
 
     def edit(self, text: str, change: Callable[[Sketch], Sketch], gesture: object = None) -> bool:
         return self.session.edit(
@@ -32,7 +42,14 @@ class SketchDrawing(Drawing):
         )
 
     def _own(self, sketch: Sketch) -> Sketch:
-        if for_stepping(self.session.document).model is not self.session.source.model:
+        if len(self.model.variables) > len(self.session.model.variables):
+            raise ModelError(
+                _(
+                    "This model has a rule too large for a table, which is stepped through in "
+                    "small pieces. Their clusters can be run, but not edited."
+                )
+            )
+        if self.session.model is not self.session.source.model:
             raise ModelError(
                 _(
                     "This model is derived from the one drawn, so its clusters cannot be kept. "
@@ -42,7 +59,7 @@ class SketchDrawing(Drawing):
         return sketch
 
     def _ids(self, text: str) -> tuple[int, ...]:
-        return tuple(variable.id for variable in read_variables(self.session.model, text))
+        return tuple(variable.id for variable in read_variables(self.model, text))
 
     def drop_hint(self, source: int) -> str:
         return _("drop for a new cluster")
@@ -73,7 +90,7 @@ class SketchDrawing(Drawing):
         self.canvas.notify(_("Notes stand among the variables. Add one in Query."))
 
     def rename(self, item: NodeItem) -> None:
-        number, variables = -item.key, self.session.model.variable_by_id
+        number, variables = -item.key, self.model.variable_by_id
         cluster = self.sketch.clusters[number]
 
         def commit(text: str) -> bool:
