@@ -10,6 +10,7 @@ import pgmstudio as pgm
 from pgmstudio.model import edits
 from pgmstudio.model.document import Note, Style
 from pgmstudio.model.evidence import hard, soft, toggle_ruled_out
+from pgmstudio.model.frames import Frame
 from pgmstudio.model.table import Table
 from tests.support import random_model, seeds
 
@@ -91,6 +92,40 @@ def test_version_1_factor_graph():
         ("later", False, [1, 1]),
         ("scale", True, 2),
     ]
+
+
+def test_version_1_forney_graph_with_a_closed_box():
+    document = pgm.load(VERSION_1 / "forney-graph.pgms")
+    assert document.model.kind == "forney-graph"
+    assert document.frames == {7: Frame("g", frozenset({3, 4, 5}), closed=True, maximises=True)}
+    observation, box = pgm.convert(document, "forney").factors
+    assert observation.values == pytest.approx([0.1, 0.9])
+    assert box.scope == ("C",)
+    assert box.values == pytest.approx([3 * 5, 3 * 2])
+
+
+def test_version_1_chain_graph():
+    document = pgm.load(VERSION_1 / "chain-graph.pgms")
+    assert document.model.kind == "chain-graph"
+    assert document.rival == ((0, 1, True), (1, 2, False))
+    beliefs = pgm.marginals(document)
+    assert beliefs["A"] == pytest.approx([0.25, 0.75])
+    assert beliefs["B"] == pytest.approx([5 / 12, 7 / 12])
+
+
+def test_version_1_nested_plates_with_an_intervention():
+    document = pgm.load(VERSION_1 / "plates.pgms")
+    assert document.frames == {
+        6: Frame("N", frozenset({1, 2}), 2),
+        7: Frame("M", frozenset({2}), 3),
+    }
+    assert {name: (each.state, each.forced) for name, each in document.evidence.items()} == {
+        "Coin[2]": (1, True),
+        "Toss[1,3]": (1, False),
+    }
+    beliefs = pgm.marginals(document, document.evidence)
+    assert beliefs["Factory"] == pytest.approx([9 / 22, 13 / 22])
+    assert beliefs["Toss[2,1]"] == pytest.approx([0.1, 0.9])
 
 
 def test_a_newer_file_asks_for_an_update(refusal):
