@@ -86,6 +86,17 @@ class Timed:
             lambda: QTest.mouseMove(canvas, title + QPoint(rng.randrange(9, 90), 30))
         )
         found["drop it"] = self.frames(lambda: QTest.mouseRelease(canvas, LEFT, PLAIN, title), 1)
+
+        def hover() -> None:
+            QTest.mouseMove(canvas, QPoint(rng.randrange(canvas.width()), rng.randrange(60, 600)))
+
+        found["hover"] = self.frames(hover, 60)
+        self.window.show_activity("independence")
+        ids = list(model.variable_by_id)
+        found["Independence: a new X and Y, to the verdict"] = self.frames(
+            lambda: self.window.independence.pick(xs=(rng.choice(ids[::2]),), ys=(rng.choice(ids[1::2]),))
+        )
+        found["Independence: hover"] = self.frames(hover, 60)
         steps, player = self.window.steps, self.window.steps.player
         for key, method in list(steps.methods.items())[:4]:
             self.window.show_activity("query")

@@ -24,7 +24,9 @@ def arrange(
 
     graph = nx.Graph(edges)
     graph.add_nodes_from(sizes)
-    parts = sorted(map(sorted, nx.connected_components(graph)), key=lambda part: (-len(part), part))
+    rank = {key: index for index, key in enumerate(sizes)}
+    parts = [sorted(part, key=rank.__getitem__) for part in nx.connected_components(graph)]
+    parts.sort(key=lambda part: (-len(part), rank[part[0]]))
     part_of = {key: index for index, part in enumerate(parts) for key in part}
     inner: list[list[tuple[int, int]]] = [[] for _ in parts]
     for edge in edges:
@@ -36,8 +38,17 @@ def arrange(
         if not links:
             drawings.append({part[0]: (0.0, 0.0)})
         else:
-            drawings.append(layered(own, links) if directed else force_directed(own, links, watch))
+            drawing = layered(own, links) if directed else force_directed(own, links, watch)
+            drawings.append(_reading_order(drawing, part))
     return _packed(drawings, sizes)
+
+
+def _reading_order(drawing: dict[int, Point], keys: Sequence[int]) -> dict[int, Point]:
+    """The drawing or its mirror image, whichever has earlier nodes more to the left."""
+    middle = (len(keys) - 1) / 2
+    if sum((index - middle) * drawing[key][0] for index, key in enumerate(keys)) >= 0:
+        return drawing
+    return {key: (-x, y) for key, (x, y) in drawing.items()}
 
 
 def _packed(drawings: list[dict[int, Point]], sizes: Mapping[int, Size]) -> dict[int, Point]:

@@ -174,7 +174,8 @@ class Driver:
     def choose(self, menu, *path):
         for text in path:
             action = next(a for a in menu.actions() if a.text().replace("&", "") == text)
-            QTest.mouseClick(menu, LEFT, NONE, menu.actionGeometry(action).center())
+            menu.setActiveAction(action)
+            QTest.keyClick(menu, Qt.Key_Return)
             menu = action.menu()
         self.activate()
         self.settle()

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from pgmstudio.explain.text import pretty, symbol
+from pgmstudio.explain.text import factor_symbol, symbol
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.widgets.basics import Label, button, column, framed, row
 from pgmstudio.gui.widgets.picker import Checklist
@@ -56,5 +56,5 @@ class FrameEditor(QWidget):
         if source.plates:
             titles = {key: symbol(variable) for key, variable in model.variable_by_id.items()}
         else:
-            titles = {factor.id: pretty(factor.title) for factor in model.factors}
+            titles = {factor.id: factor_symbol(factor) for factor in model.factors}
         self.members.show_ticks(titles, frame.members)

@@ -10,6 +10,7 @@ from pgmstudio.i18n import _
 from pgmstudio.model.frames import Frame
 
 _PAD = 16
+_CAPTION_ROOM = 16
 _TAB_HEIGHT = 22
 
 
@@ -28,7 +29,11 @@ class FrameItem(NodeItem):
     def fit(self) -> None:
         area = QRectF()
         for item in self.inside:
-            area |= item.area if isinstance(item, FrameItem) else item.rect
+            room = 0 if self._is_plate else _CAPTION_ROOM
+            if isinstance(item, FrameItem):
+                area |= item.area
+            else:
+                area |= item.rect.adjusted(-room, -room, room, room / 2)
         self.area = area.adjusted(-_PAD, -_PAD, _PAD, _TAB_HEIGHT + 8)
         self.area.setLeft(min(self.area.left(), self.area.right() - self.rect.width() - 8))
         self.rect.moveBottomRight(self.area.bottomRight() - QPointF(4, 3))
