@@ -74,6 +74,8 @@ class BestTab(Question[list[Best]]):
         return {
             variables[n].id: variables[n].states.index(s)
             for n, s in self.answer[self._rank].assignment.items()
+            # After an edit, the canvas is rebuilt before the old answer is dropped.
+            if n in variables and s in variables[n].states
         }
 
     def chosen_title(self) -> str:
