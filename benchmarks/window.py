@@ -6,6 +6,7 @@ It needs no display: events are sent to the real window, which paints into memor
 """
 
 import gc
+import itertools
 import os
 import random
 import statistics
@@ -87,14 +88,19 @@ class Timed:
         )
         found["drop it"] = self.frames(lambda: QTest.mouseRelease(canvas, LEFT, PLAIN, title), 1)
 
+        entering = itertools.cycle([True, False])
+
         def hover() -> None:
-            QTest.mouseMove(canvas, QPoint(rng.randrange(canvas.width()), rng.randrange(60, 600)))
+            on_node = canvas.camera.to_window(canvas.figure.nodes[hub].rect.center()).toPoint()
+            QTest.mouseMove(canvas, on_node if next(entering) else QPoint(5, 300))
 
         found["hover"] = self.frames(hover, 60)
         self.window.show_activity("independence")
         ids = list(model.variable_by_id)
         found["Independence: a new X and Y, to the verdict"] = self.frames(
-            lambda: self.window.independence.pick(xs=(rng.choice(ids[::2]),), ys=(rng.choice(ids[1::2]),))
+            lambda: self.window.independence.pick(
+                xs=(rng.choice(ids[::2]),), ys=(rng.choice(ids[1::2]),)
+            )
         )
         found["Independence: hover"] = self.frames(hover, 60)
         steps, player = self.window.steps, self.window.steps.player

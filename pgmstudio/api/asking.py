@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
-from pgmstudio.inference.derived import whole_model
+from pgmstudio.inference.derived import derived, whole_model
 from pgmstudio.inference.loopy import LoopyOptions
 from pgmstudio.inference.queries import DEFAULT_METHOD, DEFAULT_OPTIONS
 from pgmstudio.inference.ranking import ranked
@@ -57,6 +58,9 @@ def question(
             **findings,
             **{id: finding._replace(forced=True) for id, finding in setting.items()},
         }
+    if any(frame.closed for frame in document.frames.values()):
+        shown = derived(replace(document, findings=findings))
+        return shown.model, shown.findings
     return intervened(model, findings), findings
 
 

@@ -20,7 +20,8 @@ def show(window: QWidget) -> None:
         _("Zoom"): _("Ctrl and the wheel, or pinch; Ctrl+0 fits"),
         _("Edit a table"): _("Type 0.25, 1/4 or 25%, or drag the end of a cell's bar"),
         _("Subscripts, Greek"): _("Name a variable x_1, x_{t-1} or \\alpha"),
-        _("Pick X and Y"): _("In Independence, click and Ctrl-click"),
+        _("Pick X and Y"): _("In Independence, click and Ctrl-click; with Shift, add to the set"),
+        _("Close or reopen a box"): _("Double-click it"),
         _("Step"): _("Right and Left, Page Down and Page Up; Space plays"),
         _("Abandon a gesture"): _("Escape"),
     }

@@ -32,6 +32,7 @@ def undirected(document: Document, kind: Kind, factors: Iterable[Factor] | None 
         as_it_is = rule or isinstance(factor.kind, Table) or stays_a_rule(factor)
         numbers = factor.kind if as_it_is else Table(factor.kind.entries)
         name = RULE_SIGNS[rule] if rule in RULE_SIGNS else next(names)
+        name = factor.name if model.kind is kind else name
         potentials.append(
             Factor(ids[factor.id], tuple(variables[id] for id in factor.ids), numbers, name=name)
         )

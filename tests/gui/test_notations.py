@@ -102,6 +102,9 @@ def test_boxes_close_nest_reopen_and_are_saved(user, tmp_path):
     assert belief(user, "r") == pytest.approx([0.2561, 0.7439], abs=5e-5)
     pgm.save(user.session.source, tmp_path / "boxes.pgms")
     assert pgm.load(tmp_path / "boxes.pgms") == user.session.source
+    user.press("Maximise out")
+    assert belief(user, "mn") == pytest.approx([0.81 * 0.18 / 0.2196, 0.09 * 0.82 / 0.2196])
+    assert list(pgm.marginals(user.session.source)["mn"]) == pytest.approx(belief(user, "mn"))
     user.press("Reopen")
     assert list(user.model.variables) == ["q", "r", "s", "mn"]
 

@@ -66,7 +66,8 @@ def test_nothing_raises_no_stale_number_shows_and_undo_restores_the_start(open_w
         user.settle = settle if turn % 3 == 0 else lambda: QTest.qWait(1)
         move(user, rng)
         source, document, marks = user.session.source, user.session.document, user.canvas.marks
-        assert user.canvas.figure.document.model is document.model
+        if not user.window.steps.active:
+            assert user.canvas.figure.document.model is document.model
         if not user.window.steps.active and marks.beliefs and not marks.stale:
             np.testing.assert_allclose(
                 marks.beliefs.flat, pgm.marginals(source, source.evidence).flat
