@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 import pgmstudio as pgm
+from pgmstudio.api.asking import question
 from pgmstudio.explain import reports
 from pgmstudio.formats import files
 from pgmstudio.formats.examples import names_example
@@ -87,10 +88,11 @@ def query(
     document = _model(model)
     findings = _findings(document, evidence, saved_evidence)
     answer = (pgm.most_probable if best else pgm.marginals)(document, findings, method=method)
+    asked, _findings_by_id = question(document, findings)
     if as_json:
-        click.echo(json.dumps(reports.as_data(document.unrolled, answer)))
+        click.echo(json.dumps(reports.as_data(asked, answer)))
     else:
-        click.echo(reports.as_text(document.unrolled, answer, method, len(findings)))
+        click.echo(reports.as_text(asked, answer, method, len(findings)))
         if document.findings and not saved_evidence:
             click.echo(
                 _("The file's own findings were not applied; --saved-evidence applies them.")

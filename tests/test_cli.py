@@ -3,6 +3,7 @@ import math
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -122,3 +123,8 @@ def test_converting_back_does_not_replace_the_original(tmp_path):
     assert main(["convert", str(original), str(native)]) == 0
     assert main(["convert", str(native), str(original)]) == 1
     assert original.read_text() == text
+
+
+def test_a_closed_box_hides_its_inner_variables(output):
+    path = Path(__file__).parent / "formats" / "version1" / "forney-graph.pgms"
+    assert list(json.loads(output("query", path, "--json"))["marginals"]) == ["C"]
