@@ -22,6 +22,8 @@ def open_window(qtbot, qapp, tmp_path):
     yield make
     for driver in drivers:
         driver.close()
+    # Offscreen, Qt crashes at exit if the clipboard still holds data made in Python.
+    qapp.clipboard().clear()
     qtbot.wait(1)
     gc.collect(1)
     gc.enable()
