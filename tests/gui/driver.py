@@ -26,8 +26,13 @@ class Driver:
         self.activate()
 
     def activate(self):
-        self.window.activateWindow()
-        assert QTest.qWaitForWindowActive(self.window)
+        """A dialog that has just closed can still take the focus, and counts as the window's."""
+        for _turn in range(200):
+            self.window.activateWindow()
+            QTest.qWait(1)
+            if QApplication.activeWindow() is self.window:
+                return
+        raise TimeoutError
 
     def close(self):
         self.session.finishing_input.emit()

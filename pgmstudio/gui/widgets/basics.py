@@ -78,7 +78,7 @@ class FormulaLabel(Label):
         def markup(span: Span) -> str:
             tag, text = "sub" if span.subscript else "span" if span.link is None else "a", span.text
             if len(text) < 30:
-                text = text.replace(", ", ",\u00a0").replace(" | ", "\u00a0|\u00a0")
+                text = text.replace(", ", ",\u00a0").replace(" | ", "\u00a0|\u2060\u00a0")
             link = "" if span.link is None else f' href="{span.link}"'
             style = f"color:{theme.tones[span.tone].name()}; text-decoration:none"
             return f'<{tag}{link} style="{style}">{html.escape(text)}</{tag}>'
