@@ -61,6 +61,11 @@ class Diagram:
     transient: bool = False
     stand_for: bool = False
 
+    @property
+    def space(self) -> tuple[bool, bool]:
+        """Diagrams that differ in this have unrelated coordinates."""
+        return self.of_clusters, self.transient
+
 
 def _variables(model: Model) -> list[Node]:
     return [Node(id, Shape.VARIABLE) for id in model.variable_by_id]

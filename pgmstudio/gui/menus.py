@@ -308,7 +308,7 @@ def _view(window: "Window") -> Submenu:
             Entry(
                 "unroll",
                 _("&Unroll plates"),
-                lambda: commands.restyle(unrolled=studio.session.folded),
+                commands.toggle_plates,
                 ["Ctrl+U"],
                 lambda: studio.session.source.plates,
                 lambda: studio.session.source.style.unrolled,
@@ -362,8 +362,9 @@ def _view(window: "Window") -> Submenu:
 
 
 def _activity(window: "Window") -> Submenu:
-    def player() -> Player:
-        return window.steps.player if window.steps.active else window.independence.footer
+    def player() -> Player | None:
+        active = (each for each in window.activities.values() if each.active)
+        return next((each.shown_player() for each in active), None)
 
     def activity(number: int, key: str) -> Entry:
         each = window.activities[key]
@@ -393,13 +394,11 @@ def _activity(window: "Window") -> Submenu:
         )
 
     def playing(id: str, title: str, run: Callable[[Player], object], *keys: Keys) -> Entry:
-        return Entry(
-            id,
-            title,
-            lambda: run(player()),
-            keys,
-            lambda: window.steps.active or window.independence.rolls_the_ball,
-        )
+        def drive() -> None:
+            if shown := player():
+                run(shown)
+
+        return Entry(id, title, drive, keys, player)
 
     return Submenu(
         _("&Activity"),

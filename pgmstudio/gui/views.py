@@ -67,7 +67,7 @@ class Views(QObject):
         self.make_model.setToolTip(
             tooltip(_("Open this view as a new model with the same distribution."))
         )
-        self.unroll = tool_button("", lambda: commands.restyle(unrolled=session.folded), "link")
+        self.unroll = tool_button("", commands.toggle_plates, "link")
         self._bar = framed(row(self.switch, self.make_model, self.unroll))
         self._bar.setParent(self._canvas)
         self._bar.move(12, 10)

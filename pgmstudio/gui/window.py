@@ -175,9 +175,10 @@ class Window(QMainWindow):
             document = replace(document, positions={})
 
         def deliver(outcome: Document | Error) -> None:
-            self.studio.session.refused.emit(str(outcome)) if isinstance(
-                outcome, Error
-            ) else self.files.adopt(outcome)
+            if isinstance(outcome, Error):
+                self.studio.session.refused.emit(str(outcome))
+            else:
+                self.files.adopt(outcome)
 
         self._converting.start(
             lambda watch: placed(converted(document, view), watch=watch), deliver

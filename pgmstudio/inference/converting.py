@@ -4,6 +4,7 @@ from pgmstudio.graphs.clusters import ClusterGraph, clique_tree
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
+from pgmstudio.inference.derived import too_extreme
 from pgmstudio.inference.orders import Order, affordable, eliminations
 from pgmstudio.inference.queries import require_known
 from pgmstudio.model.conversions import undirected
@@ -13,7 +14,6 @@ from pgmstudio.model.limits import check_model_size
 from pgmstudio.model.model import Kind, Model
 
 _KINDS = {"moral": Kind.MARKOV_NETWORK, "factor": Kind.FACTOR_GRAPH, "forney": Kind.FORNEY_GRAPH}
-_LARGEST_LOG = 700
 
 
 def usual_clique_tree(model: Model) -> ClusterGraph:
@@ -35,9 +35,6 @@ def converted(document: Document, view: str) -> Document:
         )
         for scope, held in zip(tree.scopes, tree.factors_in, strict=True)
     ]
-    if any(
-        (abs(each.kind.logs[each.kind.logs > -float("inf")]) > _LARGEST_LOG).any()
-        for each in potentials
-    ):
+    if any(too_extreme(each.kind.logs) for each in potentials):
         raise TooLarge(_("A clique's weights are too extreme for one table; scale its factors."))
     return undirected(document, Kind.FACTOR_GRAPH, potentials)

@@ -27,11 +27,14 @@ from pgmstudio.model.factor import Factor
 from pgmstudio.model.frames import Frame
 from pgmstudio.model.ids import normaliser_id
 from pgmstudio.model.interventions import intervened
-from pgmstudio.model.limits import MAX_BOX_ENTRIES
+from pgmstudio.model.limits import MAX_BOX_ENTRIES, MAX_LOG
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.table import Floats
 
-_LARGEST_LOG = 700
+
+def too_extreme(logs: Floats) -> bool:
+    """Whether some weight would overflow or vanish as a plain number."""
+    return bool(np.abs(logs[np.isfinite(logs)]).max(initial=0) > MAX_LOG)
 
 
 class Summary:
@@ -64,7 +67,7 @@ class Summary:
 
     @cached_property
     def entries(self) -> Floats:
-        if np.abs(self.logs[np.isfinite(self.logs)]).max(initial=0) > _LARGEST_LOG:
+        if too_extreme(self.logs):
             raise TooLarge(
                 _("The weights in {name} are too extreme for one table; scale its factors.").format(
                     name=self._name

@@ -91,7 +91,7 @@ class Runner:
         self.program = program
         self.semiring = semiring
         self.damping = 0.0
-        self._zero, self._one = (-math.inf, 0.0) if semiring.logs else (0.0, 1.0)
+        self._one = 0.0 if semiring.logs else 1.0
         self.arena = np.empty(program.arena_size)
         self._scale = np.zeros(len(program.slots), np.int64)
         self._floor = np.zeros(len(program.slots), np.int16)

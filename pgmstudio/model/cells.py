@@ -10,9 +10,8 @@ import numpy as np
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor
+from pgmstudio.model.limits import MAX_LOG
 from pgmstudio.model.table import Floats
-
-_LARGEST_LOG = 700
 
 
 class Reading(Enum):
@@ -34,9 +33,9 @@ class Reading(Enum):
                 raise ModelError(message.format(value=typed))
             return typed + 0.0
         log = self.value * typed
-        if abs(log) > _LARGEST_LOG and log != -math.inf:
+        if abs(log) > MAX_LOG and log != -math.inf:
             message = _("{value:g} is out of range: logarithms lie between -{most} and {most}.")
-            raise ModelError(message.format(value=typed, most=_LARGEST_LOG))
+            raise ModelError(message.format(value=typed, most=MAX_LOG))
         return math.exp(log)
 
 

@@ -63,7 +63,8 @@ def forney_form(model: Model) -> tuple[Model, dict[int, int]]:
             for factor, copy in zip(touching[1:], copies, strict=True):
                 factors[factor.id] = _rewired(factors[factor.id], id, copy)
             node = _equality(next(fresh), [model.variable_by_id[id], *copies])
-            variables, factors[node.id], origins[node.id] = variables + copies, node, id
+            variables += copies
+            factors[node.id], origins[node.id] = node, id
     return Model(Kind.FORNEY_GRAPH, variables, factors.values()), origins
 
 

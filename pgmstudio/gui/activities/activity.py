@@ -10,6 +10,7 @@ from pgmstudio.explain import reports
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.widgets.player import Player
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ImpossibleEvidence, UnfinishedTable
 
@@ -26,6 +27,10 @@ class Activity(QObject):
         self.studio = studio
         self.session = studio.session
         self.active = False
+
+    def shown_player(self) -> Player | None:
+        """What the keys for playing and stepping drive while this activity is active."""
+        return None
 
     def enter(self) -> None:
         self.active = True

@@ -77,19 +77,13 @@ class Commands(QObject):
             for member in (source.frames[key].members if key in source.frames else [key])
         ]
         id, taken = source.model.next_id, {frame.name for frame in source.frames.values()}
+        members = enclosable(source.model, inside)
         if source.model.kind is Kind.FORNEY_GRAPH:
-            text, frame = (
-                _("Add box"),
-                Frame(edits.unused_name(taken, "g"), enclosable(source.model, inside)),
-            )
+            text, frame = _("Add box"), Frame(edits.unused_name(taken, "g"), members)
         else:
-            name = next(
-                (letter for letter in "NMKL" if letter not in taken), edits.unused_name(taken, "N")
-            )
-            text, frame = (
-                _("Add plate"),
-                Frame(name, enclosable(source.model, inside), _USUAL_COPIES),
-            )
+            letters = (letter for letter in "NMKL" if letter not in taken)
+            name = next(letters, edits.unused_name(taken, "N"))
+            text, frame = _("Add plate"), Frame(name, members, _USUAL_COPIES)
         if self.session.edit(text, lambda document: document.with_frame(id, frame)):
             self.session.select(Selection((id,)))
             self.table_wanted.emit()
@@ -172,6 +166,9 @@ class Commands(QObject):
     def restyle(self, **changes: bool) -> None:
         self.session.edit(_("Change look"), lambda d: replace(d, style=replace(d.style, **changes)))
         self.canvas.fit_if_cut_off()
+
+    def toggle_plates(self) -> None:
+        self.restyle(unrolled=not self.session.source.style.unrolled)
 
     def use_circles(self, circles: bool) -> None:
         self.restyle(**{"circles_in_steps" if self.canvas.scene.steps else "circles": circles})

@@ -144,9 +144,9 @@ class Stage(QWidget):
         if before.model is not self.session.model or any(
             getattr(was, part) is not getattr(now, part) for part in drawn
         ):
-            self._keeps_fit, space = False, self._space()
+            self._keeps_fit, space = False, self.figure.diagram.space
             self.rebuild()
-            if space != self._space():
+            if space != self.figure.diagram.space:
                 self.fit()
         self.update()
 
@@ -161,15 +161,11 @@ class Stage(QWidget):
             self.rebuild(animate=False)
         self.update()
 
-    def _space(self) -> tuple[bool, bool]:
-        """Diagrams that differ in this have unrelated coordinates."""
-        return self.figure.diagram.of_clusters, self.figure.diagram.transient
-
     def show_scene(self, scene: Scene) -> None:
         if scene != self.scene:
-            self.scene, space = scene, self._space()
+            self.scene, space = scene, self.figure.diagram.space
             self.rebuild()
-            self.fit() if space != self._space() else self.fit_if_cut_off()
+            self.fit() if space != self.figure.diagram.space else self.fit_if_cut_off()
 
     def show_marks(self, marks: Marks, travel_milliseconds: float = 0) -> None:
         """Bars slide to their new lengths. A new message travels first, for as long as given."""

@@ -19,9 +19,7 @@ class FrameEditor(QWidget):
         self.count.setAccessibleName(_("Copies"))
         self.count.setKeyboardTracking(False)
         self.count.valueChanged.connect(lambda count: self._change(count=count))
-        self.unroll = button(
-            _("Unroll"), lambda: commands.restyle(unrolled=not self._session.source.style.unrolled)
-        )
+        self.unroll = button(_("Unroll"), commands.toggle_plates)
         self._plate = framed(row(Label(_("Copies"), wrap=False), self.count, self.unroll))
         self.summary = Segments(
             _("Inner variables"),

@@ -117,7 +117,7 @@ def record(steps: StepsActivity, positions: range, title: str, watch: Watch) -> 
             watch.check(len(taken) / len(positions))
             player.seek(position)
             shot = Shot.of(stage)
-            space = shot.figure.diagram.of_clusters, shot.figure.diagram.transient
+            space = shot.figure.diagram.space
             frames[space] = frames[space].united(shot.area())
             explanation = narrator.explain(position, panel.notation.notation)
             place = _("Step {number} of {count}").format(number=position, count=last)

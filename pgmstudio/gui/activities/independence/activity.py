@@ -76,9 +76,8 @@ class IndependenceActivity(Activity):
         self.session.changed.connect(self._follow)
         self.session.opened.connect(self._start_afresh)
 
-    @property
-    def rolls_the_ball(self) -> bool:
-        return self.active and self.topic == "ball"
+    def shown_player(self) -> Player | None:
+        return self.footer if self.topic == "ball" else None
 
     def enter(self) -> None:
         chosen = [variable.id for variable in self.session.selection.variables(self.session.model)]

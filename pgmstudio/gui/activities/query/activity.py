@@ -84,8 +84,11 @@ class QueryActivity(Activity):
         if self.active and self.tabs.choice == "model":
             self.model.refresh()
 
+    def _is_moralised(self) -> bool:
+        return self.studio.views.chosen == "moral" and self.session.model.has_arrows
+
     def _follow_view(self) -> None:
-        if self.studio.views.chosen == "moral" and self.session.model.has_arrows:
+        if self._is_moralised():
             self.model.topic = "moralising"
             self.tabs.show_choice("model")
         self.refresh()
@@ -115,7 +118,7 @@ class QueryActivity(Activity):
         if self.active:
             marks, chosen = self.live_marks(), self.best.chosen()
             key = [Key("fill", Tone.CHOSEN, self.best.chosen_title())] if chosen else []
-            if self.studio.views.chosen == "moral" and self.session.model.has_arrows:
+            if self._is_moralised():
                 key.append(Key("dashes", Tone.MUTED, _("added by moralising")))
             lit = dict.fromkeys(self.model.lit, Tone.THIRD)
             self.studio.canvas.show_marks(

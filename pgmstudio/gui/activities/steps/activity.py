@@ -93,6 +93,9 @@ class StepsActivity(Activity):
         self.session.selection_changed.connect(self._follow_selection)
         studio.preferences.changed.connect(self._restyle)
 
+    def shown_player(self) -> Player:
+        return self.player
+
     def enter(self) -> None:
         self.switch.show()
         self._restyle()

@@ -56,10 +56,6 @@ class EdgeItem:
     def follow(self, points: list[QPointF]) -> None:
         self._points = points
 
-    @property
-    def is_straight(self) -> bool:
-        return len(self.points) == 2
-
     def up_to(self, share: float, forwards: bool = True) -> list[QPointF]:
         """The way from one end, as far as this share of its length."""
         points = self.points if forwards else self.points[::-1]
