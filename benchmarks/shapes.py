@@ -1,0 +1,55 @@
+"""Bayesian networks of any size with seeded random tables. `size` is about how many variables."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+import pgmstudio as pgm
+from pgmstudio.model.document import Document
+
+
+def _network(parents: Sequence[Sequence[int]], states: int = 2) -> Document:
+    rng = np.random.default_rng(0)
+    return pgm.bayesian_network(
+        {f"x{child}": states for child in range(len(parents))},
+        [
+            ([f"x{n}" for n in (*own, child)], rng.dirichlet(np.ones(states), [states] * len(own)))
+            for child, own in enumerate(parents)
+        ],
+    )
+
+
+def chain(size: int, states: int = 2) -> Document:
+    return _network([[n - 1] if n else [] for n in range(size)], states)
+
+
+def tree(size: int) -> Document:
+    """Each variable has three children."""
+    return _network([[(n - 1) // 3] if n else [] for n in range(size)])
+
+
+def star(size: int) -> Document:
+    """One variable is the parent of all the others."""
+    return _network([[0] if n else [] for n in range(size)])
+
+
+def grid(size: int, widest: int = 8) -> Document:
+    """Arrows run right and down. It grows in length only, so exact inference stays linear."""
+    width = min(widest, math.isqrt(size))
+    return _network([[n - 1] * (n % width > 0) + [n - width] * (n >= width) for n in range(size)])
+
+
+def square(size: int) -> Document:
+    """A square grid: past some 500 variables, too large for an exact answer."""
+    return grid(size, widest=size)
+
+
+def many_states(size: int) -> Document:
+    """A chain with 100 states a variable. Each table takes 80 kB, so keep `size` to hundreds."""
+    return chain(size, states=100)
+
+
+SHAPES: dict[str, Callable[[int], Document]] = {
+    shape.__name__: shape for shape in (chain, tree, star, grid, square, many_states)
+}
