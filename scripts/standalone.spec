@@ -10,12 +10,12 @@ from PySide6.QtGui import QImageReader
 ROOT = Path(SPECPATH).parent
 RESOURCES = ROOT / "resources"
 
+modules = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): path.read_text("utf-8")
+    for path in (ROOT / "pgmstudio").rglob("[!_]*.py")
+}
 # numba files its cache under a module's path, so modules with kernels must stay files.
-kernels = [
-    ".".join(path.relative_to(ROOT).with_suffix("").parts)
-    for path in (ROOT / "pgmstudio").rglob("*.py")
-    if "pgmstudio.inference.jit" in path.read_text("utf-8")
-]
+kernels = [name for name, source in modules.items() if "pgmstudio.inference.jit" in source]
 resources = [
     (path, "pgmstudio_resources" / path.parent.relative_to(RESOURCES))
     for path in RESOURCES.rglob("*.*")
@@ -24,7 +24,9 @@ resources = [
 analysis = Analysis(
     [ROOT / "pgmstudio" / "__main__.py"],
     pathex=[ROOT],
+    hiddenimports=list(modules),  # Public names, commands and topics are imported by name.
     datas=[
+        (ROOT / "pgmstudio" / "__init__.pyi", "pgmstudio"),
         *resources,
         (ROOT / "LICENSE", "."),
         *copy_metadata("pgmstudio", recursive=True),  # With each library's licence.

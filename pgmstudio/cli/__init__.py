@@ -1,31 +1,58 @@
 """The command line."""
 
+import gettext
 import io
+import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
 
 import click
 
-import pgmstudio as pgm
-from pgmstudio.cli.exporting import convert, render
-from pgmstudio.cli.learning import learn
-from pgmstudio.cli.querying import query, sample
-from pgmstudio.cli.worksheets import worksheet
-from pgmstudio.i18n import _, lend_catalogue
+from pgmstudio.i18n import N_, _, lend_catalogue
+from pgmstudio.model.errors import Error
 
 lend_catalogue()
 
+_COMMANDS = {
+    "open": ("opening", N_("Open the window. This is the default command.")),
+    "query": ("querying", N_("Print every marginal, or the most probable assignment.")),
+    "sample": ("querying", N_("Draw samples, and write them to TARGET as CSV.")),
+    "convert": ("exporting", N_("Write a model in the format that TARGET's ending names.")),
+    "render": (
+        "exporting",
+        N_("Export a picture, a run or a table, in the type that TARGET ends with."),
+    ),
+    "learn": ("learning", N_("Learn a model from DATA, a CSV, TSV or Excel file.")),
+    "worksheet": ("worksheets", N_("Write worksheets of questions on a model to TARGET, as PDF.")),
+}
+"""Each one's module, which is imported only to run it, and its help."""
 
-class _WindowByDefault(click.Group):
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, summary = _COMMANDS[cmd_name]
+        found: click.Command = pkgutil.resolve_name(f"{__name__}.{module}:{cmd_name}")
+        found.help = _(summary)
+        return found
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section(gettext.gettext("Commands")):
+            formatter.write_dl([(name, _(summary)) for name, (_in, summary) in _COMMANDS.items()])
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or not (args[0] in self.commands or args[0].startswith("-")):
+        if not args or not (args[0] in _COMMANDS or args[0].startswith("-")):
             args = ["open", *args]
         return super().parse_args(ctx, args)
 
 
 @click.group(
-    cls=_WindowByDefault,
+    cls=_Commands,
     subcommand_metavar="[MODEL] | COMMAND [ARGS]...",
     context_settings={"help_option_names": ["-h", "--help"]},
     help=_("Draw and query probabilistic graphical models. MODEL is a file or an example's name."),
@@ -33,18 +60,6 @@ class _WindowByDefault(click.Group):
 @click.version_option(package_name="pgmstudio")
 def command() -> None:
     pass
-
-
-for each in (query, sample, convert, render, learn, worksheet):
-    command.add_command(each)
-
-
-@command.command("open", help=_("Open the window. This is the default command."))
-@click.argument("model", required=False)
-def open_window(model: str | None) -> None:
-    from pgmstudio.gui.launch import launch
-
-    sys.exit(launch(model))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -55,7 +70,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_place, **_more: click.echo(message, err=True)
             command.main(arguments, "pgmstudio", standalone_mode=False)
-    except (pgm.Error, click.ClickException) as error:
+    except (Error, click.ClickException) as error:
         usage = isinstance(error, click.ClickException)
         message = error.format_message() if isinstance(error, click.ClickException) else str(error)
         click.echo("pgmstudio: " + " ".join(message.splitlines()), err=True)

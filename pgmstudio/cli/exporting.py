@@ -14,7 +14,7 @@ from pgmstudio.formats.examples import example_or_file
 from pgmstudio.i18n import _
 
 
-@click.command(help=_("Write a model in the format that TARGET's ending names."))
+@click.command
 @click.argument("model")
 @click.argument("target", type=click.Path(path_type=Path))
 def convert(model: str, target: Path) -> None:
@@ -29,7 +29,7 @@ def convert(model: str, target: Path) -> None:
         click.echo(_("“{name}” holds every row of the data.").format(name=target.name), err=True)
 
 
-@click.command(help=_("Export a picture, a run or a table, in the type that TARGET ends with."))
+@click.command
 @click.argument("model")
 @click.argument("target", type=click.Path(path_type=Path))
 @evidence_option

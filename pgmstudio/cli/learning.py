@@ -38,7 +38,7 @@ def _check_purpose(given: Collection[str], for_graph: bool) -> None:
             raise click.UsageError(message.format(option="--" + name.replace("_", "-")))
 
 
-@click.command(help=_("Learn a model from DATA, a CSV, TSV or Excel file."))
+@click.command
 @click.argument("data", type=click.Path(path_type=Path))
 @click.option("--model", help=_("Fit this model's tables. Without it, the graph is learned too."))
 @click.option(

@@ -39,7 +39,7 @@ def _sampling(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-@click.command(help=_("Print every marginal, or the most probable assignment."))
+@click.command
 @click.argument("model")
 @evidence_option
 @saved_evidence_option
@@ -100,7 +100,7 @@ def _answer(
     return json.dumps(data()) if as_json else text(method, len(findings))
 
 
-@click.command(help=_("Draw samples, and write them to TARGET as CSV."))
+@click.command
 @click.argument("model")
 @click.argument("target", type=click.Path(path_type=Path))
 @evidence_option

@@ -13,7 +13,7 @@ from pgmstudio.i18n import _
 from pgmstudio.model.errors import FileError
 
 
-@click.command(help=_("Write worksheets of questions on a model to TARGET, as PDF."))
+@click.command
 @click.argument("model")
 @click.argument("target", type=click.Path(path_type=Path))
 @click.option(

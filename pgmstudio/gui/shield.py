@@ -32,7 +32,7 @@ def _shielded(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def shield_overrides() -> None:
-    """Call once our widgets are imported, and before any is made."""
+    """Call after importing widgets, and before making them."""
     for ours in {*_subclasses(QObject), *_subclasses(QUndoCommand)}:
         if ours.__module__.startswith("pgmstudio."):
             qt_base = next(base for base in ours.__mro__ if base.__module__.startswith("PySide6"))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
@@ -14,9 +14,7 @@ from pgmstudio.gui.activities import topics
 from pgmstudio.gui.activities.activity import Activity, ShownRun
 from pgmstudio.gui.activities.group import Group
 from pgmstudio.gui.activities.independence.activity import IndependenceActivity
-from pgmstudio.gui.activities.learn.data.topic import DataTopic
 from pgmstudio.gui.activities.query.activity import QueryActivity
-from pgmstudio.gui.activities.sequence.activity import SequenceActivity
 from pgmstudio.gui.activities.steps.activity import StepsActivity
 from pgmstudio.gui.canvas import clipboard
 from pgmstudio.gui.canvas.marks import Marks
@@ -28,7 +26,6 @@ from pgmstudio.gui.focus import Focus
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.menus import all_menus
 from pgmstudio.gui.node_menus import context_menu
-from pgmstudio.gui.practice.topic import QuestionsTopic
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.teaching.controls import Teaching
@@ -47,6 +44,11 @@ from pgmstudio.model.errors import Error
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import Watch
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.activities.learn.data.topic import DataTopic
+    from pgmstudio.gui.activities.sequence.activity import SequenceActivity
+    from pgmstudio.gui.practice.topic import QuestionsTopic
 
 _USUAL_SIZE = QSize(1366, 768)
 _CONTROL_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Left, Qt.Key.Key_Right)
@@ -197,11 +199,11 @@ class Window(QMainWindow):
             group.switch.choose(topic)
         self.show_activity(key)
 
-    def shown_data(self) -> DataTopic:
+    def shown_data(self) -> "DataTopic":
         if not self.has_model():
             self.files.new(lambda: Document(Model(Kind.BAYESIAN_NETWORK)))
         self.show_topic("learn", "data")
-        return cast(DataTopic, self.learn.topic)
+        return cast("DataTopic", self.learn.topic)
 
     def paste(self) -> None:
         if self.learn.active and self.learn.switch.choice == "data" and not clipboard.has_nodes():
@@ -219,7 +221,7 @@ class Window(QMainWindow):
 
     def show_questions(self, printing: bool = False) -> None:
         self.show_topic("learn", "questions")
-        cast(QuestionsTopic, self.learn.topic).tabs.choose(printing)
+        cast("QuestionsTopic", self.learn.topic).tabs.choose(printing)
 
     def shown_run(self) -> ShownRun:
         for activity in self.activities.values():
@@ -251,7 +253,7 @@ class Window(QMainWindow):
     def _shown_inspector(self) -> Inspector:
         topic = "sequence" if self.studio.session.source.slices else "model"
         self.show_topic("query", topic)
-        return cast(QueryActivity | SequenceActivity, self.querying.topic).inspector
+        return cast("QueryActivity | SequenceActivity", self.querying.topic).inspector
 
     def _edit_table(self) -> None:
         self._shown_inspector().focus_numbers()

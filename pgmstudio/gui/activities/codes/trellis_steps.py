@@ -28,21 +28,12 @@ from pgmstudio.i18n import _
 from pgmstudio.inference.codes.code import MAX_ITERATIONS, chances, decide, spelled
 from pgmstudio.inference.codes.convolutional import VITERBI
 from pgmstudio.inference.codes.reception import decoding_by, transmission_of
-from pgmstudio.inference.codes.transmission import Transmission, ratios_in
+from pgmstudio.inference.codes.transmission import ratios_in
 from pgmstudio.inference.codes.trellises import MAX_MESSAGE
 from pgmstudio.model.document import Document
 from pgmstudio.model.watch import Watch
 
 _Story: TypeAlias = ViterbiStory | BcjrStory | TurboStory
-
-
-def has_trellis(source: Document) -> bool:
-    sent = source.template
-    return (
-        isinstance(sent, Transmission)
-        and sent.family in ("convolutional", "turbo")
-        and not source.frames
-    )
 
 
 class TrellisSteps(Walkthrough[_Story]):

@@ -10,10 +10,6 @@ from pgmstudio.model.errors import ModelError
 from pgmstudio.model.state_space import Estimation
 
 
-def is_state_space(source: Document) -> bool:
-    return isinstance(source.template, Estimation)
-
-
 def template_in(source: Document) -> Estimation:
     if not isinstance(source.template, Estimation):
         raise ModelError(_("This graph no longer follows its template."))

@@ -26,14 +26,8 @@ from pgmstudio.model.errors import Error
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.slice_edits import slices_of, with_role
 from pgmstudio.model.slices import Role
-from pgmstudio.model.unrolling import stretch
 
 _REST_MILLISECONDS = 120
-
-
-def is_derived_whole(source: Document) -> bool:
-    slices = source.slices
-    return slices is None or len(stretch(source.model, slices)) == slices.length
 
 
 class SequenceActivity(Activity):

@@ -14,18 +14,12 @@ from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, check_box, column, form, framed, row
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _, pgettext
-from pgmstudio.inference.codes.reception import is_code
 from pgmstudio.learning.em.rows import hidden_in
 from pgmstudio.learning.potentials import Optimiser, PotentialFit, PotentialOptions
-from pgmstudio.model.document import Document
 from pgmstudio.model.watch import Watch
 
 _TOLERANCE = 1e-4
 """The last digit that is usually shown."""
-
-
-def has_potentials(source: Document) -> bool:
-    return not (source.model.has_arrows or source.is_gaussian or is_code(source))
 
 
 class PotentialsTopic(Iterating[GradientStory]):

@@ -55,10 +55,6 @@ _QUICK_ENTRIES = 1000
 _QUICK_VALUES = 2_000_000
 
 
-def has_tables(source: Document) -> bool:
-    return source.model.directed and not source.is_gaussian
-
-
 def _is_quick(pool: Pool) -> bool:
     """Whether a step can be counted and answered between two frames."""
     entries = sum(table.size for table in pool.document.all_tables.factors)
