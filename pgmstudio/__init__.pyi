@@ -1,31 +1,31 @@
 # The public names. Each is imported when it is first used.
 
-from pgmstudio.api.asking import joint, k_best, marginals, most_probable
-from pgmstudio.api.chains import evolve, gibbs_chain, long_run, markov_chain, metropolis_chain, walk
-from pgmstudio.api.codes import code, decode, error_rates, transmit
-from pgmstudio.api.comparing import compare
-from pgmstudio.api.data import read_data, sample_data, save_data
-from pgmstudio.api.evaluating import compare_graphs, evaluate
-from pgmstudio.api.fitting import LearningWarning, fit, fit_report
-from pgmstudio.api.independence import independent, is_i_map, minimal_separator, separated
-from pgmstudio.api.sampling import sample, sampler
-from pgmstudio.api.sequences import HMM, sequence, simulate, with_sequence
-from pgmstudio.api.shaping import close_box, convert, with_plate
-from pgmstudio.api.structure import family_scores, learn_structure, score, structure_report
-from pgmstudio.api.tracing import trace, with_clusters
-from pgmstudio.formats.examples import example, example_names
-from pgmstudio.formats.files import load, save
-from pgmstudio.inference.gaussian.state_space import StateSpace
-from pgmstudio.model.build import (
+from .api.asking import joint, k_best, marginals, most_probable
+from .api.chains import evolve, gibbs_chain, long_run, markov_chain, metropolis_chain, walk
+from .api.codes import code, decode, error_rates, transmit
+from .api.comparing import compare
+from .api.data import read_data, sample_data, save_data
+from .api.evaluating import compare_graphs, evaluate
+from .api.fitting import LearningWarning, fit, fit_report
+from .api.independence import independent, is_i_map, minimal_separator, separated
+from .api.sampling import sample, sampler
+from .api.sequences import HMM, sequence, simulate, with_sequence
+from .api.shaping import close_box, convert, with_plate
+from .api.structure import family_scores, learn_structure, score, structure_report
+from .api.tracing import trace, with_clusters
+from .formats.examples import example, example_names
+from .formats.files import load, save
+from .inference.gaussian.state_space import StateSpace
+from .model.build import (
     bayesian_network,
     chain_graph,
     factor_graph,
     forney_graph,
     markov_network,
 )
-from pgmstudio.model.causes import deterministic, noisy_max, noisy_or
-from pgmstudio.model.dynamic import dynamic_network
-from pgmstudio.model.errors import (
+from .model.causes import deterministic, noisy_max, noisy_or
+from .model.dynamic import dynamic_network
+from .model.errors import (
     Cancelled,
     DataError,
     Error,
@@ -34,9 +34,9 @@ from pgmstudio.model.errors import (
     ModelError,
     TooLarge,
 )
-from pgmstudio.model.gaussian_build import gain, gaussian_graph, gaussian_network, normal, observed
-from pgmstudio.model.grids import denoising, ising
-from pgmstudio.model.watch import Watch
+from .model.gaussian_build import gain, gaussian_graph, gaussian_network, normal, observed
+from .model.grids import denoising, ising
+from .model.watch import Watch
 
 __all__ = [
     "HMM",
