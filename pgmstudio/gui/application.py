@@ -22,7 +22,6 @@ _COLLECT_MILLISECONDS = 1000
 def _collect_on_this_thread(application: QApplication) -> None:
     """A collection that began in a worker would destroy Qt objects on the wrong thread."""
     gc.disable()
-    gc.freeze()
 
     def collect() -> None:
         due = [age for age, count in enumerate(gc.get_count()) if count > gc.get_threshold()[age]]
@@ -38,12 +37,20 @@ def _warm_up() -> None:
     pgm.marginals(pgm.factor_graph({"x": 2}, [("x", [1, 1])]))
 
 
-def run(model: str | None) -> int:
+def make_application() -> QApplication:
     shield_overrides()
     application = QApplication(sys.argv[:1])
     application.setApplicationName("pgmstudio")
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "pgmstudio.svg")))
+    _collect_on_this_thread(application)
+    # Every call into Qt may hand the interpreter to a busy worker; get it back soon.
+    sys.setswitchinterval(0.0002)
+    return application
+
+
+def run(model: str | None) -> int:
+    application = make_application()
     settings = QSettings(
         QSettings.Format.IniFormat, QSettings.Scope.UserScope, "pgmstudio", "pgmstudio"
     )
@@ -54,9 +61,8 @@ def run(model: str | None) -> int:
     signal.signal(
         signal.SIGINT, lambda *_ignored: QTimer.singleShot(0, application.closeAllWindows)
     )
-    _collect_on_this_thread(application)
-    # Every call into Qt may hand the interpreter to a busy worker; get it back soon.
-    sys.setswitchinterval(0.0002)
+    # What exists by now lasts, so collections need not look at it.
+    gc.freeze()
 
     def begin() -> None:
         windows.begin(model)

@@ -50,13 +50,14 @@ TEXTS = [
 ]
 OTHER_WINDOWS = ("window", "close-window", "quit", "gestures")
 PATIENCE_SECONDS = 1.5
+MOVE = "move:"
 
 
 class RandomUser:
-    """`log` lists the moves made, for the report of a failure."""
+    """Prints each move before making it, for the report of a failure or a crash."""
 
     def __init__(self, user, rng, folder):
-        self.user, self.rng, self.folder, self.log = user, rng, folder, []
+        self.user, self.rng, self.folder = user, rng, folder
         self.window, self.canvas, self.session = user.window, user.canvas, user.session
         user.settle = QApplication.processEvents
         self._usual_weights = self.weights = {
@@ -88,7 +89,7 @@ class RandomUser:
 
     def move(self):
         [move] = self.rng.choices(list(self.weights), list(self.weights.values()))
-        self.log.append(move.__name__)
+        print(MOVE, move.__name__)
         move() if self.window.has_model() else self.open_another()
         for _depth in range(4):
             if popup := QApplication.activePopupWidget():
@@ -101,9 +102,11 @@ class RandomUser:
     def wait(self):
         """Until all work is done, and say whether it is. What takes long is cancelled."""
         recall, end = self.window.teaching.lesson.recall, time.monotonic() + PATIENCE_SECONDS
+        busy = []
         while time.monotonic() < end:
             QApplication.processEvents()
-            busy = [job for job in self.window.findChildren(Job) if job.busy]
+            busy = [job for job in busy if job.busy]
+            busy = busy or [job for job in self.window.findChildren(Job) if job.busy]
             if not (busy or recall.under_way):
                 QApplication.processEvents()
                 return True
@@ -113,7 +116,7 @@ class RandomUser:
         return False
 
     def _note(self, *details):
-        self.log.append("    " + " ".join(map(str, details)))
+        print("   ", *details)
 
     def _pick(self, choices):
         choice = self.rng.choice(choices)

@@ -1,0 +1,86 @@
+"""One process and one window, used until it is stopped. `__main__` reads what it prints."""
+
+import faulthandler
+import functools
+import gc
+import json
+import mmap
+import random
+import sys
+import threading
+import time
+import traceback
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QApplication
+
+from pgmstudio.gui.application import make_application
+from pgmstudio.gui.jobs import Job
+from tests.gui.driver import Driver
+from tests.gui.random_use.moves import DOCUMENTS, RandomUser
+from tests.gui.random_use.turns import take_turn
+
+MOVES_A_TURN = 200
+TURNS_A_READING = 5
+HUNG_SECONDS = 300
+
+
+def report(kind, details):
+    print(f"{kind}:", json.dumps(details))
+
+
+def report_failure(_kind, error, _trace):
+    report("failure", "".join(traceback.format_exception(error)))
+
+
+def empty_bounded_caches():
+    """They cannot grow past their sizes, but fill so slowly that they would pass for a leak."""
+    for each in gc.get_objects():
+        if type(each) is functools._lru_cache_wrapper and each.cache_info().maxsize:
+            each.cache_clear()
+
+
+def memory_at_rest(player):
+    """With the same small model open each time, and no work under way."""
+    window = player.window
+    take_turn(player, "student", 0)
+    window.pause()
+    for job in window.findChildren(Job):
+        job.cancel()
+        job.wait()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.unfreeze()
+    empty_bounded_caches()
+    gc.collect()
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return {
+        "Python objects": len(gc.get_objects()),
+        "Qt objects": len(window.findChildren(QObject)),
+        "widgets": len(QApplication.allWidgets()),
+        "resident MB": pages * mmap.PAGESIZE // 10**6,
+    }
+
+
+def sit(seed, folder):
+    _application = make_application()
+    sys.excepthook = report_failure
+    threading.excepthook = lambda caught: report_failure(*caught[:3])
+    sys.unraisablehook = lambda caught: report_failure(None, caught.exc_value, None)
+    rng = random.Random(seed)
+    player = RandomUser(Driver(folder, motion=True), rng, folder)
+    names = []
+    while True:
+        for _turn in range(TURNS_A_READING):
+            faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)
+            names = names or rng.sample(DOCUMENTS, len(DOCUMENTS))
+            print("turn:", name := names.pop())
+            try:
+                take_turn(player, name, MOVES_A_TURN)
+            except Exception:
+                report_failure(*sys.exc_info())
+        report("memory", {**memory_at_rest(player), "CPU seconds": round(time.process_time())})
+
+
+if __name__ == "__main__":
+    sit(sys.argv[1], Path(sys.argv[2]))
