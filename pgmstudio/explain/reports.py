@@ -62,6 +62,8 @@ def ending(convergence: Convergence | Sampled | Searched) -> str:
         ).format(count=count, seed=convergence.seed)
     if convergence.converged:
         text = ngettext("converged after {count} round", "converged after {count} rounds", count)
+    elif convergence.stalled:
+        text = _("not converged, stalled with no information on a loop")
     elif convergence.period:
         text = _("not converged, oscillating with period {period}")
     else:

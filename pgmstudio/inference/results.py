@@ -12,12 +12,16 @@ FEWEST_EFFECTIVE = 50
 
 
 class Convergence(NamedTuple):
-    """How an iterative method ended. A `period` above 1 means that it oscillates."""
+    """How an iterative method ended. A `period` above 1 means that it oscillates.
+
+    Gaussian messages have `stalled` if they stopped changing with a belief on a loop still flat.
+    """
 
     converged: bool
     rounds: int
     residual: float
     period: int | None = None
+    stalled: bool = False
 
 
 class Searched(NamedTuple):
@@ -62,7 +66,22 @@ class Sampled(NamedTuple):
         return not (flawed or self.chains_disagree or self.too_few)
 
 
-class Beliefs(Mapping[str, Floats]):
+class Answer:
+    """Only an approximate method has a `convergence`."""
+
+    __slots__ = ()
+    convergence: Convergence | Sampled | Searched | None
+
+    @property
+    def exact(self) -> bool:
+        return self.convergence is None
+
+    @property
+    def converged(self) -> bool:
+        return self.convergence is None or self.convergence.converged
+
+
+class Beliefs(Answer, Mapping[str, Floats]):
     """Each variable's marginal, in state order.
 
     `log_z` is ln Z with the evidence applied: a lower bound on it if `is_bound`, and NaN from a
@@ -70,6 +89,7 @@ class Beliefs(Mapping[str, Floats]):
     """
 
     __slots__ = ("_slices", "convergence", "flat", "is_bound", "log_z")
+    convergence: Convergence | Sampled | None
 
     def __init__(
         self,
@@ -85,14 +105,6 @@ class Beliefs(Mapping[str, Floats]):
         self.log_z = log_z
         self.convergence = convergence
 
-    @property
-    def exact(self) -> bool:
-        return self.convergence is None
-
-    @property
-    def converged(self) -> bool:
-        return self.convergence is None or self.convergence.converged
-
     def __getitem__(self, name: str) -> Floats:
         return self.flat[self._slices[name]]
 
@@ -107,16 +119,12 @@ class Beliefs(Mapping[str, Floats]):
 
 
 @dataclass(frozen=True)
-class Best:
+class Best(Answer):
     """A most probable assignment, name to state, and ln of its unnormalised weight."""
 
     assignment: Mapping[str, str]
     log_weight: float
     convergence: Convergence | Searched | None = None
-
-    @property
-    def exact(self) -> bool:
-        return self.convergence is None
 
     @classmethod
     def of(

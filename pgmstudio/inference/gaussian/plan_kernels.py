@@ -113,6 +113,8 @@ def run(code: Code, memory: Memory, steps: Ints, damping: float) -> float:
                     for j in range(code.dimensions[variable]):
                         rows[r, index(columns[variable] + j)] = arena[index(read)]
                         read += 1
+                # A proposal implies the old message's exact rows, which would only add rounding.
+                count -= proposal >= 0 and slot != proposal and rows[r, VARIANCE] <= 0
         for at in range(start, stop + 1):
             slot = code.inputs[at] if at < stop else output
             for member in range(code.scope_starts[slot], code.scope_starts[slot + 1]):

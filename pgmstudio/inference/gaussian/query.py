@@ -15,10 +15,10 @@ from pgmstudio.inference.gaussian.density import Contradiction, Gaussian
 from pgmstudio.inference.gaussian.problem import Problem, check_width, problem_of
 from pgmstudio.inference.gaussian.rows import VARIANCE
 from pgmstudio.inference.gaussian.runner import GaussianProgram, GaussianRunner
-from pgmstudio.inference.loopy import LoopyOptions, iterate
+from pgmstudio.inference.loopy import LoopyOptions, Round, iterate
 from pgmstudio.inference.messages import LoopyPlan, TreePlan
 from pgmstudio.inference.options import Options, abridged, read_options
-from pgmstudio.inference.results import Convergence
+from pgmstudio.inference.results import Answer, Convergence
 from pgmstudio.model.errors import ImpossibleEvidence, ModelError, NeedsDiscrete
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
@@ -29,11 +29,13 @@ _MOST_SUSPECTS = 40
 _MOST_SEARCHED = 2000
 
 
-class GaussianBeliefs(Mapping[str, Gaussian]):
+class GaussianBeliefs(Answer, Mapping[str, Gaussian]):
     """Each variable's marginal. `log_z` is ln of the density of all that was observed.
 
     It is infinite if some direction stays flat. With loops it is the Bethe estimate.
     """
+
+    convergence: Convergence | None
 
     def __init__(
         self,
@@ -44,14 +46,6 @@ class GaussianBeliefs(Mapping[str, Gaussian]):
     ) -> None:
         self._variables, self._read = model.variables, functools.cache(read)
         self.log_z, self.convergence = log_z, convergence
-
-    @property
-    def exact(self) -> bool:
-        return self.convergence is None
-
-    @property
-    def converged(self) -> bool:
-        return self.convergence is None or self.convergence.converged
 
     def __getitem__(self, name: str) -> Gaussian:
         return self._read(self._variables[name].id)
@@ -118,6 +112,28 @@ def _compile(model: Model, propagates: bool, watch: Watch) -> _Compiled:
     return _Compiled(plan, GaussianProgram(problem, plan, plan.graph.scopes), slots)
 
 
+def run_loops(
+    plan: LoopyPlan,
+    runner: GaussianRunner,
+    options: LoopyOptions,
+    watch: Watch,
+    after_round: Callable[[Round, float], None] | None = None,
+) -> Convergence:
+    """Iterate, then read the beliefs.
+
+    A fixed point has the right means only if every belief on or between loops is a distribution.
+    A flat one hides what the loop says as a whole: y = x and z = x − y give no message z = 0.
+    """
+    ending = iterate(plan, runner, options, watch, after_round)
+    runner.run_all(plan.read_all, watch)
+    if ending.converged and (flat := runner.flat_among(plan.marginals)):
+        import networkx as nx
+
+        if not flat.isdisjoint(nx.k_core(nx.Graph(plan.arcs), 2)):
+            return ending._replace(converged=False, stalled=True)
+    return ending
+
+
 def _answer(
     model: Model, evidence: Evidence, loopy: LoopyOptions | None, watch: Watch
 ) -> GaussianBeliefs:
@@ -125,10 +141,11 @@ def _answer(
     if propagates not in cache:
         cache[propagates] = _compile(model, propagates, watch)
     plan, program, slots = cache[propagates]
-    runner, ending, last = GaussianRunner(program, evidence), None, range(len(plan.steps))
+    runner, ending = GaussianRunner(program, evidence), None
     if loopy and isinstance(plan, LoopyPlan):
-        ending, last = iterate(plan, runner, loopy, watch), plan.read_all
-    runner.run_all(last, watch)
+        ending = run_loops(plan, runner, loopy, watch)
+    else:
+        runner.run_all(range(len(plan.steps)), watch)
     log_z = runner.log_of(plan.total) + program.problem.log_constant
     return GaussianBeliefs(
         model, lambda id: runner.read(slots[id]), math.inf if math.isnan(log_z) else log_z, ending

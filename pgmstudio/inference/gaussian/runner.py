@@ -115,6 +115,10 @@ class GaussianRunner:
         stored = self._memory.arena[start : start + self._memory.counts[slot] * stride]
         return Gaussian(stored.reshape(-1, stride))
 
+    def flat_among(self, slots: range) -> set[int]:
+        """The places among these slots of those that are flat in some direction."""
+        return set(np.flatnonzero(self._memory.counts[slots] < self._code.widths[slots]).tolist())
+
     def log_of(self, slot: int) -> float:
         return float(self._memory.log_scales[slot])
 

@@ -16,7 +16,7 @@ from pgmstudio.inference.gaussian.density import Contradiction, Gaussian
 from pgmstudio.inference.gaussian.problem import problem_of
 from pgmstudio.inference.gaussian.query import GaussianBeliefs
 from pgmstudio.inference.gaussian.runner import GaussianProgram, GaussianRunner, finding_rows
-from pgmstudio.inference.loopy import LoopyOptions, Round, Schedule, iterate
+from pgmstudio.inference.loopy import LoopyOptions, Round, Schedule
 from pgmstudio.inference.messages import (
     Arc,
     LoopyPlan,
@@ -180,8 +180,7 @@ class GaussianTrace(Sequence[GaussianStep]):
                 self._add_phase(Stage.ROUND, len(numbers), len(self.residuals))
                 self._compare(watch)
 
-        self.convergence = iterate(plan, runner, self.options, watch, after_round)
-        runner.run_all(plan.read_all, watch)
+        self.convergence = query.run_loops(plan, runner, self.options, watch, after_round)
         self.log_z = runner.log_of(plan.total) + self._problem.log_constant
 
     def _compare(self, watch: Watch) -> None:

@@ -79,6 +79,32 @@ def test_loops_converge_to_the_right_means_and_say_they_are_approximate(schedule
     assert not pgm.marginals(model, evidence, method=PROPAGATION, rounds=1, **options).converged
 
 
+@pytest.mark.parametrize("seed", [207, 240, 493, 723, *range(20)])
+def test_a_loopy_run_that_says_it_converged_has_the_right_means(seed):
+    graph = RandomGraph(seed, loops=True)
+    exact = pgm.marginals(graph.model, graph.evidence)
+    loopy = pgm.marginals(graph.model, graph.evidence, method=PROPAGATION)
+    for name in exact if loopy.converged else ():
+        assert loopy[name].flat_directions == exact[name].flat_directions
+        if exact[name].proper:
+            assert_allclose(loopy[name].mean, exact[name].mean, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", [82, 744])
+def test_damping_invents_no_contradiction(seed):
+    graph = RandomGraph(seed, loops=True)
+    assert not pgm.marginals(graph.model, graph.evidence, method=PROPAGATION, damping=0.4).exact
+
+
+def test_flat_messages_round_a_loop_stall_it():
+    nodes = [(["X", "Y"], pgm.gain(1)), (["Y", "Z", "X"], "addition"), ("Z", pgm.normal(3, 1))]
+    model = pgm.gaussian_graph(dict.fromkeys("XYZ", 1), nodes)
+    assert pgm.marginals(model)["Z"].component(0) == (0, 0)
+    for run in (pgm.marginals(model, method=PROPAGATION), pgm.trace(model).beliefs):
+        assert run.convergence.stalled
+        assert not run.converged
+
+
 def test_each_loopy_message_from_a_variable_is_the_product_of_its_inputs():
     for step in pgm.trace(random_network(3)[0], rounds=4):
         if not step.to_variable and step.inputs:
