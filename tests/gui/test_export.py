@@ -182,7 +182,7 @@ def test_each_slide_is_what_the_window_shows_at_that_step(user, algorithm):
     for position, slide in enumerate(run.slides):
         steps.player.seek(position)
         assert texts(slide.picture) == texts(page_of(user.canvas))
-        assert steps.panel.explanation.title.text() in slide.words
+        assert steps.explanation.title.text() in slide.words
 
 
 def test_a_run_as_slides_gif_and_web_page(odd, tmp_path):
@@ -213,7 +213,7 @@ def test_cancelling_stops_the_work_and_puts_the_player_back(odd):
     watch = Watch(lambda share: share > 0.5 and watch.cancel())
     with pytest.raises(Cancelled):
         recording.record(steps.shown_run(), odd.canvas, range(9), "", watch)
-    assert (steps.player.position, steps.panel.page) == (0, "setup")
+    assert (steps.player.position, steps.page) == (0, "setup")
     with pytest.raises(Cancelled):
         slides.as_pdf(
             recording.record(steps.shown_run(), odd.canvas, range(2), "", UNWATCHED), watch

@@ -37,7 +37,7 @@ def test_draw_burglary_query_it_step_save_and_reopen(open_window, tmp_path):
 
     user.press("Step through")
     user.keys(*["Right"] * 8)
-    assert [row[1] for row in user.cells(user.window.steps.panel.explanation.results)] == [
+    assert [row[1] for row in user.cells(user.window.steps.explanation.results)] == [
         "0.001493",
         "0.5922",
     ]

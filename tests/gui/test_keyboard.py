@@ -156,7 +156,7 @@ def test_search_runs_examples_commands_topics_and_algorithms(user):
     search(user, "rainy sunny")
     search(user, "viterbi")
     assert user.window.steps.switch.choice == "forward-backward"
-    assert user.window.steps.panel.arithmetic.choice is Arithmetic.MAX_PRODUCT
+    assert user.window.steps.arithmetic.choice is Arithmetic.MAX_PRODUCT
 
 
 def test_search_runs_nothing_that_cannot_be_used_and_gives_the_focus_back(user):

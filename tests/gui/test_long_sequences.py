@@ -34,7 +34,7 @@ def test_elimination_ends_with_the_whole_likelihood_and_refuses_to_maximise(user
     user.keys("End")
     whole = from_log(pgm.sequence(LONG).log_likelihood, 4)
     assert f"whole sequence, P(evidence) = {whole}" in user.panel_text
-    steps.panel.arithmetic.choose(Arithmetic.MAX_PRODUCT)
+    steps.arithmetic.choose(Arithmetic.MAX_PRODUCT)
     user.settle()
     assert "needs all the time slices" in user.panel_text
 

@@ -29,7 +29,7 @@ def go_to(user, position):
 
 def test_the_worked_example(user, steps):
     go_to(user, 1)
-    sections = steps.panel.explanation.sections
+    sections = steps.explanation.sections
     assert listing(user, sections)[:3] == [
         ["B=0", "0.5", "ln 30", "ln 1"],
         ["B=1", "0.5", "ln 5", "ln 10"],
@@ -44,20 +44,20 @@ def test_the_worked_example(user, steps):
     chart = sections.plots[2].chart
     assert (chart.series[0].y[-1], chart.levels[0].y) == pytest.approx((14.1191, 15.7898), abs=1e-4)
     user.press("Optima")
-    rows = listing(user, steps.panel.details)
+    rows = listing(user, steps.details)
     assert rows[0] == ["bound", "15.7898", "15.4993", "14.1191"]
     assert [row[3] for row in rows[4:]] == ["0.7973", "0.0418", "0.0001", "0.9994"]
 
 
 def test_only_the_controls_that_apply_are_shown(user):
     steps = start(user, "misconception", "Elimination", "Max-product")
-    assert not steps.panel.tabs.buttons["idea"].isVisible()
+    assert not steps.tabs.buttons["idea"].isVisible()
     user.press("Mean field")
     go_to(user, 1)
-    assert not steps.panel.arithmetic.isVisible() and not steps.panel.notation.isVisible()
+    assert not steps.arithmetic.isVisible() and not steps.notation.isVisible()
     user.press("Elimination")
     go_to(user, 1)
-    assert steps.panel.arithmetic.isVisible() and steps.panel.notation.isVisible()
+    assert steps.arithmetic.isVisible() and steps.notation.isVisible()
     assert steps.narrator.trace.arithmetic.maximises
 
 
@@ -70,7 +70,7 @@ def test_groups_are_made_on_the_canvas_undone_and_saved(user, steps, tmp_path):
     )
     assert steps.narrator.trace.log_z == pytest.approx(wanted.log_z)
     go_to(user, 1)
-    assert len(listing(user, steps.panel.explanation.sections, 1)) == 4
+    assert len(listing(user, steps.explanation.sections, 1)) == 4
     pgm.save(user.session.source, tmp_path / "grouped.pgms")
     assert pgm.load(tmp_path / "grouped.pgms") == user.session.source
     user.keys("Ctrl+Z")
@@ -110,7 +110,7 @@ def test_zeros_and_findings_never_show_nan(user):
     shown = []
     for position in range(1, 8):
         go_to(user, position)
-        tables = (listing(user, steps.panel.explanation.sections, number) for number in (0, 1))
+        tables = (listing(user, steps.explanation.sections, number) for number in (0, 1))
         shown += [cell for table in tables for row in table for cell in row]
     assert {"ln 0", "-∞"} <= set(shown) and "nan" not in " ".join([*shown, user.panel_text])
 

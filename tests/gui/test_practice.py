@@ -45,7 +45,7 @@ def alarmed(user):
 
 def test_pick_a_message_then_type_its_numbers(alarmed):
     user, steps = alarmed, alarmed.window.steps
-    practice = steps.panel.practice
+    practice = steps.practice
     user.keys(*["Right"] * 6)
     user.press(START)
     user.click(edge(user, "B", "A"))
@@ -69,7 +69,7 @@ def test_pick_a_message_then_type_its_numbers(alarmed):
     user.type("1/397", then="Tab")
     user.type("99.75%")
     assert steps.player.position == 8 and "Right. Here is the working." in user.panel_text
-    assert user.cells(steps.panel.explanation.results)[1] == ["B = true", "0.5922"]
+    assert user.cells(steps.explanation.results)[1] == ["B = true", "0.5922"]
 
 
 def test_by_hand_the_picked_message_is_the_one_worked_out(alarmed):
@@ -93,7 +93,7 @@ def test_a_traceback_does_not_give_its_choice_away(alarmed):
     steps.player.seek(18)
     user.press(START)
     assert "Traceback: choose B" in user.panel_text and not user.canvas.marks.chosen
-    user.pick(steps.panel.practice.form.fields[0], "B = true")
+    user.pick(steps.practice.form.fields[0], "B = true")
     user.press("Check")
     assert steps.player.position == 18
     user.press("Show me")
@@ -143,7 +143,7 @@ def test_every_kind_of_run_can_be_worked_through(user, example, activity, topic)
     shown.player.seek(0)
     for position in (1, 2):
         user.press(START)
-        practice = getattr(shown, "practice", None) or shown.panel.practice
+        practice = shown.practice
         user.press("Check")
         assert "Fill in" in user.panel_text
         answer(user, practice.form)

@@ -254,10 +254,10 @@ def test_hidden_results_wait_for_the_clicker(user):
     assert user.canvas.marks.beliefs is None
     press(user, "PgDown", "PgDown")
     for step in (3, 4):
-        assert place(user) == (1, step) and not window.steps.panel.explanation.results.isVisible()
+        assert place(user) == (1, step) and not window.steps.explanation.results.isVisible()
         assert user.canvas.marks.messages[0].rows[0][1] == "?"
         press(user, "PgDown")
-        assert place(user) == (1, step) and window.steps.panel.explanation.results.isVisible()
+        assert place(user) == (1, step) and window.steps.explanation.results.isVisible()
         press(user, "PgDown")
 
 

@@ -83,7 +83,7 @@ def test_the_worked_example_step_by_step(three_days):
     user.studio.preferences.choose(digits=3)
     user.press("Step through how")
     user.keys("Right", "Right")
-    view = steps.panel.explanation
+    view = steps.explanation
     assert view.formula.accessibleName() == "α₂(W₂) = ΣW₁ P(W₂|W₁) P(A₂=shop|W₂) α₁(W₁)"
     assert user.cells(view.rows)[1] == ["Rainy", "Sunny", "0.4", "0.4", "0.24", "0.0384"]
     assert "c₂ = 0.346" in user.panel_text
@@ -97,7 +97,7 @@ def test_the_worked_example_step_by_step(three_days):
     user.keys("End")
     assert "The likelihood is 0.033612" in user.panel_text
     user.press("Trellis")
-    assert user.cells(steps.panel.details.parts[1][2]) == [
+    assert user.cells(steps.details.parts[1][2]) == [
         ["1 walk", "Rainy", "0.06", "0.3", "0.1298", "0.2317"],
         ["", "Sunny", "0.24", "", "0.1076", "0.7683"],
         ["2 shop", "Rainy", "0.0552", "0.346", "0.38", "0.6241"],

@@ -19,7 +19,7 @@ def start(user, example, method=None, arithmetic=None):
 
 
 def results(user, column=1):
-    return [row[column] for row in user.cells(user.window.steps.panel.explanation.results)]
+    return [row[column] for row in user.cells(user.window.steps.explanation.results)]
 
 
 def listing(user, sections, number=0):
@@ -52,7 +52,7 @@ def sepset(user, a, b):
 
 
 def notate(user, text):
-    menu = user.window.steps.panel.notation.more.menu()
+    menu = user.window.steps.notation.more.menu()
     menu.popup(QPoint(0, 0))
     user.choose(menu, text)
 
@@ -66,7 +66,7 @@ def eighth_message(user):
 
 
 def test_the_arithmetic_in_each_notation(eighth_message):
-    user, rows = eighth_message, eighth_message.window.steps.panel.explanation.rows
+    user, rows = eighth_message, eighth_message.window.steps.explanation.rows
     assert user.cells(rows)[5] == ["true", "false", "true", "0.94", "0.998", "0.63", "0.591"]
     user.press("Normalised")
     assert results(user, 2) == ["0.002515", "0.9975"]
@@ -81,12 +81,12 @@ def test_the_arithmetic_in_each_notation(eighth_message):
 
 def test_a_number_leads_to_its_message_or_its_table_and_an_edit_keeps_the_place(eighth_message):
     user, steps = eighth_message, eighth_message.window.steps
-    user.click_cell(steps.panel.explanation.rows, 1, 5)
+    user.click_cell(steps.explanation.rows, 1, 5)
     assert steps.player.position == 5 and results(user) == ["0.0005", "0.63"]
     user.keys("Left")
     notate(user, "Drop the rows that evidence rules out")
-    assert len(user.cells(steps.panel.explanation.rows)) == 2
-    user.click_cell(steps.panel.explanation.rows, 1, 2)
+    assert len(user.cells(steps.explanation.rows)) == 2
+    user.click_cell(steps.explanation.rows, 1, 2)
     assert user.table.hasFocus() and user.table.currentIndex().row() == 1
     user.type("0.2")
     user.press("Step through")
@@ -116,7 +116,7 @@ def test_playing_scrubbing_and_a_chosen_root(user, qtbot):
 def test_map_ends_with_a_traceback_through_back_pointers_and_a_tie(user):
     start(user, "max-sum-five", arithmetic="Max-sum")
     user.keys("Right", "Right")
-    assert user.cells(user.window.steps.panel.explanation.results) == [
+    assert user.cells(user.window.steps.explanation.results) == [
         ["D = 0", "2", "1"],
         ["D = 1", "2", "1"],
     ]
@@ -132,7 +132,7 @@ def test_enumeration_row_by_row(user):
     steps = start(user, "five-ternary", "Enumeration")
     user.keys("Right")
     assert "0.5 × 0.6 × 0.8 × 0.7 × 0.6 = " in user.panel_text
-    assert [row[-1] for row in listing(user, steps.panel.explanation.sections)[:2]] == [
+    assert [row[-1] for row in listing(user, steps.explanation.sections)[:2]] == [
         "0.1008",
         "",
     ]
@@ -221,9 +221,9 @@ def test_loopy_beliefs_stand_beside_the_exact_ones(user):
     user.keys("End")
     user.press("Beliefs")
     assert "Bethe estimate" in user.panel_text and "Exact: 15.7898" in user.panel_text
-    assert steps.panel.details.plots[0].drawn and user.canvas.marks.exact
+    assert steps.details.plots[0].drawn and user.canvas.marks.exact
     user.click(user.title("φ₁"))
-    assert [row[-1] for row in listing(user, steps.panel.details)] == [
+    assert [row[-1] for row in listing(user, steps.details)] == [
         "0.4298",
         "0.1358",
         "0.02177",
@@ -250,7 +250,7 @@ def test_a_cluster_graph_is_checked_as_it_is_edited(user):
     def belief():
         user.keys("Esc", "End")
         user.press("Beliefs")
-        row = listing(user, steps.panel.details, 1)[3]
+        row = listing(user, steps.details, 1)[3]
         user.press("Set-up")
         return row
 
@@ -326,9 +326,7 @@ def test_every_method_runs_or_refuses_a_rule_in_pieces(user, make):
     ):
         steps.switch.choose(key)
         user.settle()
-        assert steps.narrator is not None or (
-            key == "enumeration" and steps.panel.obstacle.isVisible()
-        )
+        assert steps.narrator is not None or (key == "enumeration" and steps.obstacle.isVisible())
         user.keys("Right", "End")
         for node in list(user.canvas.figure.nodes)[-1:]:
             user.session.select(Selection((node,)))
@@ -337,7 +335,7 @@ def test_every_method_runs_or_refuses_a_rule_in_pieces(user, make):
     user.session.select(Selection((), (list(edges)[-1],)))
     steps.method.drawing.rename(list(nodes.values())[-1])
     user.keys("Return")
-    steps.panel.tabs.choose("setup")
+    steps.tabs.choose("setup")
     user.press("Bethe of these")
     assert "can be run, but not edited" in user.notice and not user.session.modified
     user.press("Elimination")
@@ -350,7 +348,7 @@ def test_both_operation_counts_are_for_the_same_query(user):
     user.press("Enumeration")
     user.keys("End")
     assert "238 so far, 238 in all" in user.studio.status.text and "ln Z = 0" in user.panel_text
-    assert user.window.steps.panel.explanation.results.sheet.headings[1].text == "unnormalised"
+    assert user.window.steps.explanation.results.sheet.headings[1].text == "unnormalised"
     user.canvas.notify("No.")
     user.press("Query")
     assert not user.notice
@@ -369,7 +367,7 @@ def test_lit_rows_are_in_view_and_phases_are_named_in_full(user):
     user.press("Division")
     user.press("Skip to the calibration")
     user.keys("Right", "Right")
-    rows = steps.panel.explanation.rows
+    rows = steps.explanation.rows
     lit = next(row for row in range(rows.sheet.rows) if rows.sheet.cell(row, 0).wash)
     assert rows.viewport().rect().contains(rows.visualRect(rows.model().index(lit, 0)))
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, Signal
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
 
 from pgmstudio.gui.activities.activity import Activity, ShownRun
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import PANEL_MARGINS, column, framed
 from pgmstudio.gui.widgets.player import Player
-from pgmstudio.gui.widgets.segments import FoldingSegments
+from pgmstudio.gui.widgets.segments import FoldingRow, FoldingSegments
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 
@@ -51,19 +51,12 @@ class Group(Activity):
         )
         self._panels, self._footers = QStackedWidget(), column(spacing=0)
         self.footer = framed(self._footers)
-        self._above = framed(column(self.switch))
-        # The switch folds to fit the panel, so it must not hold the panel wide.
-        self._above.setMinimumWidth(1)
+        self._above = FoldingRow(self.switch)
         self._above.setContentsMargins(PANEL_MARGINS[0], 10, PANEL_MARGINS[0], 0)
-        if len(table) > _MOST_IN_A_ROW:
-            self.switch.setProperty("tight", True)
-            # The row folds, where otherwise it would widen every activity's panel.
-            self._above.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.switch.setProperty("tight", len(table) > _MOST_IN_A_ROW)
         layout = column(self._above, self._panels, spacing=0)
         layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self.panel = framed(layout)
-        self.panel.installEventFilter(self)
-        studio.preferences.changed.connect(self._fit_switch)
         self.session.changing.connect(self._make_way)
         self.session.changed.connect(self._offer)
         self.session.opened.connect(lambda: self.switch.choose(self.offered[0]))
@@ -86,14 +79,6 @@ class Group(Activity):
         topic.start_afresh()
         self.studio.status.follow_jobs()
         return topic
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
-            self._fit_switch()
-        return False
-
-    def _fit_switch(self) -> None:
-        self.switch.fit_into(self.panel.width() - 2 * PANEL_MARGINS[0])
 
     def shown_player(self) -> Player | None:
         return self.topic.shown_player()

@@ -1,7 +1,7 @@
 """An activity that sets up a run, makes it on another thread, and plays it step by step."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeAlias, TypeVar
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -42,6 +42,23 @@ class Story(Protocol):
 
 
 _Story = TypeVar("_Story", bound=Story)
+Pages: TypeAlias = Mapping[str, tuple[str, QWidget]]
+"""Each page's title and content."""
+
+THE_END = 2**31 - 1
+"""A place that is the end of any run."""
+
+
+def _waiting(marks: Marks) -> Marks:
+    """The same picture, dimmed and without what belongs to one step."""
+    return Marks(
+        marks.beliefs,
+        exact=marks.exact,
+        stale=True,
+        bars_by_circles=marks.bars_by_circles,
+        faded=marks.faded,
+        absent_edges=marks.absent_edges,
+    )
 
 
 class Walkthrough(Activity, Generic[_Story]):
@@ -62,17 +79,19 @@ class Walkthrough(Activity, Generic[_Story]):
         self.obstacle = Obstacle(studio, self.refresh)
         self.explanation = ExplanationView(studio.preferences)
         self.details = Sections(studio.preferences)
-        self._place = 0
-        self.player.moved.connect(self.moved)
+        self.earlier_pages: Pages = {}
+        """Like the set-up, which follows them, these need no run."""
+        self._place, self._advancing = 0, False
         self.session.changed.connect(self._follow)
         studio.preferences.changed.connect(self.show)
 
     def remembered(self) -> Remembered:
         yield "page", self.tabs
 
-    def assemble(self, setup: QWidget, later: Mapping[str, tuple[str, QWidget]]) -> None:
-        """`later` has the title and content of each further page, such as `self.details`."""
-        pages = {"setup": (_("Set-up"), setup), "step": (_("This step"), self.explanation), **later}
+    def assemble(self, setup: QWidget, later: Pages) -> None:
+        """Make the `panel`, whose layout is `parts`. One of the `later` may be `self.details`."""
+        self._always = {**self.earlier_pages, "setup": (_("Set-up"), setup)}
+        pages = {**self._always, "step": (_("This step"), self.explanation), **later}
         self.tabs = Segments(
             _("Page"), {key: page[0] for key, page in pages.items()}, self._turn_to
         )
@@ -84,10 +103,12 @@ class Walkthrough(Activity, Generic[_Story]):
         }
         self.practice = Practice(self, self.player, self.tabs, self._pages["step"])
         self._pages["step"] = self.practice
+        # Practice has connected first, so it has stopped asking by the time a step is shown.
+        self.player.moved.connect(self.moved)
         for page in self._pages.values():
             self._stack.addWidget(page)
-        layout = column(self.tabs, self.obstacle, self._stack, self.practice.bar, spacing=6)
-        self.panel = framed(layout, margins=(PANEL_MARGINS[0], 6))
+        self.parts = column(self.tabs, self.obstacle, self._stack, self.practice.bar, spacing=6)
+        self.panel = framed(self.parts, margins=(PANEL_MARGINS[0], 6))
 
     def prepare(self) -> Callable[[Watch], _Story]:
         """Bring the set-up up to date, and return the work for another thread."""
@@ -127,14 +148,19 @@ class Walkthrough(Activity, Generic[_Story]):
         self.player.pause()
         self.refresh()
 
+    def rerun_at(self, position: int | None) -> None:
+        """With None, keep the place. A later position is reached as if by a step."""
+        if position is not None:
+            self._place, self._advancing = position, position > self.player.position
+        self.refresh()
+
     def refresh(self) -> None:
         """Make the run again, and keep the place in it."""
         if not self.active:
             return
         self.story = None
         self._set_waiting(True)
-        marks = self.studio.canvas.marks
-        self.studio.canvas.show_marks(Marks(marks.beliefs, exact=marks.exact, stale=True))
+        self.studio.canvas.show_marks(_waiting(self.studio.canvas.marks))
         try:
             self.job.start(self.prepare(), self._load)
         except Error as error:
@@ -148,14 +174,15 @@ class Walkthrough(Activity, Generic[_Story]):
     def _set_waiting(self, waiting: bool) -> None:
         """Old numbers are greyed while new ones are on their way."""
         for key, page in self._pages.items():
-            page.setEnabled(key == "setup" or not waiting)
+            page.setEnabled(key in self._always or not waiting)
 
     def _load(self, outcome: _Story | Error) -> None:
         failed = isinstance(outcome, Error)
         self.obstacle.show_error(outcome if isinstance(outcome, Error) else None)
         self._set_waiting(failed)
+        advancing, self._advancing = self._advancing, False
         for key, tab in self.tabs.buttons.items():
-            tab.setEnabled(key == "setup" or not failed)
+            tab.setEnabled(key in self._always or not failed)
         if isinstance(outcome, Error):
             self.show_page("setup")
             self.player.load([], 0)
@@ -164,7 +191,10 @@ class Walkthrough(Activity, Generic[_Story]):
         else:
             self.story = outcome
             self.player.load(outcome.phases(), self._place)
-            self.show()
+            if advancing:
+                self.moved(forward=True)
+            else:
+                self.show()
 
     def show_failure(self, error: Error) -> None:
         self.studio.canvas.show_marks(Marks())
@@ -194,7 +224,7 @@ class Walkthrough(Activity, Generic[_Story]):
         self._place = self.player.position
         if self.story is None:
             return
-        if self.page == "setup" and self._place:
+        if self.page in self._always and self._place:
             self.show_page("step")
         self.show(self.player.travel_milliseconds if forward else 0)
         self.studio.canvas.reveal(self.revealed())

@@ -118,7 +118,7 @@ def _choose_arithmetic(window: Window, wanted: str) -> None:
     if arithmetic is not Arithmetic.SUM_PRODUCT:
         if not (steps.active and steps.method.multiplies_tables):
             raise Error(_("This algorithm has no choice of arithmetic."))
-        steps.panel.arithmetic.choose(arithmetic)
+        steps.arithmetic.choose(arithmetic)
 
 
 def _player(window: Window) -> Player:

@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
+from PySide6.QtCore import QEvent, QSize
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
 
 from pgmstudio.gui.widgets.basics import add_choice, row, tool_button
@@ -91,3 +92,23 @@ class FoldingSegments(Segments[_Key]):
         menu.clear()
         for key in self.offered:
             add_choice(menu, self._titles[key], key == self.choice, partial(self.choose, key))
+
+
+class FoldingRow(QFrame):
+    """Folds a switch to fit. For the switch's sake, it asks for at most a share of the window."""
+
+    def __init__(self, switch: FoldingSegments[Any], most_of_window: float = 0) -> None:
+        super().__init__()
+        self._switch, self._most_of_window = switch, most_of_window
+        layout = row(switch)
+        layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
+        self.setLayout(layout)
+
+    def minimumSizeHint(self) -> QSize:
+        most = int(self.window().width() * self._most_of_window)
+        return QSize(min(self._switch.full_width, most), super().minimumSizeHint().height())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show, QEvent.Type.LayoutRequest):
+            self._switch.fit_into(self.contentsRect().width())
+        return super().event(event)

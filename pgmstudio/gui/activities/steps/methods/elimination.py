@@ -162,7 +162,7 @@ class Elimination(Method[EliminationNarrator]):
         return self._graph
 
     def show_setup(self, narrator: EliminationNarrator, position: int) -> None:
-        trace = narrator.trace
+        trace, self._position = narrator.trace, position
         self._remaining = sorted(step.variable for step in trace.eliminations[position:])
         following = next((step.variable for step in trace.eliminations[position:]), None)
         listing = candidate_list(
@@ -180,7 +180,7 @@ class Elimination(Method[EliminationNarrator]):
         explanation: Explanation,
         notation: Notation,
     ) -> Marks:
-        trace, self._position = narrator.trace, position
+        trace = narrator.trace
         steps, heuristic = trace.eliminations, self.order.heuristic
         observed = trace.part.variable_by_id.keys() - trace.structure.sizes.keys()
         if position > trace.traceback_start:
@@ -209,23 +209,23 @@ class Elimination(Method[EliminationNarrator]):
         fills = {**marks.fills, **dict.fromkeys(trace.query, Tone.THIRD)}
         return replace(marks, badge=cost, fills=fills, legend=[*marks.legend, *legend])
 
-    def _eliminate_next(self, id: int) -> bool:
+    def _eliminate_next(self, id: int, position: int) -> bool:
         steps = [step.variable for step in self._trace.eliminations] if self._trace else []
-        if id not in steps[self._position :]:
+        if id not in steps[position:]:
             return False
-        self.order.begin_with([*steps[: self._position], id])
-        self.changed.emit(self._position + 1)
+        self.order.begin_with([*steps[:position], id])
+        self.changed.emit(position + 1)
         return True
 
     def _click_candidate(self, index: QModelIndex) -> None:
         if self.candidates.isEnabled():
-            self._eliminate_next(self._remaining[index.row()])
+            self._eliminate_next(self._remaining[index.row()], self._position)
 
     def click(self, narrator: EliminationNarrator, position: int, pointer: Pointer) -> bool:
         return (
             pointer.node is not None
             and not pointer.control
-            and self._eliminate_next(pointer.node.key)
+            and self._eliminate_next(pointer.node.key, position)
         )
 
     def _show_tree(self) -> None:

@@ -1,0 +1,34 @@
+"""A narrator's run as the `Story` that a walkthrough plays."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pgmstudio.explain.listing import Section
+from pgmstudio.explain.narrator import Explanation, Narrator
+from pgmstudio.explain.worksheet import Notation
+
+
+class Narration:
+    """The activity keeps `notation` and the selected `clusters` up to date."""
+
+    def __init__(self, narrator: Narrator[Any], findings: str) -> None:
+        self.narrator, self._findings = narrator, findings
+        self.notation = Notation()
+        self.clusters: Sequence[int] = ()
+        # The page, the marks and practice all ask for this step and the next.
+        self._explain = functools.lru_cache(maxsize=2)(narrator.explain)
+
+    def phases(self) -> Sequence[tuple[str, range]]:
+        return self.narrator.phases()
+
+    def explain(self, position: int, digits: int) -> Explanation:
+        return self._explain(position, replace(self.notation, digits=digits))
+
+    def details(self, position: int, digits: int) -> Sequence[Section]:
+        return self.narrator.details(position, replace(self.notation, digits=digits), self.clusters)
+
+    def status(self, position: int) -> Sequence[str]:
+        told = self.narrator
+        return [told.method(), self._findings, told.progress(position), told.effort(position)]
