@@ -1,143 +1,189 @@
-"""Times the window's responses on some models, in frames of 1/60 s.
+"""Times the window's actions: the longest hold of its thread, and the time to the painted answer.
 
-    python benchmarks/window.py [MODEL]...
+    python benchmarks/window.py [--cpu] [--only WORD]... [MODEL]...
 
+A MODEL is a public network, an example, a file, or a shape and a size such as `grid:1000`.
 It needs no display: events are sent to the real window, which paints into memory.
 """
 
-import gc
+import argparse
 import itertools
 import os
 import random
 import statistics
-import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from PySide6.QtCore import QPoint, QPointF, QSettings, Qt
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from shapes import SHAPES
+from timing import markdown_table
 
+import pgmstudio as pgm
+from pgmstudio.formats.examples import example_or_file
+from pgmstudio.gui.application import start_qt
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.window import Window
+from pgmstudio.model.selection import Selection
 
 NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "networks"
+MODELS = [
+    *("burglary", "alarm", "munin", "many_states:100"),
+    *("grid:1000", "tree:1000", "star:5001", "chain:10000", "tree:10000"),
+]
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
-class Timed:
-    def __init__(self, folder: Path) -> None:
+class Action(NamedTuple):
+    name: str
+    act: Callable[[], object]
+    times: int = 1
+
+
+def file_of(model: str, folder: Path) -> Path:
+    if (network := NETWORKS / f"{model}.bif.gz").exists():
+        return network
+    shape, _colon, size = model.partition(":")
+    document = SHAPES[shape](int(size)) if shape in SHAPES else example_or_file(model)
+    pgm.save(document, folder / "model.pgms")
+    return folder / "model.pgms"
+
+
+class User:
+    def __init__(self, folder: Path, clock: Callable[[], float]) -> None:
         preferences = Preferences(QSettings(str(folder / "ini"), QSettings.Format.IniFormat))
         preferences.choose(motion=False)
-        self.window = Window(preferences, folder)
+        self.window, self.folder, self.clock = Window(preferences, folder / "copy"), folder, clock
         self.window.resize(1366, 768)
         self.window.show()
         self.studio, self.canvas = self.window.studio, self.window.studio.canvas
-        self.jobs = self.window.findChildren(Job)
+        # A timer that should fire every millisecond is late by as long as the window is held.
+        self._beats: list[float] = []
+        self._heart = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self._heart.timeout.connect(lambda: self._beats.append(clock()))
+        self._heart.start()
 
-    def wait(self, busy: Callable[[], bool]) -> None:
+    def _wait(self, matters: Callable[[Job], object]) -> None:
         QApplication.processEvents()
-        while busy():
-            time.sleep(0.0002)
+        while jobs := [job for job in self._jobs() if job.busy and matters(job)]:
+            while any(job.busy for job in jobs):
+                QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             QApplication.processEvents()
-        QApplication.processEvents()
 
-    def idle(self) -> None:
-        self.wait(lambda: any(job.busy for job in self.jobs))
+    def _jobs(self) -> list[Job]:
+        return self.window.findChildren(Job)
 
-    def frames(self, act: Callable[[], object], times: int = 15, idle: bool = False) -> float:
-        """The median time from the action until its answer is painted."""
-        spans = []
-        for _turn in range(times):
-            self.idle()
-            start = time.perf_counter()
-            act()
-            self.idle() if idle else self.wait(lambda: self.studio.answers.stale)
-            spans.append(time.perf_counter() - start)
-        return statistics.median(spans) * 60
+    def time(self, action: Action) -> tuple[float, float]:
+        """The longest hold, background work included, and the median time to finish."""
+        self._beats, spans = [self.clock()], []
+        for _turn in range(action.times):
+            start = self.clock()
+            action.act()
+            self._wait(lambda job: job.description)
+            spans.append(self.clock() - start)
+            self._beats.append(self.clock())
+            self._wait(lambda _job: True)
+        return max(b - a for a, b in itertools.pairwise(self._beats)), statistics.median(spans)
 
-    def measure(self, path: Path) -> dict[str, float]:
-        studio, canvas, rng = self.studio, self.canvas, random.Random(0)
-        studio.session.history.setClean()
-        found = {
-            "open, to the first bars": self.frames(
-                lambda: self.window.files.open(path), 1, idle=True
-            )
-        }
-        found["pan, whole model in view"] = self.frames(lambda: canvas.pan(QPointF(3, 1)))
-        model = studio.session.model
+    def opening(self, path: Path) -> Iterator[Action]:
+        self.studio.session.history.setClean()
+        yield Action("Open", partial(self.window.files.open, path))
+        yield Action("Lay out", self.studio.commands.drawing.lay_out)
+        yield Action("Pan, all in view", partial(self.canvas.pan, QPointF(3, 1)), 9)
+
+    def editing(self) -> Iterator[Action]:
+        session, canvas, model = self.studio.session, self.canvas, self.studio.session.model
         hub = max(model.children, key=lambda id: len(model.children[id]))
-        canvas.camera.look(canvas.figure.nodes[hub].rect.center(), QPointF(450, 330), 0.8)
-        found["pan, close up"] = self.frames(lambda: canvas.pan(QPointF(3, 1)))
-        found["zoom"] = self.frames(lambda: canvas.zoom(0.99))
-        title = canvas.camera.to_window(
-            canvas.figure.nodes[hub].title_rect().center()
-        ).toPoint() + QPoint(-30, 0)
-        row = title + QPoint(0, 20)
-        found["click a state, to new bars"] = self.frames(
-            lambda: QTest.mouseClick(canvas, LEFT, PLAIN, row), 16
-        )
+        node = canvas.figure.nodes[hub]
+        canvas.camera.look(node.rect.center(), QPointF(450, 330), 0.8)
+        title = canvas.camera.to_window(node.title_rect().center()).toPoint() - QPoint(30, 0)
+        yield Action("Pan, close up", partial(canvas.pan, QPointF(0.2, 0)), 9)
+        yield Action("Zoom", partial(canvas.zoom, 0.999), 9)
+        click = partial(QTest.mouseClick, canvas, LEFT, PLAIN)
+        yield Action("Click a state", partial(click, title + QPoint(0, 20)), 6)
         QTest.mousePress(canvas, LEFT, PLAIN, title)
-        found["drag a node"] = self.frames(
-            lambda: QTest.mouseMove(canvas, title + QPoint(rng.randrange(9, 90), 30))
-        )
-        found["drop it"] = self.frames(lambda: QTest.mouseRelease(canvas, LEFT, PLAIN, title), 1)
+        places = (title + QPoint(far, 30) for far in itertools.count(9))
+        yield Action("Drag a node", lambda: QTest.mouseMove(canvas, next(places)), 9)
+        yield Action("Drop it", partial(QTest.mouseRelease, canvas, LEFT, PLAIN, title))
+        table = self.window.query.inspector.editor.table
+        session.select(Selection((hub,)))
+        yield Action("Edit a table", lambda: table.setData(table.index(0, table.first_value), ".3"))
+        leaves = [id for id, children in model.children.items() if not children]
+        first = leaves[0] if leaves[1:] else next(iter(model.variable_by_id))
+        yield Action("New edge", partial(self.studio.commands.drawing.join, [first], leaves[-1]))
+        yield Action("Undo", session.history.undo)
+        yield Action("Select all", self.studio.commands.select_all)
+        session.select(Selection())
 
-        entering = itertools.cycle([True, False])
+    def switching(self) -> Iterator[Action]:
+        window, views = self.window, self.studio.views
+        for key in ("moral", "factor", "forney", "clique-tree", "graph"):
+            yield Action(f"View: {views.title(key)}", partial(views.choose, key))
+        for key in ("independence", "sample", "learn"):
+            yield Action(window.activities[key].title, partial(window.show_activity, key))
 
-        def hover() -> None:
-            on_node = canvas.camera.to_window(canvas.figure.nodes[hub].rect.center()).toPoint()
-            QTest.mouseMove(canvas, on_node if next(entering) else QPoint(5, 300))
+    def stepping(self) -> Iterator[Action]:
+        steps, rng = self.window.steps, random.Random(0)
+        player = steps.player
 
-        found["hover"] = self.frames(hover, 60)
-        self.window.show_activity("independence")
-        ids = list(model.variable_by_id)
-        found["Independence: a new X and Y, to the verdict"] = self.frames(
-            lambda: self.window.independence.pick(
-                xs=(rng.choice(ids[::2]),), ys=(rng.choice(ids[1::2]),)
-            )
-        )
-        found["Independence: hover"] = self.frames(hover, 60)
-        steps, player = self.window.steps, self.window.steps.player
-        for key in ("belief-propagation", "elimination", "junction-tree", "cluster-graph"):
-            method = steps.methods[key]
-            self.window.show_activity("query")
+        def begin(key: str) -> None:
             steps.switch.choose(key)
-            self.idle()
-            start = time.perf_counter()
             self.window.show_activity("steps")
-            self.wait(lambda: steps.narrator is None)
-            found[f"{method.title}: to the first step"] = (time.perf_counter() - start) * 60
-            player.seek(player.timeline.maximum() * 3 // 4)
-            found[f"{method.title}: step forward"] = self.frames(lambda: player.step(1))
-            found[f"{method.title}: step back"] = self.frames(lambda: player.step(-1))
-            found[f"{method.title}: scrub"] = self.frames(
-                lambda: player.seek(rng.randrange(player.timeline.maximum()))
-            )
-        return found
+
+        for key in ("belief-propagation", "elimination", "junction-tree"):
+            title = steps.methods[key].title
+            yield Action(f"{title}: begin", partial(begin, key))
+            yield Action(f"{title}: seek", lambda: player.seek(rng.randint(0, player.length)), 2)
+            yield Action(f"{title}: step", partial(player.step, 1), 3)
+        yield Action("Query", partial(self.window.show_activity, "query"))
+
+    def writing(self) -> Iterator[Action]:
+        files = self.window.files
+
+        def write(command: str, name: str) -> None:
+            files.choose_target = lambda *_asked: self.folder / name
+            self.window.menus.by_id[command].trigger()
+
+        yield Action("Autosave", files.autosave.write)
+        yield Action("Save", partial(write, "save-as", "saved.pgms"))
+        yield Action("Export a PNG", partial(write, "export-picture", "picture.png"))
+        yield Action("Export an SVG", partial(write, "export-picture", "picture.svg"))
+        yield Action("Export marginals", partial(write, "export-marginals", "marginals.csv"))
+
+    def measure(self, model: str, only: list[str]) -> dict[str, str]:
+        opening = self.opening(file_of(model, self.folder))
+        parts = opening, self.editing(), self.switching(), self.stepping(), self.writing()
+        cells = {}
+        for action in itertools.chain(*parts):
+            if action.name == "Open" or any(word in action.name for word in only or [""]):
+                hold, finish = self.time(action)
+                cells[action.name] = f"{1000 * hold:,.0f} / {1000 * finish:,.0f}"
+        return cells
 
 
 def main() -> None:
-    paths = [*map(Path, sys.argv[1:])] or [NETWORKS / f"{n}.bif.gz" for n in ("alarm", "munin")]
-    QApplication([]).setStyle("Fusion")
-    gc.disable()
-    sys.setswitchinterval(0.0002)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("models", nargs="*", default=MODELS)
+    parser.add_argument("--only", action="append", help="the actions with this word")
+    parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
+    asked = parser.parse_args()
+    start_qt()
     with tempfile.TemporaryDirectory() as folder:
-        timed = Timed(Path(folder))
-        timed.window.files.open_example("asia")
-        timed.idle()
-        columns = [timed.measure(path) for path in paths]
-        timed.studio.session.history.setClean()
-        timed.window.close()
-    print("| Frames |", " | ".join(path.name.split(".")[0] for path in paths), "|")
-    print("|---|" + "--:|" * len(paths))
-    for name in columns[0]:
-        print(f"| {name} |", " | ".join(f"{column[name]:.1f}" for column in columns), "|")
+        user = User(Path(folder), time.process_time if asked.cpu else time.perf_counter)
+        user.measure("asia", asked.only)  # Loads the kernels and builds the panels.
+        columns = [user.measure(model, asked.only) for model in asked.models]
+        user.studio.session.history.setClean()
+        user.window.close()
+    rows = [[name, *(column.get(name, "") for column in columns)] for name in columns[0]]
+    print(markdown_table(["Longest hold / finished, ms", *asked.models], rows))
 
 
 if __name__ == "__main__":

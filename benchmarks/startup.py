@@ -1,0 +1,82 @@
+"""Times start-up beside an empty PySide6 window, each in a new process.
+
+    python benchmarks/startup.py [REPEATS]
+
+Windows paint into memory unless QT_QPA_PLATFORM names a display's platform, such as xcb.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from timing import markdown_table, milliseconds
+
+# Ends the process as soon as a window has painted what `shown` asks for.
+_WATCH = """
+import os, sys
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+class Watch(QObject):
+    def eventFilter(self, window, event):
+        if event.type() in (QEvent.Type.Expose, QEvent.Type.UpdateRequest) and shown():
+            window.event(event)
+            os._exit(0)
+        return False
+
+def run(*_application, usual=QApplication.exec):
+    global window
+    [window] = (w for w in QApplication.topLevelWidgets() if isinstance(w, QMainWindow))
+    for part in (window, window.windowHandle()):
+        part.installEventFilter(Watch(window))
+    return usual()
+
+QApplication.exec = run
+shown = lambda: window.windowHandle().isExposed()
+"""
+_EMPTY = _WATCH + "a = QApplication([]); w = QMainWindow(); w.resize(1366, 768); w.show(); a.exec()"
+_COMMAND = "import sys; from pgmstudio.cli import main; sys.exit(main(sys.argv[1:]))"
+_BARS = _WATCH + "shown = lambda: window.has_model() and window.studio.canvas.marks.beliefs\n"
+
+CASES = {
+    "An empty PySide6 window": [_EMPTY],
+    "`pgmstudio`, to the window": [_WATCH + _COMMAND],
+    "`pgmstudio asia`, to the bars": [_BARS + _COMMAND, "asia"],
+    "`pgmstudio --help`": [_COMMAND, "--help"],
+    "`pgmstudio query asia`": [_COMMAND, "query", "asia"],
+}
+FIRST_RUN = "`pgmstudio asia` after installing, to the bars"
+
+
+def seconds(case: list[str], folder: Path, kernels: str) -> float:
+    """Byte code is kept, as it is in an installation."""
+    environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    environment |= dict.fromkeys(["XDG_CONFIG_HOME", "XDG_DATA_HOME"], str(folder))
+    environment["NUMBA_CACHE_DIR"] = str(folder / kernels)
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-c", *case], env=environment, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    repeats = int(sys.argv[1]) if sys.argv[1:] else 5
+    with tempfile.TemporaryDirectory() as name:
+        folder, bars = Path(name), CASES["`pgmstudio asia`, to the bars"]
+        (folder / "pgmstudio").mkdir()
+        (folder / "pgmstudio" / "pgmstudio.ini").write_text("[General]\ntoured=true\n")
+        seconds(bars, folder, "warm")
+        rounds = [
+            [seconds(case, folder, "warm") for case in CASES.values()] for _ in range(repeats)
+        ]
+        best = dict(zip(CASES, map(min, zip(*rounds, strict=True)), strict=True))
+        best[FIRST_RUN] = seconds(bars, folder, "empty")
+    empty = next(iter(best.values()))
+    rows = [[name, milliseconds(each), f"{each / empty:.1f}"] for name, each in best.items()]
+    print(markdown_table(["Start-up", "ms", "Empty windows"], rows))
+
+
+if __name__ == "__main__":
+    main()
