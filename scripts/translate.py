@@ -24,7 +24,7 @@ from pgmstudio.formats.files import load
 ROOT = Path(__file__).resolve().parents[1]
 TRANSLATED = [code for code in i18n.LANGUAGES if code != "en"]
 TEXT_ARGUMENTS = {"_": 1, "N_": 1, "ngettext": 2, "pgettext": 2}
-_WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{3}")
+_WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{3}|^no$")
 """Tells a label from a symbol such as x_{1} or \\theta."""
 CLICK = [
     "Usage:",
@@ -83,9 +83,10 @@ def wanted(code):
     for id in CLICK:
         catalogue.add(id, locations=[("click", None)])
     for path in bundled_files().values():
-        for text in filter(_WORD.search, wording.words(load(path))):
-            place = f"resources/{path.parent.name}/{path.name}"
-            catalogue.add(text, locations=[(place, None)], context=wording.CONTEXT)
+        for context, text in wording.words(load(path)):
+            if _WORD.search(text):
+                place = f"resources/{path.parent.name}/{path.name}"
+                catalogue.add(text, locations=[(place, None)], context=context)
     return catalogue
 
 

@@ -6,16 +6,18 @@ import re
 import string
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 
 import pytest
 
 import pgmstudio as pgm
 from pgmstudio import i18n
-from pgmstudio.formats.examples import bundled_files
+from pgmstudio.formats.examples import bundled_files, example_to_show
 from pgmstudio.formats.typed import read_states, read_variables
 from pgmstudio.formats.typed_arrays import read_array
-from pgmstudio.formats.wording import words
+from pgmstudio.formats.wording import NAME, PROSE, reworded, translated, words
+from pgmstudio.model.following import matching
 from scripts import translate
 from scripts.translate import calls, forms, is_literal, sources
 
@@ -202,7 +204,29 @@ def test_a_bundled_document_changes_its_words_and_nothing_else(name):
     i18n.use_language("zh_CN")
     chinese = pgm.example(name)
     assert parts(chinese) == parts(english)
-    assert not [text for text in words(chinese) if re.fullmatch(r"[A-Za-z ,.]{4,}", text)]
+
+
+@pytest.mark.parametrize("name", [*bundled_files(), "denoising"])
+def test_the_window_gets_chinese_names_which_lead_back_to_the_english(name):
+    english = example_to_show(name)
+    i18n.use_language("zh_CN")
+    chinese = example_to_show(name)
+    assert not [each for each in words(chinese) if re.fullmatch(r"[A-Za-z ,.]{3,}|no", each[1])]
+    if chinese.data:
+        codes = [matching(each.data, each).data.codes.tolist() for each in (chinese, english)]
+        assert codes[0] == codes[1]
+    back = dict(zip(words(chinese), words(english), strict=True))
+    assert words(reworded(chinese, lambda *said: back.get(said, said)[1])) == words(english)
+
+
+def test_the_users_own_data_are_read_as_the_translated_states(tmp_path):
+    (path := tmp_path / "cases.csv").write_text("Smoke,lung\nYES,no\nno,no\n")
+    document = replace(pgm.example("asia"), data=pgm.read_data(path))
+    i18n.use_language("zh_CN")
+    chinese = translated(document, [PROSE, NAME])
+    data = matching(chinese.data, chinese).data
+    assert [variable.name for variable in data.variables] == ["吸烟", "肺癌"]
+    assert data.codes.tolist() == [[0, 1], [1, 1]]
 
 
 def test_the_marks_of_a_chinese_input_method_part_lists():

@@ -8,7 +8,7 @@ import click
 from pgmstudio.cli.progress import progress
 from pgmstudio.explain.practice.questions import KINDS, MOST_VARIANTS, variants
 from pgmstudio.formats import files
-from pgmstudio.formats.examples import example_or_file
+from pgmstudio.formats.examples import example_to_show, names_example
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import FileError
 
@@ -39,7 +39,7 @@ def worksheet(
             raise FileError(_("Worksheets are written to a file that ends in .pdf."), str(path))
     if solutions and solutions.resolve() == target.resolve():
         raise FileError(_("The solutions need a file of their own."), str(solutions))
-    document = example_or_file(model)
+    document = example_to_show(model) if names_example(model) else files.load(model)
     title = document.title or files.plain_name(Path(model)).stem
     from pgmstudio.gui.launch import go_offscreen
 

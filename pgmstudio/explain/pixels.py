@@ -7,7 +7,7 @@ import numpy as np
 
 from pgmstudio.explain.text import pretty
 from pgmstudio.graphs.lattice import Layer, layers
-from pgmstudio.i18n import _
+from pgmstudio.i18n import _, pgettext
 from pgmstudio.inference.problem import hard_states
 from pgmstudio.model.document import Document
 from pgmstudio.model.evidence import Evidence, Finding, hard
@@ -27,7 +27,7 @@ class Picture(NamedTuple):
     @property
     def key(self) -> str:
         states = self.layer.variables[0].states
-        if states == ("white", "black"):
+        if states in (("white", "black"), (pgettext("name", "white"), pgettext("name", "black"))):
             return ""
         return _("white {first}, black {last}").format(
             first=pretty(states[0]), last=pretty(states[-1])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pgmstudio.bundle import RESOURCES
 from pgmstudio.formats.files import load
-from pgmstudio.formats.wording import translated
+from pgmstudio.formats.wording import NAME, PROSE, translated
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.examples import hamming_example, ldpc_example, long_ldpc_example
 from pgmstudio.inference.codes.trellis_examples import convolutional_example, turbo_example
@@ -45,14 +45,23 @@ def _is_bundled(name: str) -> bool:
     return name.lower() in _BUILT or name.lower() in bundled_files()
 
 
-def example(name: str) -> Document:
-    """An example or a lesson, in the user's language."""
+def _original(name: str) -> Document:
     if not _is_bundled(name):
         reason = _("There is no example called “{name}”; the examples are {names}.")
         raise FileError(reason.format(name=name, names=", ".join(example_names())))
     if name.lower() in _BUILT:
         return _BUILT[name.lower()]()
-    return translated(load(bundled_files()[name.lower()]))
+    return load(bundled_files()[name.lower()])
+
+
+def example(name: str) -> Document:
+    """An example or a lesson. Its names and states are the same in every language."""
+    return translated(_original(name), [PROSE])
+
+
+def example_to_show(name: str) -> Document:
+    """With its names and states in the user's language too."""
+    return translated(_original(name), [PROSE, NAME])
 
 
 def names_example(name: str) -> bool:

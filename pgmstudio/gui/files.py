@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pgmstudio.formats.data.sources import PATTERNS, is_data_file
-from pgmstudio.formats.examples import example
+from pgmstudio.formats.examples import example_to_show
 from pgmstudio.formats.files import (
     FORMATS,
     NATIVE,
@@ -152,7 +152,7 @@ class Files(QObject):
             self._show(document, None)
             self.example = name
 
-        self._read(lambda: example(name), show)
+        self._read(lambda: example_to_show(name), show)
 
     def take_over(self, other: "Files") -> None:
         self.path, self._stamp, self.example = other.path, other._stamp, other.example

@@ -1,6 +1,7 @@
 """Changing language. Widgets take their text when built, so a new window takes over the work."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,7 @@ from PySide6.QtCore import QLibraryInfo, QTranslator
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio import i18n
-from pgmstudio.formats.examples import example
+from pgmstudio.formats.examples import example_to_show
 from pgmstudio.formats.wording import reworded, words
 from pgmstudio.gui.teaching.recall import captured
 from pgmstudio.model.document import Document
@@ -38,14 +39,16 @@ class Handover:
         self._presenting = window.teaching.present.on
         self._words = self._bundled_words()
 
-    def _bundled_words(self) -> list[str]:
+    def _bundled_words(self) -> list[tuple[str, str]]:
         name = self._old.files.example
-        return words(example(name)) if name else []
+        return words(example_to_show(name)) if name else []
 
     def _rewording(self) -> Callable[[Document], Document]:
         """An example's words change with the language, unless the user has replaced them."""
-        new = dict(zip(self._words, self._bundled_words(), strict=True))
-        return partial(reworded, say=lambda text: new.get(text, text))
+        new = dict(
+            zip(self._words, (text for _context, text in self._bundled_words()), strict=True)
+        )
+        return partial(reworded, say=lambda context, text: new.get((context, text), text))
 
     def finish(self, window: "Window") -> None:
         old, session, lesson = self._old, window.studio.session, window.teaching.lesson
@@ -61,7 +64,8 @@ class Handover:
             window.show_activity(None)
             session.take_over(old.studio.session, rewording)
             window.files.take_over(old.files)
-            lesson.recall.set_up(self._scene)
+            [scene] = rewording(replace(old.studio.session.source, scenes=(self._scene,))).scenes
+            lesson.recall.set_up(scene)
             if self._presenting:
                 window.teaching.present.start()
         old.studio.session.history.setClean()

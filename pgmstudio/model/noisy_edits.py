@@ -13,6 +13,7 @@ from pgmstudio.model.table import Floats
 from pgmstudio.model.variable import Variable
 
 _ABSENT_WORDS = {"0", "absent", "f", "false", "n", "negative", "no", "none", "normal", "off"}
+_ABSENT_WORDS |= {"假", "否", "无", "正常", "阴性"}
 _DIGITS = 12
 
 

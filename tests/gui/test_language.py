@@ -82,7 +82,7 @@ def test_every_window_follows_and_so_do_the_words_of_a_lesson(start):
     switch(windows, "zh_CN")
     by_example = {window.files.example: At(window).rest() for window in windows.all}
     weather, lesson = by_example["weather"], by_example["week-2"]
-    assert weather.session.source.variables["Weather"].label == "天气"
+    assert weather.session.source.variables["天气"].states == ("雨", "晴")
     assert "约翰来电" in lesson.window.teaching.lesson.scene.caption
     assert not (weather.session.modified or lesson.session.modified)
 
