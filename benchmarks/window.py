@@ -28,7 +28,7 @@ from timing import markdown_table
 
 import pgmstudio as pgm
 from pgmstudio.formats.examples import example_or_file
-from pgmstudio.gui.application import start_qt
+from pgmstudio.gui.application import make_application
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.window import Window
@@ -175,7 +175,7 @@ def main() -> None:
     parser.add_argument("--only", action="append", help="the actions with this word")
     parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
     asked = parser.parse_args()
-    start_qt()
+    make_application()
     with tempfile.TemporaryDirectory() as folder:
         user = User(Path(folder), time.process_time if asked.cpu else time.perf_counter)
         user.measure("asia", asked.only)  # Loads the kernels and builds the panels.

@@ -42,11 +42,6 @@ def make_application() -> QApplication:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("pgmstudio")
     application.setStyle("Fusion")
-    return application
-
-
-def run(model: str | None) -> int:
-    application = start_qt()
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "pgmstudio.svg")))
     _collect_on_this_thread(application)
     # Every call into Qt may hand the interpreter to a busy worker; get it back soon.
