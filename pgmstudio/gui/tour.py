@@ -12,6 +12,7 @@ from pgmstudio.gui.widgets.basics import STRETCH, Label, column, row, tool_butto
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.table import Table
 
 if TYPE_CHECKING:
     from pgmstudio.gui.window import Window
@@ -79,7 +80,7 @@ class Tour(QFrame):
     def _hints(self) -> list[Hint]:
         window, session = self._window, self._studio.session
         model, inspector = session.model, window.query.inspector
-        tables = [factor for factor in model.factors if len(factor.ids) > 1]
+        tables = [f for f in model.factors if len(f.ids) > 1 and isinstance(f.kind, Table)]
         name = pretty(model.variable_by_id[tables[0].ids[-1]].title) if tables else ""
         return [
             Hint(

@@ -58,3 +58,10 @@ def test_the_tour_asks_about_unsaved_work_and_ends_with_its_model(user):
     assert user.window.tour.isVisible()
     user.example("asia")
     assert not user.window.tour.isVisible()
+
+
+def test_the_tour_survives_gaussian_nodes_pasted_into_it(user):
+    user.example("heights").keys("Ctrl+A", "Ctrl+C")
+    user.window.tour.start()
+    user.keys("Ctrl+V")
+    assert user.model.variables and user.window.tour.title.text() == "Connect"

@@ -16,6 +16,7 @@ from pgmstudio.gui.widgets.grid import Grid
 from pgmstudio.inference import queries
 from pgmstudio.inference.staging import own
 from pgmstudio.model.ends import End
+from tests.gui.random_use.moves import usable
 
 MOST_CHECKED_VARIABLES = 80
 
@@ -55,16 +56,11 @@ def _untimed(text):
 
 def _shown(user):
     panel, beliefs = user.window.panels, user.canvas.marks.beliefs
-    grids = [g for g in panel.findChildren(Grid) if g.isVisible() and g.isEnabled()]
-    models = [grid.model() for grid in grids]
+    models = [grid.model() for grid in usable(panel, Grid)]
     return {
         "bars": {name: np.round(beliefs[name], 9).tolist() for name in list(beliefs or ())[:20]},
         "status": user.studio.status.text,
-        "labels": [
-            _untimed(x.text())
-            for x in panel.findChildren(QLabel)
-            if x.isVisible() and x.isEnabled()
-        ],
+        "labels": [_untimed(label.text()) for label in usable(panel, QLabel)],
         "cells": [
             [
                 _untimed(m.index(r, c).data())
@@ -84,9 +80,7 @@ def nothing_shown_is_stale(user, wait):
         return
     before, topic = _shown(user), user.window.topic()
     # A quiz would take back its hints, and the picture of two peaks moves by itself.
-    if isinstance(topic, QuestionsTopic) or any(
-        each.isVisible() for each in topic.panel.findChildren(TwoPeaksPage)
-    ):
+    if isinstance(topic, QuestionsTopic) or usable(topic.panel, TwoPeaksPage):
         return
     topic.refresh()
     if wait() and not any("Cancelled" in text for text in [before["status"], *before["labels"]]):

@@ -2,6 +2,7 @@
 
 import csv
 import time
+import weakref
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QWidget,
 )
+from shiboken6 import isValid
 
 from pgmstudio.formats.examples import example_names, lesson_names
 from pgmstudio.gui.activities.group import Group
@@ -51,6 +53,26 @@ TEXTS = [
 OTHER_WINDOWS = ("window", "close-window", "quit", "gestures")
 PATIENCE_SECONDS = 1.5
 MOVE = "move:"
+
+# Searching the window's thousands of objects for its jobs would take longer than the moves do.
+_started = weakref.WeakSet()
+
+
+def _noted_start(job, *request, start=Job.start, **options):
+    _started.add(job)
+    start(job, *request, **options)
+
+
+Job.start = _noted_start
+
+
+def usable(parent, kinds=QWidget):
+    """The visible and enabled widgets inside it. Most are hidden, and are not searched."""
+    found = []
+    for child in parent.children():
+        if isinstance(child, QWidget) and child.isVisible() and child.isEnabled():
+            found += [child] * isinstance(child, kinds) + usable(child, kinds)
+    return found
 
 
 class RandomUser:
@@ -102,11 +124,9 @@ class RandomUser:
     def wait(self):
         """Until all work is done, and say whether it is. What takes long is cancelled."""
         recall, end = self.window.teaching.lesson.recall, time.monotonic() + PATIENCE_SECONDS
-        busy = []
         while time.monotonic() < end:
             QApplication.processEvents()
-            busy = [job for job in busy if job.busy]
-            busy = busy or [job for job in self.window.findChildren(Job) if job.busy]
+            busy = [job for job in _started if job.busy and isValid(job)]
             if not (busy or recall.under_way):
                 QApplication.processEvents()
                 return True
@@ -124,13 +144,8 @@ class RandomUser:
         return choice
 
     def _control(self, *kinds, within=None):
-        within = within or self.window.centralWidget()
-        found = [
-            widget
-            for kind in kinds
-            for widget in within.findChildren(kind)
-            if widget.isVisible() and widget.isEnabled()
-        ]
+        controls = usable(within or self.window.centralWidget(), kinds)
+        found = [widget for kind in kinds for widget in controls if isinstance(widget, kind)]
         if not found:
             return None
         widget = self.rng.choice(found)
@@ -151,9 +166,9 @@ class RandomUser:
 
     def _use_popup(self, popup):
         if isinstance(popup, QMenu):
-            usable = [a for a in popup.actions() if a.isEnabled() and a.isVisible() and a.text()]
-            if usable:
-                action = self.rng.choice(usable)
+            offered = [a for a in popup.actions() if a.isEnabled() and a.isVisible() and a.text()]
+            if offered:
+                action = self.rng.choice(offered)
                 self._note(action.text())
                 popup.setActiveAction(action)
                 if action.menu():
@@ -227,8 +242,8 @@ class RandomUser:
             return
         drawn = [
             type(widget)
-            for widget in self.window.centralWidget().findChildren(QWidget)
-            if "mousePressEvent" in vars(type(widget)) and widget.isVisible()
+            for widget in usable(self.window.centralWidget())
+            if "mousePressEvent" in vars(type(widget))
         ]
         if widget := self._control(*dict.fromkeys(drawn)):
             self.user.click(self._within(widget), widget=widget)
@@ -236,9 +251,9 @@ class RandomUser:
     def command(self):
         actions = self.window.menus.by_id
         left_out = (*OTHER_WINDOWS, *STARTERS, "close")
-        usable = [id for id in actions if actions[id].isEnabled() and id not in left_out]
-        usable = [id for id in usable if not id.startswith("language-")]
-        actions[self._pick(usable)].trigger()
+        offered = [id for id in actions if actions[id].isEnabled() and id not in left_out]
+        offered = [id for id in offered if not id.startswith("language-")]
+        actions[self._pick(offered)].trigger()
 
     def change_topic(self):
         number, activity = self.rng.choice(list(enumerate(self.window.activities.values(), 1)))

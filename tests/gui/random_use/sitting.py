@@ -12,7 +12,7 @@ import time
 import traceback
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio.gui.application import make_application
@@ -50,7 +50,6 @@ def memory_at_rest(player):
         job.cancel()
         job.wait()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.unfreeze()
     empty_bounded_caches()
     gc.collect()
     pages = int(Path("/proc/self/statm").read_text().split()[1])
@@ -64,6 +63,8 @@ def memory_at_rest(player):
 
 def sit(seed, folder):
     _application = make_application()
+    # Offscreen, Qt says at every menu what it cannot do.
+    qInstallMessageHandler(lambda _kind, _place, text: "This plugin" in text or print(text))
     sys.excepthook = report_failure
     threading.excepthook = lambda caught: report_failure(*caught[:3])
     sys.unraisablehook = lambda caught: report_failure(None, caught.exc_value, None)
