@@ -6,10 +6,13 @@ from pathlib import Path
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
+from PIL import Image
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
+import pgmstudio as pgm
 from pgmstudio import cli
+from pgmstudio.graphs.layout import placed
 from pgmstudio.gui.activities.codes.topic import CodeTopic
 from pgmstudio.gui.activities.learn.tables.topic import TablesTopic
 from pgmstudio.gui.activities.sample.samplers.activity import Samplers
@@ -49,22 +52,44 @@ def capture(window: Window, name: str) -> None:
     window.grab().save(str(IMAGES / f"{name}.png"))
 
 
-def animate() -> None:
-    """The messages that collect to Burglary, by the program's own export."""
-    options = ["-e", "J=true", "-e", "M=true", "--first", "2", "--last", "9"]
-    assert cli.main(["render", "burglary", str(IMAGES / "messages.gif"), *options]) == 0
+def render(model: str, name: str, options: str) -> None:
+    assert cli.main(["render", model, str(IMAGES / name), *options.split()]) == 0
+
+
+def first_model(window: Window) -> None:
+    model = pgm.bayesian_network(
+        dict.fromkeys(["Rain", "Wet"], ("false", "true")),
+        [("Rain", [0.8, 0.2]), (["Rain", "Wet"], [[0.9, 0.1], [0.1, 0.9]])],
+    )
+    window.studio.session.open(placed(model))
+    settle(window)
+    wet = model.variables["Wet"].id
+    window.studio.commands.observe(wet, 1)
+    window.studio.session.select(Selection((wet,)))
+    capture(window, "first-model")
 
 
 def main() -> None:
     QApplication([]).setStyle("Fusion")
     IMAGES.mkdir(exist_ok=True)
-    animate()
+    render("burglary", "messages.gif", "-e J=true -e M=true --first 2 --last 9")
+    render("asia", "moral.png", "--view moral -e xray=yes")
     with tempfile.TemporaryDirectory() as folder:
         preferences = Preferences(QSettings(f"{folder}/settings", QSettings.Format.IniFormat))
         preferences.choose(theme="light", motion=False)
         window = Window(preferences, Path(folder))
         window.resize(1366, 768)
         window.show()
+
+        first_model(window)
+        open_example(window, "denoising")
+        capture(window, "too-large")
+
+        open_example(window, "asia", dysp="yes")
+        window.show_activity("independence")
+        variables = window.studio.session.model.variables
+        window.independence.pick(xs=(variables["tub"].id,), ys=(variables["smoke"].id,))
+        capture(window, "independence")
 
         open_example(window, "asia", xray="yes", dysp="yes")
         session = window.studio.session
@@ -74,7 +99,7 @@ def main() -> None:
         open_example(window, "burglary", J="true", M="true")
         step_to(window, "belief-propagation", 8)
         capture(window, "messages")
-        practice = window.steps.panel.practice
+        practice = window.steps.practice
         window.steps.player.seek(7)
         practice.start()
         practice.form.show_button.click()
@@ -170,6 +195,9 @@ def main() -> None:
         capture(window, "clique-tree")
         session.history.setClean()
         window.close()
+    with Image.open(IMAGES / "messages.gif") as slides:
+        slides.seek(3)
+        slides.save(IMAGES / "slide.png")
 
 
 if __name__ == "__main__":
