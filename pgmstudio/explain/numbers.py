@@ -5,13 +5,24 @@ from fractions import Fraction
 from typing import NamedTuple
 
 _LN10 = math.log(10)
+_LONGEST_FRACTION = 9
+
+
+class AsFractions(int):
+    """A number of digits, which are used only where no short fraction is exact."""
 
 
 def significant(value: float, digits: int = 4) -> str:
     """
     >>> [significant(value) for value in (0.59224, 7201840, 7.1e-07, -math.inf)]
     ['0.5922', '7201840', '7.1e-07', '-∞']
+    >>> [significant(value, AsFractions(4)) for value in (-13 / 21, 3, 0, math.pi)]
+    ['-13/21', '3', '0', '3.142']
     """
+    if isinstance(digits, AsFractions) and 1e-6 < abs(value) < 1e6:
+        fraction = as_fraction(abs(value))
+        if fraction and len(fraction) <= _LONGEST_FRACTION:
+            return "-" * int(value < 0) + fraction
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
     if 10**digits <= abs(value) + 0.5 < 1e10:
@@ -48,6 +59,14 @@ def as_fraction(value: float) -> str | None:
     simple = Fraction(value).limit_denominator(max(1, int(2e5 / math.sqrt(value))))
     candidates = (simple, Fraction(f"{value:.10g}"))
     return next((str(f) for f in candidates if math.isclose(f, value, rel_tol=2e-14)), None)
+
+
+def quotient(above: str, below: str) -> str:
+    """
+    >>> quotient("10", "510"), quotient("1/3", "2")
+    ('10/510', '1/3 ÷ 2')
+    """
+    return f"{above} ÷ {below}" if "/" in above + below else f"{above}/{below}"
 
 
 class ProbabilityFormat(NamedTuple):

@@ -1,5 +1,6 @@
 """How a sampler's chain comes about: acceptances, kernels, and the matrix that results."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from pgmstudio.explain.chains.story import ChainStory, Origin
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.numbers import as_fraction, significant
+from pgmstudio.explain.numbers import AsFractions, significant
 from pgmstudio.explain.text import Tone, symbol, symbols
 from pgmstudio.i18n import _
 from pgmstudio.inference.markov import samplers
@@ -16,7 +17,6 @@ from pgmstudio.model.document import Document
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.watch import Watch
 
-_LONGEST_FRACTION = 7
 _MOST_MEASURED_STATES = 8
 
 
@@ -30,11 +30,8 @@ def _matrix(story: ChainStory, digits: int) -> Listing:
 
 def _exactly(value: float, digits: int) -> str:
     """As a fraction, where that is short and the decimal does not end."""
-    decimal = significant(value, digits)
-    if not 1e-6 < value < 1e6 or abs(float(decimal) - value) < 1e-13 * value:
-        return decimal
-    fraction = as_fraction(value)
-    return fraction if fraction and len(fraction) <= _LONGEST_FRACTION else decimal
+    ends = math.isclose(float(f"{value:.{digits}g}"), value, rel_tol=1e-13)
+    return significant(value, digits if ends else AsFractions(digits))
 
 
 def _trap_warning(story: ChainStory, text: str) -> list[Section]:

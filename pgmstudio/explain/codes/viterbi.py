@@ -115,18 +115,19 @@ class ViterbiStory(TrellisStory):
         parts = [Span(f"δ{lowered(t)}(s)", Tone.FIRST), Span(f"γ{lowered(t + 1)}(s, s′)")]
         if t >= self.bits:
             sentence = _("The tail shifts in a zero, so half of the states fall away.")
+        elif self._counts:
+            sentence = _("γ counts differing bits. The least sum into a state survives.")
         elif self.in_logs:
             sentence = _("Add each branch to its start. The least into a state survives.")
         else:
             sentence = _("Multiply each branch by its start. The greatest into a state survives.")
-        key = _("γ counts the bits that differ from those received.")
         branches = sorted(working.branches(t), key=working.target)
         return Explanation(
             _("Stage {number}: received {bits}").format(number=t + 1, bits=working.received(t)),
             sentence,
             working.formula(f"δ{lowered(t + 1)}(s′)", "s", parts, equal=True),
             sections=[picture, self._table(t, branches, Tone.FIRST, digits)],
-            key=key if self._counts else self.heard(self.chain, t, digits),
+            key="" if self._counts else self.heard(self.chain, t, digits),
             exercise=lambda: stage_exercise(
                 working,
                 self._terms(t),

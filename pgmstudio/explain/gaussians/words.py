@@ -116,7 +116,8 @@ def mean_and_deviation(density: Gaussian, index: int, digits: int) -> tuple[str,
     if abs(mean) <= _ROUNDING * deviation:
         return "0", signed(deviation, digits)
     needed = math.ceil(math.log10(abs(mean)) - math.log10(deviation)) + 2 if deviation else 0
-    return signed(mean, min(max(digits, needed), _MOST_DIGITS)), signed(deviation, digits)
+    enough = type(digits)(min(max(digits, needed), _MOST_DIGITS))
+    return signed(mean, enough), signed(deviation, digits)
 
 
 def component_text(density: Gaussian, index: int, digits: int) -> str:

@@ -46,7 +46,7 @@ def about_data(template: Estimation) -> str:
 def _digits_for(values: ArrayLike, digits: int) -> int:
     """A mean's digits count from the decimal point, or a large one would hide its changes."""
     largest = np.abs(np.asarray(values, float)).max(initial=0)
-    return min(digits + len(f"{largest:.0f}") * bool(largest >= 1), _MOST_DIGITS)
+    return type(digits)(min(digits + len(f"{largest:.0f}") * bool(largest >= 1), _MOST_DIGITS))
 
 
 def precise(value: float, digits: int) -> str:

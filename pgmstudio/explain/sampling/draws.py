@@ -9,7 +9,7 @@ import numpy as np
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.narrator import Explanation
-from pgmstudio.explain.numbers import from_log, short_of_one
+from pgmstudio.explain.numbers import from_log, quotient, short_of_one
 from pgmstudio.explain.practice import sampling as exercises
 from pgmstudio.explain.practice.exercise import Exercise
 from pgmstudio.explain.text import Span, Tone, listed, pretty, symbol
@@ -154,7 +154,7 @@ class Telling:
         return Section(listing=listing._replace(focus=choice.state))
 
     def _ruler(self, names: Sequence[str], chances: Sequence[float], at: int, u: float) -> Ruler:
-        return Ruler(names, chances, at, u, f"u = {short_of_one(u, max(self._digits, 6))}")
+        return Ruler(names, chances, at, u, f"u = {short_of_one(u, max(int(self._digits), 6))}")
 
     def _falling(self, state: int) -> list[Ruler]:
         chances, random = self._choice.chances.tolist(), self._choice.random
@@ -255,7 +255,7 @@ class Telling:
         total = self._weight(float(np.logaddexp.reduce(products)))
         sections = [
             self._products(range(len(products)), choice.state),
-            self._intervals([f"{self._weight(log)}/{total}" for log in products]),
+            self._intervals([quotient(self._weight(log), total) for log in products]),
         ]
         stays = draw.before.get(choice.variable) == choice.state
         outcome = _("{state}, as before.") if stays else _("Now {state}.")

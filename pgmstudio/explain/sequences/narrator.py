@@ -144,7 +144,9 @@ class SliceNarrator(Narrator[SliceTrace]):
         return title.format(name=self.result_symbol(index)), sentence
 
     def sections(self, index: int, sheet: Worksheet) -> list[Section]:
+        """The trellis's key is left to its own page, for want of room."""
         trellis = self.ledger.trellis(index + 1, sheet.notation)
+        trellis = trellis and trellis._replace(key="")
         return [Section(text=self._scaling(index, sheet.notation), trellis=trellis)]
 
     def _scaling(self, index: int, notation: Notation) -> str:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, Protocol, TypeAlias, TypeVar
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from pgmstudio.explain import reports
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.numbers import AsFractions
 from pgmstudio.gui.activities.activity import Activity, ShownRun
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.activities.steps.explanation import ExplanationView
@@ -17,7 +19,15 @@ from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.practice.stepping import Ahead, Picking, Practice
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import PANEL_MARGINS, STRETCH, column, framed, scrolling
+from pgmstudio.gui.widgets.basics import (
+    PANEL_MARGINS,
+    STRETCH,
+    check_box,
+    column,
+    framed,
+    row,
+    scrolling,
+)
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.gui.widgets.segments import Segments
@@ -69,6 +79,7 @@ class Walkthrough(Activity, Generic[_Story]):
 
     sends_messages = True
     """If so, practice asks `marks` for the next step's, and that must change nothing else."""
+    offers_fractions = False
 
     def __init__(self, studio: Studio, title: str) -> None:
         super().__init__(studio)
@@ -79,6 +90,7 @@ class Walkthrough(Activity, Generic[_Story]):
         self.obstacle = Obstacle(studio, self.refresh)
         self.explanation = ExplanationView(studio.preferences)
         self.details = Sections(studio.preferences)
+        self.fractions = check_box(_("Fractions"), self.show)
         self.earlier_pages: Pages = {}
         """Like the set-up, which follows them, these need no run."""
         self._place, self._advancing = 0, False
@@ -87,6 +99,8 @@ class Walkthrough(Activity, Generic[_Story]):
 
     def remembered(self) -> Remembered:
         yield "page", self.tabs
+        if self.offers_fractions:
+            yield "fractions", self.fractions
 
     def assemble(self, setup: QWidget, later: Pages) -> None:
         """Make the `panel`, whose layout is `parts`. One of the `later` may be `self.details`."""
@@ -107,7 +121,11 @@ class Walkthrough(Activity, Generic[_Story]):
         self.player.moved.connect(self.moved)
         for page in self._pages.values():
             self._stack.addWidget(page)
-        self.parts = column(self.tabs, self.obstacle, self._stack, self.practice.bar, spacing=6)
+        foot = row(self.practice.bar, spacing=10)
+        foot.addWidget(self.fractions, 0, Qt.AlignmentFlag.AlignBottom)
+        foot.setStretch(0, 1)
+        self.fractions.hide()
+        self.parts = column(self.tabs, self.obstacle, self._stack, foot, spacing=6)
         self.panel = framed(self.parts, margins=(PANEL_MARGINS[0], 6))
 
     def prepare(self) -> Callable[[Watch], _Story]:
@@ -206,7 +224,8 @@ class Walkthrough(Activity, Generic[_Story]):
 
     @property
     def digits(self) -> int:
-        return self.studio.preferences.choices.digits + 1
+        digits = self.studio.preferences.choices.digits + 1
+        return AsFractions(digits) if self.fractions.isChecked() else digits
 
     def show_page(self, page: str) -> None:
         focused = self._stack.window().focusWidget()
@@ -238,6 +257,7 @@ class Walkthrough(Activity, Generic[_Story]):
         story, position = self.story, self.player.position
         if story is None:
             return
+        self.fractions.setVisible(self.offers_fractions and not self.studio.preferences.presenting)
         if self.page == "step":
             self.explanation.show_explanation(story.explain(position, self.digits))
         elif self.page == "details":

@@ -73,6 +73,7 @@ def place_bubbles(figure: Figure, brush: Brush) -> list[tuple[Message, EdgeItem,
     if not brush.marks.messages:
         return []
     room, placed = figure.room().copy(), []
+    arcs = {(message.source, message.target) for message in brush.marks.messages}
     for message in brush.marks.messages:
         edge = figure.edge_between(message.source, message.target)
         if edge is None:
@@ -81,11 +82,13 @@ def place_bubbles(figure: Figure, brush: Brush) -> list[tuple[Message, EdgeItem,
         start, tip = _stretch(edge, message.source)
         across = normal(unit(tip - start))
         clear = abs(across.x()) * width / 2 + abs(across.y()) * height / 2
+        # Where a message also goes the other way, each bubble keeps to its own arrow's side.
+        sides = (1,) if (message.target, message.source) in arcs else (1, -1)
         places = [
             around(edge.along(share) + across * (side * (clear + gap)), width, height)
             for gap in (20, 40, 75, 115)
             for share in (0.5, 0.3, 0.7, 0.08, 0.92)
-            for side in (1, -1)
+            for side in sides
         ]
         placed.append((message, edge, room.take(places, brush.frame)))
     return placed
@@ -94,11 +97,13 @@ def place_bubbles(figure: Figure, brush: Brush) -> list[tuple[Message, EdgeItem,
 def paint_messages(
     brush: Brush, bubbles: list[tuple[Message, EdgeItem, QRectF]], travelled: float
 ) -> None:
+    """All arrows first, so that none crosses a bubble."""
+    over = []
     for message, edge, bubble in reversed(bubbles):
         colour = brush.theme.tones[message.tone]
         if message.tone is not Tone.RESULT:
             brush.arrow(*_beside(edge, message.source, 80), colour, 2.6)
-            _paint_bubble(brush, message, bubble)
+            over.append((message, bubble, 1.0))
             continue
         way = edge.up_to(max(travelled, 0.05), edge.key[0] == message.source)
         body = [way[0], *(point for point in way[1:-1] if length(way[-1] - point) > 8)]
@@ -107,9 +112,11 @@ def paint_messages(
         brush.arrow(body[-1], way[-1], colour, 4)
         # The bubble sets out from the sender, and comes to rest beside the edge.
         behind = (way[0] - edge.along(0.5)) * (1 - travelled)
-        brush.painter.setOpacity(min(1, 0.2 + 1.5 * travelled))
-        _paint_bubble(brush, message, bubble.translated(behind))
-        brush.painter.setOpacity(1)
+        over.append((message, bubble.translated(behind), min(1, 0.2 + 1.5 * travelled)))
+    for message, bubble, opacity in over:
+        brush.painter.setOpacity(opacity)
+        _paint_bubble(brush, message, bubble)
+    brush.painter.setOpacity(1)
 
 
 def _paint_bubble(brush: Brush, message: Message, bubble: QRectF) -> None:

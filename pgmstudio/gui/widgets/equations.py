@@ -26,7 +26,8 @@ def _text(part: _Part) -> str:
         return part.text
     if _is_matrix(part):
         return "[" + "; ".join(map(" ".join, part.cells)) + "]"
-    return f"({part.cells[0][0]})" if part.power and "−" in part.cells[0][0] else part.cells[0][0]
+    [[number]] = part.cells
+    return f"({number})" if part.power and ("−" in number or "/" in number) else number
 
 
 def _width(parts: Equation, measure: QFontMetrics) -> int:

@@ -38,7 +38,9 @@ class TrellisPicture:
         self._fit(first)
         stages = [self._stage(index) for index in self.shown]
         self._top = line * (1 + any(stage.seen for stage in stages)) + 2
-        self.height = self._top + self._row * states + line
+        self.height = (
+            self._top + self._row * states + line * trellis.on_branches
+        )  # For what is decided.
 
     def _fit(self, first: int | None) -> None:
         """Take as many stages as have room, and share out the width that is left."""

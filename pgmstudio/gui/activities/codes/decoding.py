@@ -40,6 +40,8 @@ _MOST_ARROWS = 130
 
 
 class DecodingTopic(Walkthrough[DecodingStory]):
+    offers_fractions = True
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, _("Decoder"))
         rules = {key: _(method.title) for key, method in ITERATIVE.items()}

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QBoxLayout
-
 from pgmstudio.explain.gaussians.portraits import Portraits, portraits
 from pgmstudio.explain.gaussians.rules import tone_of
 from pgmstudio.explain.gaussians.story import GaussianStory
@@ -33,6 +31,8 @@ from pgmstudio.model.watch import Watch
 
 
 class GaussianSteps(Walkthrough[GaussianStory]):
+    offers_fractions = True
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, _("Gaussian messages"))
         self.form = Segments(
@@ -44,7 +44,7 @@ class GaussianSteps(Walkthrough[GaussianStory]):
             tooltip(_("The precision W = V⁻¹ and the weighted mean ξ = W m."))
         )
         self.scheduling = ScheduleChoices(studio.canvas)
-        self.scheduling.changed.connect(self._rerun)
+        self.scheduling.changed.connect(self.rerun_at)
         about = _(
             "Sum-product on real variables: every message is a Gaussian, and each kind of node has "
             "a formula for it."
@@ -54,8 +54,7 @@ class GaussianSteps(Walkthrough[GaussianStory]):
             framed(column(Label(about, "muted"), self.scheduling, start, spacing=10)),
             {"details": (_("Beliefs"), self.details)},
         )
-        if isinstance(layout := self.panel.layout(), QBoxLayout):
-            layout.insertWidget(0, self.form)
+        self.parts.insertWidget(0, self.form)
         self.session.selection_changed.connect(self.show)
 
     def remembered(self) -> Remembered:
@@ -80,11 +79,6 @@ class GaussianSteps(Walkthrough[GaussianStory]):
     def leave(self) -> None:
         super().leave()
         self.studio.views.pin(None)
-
-    def _rerun(self, position: int | None) -> None:
-        self._place = self._place if position is None else position
-        self.player.pause()
-        self.refresh()
 
     def _click(self, pointer: Pointer) -> bool:
         return self.story is not None and (

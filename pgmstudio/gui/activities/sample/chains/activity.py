@@ -33,13 +33,15 @@ _MOST_KERNELS = 16
 
 
 class ChainsActivity(Walkthrough[ChainStory]):
+    offers_fractions = True
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, _("Markov chains"))
         self._drawing = ChainDrawing(studio.canvas)
         self._made_drawing = MadeChainDrawing(studio.canvas)
         self._drawn: ChainStory | None = None
         """The story whose numbers are on the arrows, unless they are the user's own."""
-        self._drawn_digits = self.digits
+        self._drawn_as: object = None
         self.setup = ChainSetup(self._drawing, self.restart, self._adopt)
         self.assemble(self.setup, {"details": (_("Long run"), self.details)})
 
@@ -70,7 +72,7 @@ class ChainsActivity(Walkthrough[ChainStory]):
         return not self._drawing.chain.same_numbers(before.chain or Chain())
 
     def _label(self, number: float) -> str:
-        return short_of_one(number, self.digits - 1)
+        return short_of_one(number, type(self.digits)(self.digits - 1))
 
     def _own_diagram(self, document: Document) -> Diagram:
         chain, story = document.chain or Chain(), self._drawn
@@ -118,9 +120,9 @@ class ChainsActivity(Walkthrough[ChainStory]):
                 canvas.fit_if_cut_off()
 
     def show(self, travel_milliseconds: float = 0) -> None:
-        story = self.story
-        if story and (story is not self._drawn or self._drawn_digits != self.digits):
-            self._drawn_digits = self.digits
+        story, notation = self.story, (self.digits, self.fractions.isChecked())
+        if story and (story is not self._drawn or self._drawn_as != notation):
+            self._drawn_as = notation
             self._draw(story)
             self.setup.show_made(story.names, story.origin.sections(story, self.digits))
         super().show(travel_milliseconds)

@@ -37,6 +37,8 @@ _MOST_SAMPLES = 10**9
 
 
 class Samplers(Walkthrough[SamplingStory]):
+    offers_fractions = True
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, _("Samplers"))
         self.setup = SamplerSetup(self.session, self.restart)
@@ -84,8 +86,7 @@ class Samplers(Walkthrough[SamplingStory]):
         self.save_button = button(_("Save…"), self._save, _("Save the run's samples as CSV."))
         bar = row(self.run_button, self.count, self.save_button)
         bar.setStretch(1, 1)
-        if layout := self.panel.layout():
-            layout.addWidget(framed(bar, margins=(0, 2)))
+        self.parts.addWidget(framed(bar, margins=(0, 2)))
 
     def _pace(self) -> float | None:
         return self.player.interval if self.studio.preferences.choices.motion else None
@@ -168,7 +169,7 @@ class Samplers(Walkthrough[SamplingStory]):
             self._start_run(story)
             return
         snapshot, name = self.live.snapshot, method_name(story.method)
-        self.run_page.show_run(self._exact, self.digits)
+        self.run_page.show_run(self._exact, int(self.digits))
         marks = estimate_marks(snapshot.estimate.beliefs if snapshot else None, self._exact)
         if (watched := self.live.watched) and self.run_page.views.choice in ("estimate", "mixing"):
             marks = replace(marks, outlines={watched.variable.id: Tone.FIRST})
