@@ -1,14 +1,13 @@
 """BIF, the Bayesian Interchange Format, with bare or quoted names."""
 
-import contextlib
-import functools
 import itertools
 import math
 import operator
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, TypeAlias
 
+import msgspec
 import numpy as np
 
 from pgmstudio.formats import tables
@@ -24,48 +23,41 @@ from pgmstudio.model.factor import configuration
 from pgmstudio.model.noisy import NoisyMax
 from pgmstudio.model.table import FactorKind, Floats, Table
 
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
-
 SIGNATURE = re.compile(r"(?im)^[ \t]*(network\b[^{;]{0,200}|variable\s[^{;]{1,200})\{")
 
 # An unclosed comment is left in the text, to be refused there.
 _COMMENTS = re.compile(r'//[^\n]*|/\*.*?\*/|("[^"\n]*"|/\*.*)', re.DOTALL)
 # For `|(?!)`, see statements.py.
-_NETWORK = _pattern(r"network\b((?:\"[^\"\n]*\"|[^{};]|(?!))*+)\{")
-_VARIABLE = _pattern(r'variable\s*("[^"]*"|[^\s{};]+)\s*\{')
-_PROBABILITY = _pattern(r'probability\s*\(((?:"[^"]*"|[^(){};"]|(?!))*+)\)\s*\{')
-_TYPE = _pattern(r'type\s+discrete\s*\[\s*(\d{1,9})\s*\]\s*\{((?:"[^"]*"|[^{}"]|(?!))*+)\}\s*;?')
-# A missing semicolon or a stray quote must not swallow the entries that follow.
-_NEXT_ENTRY = r"\n[ \t]*+(?:(?:property|type\s+discrete)\b|(?:table|default)\s+[\d.]|[(}])"
-_PROPERTY = _pattern(
-    rf'property\b((?:"[^"\n]*"|"(?:(?!{_NEXT_ENTRY})[^"]|(?!))*+"|(?!{_NEXT_ENTRY})[^;]|(?!))*+);?'
+_VARIABLE = r'(?i:variable)\s*+("[^"]*"|[^\s{};]++)\s*+\{'
+_PROBABILITY = r'(?i:probability)\s*+\(((?:[^(){};"]++|"[^"]*"|(?!))*+)\)\s*+\{'
+_NETWORK = r'(?i:network)\b((?:"[^"\n]*"|[^{};]|(?!))*+)\{'
+_TYPE = (
+    r"(?i:type\s++discrete)\s*+\[\s*+(\d{1,9})\s*+\]\s*+"
+    r'\{((?:[^{}"]++|"[^"]*"|(?!))*+)\}\s*+;?'
 )
-_LISTED = _pattern(r"(table|default)\b([^;{}()]*)(?:;|(?=\}))")
-_ROW = re.compile(r'\(((?:"[^"]*"|[^()"]++|(?!))*+)\)([^;{}()]*)(?:;|(?=\}))\s*')
-_CLOSE = re.compile(r"\}\s*;?")
+_KEY, _NUMBERS, _END = r'(?:[^()"]++|"[^"]*"|(?!))*+', r"[^;{}()]*+", r"(?:;|(?=\}))"
+_ROWS = rf"\({_KEY}\){_NUMBERS}{_END}(?:\s*+\({_KEY}\){_NUMBERS}{_END}|(?!))*+"
+_LISTED = rf"(?i:(table|default))\b({_NUMBERS}){_END}"
+# A missing semicolon or a stray quote must not swallow the entries that follow.
+_NEXT = r"\n[ \t]*+(?:(?i:property|type\s+discrete)\b|(?i:table|default)\s+[\d.]|[(}])"
+_QUOTED = rf'"[^"\n]*"|"(?:(?!{_NEXT})[^"]|(?!))*+"'
+_PROPERTY = rf'(?i:property)\b((?:[^;"\n]++|{_QUOTED}|(?!{_NEXT})[^;]|(?!))*+);?'
+# A block's head, an entry, a property and the closing brace, each if it is there. Any block is a
+# series of such pieces, and the usual block is just one.
+_PIECE = re.compile(
+    rf"\s*+({_VARIABLE}|{_PROBABILITY}|{_NETWORK}|)\s*+({_TYPE}|{_ROWS}|{_LISTED}|)"
+    rf"\s*+({_PROPERTY}|)\s*+(\}}\s*+;?|)"
+)
+_HEAD, _ENTRY, _NOTE, _CLOSE = 1, 5, 10, 12
+_ROW = re.compile(rf"\(({_KEY})\)({_NUMBERS})")
+_NO_COMMA = re.compile(r"(?<=\d)\s++(?=\d)")
+_JSON_ROWS = msgspec.json.Decoder(dict[str, list[Annotated[float, msgspec.Meta(ge=0)]]])
 _NAME = re.compile(r'"([^"]*)"|([^\s,|"]+)')
 _KEYWORDS = "network variable probability property type discrete table default"
 _TITLES = Spelling.identifiers(_KEYWORDS)
 
-# Nearly every block has one of these plain forms, which are read whole rather than entry by entry.
-_PLAIN_BLOCK = re.compile(
-    r'\s*+(?:variable\s++([^\s{};"]++)\s*+\{\s*+type\s++discrete\s*+\[\s*+(\d{1,9})\s*+\]\s*+'
-    r'\{([^{}"]*+)\}\s*+;\s*+(?:property\s++(position[^;{}"\n]*+);\s*+)?\}'
-    r'|probability\s*+\(([^(){};"]++)\)\s*+\{\s*+(?:table\s([-+\d\s.,eE]++);\s*+|(\([^}]*+))\})'
-    r"(?:\s*+;)?"
-)
-
-
-class _Entries(NamedTuple):
-    """The inside of a probability block, kept until every variable is known."""
-
-    at: int
-    rows: list[re.Match[str]]
-    listed: dict[str, re.Match[str]]
-    noisy: bool
+_Text: TypeAlias = tuple[str, int]
+"""With its place in the file."""
 
 
 def _names(text: str) -> list[str]:
@@ -78,7 +70,7 @@ def _states(text: str, count: int) -> list[str]:
     """Unquoted states may hold spaces when commas part them."""
     if '"' in text or ("," not in text and count > 1):
         return _names(text)
-    return [name for part in text.split(",") if (name := part.strip())]
+    return [*filter(None, map(str.strip, text.split(",")))]
 
 
 def _words(text: str) -> list[str]:
@@ -94,150 +86,63 @@ def read(text: str) -> Document:
     return _Reader(text).document()
 
 
-class _Reader(Scanner):
-    def __init__(self, text: str) -> None:
-        super().__init__(blank_out(_COMMENTS, text) if "/" in text else text)
-        self.network = Network(self)
+class _Probability(msgspec.Struct):
+    """A probability block, kept until every variable is known. `runs` are of unbroken rows."""
 
-    def document(self) -> Document:
-        inside_network = False
-        while self._plain_blocks() or inside_network:
-            if match := self.take(_VARIABLE):
-                self._variable(match)
-            elif match := self.take(_PROBABILITY):
-                self._probability(match)
-            elif not inside_network and (match := self.take(_NETWORK)):
-                title, inside_network = match[1].strip(' \t\n"'), True
-                self.network.title = "" if title == "unknown" else title
-            elif inside_network and self.take(_CLOSE):
-                inside_network = False
-            elif self.text.startswith("/*", self.at):
-                raise self.error(_("This comment is never closed."))
-            elif inside_network and (match := self.take(_PROPERTY)):
-                describe_network(self.network, _unquoted(match[1]))
-            else:
-                raise self.expected(_("a network, variable or probability block"))
-        return self.network.document()
+    source: Scanner
+    at: int
+    names: list[str]
+    runs: list[_Text] = []
+    listed: dict[str, _Text] = {}
+    noisy: bool = False
 
-    def _plain_blocks(self) -> bool:
-        """Read as many as follow, and tell whether any text is left."""
-        while match := _PLAIN_BLOCK.match(self.text, self.at):
-            name, count, states, position, family, table, rows = match.groups()
-            if name:
-                at = match.start(1)
-                node = Node(at, name, self._declared(name, count, states, match.start(2)))
-                if position:
-                    describe_node(node, position)
-                self.network.add(node)
-            elif (names := _names(family)) and (table or _only_rows(rows)):
-                numbers = functools.partial(
-                    self._table if table else self._plain_rows, match, 6 if table else 7
-                )
-                self.network.define(names[0], Entry(match.start(5), names[1:], numbers))
-            else:
-                break
-            self.at = match.end()
-        return not self.finished
+    def numbers(self, family: Family) -> str | list[float] | Table:
+        if len(self.runs) + len(self.listed) == 1:
+            if "table" in self.listed:
+                return self._table(family)
+            if self.runs and (numbers := _sorted_rows(self.runs[0][0], family)):
+                return numbers
+        return self._merged(family)
 
-    def _declared(self, name: str, count: str, listed: str, at: int) -> list[str]:
-        states = _states(listed, int(count))
-        if len(states) != int(count):
-            reason = _("{name} declares {declared} states but lists {listed}.")
-            raise self.error(reason.format(name=name, declared=count, listed=len(states)), at)
-        return states
-
-    def _variable(self, head: re.Match[str]) -> None:
-        node = Node(head.start(), head[1].strip('"'))
-        while not self.take(_CLOSE):
-            if match := self.take(_PROPERTY):
-                describe_node(node, _unquoted(match[1]))
-            else:
-                match = self.expect(_TYPE, _("“type discrete [n] {…};”, a property or “}”"))
-                node.states = self._declared(node.name, match[1], match[2], match.start())
-        if not node.states:
-            raise self.error(_("{name} has no list of states.").format(name=node.name), node.at)
-        self.network.add(node)
-
-    def _probability(self, head: re.Match[str]) -> None:
-        if not (names := _names(head[1])):
-            raise self.expected(_("a variable's name"), head.start(1))
-        entry, given = Entry(head.start(), names[1:]), self._entries(head.start())
-        if given.noisy and given.rows and not given.listed:
-            entry.rule = functools.partial(self._noisy_max, given)
-        elif given.rows or given.listed:
-            entry.numbers = functools.partial(self._merged, given)
-        self.network.define(names[0], entry)
-
-    def _entries(self, at: int) -> _Entries:
-        rows, listed, noisy = [], {}, False
-        while not self.take(_CLOSE):
-            if match := self.take(_LISTED):
-                if match[1].lower() in listed:
-                    raise self.error(_("This entry is given twice."), match.start())
-                listed[match[1].lower()] = match
-            elif match := self.take(_PROPERTY):
-                noisy |= match[1].lower().split() == ["function", "max"]
-            else:
-                rows.append(self.expect(_ROW, _("a row or table ending in “;”, or “}”")))
-        return _Entries(at, rows, listed, noisy)
-
-    def _table(self, match: re.Match[str], group: int, family: Family) -> str:
-        words, size = _words(match[group]), size_of(family)
+    def _table(self, family: Family) -> str:
+        text, at = self.listed["table"]
+        words, size = _words(text), size_of(family)
         if len(words) != size:
-            raise self.miscount(size, len(words), match.start(group))
+            raise self.source.miscount(size, len(words), at)
         return " ".join(
             tables.child_fastest(words, len(family[-1].states)) if family[1:] else words
         )
 
-    def _plain_rows(self, match: re.Match[str], group: int, family: Family) -> str | FactorKind:
-        """Rows of one length split into columns. Anything else is read entry by entry."""
-        *parents, child = family
-        marked = match[group].replace("(", " ( ").replace(")", " ) ").replace(";", " ; ")
-        words, count = _words(marked), size_of(family[:-1])
-        first = len(parents) + 2
-        stride = first + len(child.states) + 1
-        if len(words) == count * stride and (
-            words[::stride].count("(")
-            == words[first - 1 :: stride].count(")")
-            == words[stride - 1 :: stride].count(";")
-            == count
-        ):
-            keys = zip(*[words[column::stride] for column in range(1, first - 1)], strict=True)
-            cells = zip(*[words[c::stride] for c in range(first, stride - 1)], strict=True)
-            rows = dict(zip(keys, cells, strict=False))
-            with contextlib.suppress(KeyError):
-                wanted = itertools.product(*[parent.states for parent in parents])
-                return " ".join(itertools.chain.from_iterable(map(rows.__getitem__, wanted)))
-        self.at = match.start(group)
-        return self._merged(self._entries(match.start(5)), family)
-
-    def _merged(self, given: _Entries, family: Family) -> Table:
+    def _merged(self, family: Family) -> Table:
+        """Rows lie over the table, and that over the default."""
         *counts, width = shape_of(family)
         rows = np.full((math.prod(counts), width), np.nan)
-        if default := given.listed.get("default"):
+        if default := self.listed.get("default"):
             rows[:] = self._distributions([default], width)
-        if table := given.listed.get("table"):
-            words = self._table(table, 2, family).split()
-            rows[:] = tables.distributions(tables.entries(self, words, table.start()), width)
+        if table := self.listed.get("table"):
+            words = self._table(family).split()
+            rows[:] = tables.distributions(tables.entries(self.source, words, table[1]), width)
         strides = [math.prod(counts[axis + 1 :]) for axis in range(len(counts))]
-        numbers = [sum(map(operator.mul, key, strides)) for key in self._keys(given, family)]
-        rows[numbers] = self._distributions(given.rows, width)
+        given = self._rows(family)
+        numbers = [sum(map(operator.mul, key, strides)) for key in given]
+        rows[numbers] = self._distributions(given.values(), width)
         if (missing := np.flatnonzero(np.isnan(rows[:, 0]))).size:
-            raise self._no_row(given, family, configuration(family[:-1], int(missing[0])))
+            raise self._no_row(family, configuration(family[:-1], int(missing[0])))
         return Table(rows)
 
-    def _noisy_max(self, given: _Entries, family: Family) -> FactorKind:
+    def noisy_max(self, family: Family) -> FactorKind:
         """Every variable's first state is its absent one, and a cause's row excludes the leak."""
         *counts, width = shape_of(family)
-        if len(given.rows) == math.prod(counts):
-            return self._merged(given, family)
-        numbers = map(tuple, self._distributions(given.rows, width).tolist())
-        rows = dict(zip(self._keys(given, family), numbers, strict=True))
+        given = self._rows(family)
+        if len(given) == math.prod(counts):
+            return self._merged(family)
+        numbers = map(tuple, self._distributions(given.values(), width).tolist())
+        rows = dict(zip(given, numbers, strict=True))
         absent, inert = (0,) * len(counts), (1.0,) + (0.0,) * (width - 1)
 
         def row(key: tuple[int, ...]) -> tuple[float, ...]:
             if key not in rows:
-                raise self._no_row(given, family, key)
+                raise self._no_row(family, key)
             return rows.pop(key)
 
         leak = row(absent)
@@ -246,49 +151,157 @@ class _Reader(Scanner):
             for axis, count in enumerate(counts)
         )
         if rows:
-            raise self.error(_("A noisy-max row has at most one active parent."), given.at)
+            raise self.source.error(_("A noisy-max row has at most one active parent."), self.at)
         strengths = tuple(tuple(reversed(range(count))) for count in counts)
         return NoisyMax(shape_of(family), effects, leak, tuple(range(width)), strengths)
 
-    def _no_row(self, given: _Entries, family: Family, key: Sequence[int]) -> FileError:
+    def _no_row(self, family: Family, key: Sequence[int]) -> FileError:
         row = ", ".join(parent.states[state] for parent, state in zip(family, key, strict=False))
         reason = (
             _("The noisy-max node {name} has no row for ({row}).")
-            if given.noisy
+            if self.noisy
             else _("The table of {name} has no row for ({row}).")
         )
-        return self.error(reason.format(name=family[-1].name, row=row), given.at)
+        return self.source.error(reason.format(name=family[-1].name, row=row), self.at)
 
-    def _distributions(self, matches: Sequence[re.Match[str]], width: int) -> Floats:
-        listing = tables.Listing(self)
-        for match in matches:
-            if (count := listing.add(" ".join(_words(match[2])), match.start(2))) != width:
-                raise self.miscount(width, count, match.start())
+    def _distributions(self, rows: Iterable[_Text], width: int) -> Floats:
+        listing = tables.Listing(self.source)
+        for text, at in rows:
+            if (count := listing.add(" ".join(_words(text)), at)) != width:
+                raise self.source.miscount(width, count, at)
         return tables.distributions(listing.table().entries, width)
 
-    def _keys(self, given: _Entries, family: Family) -> list[tuple[int, ...]]:
-        """Each row's states of the parents, as indices."""
-        parents = family[:-1]
+    def _rows(self, family: Family) -> dict[tuple[int, ...], _Text]:
+        """Each row's numbers, by the indices of its parents' states."""
+        parents, error = family[:-1], self.source.error
         indices = [{state: i for i, state in enumerate(parent.states)} for parent in parents]
-        keys: dict[tuple[int, ...], re.Match[str]] = {}
-        for match in given.rows:
-            states = _states(match[1], len(parents))
+        rows: dict[tuple[int, ...], _Text] = {}
+        found = ((row, at + row.start()) for run, at in self.runs for row in _ROW.finditer(run))
+        for row, at in found:
+            states = _states(row[1], len(parents))
             if len(states) != len(parents):
                 reason = _("This row names {found} states for {wanted} parents.")
-                raise self.error(
-                    reason.format(found=len(states), wanted=len(parents)), match.start()
-                )
+                raise error(reason.format(found=len(states), wanted=len(parents)), at)
             for parent, index, state in zip(parents, indices, states, strict=True):
                 if state not in index:
                     reason = _("{name} has no state “{state}”.")
-                    raise self.error(reason.format(name=parent.name, state=state), match.start())
-            if keys.setdefault(tuple(map(operator.getitem, indices, states)), match) is not match:
-                raise self.error(_("This row is given twice."), match.start())
-        return list(keys)
+                    raise error(reason.format(name=parent.name, state=state), at)
+            key = tuple(map(operator.getitem, indices, states))
+            if rows.setdefault(key, (row[2], at))[1] != at:
+                raise error(_("This row is given twice."), at)
+        return rows
 
 
-def _only_rows(text: str) -> bool:
-    return '"' not in text and "property" not in text.lower()
+def _decoded_rows(run: str) -> dict[str, list[float]]:
+    """Three changes make rows a JSON object, whose decoder is far faster than any loop."""
+    members = run.replace("(", '"').replace(")", '":[').replace(";", "],").removesuffix(",")
+    try:
+        return _JSON_ROWS.decode(f"{{{members}}}")
+    except msgspec.DecodeError:
+        run, added = _NO_COMMA.subn(", ", run)
+        return _decoded_rows(run) if added else {}
+
+
+def _sorted_rows(run: str, family: Family) -> list[float] | None:
+    """The numbers in a table's order, if each row is there once and is spelt in the usual way."""
+    rows, width = _decoded_rows(run), len(family[-1].states)
+    numbers: list[float] = []
+    for states in itertools.product(*[parent.states for parent in family[:-1]]):
+        row = rows.get(", ".join(states), ())
+        if len(row) != width:
+            return None
+        numbers += row
+    return numbers if len(numbers) == width * len(rows) == width * run.count(";") else None
+
+
+class _Reader(Scanner):
+    def __init__(self, text: str) -> None:
+        super().__init__(blank_out(_COMMENTS, text) if "/" in text else text)
+        self.network = Network(self)
+
+    def document(self) -> Document:
+        block: Node | _Probability | None = None
+        inside_network = False
+        for piece in _PIECE.finditer(self.text):
+            head, name, family, title, entry, count, states, keyword, numbers, note, said, close = (
+                piece.groups()
+            )
+            if head:
+                if block or (inside_network and title is not None):
+                    raise self._unexpected(block, piece.start(_HEAD))
+                if name:
+                    block = Node(piece.start(_HEAD), name.strip('"'))
+                elif title is None:
+                    block = _Probability(self, piece.start(_HEAD), _names(family))
+                else:
+                    title, inside_network = title.strip(' \t\n"'), True
+                    self.network.title = "" if title == "unknown" else title
+            if count and isinstance(block, Node):
+                block.states = _states(states, int(count))
+                if len(block.states) != int(count):
+                    raise self._misdeclared(block, count, piece.start(_ENTRY))
+            elif entry:
+                at = piece.start(_ENTRY)
+                if count or not isinstance(block, _Probability):
+                    raise self._unexpected(block, at)
+                if not keyword:
+                    block.runs.append((entry, at))
+                elif block.listed.setdefault(keyword.lower(), (numbers, at))[1] != at:
+                    raise self.error(_("This entry is given twice."), at)
+            if note:
+                if not (block or inside_network):
+                    raise self._unexpected(block, piece.start(_NOTE))
+                self._describe(block, said)
+            if close and block:
+                self._add(block)
+                block = None
+            elif close and inside_network:
+                inside_network = False
+            elif close or not (head or entry or note):
+                self.at = piece.start(_CLOSE)
+                break
+        if block or inside_network or self.at < len(self.text):
+            raise self._unexpected(block, self.at)
+        return self.network.document()
+
+    def _unexpected(self, block: Node | _Probability | None, at: int) -> FileError:
+        if self.text.startswith("/*", at):
+            return self.error(_("This comment is never closed."), at)
+        if isinstance(block, Node):
+            return self.expected(_("“type discrete [n] {…};”, a property or “}”"), at)
+        if block:
+            return self.expected(_("a row or table ending in “;”, or “}”"), at)
+        return self.expected(_("a network, variable or probability block"), at)
+
+    def _misdeclared(self, node: Node, count: str, at: int) -> FileError:
+        reason = _("{name} declares {declared} states but lists {listed}.")
+        return self.error(
+            reason.format(name=node.name, declared=count, listed=len(node.states)), at
+        )
+
+    def _describe(self, block: Node | _Probability | None, text: str) -> None:
+        if isinstance(block, Node):
+            describe_node(block, _unquoted(text))
+        elif block:
+            block.noisy |= text.lower().split() == ["function", "max"]
+        else:
+            describe_network(self.network, _unquoted(text))
+
+    def _add(self, block: Node | _Probability) -> None:
+        if isinstance(block, Node):
+            if not block.states:
+                reason = _("{name} has no list of states.")
+                raise self.error(reason.format(name=block.name), block.at)
+            self.network.add(block)
+            return
+        if not block.names:
+            raise self.expected(_("a variable's name"), self.text.index("(", block.at) + 1)
+        entry = Entry(block.at, block.names[1:])
+        if block.noisy and block.runs and not block.listed:
+            entry.rule = block.noisy_max
+        elif block.runs or block.listed:
+            entry.numbers = block.numbers
+        self.network.define(block.names[0], entry)
 
 
 def _remarks(document: Document) -> Iterator[str]:

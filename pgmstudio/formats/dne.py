@@ -62,7 +62,7 @@ def read(text: str) -> Document:
                     raise source.error(_("{name} is not declared.").format(name=name), block.at)
                 block.fields = classes[name].fields | block.fields
                 inherited += sum(
-                    field.end() - field.start() for field in classes[name].fields.values()
+                    field.end(2) - field.start(1) for field in classes[name].fields.values()
                 )
                 if inherited > _MOST_INHERITED + len(text):
                     raise TooLarge(_("The nodes inherit too much from their classes."))

@@ -1,10 +1,10 @@
 """The table of formats, and loading and saving through it."""
 
 import gzip
+import os
 import re
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -25,8 +25,8 @@ class Companion(NamedTuple):
     read: Callable[[Document, str], Document]
     write: Callable[[Document], bytes]
 
-    def beside(self, path: Path) -> Path:
-        return Path(f"{plain_name(path)}{self.suffix}")
+    def beside(self, name: str) -> str:
+        return (name[:-3] if name.lower().endswith(".gz") else name) + self.suffix
 
 
 class Format(NamedTuple):
@@ -82,27 +82,34 @@ def plain_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
-def format_by_name(path: Path) -> Format | None:
-    return _BY_SUFFIX.get(plain_name(path).suffix.lower())
+def format_by_name(path: str | PathLike[str]) -> Format | None:
+    _stem, dot, ending = os.fspath(path).lower().removesuffix(".gz").rpartition(".")
+    return _BY_SUFFIX.get(dot + ending)
 
 
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except FileError as error:
-        raise FileError(error.reason, error.path or str(path), error.line) from None
-    except ModelError as error:
-        raise FileError(str(error), str(path)) from None
+class _Naming(NamedTuple):
+    """Within it, what goes wrong is a fault of this file."""
+
+    path: str | PathLike[str]
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, FileError):
+            raise FileError(error.reason, error.path or str(self.path), error.line) from None
+        if isinstance(error, ModelError):
+            raise FileError(str(error), str(self.path)) from None
 
 
-def _format_of(path: Path, text: str) -> Format:
+def _format_of(path: str | PathLike[str], text: str) -> Format:
+    named = format_by_name(path)
+    if named and named.signature.search(text, 0, _SIGNATURE_SPAN):
+        return named
     if not text or text.isspace():
         raise FileError(_("The file is empty."))
-    named, start = format_by_name(path), text[:_SIGNATURE_SPAN]
-    if named and named.signature.search(start):
-        return named
     # A comment may quote another format, so the signature that comes first decides.
+    start = text[:_SIGNATURE_SPAN]
     found = {format.name: m.start() for format in FORMATS if (m := format.signature.search(start))}
     matching = (format for format in FORMATS if format.name in found)
     format = min(matching, key=lambda format: found[format.name], default=named)
@@ -114,13 +121,13 @@ def _format_of(path: Path, text: str) -> Format:
 
 def load(path: str | PathLike[str]) -> Document:
     """Read a model file, gzipped or not. Its content decides the format, else its name."""
-    path = Path(path)
-    with _naming(path):
-        text = read_text(path)
-        format = _format_of(path, text)
+    name = os.fspath(path)
+    with _Naming(name):
+        text = read_text(name)
+        format = _format_of(name, text)
         document = format.read(text)
-    if format.companion and (second := format.companion.beside(path)).is_file():
-        with _naming(second):
+    if format.companion and os.access(second := format.companion.beside(name), os.F_OK):
+        with _Naming(second):
             document = format.companion.read(document, read_text(second))
     return document
 
@@ -174,7 +181,7 @@ class Export:
     def __init__(self, document: Document, path: str | PathLike[str]) -> None:
         self.path = Path(path)
         self.findings_path: Path | None = None
-        with _naming(self.path):
+        with _Naming(self.path):
             format = check_ending(self.path)
             assert format.write
             if _is_an_original(self.path, format):
@@ -191,7 +198,7 @@ class Export:
 
     def _plan_findings(self, companion: Companion) -> None:
         """A file of findings does not show who wrote it, so none is ever replaced."""
-        second = companion.beside(self.path)
+        second = Path(companion.beside(str(self.path)))
         self._findings = companion.write(self._document)
         if not second.is_file():
             self.findings_path = second if self._document.findings else None
@@ -204,7 +211,7 @@ class Export:
             self.losses.append(sentence.format(name=second.name))
 
     def write(self) -> None:
-        with _naming(self.path):
+        with _Naming(self.path):
             data = self._writer(self._document)
         packed = plain_name(self.path) != self.path
         write_atomically(self.path, gzip.compress(data, 6, mtime=0) if packed else data)

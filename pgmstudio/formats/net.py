@@ -55,8 +55,10 @@ _BEYOND = {
 def read(text: str) -> Document:
     source = Scanner(blank_out(_COMMENTS, text) if "%" in text else text)
     found, blocks = Network(source), parse(source, _ONCE).blocks
-    classes = [block for block in blocks if _CLASS.match(block.head)]
-    for block in [*blocks, *(inner for outer in classes for inner in outer.blocks)]:
+    classes = [b for b in blocks if _CLASS.match(b.head)]
+    for outer in classes:
+        blocks += outer.blocks
+    for block in blocks:
         if block.head.startswith("potential"):
             _potential(found, block)
         else:

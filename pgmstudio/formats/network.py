@@ -1,9 +1,7 @@
 """A Bayesian network as its readers find it, and the one way from there to a document."""
 
 import itertools
-import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -12,9 +10,9 @@ from pgmstudio.formats import tables
 from pgmstudio.formats.scanner import Scanner
 from pgmstudio.graphs.layout import WithRoomForCards
 from pgmstudio.i18n import N_, _
-from pgmstudio.model.cycles import ordered_components
+from pgmstudio.model.cycles import check_acyclic
 from pgmstudio.model.document import Document, Note, Point
-from pgmstudio.model.errors import CycleError, ModelError
+from pgmstudio.model.errors import CycleError, FileError, ModelError
 from pgmstudio.model.evidence import Finding, finding_for
 from pgmstudio.model.factor import Factor, factor_title, neutral_table
 from pgmstudio.model.limits import MAX_TABLE_ENTRIES, MAX_VARIABLES, check_model_size, table_size
@@ -32,7 +30,6 @@ EQUATION = N_("equations with no table")
 TEMPORAL = N_("temporal nodes")
 UNKNOWN = N_("nodes of an unknown kind")
 
-_COORDINATE = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _FARTHEST = 1e8
 _MOST_NAMED = 12
 
@@ -40,14 +37,18 @@ _MOST_NAMED = 12
 class Entry(Struct):
     """What a file says of one node's distribution. `at` is its place in the text.
 
-    `numbers` is a table's text, the child fastest, or makes that or a finished table. `rule` makes
-    a rule, whose table may be of any size. With neither, the table is not filled in.
+    `numbers` is a table's text, the child fastest, or makes that, checked numbers or a finished
+    table. `rule` makes a rule, whose table may be of any size. With neither, it is not filled in.
     """
 
     at: int
     parents: Sequence[str] = ()
-    numbers: str | Callable[[Family], str | FactorKind] | None = None
+    numbers: str | Callable[[Family], str | list[float] | FactorKind] | None = None
     rule: Callable[[Family], FactorKind] | None = None
+
+
+_UNDEFINED = Entry(0)
+_Sized: TypeAlias = tuple[Entry, Family, int]
 
 
 class Node(Struct):
@@ -78,8 +79,11 @@ def within_reach(x: float, y: float) -> Point | None:
 
 
 def point(text: str) -> Point | None:
-    numbers = _COORDINATE.findall(text)
-    return within_reach(float(numbers[0]), float(numbers[1])) if len(numbers) == 2 else None
+    try:
+        x, y = text.replace(",", " ").strip(' \t\n"()[]{};').split()
+        return within_reach(float(x), float(y))
+    except ValueError:
+        return None
 
 
 def listing(names: Sequence[str]) -> str:
@@ -101,15 +105,14 @@ def intervals(bounds: Sequence[str]) -> list[str]:
     return [low if low == high else f"{low}..{high}" for low, high in pairs]
 
 
-@dataclass
-class Network:
+class Network(Struct):
     source: Scanner
     title: str = ""
     description: str = ""
-    notes: list[Note] = field(default_factory=list)
-    nodes: dict[str, Node] = field(default_factory=dict)
-    entries: dict[str, Entry] = field(default_factory=dict)
-    _beyond: dict[str, dict[str, int]] = field(default_factory=dict)
+    notes: list[Note] = []
+    nodes: dict[str, Node] = {}
+    entries: dict[str, Entry] = {}
+    _beyond: dict[str, dict[str, int]] = {}
 
     def add(self, node: Node) -> None:
         if self.nodes.setdefault(node.name, node) is not node:
@@ -126,16 +129,24 @@ class Network:
         self._beyond.setdefault(what, {}).setdefault(name, at)
 
     def document(self) -> Document:
-        self._check_representable()
+        if self._beyond:
+            raise self._refusal()
         variables = self._variables()
         families = self._families(variables)
         kinds = self._kinds(families)
         factors = [
-            Factor(id, family, kinds[name], True)
-            for id, (name, family) in enumerate(families.items(), len(families))
+            Factor(id, family, kind, True)
+            for id, (_entry, family, _size), kind in zip(
+                itertools.count(len(families)), families, kinds
+            )
         ]
         model = Model(Kind.BAYESIAN_NETWORK, variables.values(), factors)
-        self._check_acyclic(model)
+        try:
+            check_acyclic(model)
+        except CycleError as error:
+            names = {model.variable_by_id[id].name for id in error.cycle}
+            *_earlier, last = (entry for name, entry in self.entries.items() if name in names)
+            raise self.source.error(str(error), last.at) from None
         positions, notes = self._drawing(model)
         findings = self._findings(variables)
         return Document(model, self.title, self.description, positions, notes, findings)
@@ -159,97 +170,69 @@ class Network:
                     findings[variables[name].id] = finding_for(variables[name], node.finding)
         return findings
 
-    def _check_representable(self) -> None:
-        if self._beyond:
-            parts = (f"{_(what)} ({listing([*names])})" for what, names in self._beyond.items())
-            reason = _("This model has what pgmstudio cannot represent: {parts}.")
-            first = next(at for places in self._beyond.values() for at in places.values())
-            raise self.source.error(reason.format(parts="; ".join(parts)), first)
+    def _refusal(self) -> FileError:
+        parts = (f"{_(what)} ({listing([*names])})" for what, names in self._beyond.items())
+        reason = _("This model has what pgmstudio cannot represent: {parts}.")
+        first = next(at for places in self._beyond.values() for at in places.values())
+        return self.source.error(reason.format(parts="; ".join(parts)), first)
+
+    def _undeclared(self, name: str) -> FileError:
+        at = next(e.at for child, e in self.entries.items() if name in (child, *e.parents))
+        return self.source.error(_("{name} is not declared.").format(name=name), at)
 
     def _variables(self) -> dict[str, Variable]:
-        variables = {}
-        for id, (name, node) in enumerate(self.nodes.items()):
-            label = "" if node.label == name else node.label
-            try:
+        variables: dict[str, Variable] = {}
+        try:
+            for name, node in self.nodes.items():
+                label = "" if node.label == name else node.label
                 variables[name] = Variable(
-                    id, name, tuple(node.states), label, node.comment, node.dimension
+                    len(variables), name, tuple(node.states), label, node.comment, node.dimension
                 )
-            except ModelError as error:
-                raise self.source.error(str(error), node.at) from None
+        except ModelError as error:
+            raise self.source.error(str(error), node.at) from None
         return variables
 
-    def _families(self, variables: Mapping[str, Variable]) -> dict[str, Family]:
-        families: dict[str, Family] = {name: (v,) for name, v in variables.items()}
-        for child, entry in self.entries.items():
-            names = (*entry.parents, child)
-            try:
-                families[child] = tuple(map(variables.__getitem__, names))
-            except KeyError as error:
-                reason = _("{name} is not declared.").format(name=error.args[0])
-                raise self.source.error(reason, entry.at) from None
+    def _families(self, variables: Mapping[str, Variable]) -> list[_Sized]:
+        """Sizes are checked here, before any table is made."""
+        families, total = [], 0
+        for name in self.nodes | self.entries:
+            entry, family, size = self.entries.get(name, _UNDEFINED), [], 1
+            names = (*entry.parents, name)
+            for member in names:
+                if member not in variables:
+                    raise self._undeclared(member)
+                family.append(variable := variables[member])
+                size *= len(variable.states)
             if len(set(names)) < len(names):
                 reason = _("{title} names a variable twice.")
                 raise self.source.error(reason.format(title=factor_title(names, True)), entry.at)
+            if not entry.rule:
+                total += size
+                if size > MAX_TABLE_ENTRIES:
+                    table_size([size], factor_title(names, True))
+            families.append((entry, tuple(family), size))
+        check_model_size(len(families), total)
         return families
 
-    def _sizes(self, families: Mapping[str, Family]) -> dict[str, int]:
-        sizes = {}
-        for name, family in families.items():
-            if not (name in self.entries and self.entries[name].rule):
-                sizes[name] = size_of(family)
-                if sizes[name] > MAX_TABLE_ENTRIES:
-                    table_size([sizes[name]], factor_title([v.name for v in family], True))
-        check_model_size(len(families), sum(sizes.values()))
-        return sizes
-
-    def _kinds(self, families: Mapping[str, Family]) -> dict[str, FactorKind]:
-        sizes, listing = self._sizes(families), tables.Listing(self.source)
-        kinds: dict[str, FactorKind] = {}
-        widths: dict[str, int] = {}
-        for name, family in families.items():
-            entry = self.entries.get(name)
-            if not entry or (read := entry.rule or entry.numbers) is None:
-                kinds[name] = neutral_table(family, True, filled=False)
-                continue
+    def _kinds(self, families: Sequence[_Sized]) -> list[FactorKind]:
+        listing = tables.Listing(self.source)
+        made: dict[int, FactorKind] = {}
+        widths, sizes = [], []
+        for number, (entry, family, size) in enumerate(families):
+            read = entry.rule or entry.numbers
             try:
-                given = read if isinstance(read, str) else read(family)
+                given = read(family) if callable(read) else read
             except ModelError as error:
-                raise self.source.error(f"{name}: {error}", entry.at) from None
-            if not isinstance(given, str):
-                kinds[name] = given
-            elif (count := listing.add(given, entry.at)) == sizes[name]:
-                widths[name] = len(family[-1].states)
+                raise self.source.error(f"{family[-1].name}: {error}", entry.at) from None
+            if not isinstance(given, (str, list)):
+                made[number] = given or neutral_table(family, True, filled=False)
+            elif (count := listing.add(given, entry.at)) == size:
+                widths.append(len(family[-1].states))
+                sizes.append(size)
             else:
-                raise self.source.miscount(sizes[name], count, entry.at)
-        counts = [sizes[name] for name in widths]
-        rows = tables.Rows(listing.table(), list(widths.values()), counts)
-        kinds.update(zip(widths, rows.rescaled().cut(counts), strict=True))
-        return kinds
-
-    def _check_acyclic(self, model: Model) -> None:
-        try:
-            if not is_acyclic(model):
-                # The general search is several times slower, so it is used only to name the cycle.
-                ordered_components(model)
-        except CycleError as error:
-            names = {model.variable_by_id[id].name for id in error.cycle}
-            *_earlier, last = (entry for name, entry in self.entries.items() if name in names)
-            raise self.source.error(str(error), last.at) from None
-
-
-def is_acyclic(model: Model) -> bool:
-    """Whether taking away childless variables, again and again, leaves none."""
-    parents = {factor.ids[-1]: factor.ids[:-1] for factor in model.factors}
-    children = dict.fromkeys(parents, 0)
-    for parent in itertools.chain.from_iterable(parents.values()):
-        children[parent] += 1
-    childless = [id for id, count in children.items() if not count]
-    for id in childless:
-        for parent in parents[id]:
-            children[parent] -= 1
-            if not children[parent]:
-                childless.append(parent)
-    return len(childless) == len(parents)
+                raise self.source.miscount(size, count, entry.at)
+        listed = iter(tables.Rows(listing.table(), widths, sizes).rescaled())
+        return [made.get(number) or next(listed) for number in range(len(families))]
 
 
 def _extent(positions: Mapping[int, Point]) -> float:

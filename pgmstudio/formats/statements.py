@@ -12,12 +12,12 @@ STRING = r'"(?:[^"\\]++|\\[\s\S]|(?!))*+"'
 # For passing over strings while removing comments: an unclosed one is scanned only once.
 ANY_STRING = STRING + "?"
 
+_HEAD = r"\w++\s*+=\s*+\w*+|\w[\w\s:]*+(?:\([^(){}]*+\))?"
 # A lone “=” in a value means that the semicolon before it is missing.
-_STATEMENT = re.compile(
-    rf'\s*+(?:(\w++)\s*+=\s*+((?:[^;"{{}}=]++|{STRING}|==|(?<=[<>!])=|(?!))*+);'
-    r"|(\})"
-    r"|(\w++\s*+=\s*+\w*+|\w[\w\s:]*+(?:\([^(){}]*+\))?)\s*+\{"
-    r"|;)"
+_VALUE = rf'(?:[^;"{{}}=]++|{STRING}|==|(?<=[<>!])=|(?!))*+'
+# A field, then a block's end, then the next block's head, each if it is there.
+_PIECE = re.compile(
+    rf"[\s;]*+(?:(\w++)\s*+=\s*+({_VALUE});\s*+|)(\}}[\s;]*+|)(?:({_HEAD})\s*+\{{|)"
 )
 _ITEM = re.compile(rf'{STRING}|[^\s,()"]++')
 _ESCAPE = re.compile(r"\\(\n[ \t]*+(?:\\\|)?|.)")
@@ -40,7 +40,7 @@ class Block(Struct):
         """A list's members, however it is nested."""
         value = self.raw(key)
         if '"' in value:
-            return list(map(_unquoted, _ITEM.findall(value)))
+            return [*map(_unquoted, _ITEM.findall(value))]
         return value.replace("(", " ").replace(")", " ").replace(",", " ").split()
 
     def place(self, key: str) -> int:
@@ -61,25 +61,25 @@ def quoted(text: str) -> str:
 
 def parse(source: Scanner, once: frozenset[str]) -> Block:
     """The whole text as one block. A key in `once` may not be repeated within a block."""
-    block, at, text = Block(0, "", {}, []), 0, source.text
+    block = Block(0, "", {}, [])
     outer: list[Block] = []
-    while match := _STATEMENT.match(text, at):
-        if key := match[1]:
+    for piece in _PIECE.finditer(source.text):
+        key, close, head = piece.group(1, 3, 4)
+        if key:
             if key in block.fields and key in once:
-                raise source.error(_("This entry is given twice."), match.start(1))
-            block.fields[key] = match
-        elif head := match[4]:
-            if len(outer) == MAX_DEPTH:
-                raise too_deep(source, match.start(4))
-            outer.append(block)
-            block = Block(match.start(4), head, {}, [])
-            outer[-1].blocks.append(block)
-        elif match[3]:
-            if not outer:
-                break
+                raise source.error(_("This entry is given twice."), piece.start(1))
+            block.fields[key] = piece
+        if close and outer:
             block = outer.pop()
-        at = match.end()
-    source.at = at
+        elif close or not (key or head):
+            source.at = piece.start(3)
+            break
+        if head:
+            if len(outer) == MAX_DEPTH:
+                raise too_deep(source, piece.start(4))
+            outer.append(block)
+            block = Block(piece.start(4), head, {}, [])
+            outer[-1].blocks.append(block)
     if outer:
         raise source.expected(_("“key = value;” or “}”"))
     if not source.finished:

@@ -27,13 +27,14 @@ class Listing:
         self._texts: list[tuple[str, int]] = []
         self._packed: list[bytes] = []
 
-    def add(self, text: str, at: int) -> int:
-        """Take numbers parted by white space, and count them. In the file they follow `at`."""
-        self._texts.append((text, at))
-        try:
-            numbers = _numbers(text)
-        except ValueError:
-            raise self._fault() from None
+    def add(self, numbers: str | list[float], at: int) -> int:
+        """Count and take checked numbers, or words parted by white space that follow `at`."""
+        if isinstance(numbers, str):
+            self._texts.append((numbers, at))
+            try:
+                numbers = _numbers(numbers)
+            except ValueError:
+                raise self._fault() from None
         self._packed.append(struct.pack(f"{len(numbers)}d", *numbers))
         return len(numbers)
 
@@ -76,23 +77,26 @@ class Rows:
 
     @np.errstate(over="ignore")
     def __init__(self, table: Table, widths: Sequence[int], sizes: Sequence[int]) -> None:
-        self._table = table
+        self._table, self._widths, self._sizes = table, widths, sizes
         self._lengths = np.array(widths, np.intp).repeat([*map(operator.floordiv, sizes, widths)])
-        self._totals = np.add.reduceat(table.entries, self._lengths.cumsum() - self._lengths)
-        self._errors = abs(self._totals - 1)
-        self.worst_error = float(self._errors.max(initial=0))
+        starts = np.add.accumulate(self._lengths) - self._lengths
+        self._totals = np.add.reduceat(table.entries, starts)
+        self._errors = abs(self._totals - 1.0)
+        self.worst_error = self._errors.item(self._errors.argmax()) if starts.size else 0.0
 
-    def rescaled(self) -> Table:
+    def rescaled(self) -> list[Table]:
         """Rounded rows are scaled to sum to 1; any others are kept, to be marked as faulty."""
-        if self.worst_error <= _EXACT:
-            return self._table
-        rounded = (self._errors > _EXACT) & (self._errors <= ROUNDING)
-        return Table(self._table.entries / np.where(rounded, self._totals, 1).repeat(self._lengths))
+        table = self._table
+        if self.worst_error > _EXACT:
+            rounded = (self._errors > _EXACT) & (self._errors <= ROUNDING)
+            table = Table(table.entries / np.where(rounded, self._totals, 1).repeat(self._lengths))
+        return table.cut(self._sizes, self._widths if self.worst_error <= ROUNDING else ())
 
 
 def distributions(numbers: Floats, width: int) -> Floats:
     """One table's rows, rescaled."""
-    return Rows(Table(numbers), [width], [numbers.size]).rescaled().entries.reshape(-1, width)
+    [table] = Rows(Table(numbers), [width], [numbers.size]).rescaled()
+    return table.entries.reshape(-1, width)
 
 
 def child_fastest(words: list[str], width: int) -> list[str]:

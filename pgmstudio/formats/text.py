@@ -1,9 +1,10 @@
 """From a file's bytes to its text."""
 
 import gzip
+import io
 import math
 import zlib
-from pathlib import Path
+from os import PathLike
 
 import charset_normalizer
 
@@ -12,13 +13,17 @@ from pgmstudio.model.errors import FileError, TooLarge
 from pgmstudio.model.limits import format_bytes
 
 MAX_FILE_BYTES = 2**29
+_SMALL = 2**16
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: str | PathLike[str]) -> bytes:
     """The file's content, unpacked if it is gzipped."""
     try:
-        with path.open("rb", buffering=0) as file:
-            packed = file.read(2) == b"\x1f\x8b"
+        with io.FileIO(path) as file:
+            content = file.read(_SMALL)
+            packed = content.startswith(b"\x1f\x8b")
+            if not packed and len(content) == file.seek(0, io.SEEK_END) <= MAX_FILE_BYTES:
+                return content
             file.seek(0)
             source = gzip.GzipFile(fileobj=file) if packed else file
             # Measure first, so that refusing a file takes no memory.
@@ -37,11 +42,17 @@ def read_bytes(path: Path) -> bytes:
         raise FileError(reason.format(reason=error.strerror or _("it is a pipe"))) from None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: str | PathLike[str]) -> str:
+    content = read_bytes(path)
+    text = content.decode() if content.isascii() else _decoded(content)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _decoded(content: bytes) -> str:
     # Model files hold too few words for statistics, which garble even valid UTF-8. With a sample
     # of one byte, only a byte-order mark and whether the whole file decodes can decide.
     match = charset_normalizer.from_bytes(
-        read_bytes(path),
+        content,
         steps=1,
         chunk_size=1,
         threshold=math.inf,
@@ -50,5 +61,4 @@ def read_text(path: Path) -> str:
     ).best()
     if match is None:
         raise FileError(_("This is not text in a known encoding; save it as UTF-8."))
-    text = str(match).lstrip("\ufeff")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return str(match).lstrip("\ufeff")

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from pgmstudio.formats import tables
 from pgmstudio.formats.fitting import Capacity, Part
-from pgmstudio.formats.network import is_acyclic
 from pgmstudio.formats.words import Words, numbered_model, numbered_variables
 from pgmstudio.i18n import N_, _
+from pgmstudio.model.cycles import parents_first
 from pgmstudio.model.document import Document
 from pgmstudio.model.evidence import Finding, hard
 from pgmstudio.model.limits import MAX_TABLE_ENTRIES, check_model_size, table_size
@@ -36,7 +36,7 @@ def read(text: str) -> Document:
     factors = words.integer(N_("the number of factors"))
     member = N_("a variable's number, from 0 to {last}")
     scopes = [words.scope(member, count, last=count - 1) for _index in range(factors)]
-    sizes = [math.prod([states[id] for id in scope]) for scope in scopes]
+    sizes = [math.prod(map(states.__getitem__, scope)) for scope in scopes]
     for number, size in enumerate(sizes, 1):
         if size > MAX_TABLE_ENTRIES:
             table_size([size], _("factor {number}").format(number=number))
@@ -50,7 +50,7 @@ def read(text: str) -> Document:
 
 
 def _numbers(words: Words, sizes: Sequence[int]) -> Table:
-    listing, after_header = tables.Listing(words), words.place(1)
+    listing, after_header = tables.Listing(words), words.text.find(words.words[1])
     for size in sizes:
         words.integer(N_("{size}, the size of the next table"), size, size + 1, size=size)
         listing.add(" ".join(words.several(size)), after_header)
@@ -61,14 +61,13 @@ def _bayesian(
     variables: dict[int, Variable], scopes: Sequence[list[int]], sizes: list[int], numbers: Table
 ) -> Model | None:
     """None if the tables are not a Bayesian network's, as in pedigrees with evidence built in."""
-    children = [scope[-1] for scope in scopes if scope]
-    if len(children) < len(scopes) or sorted(children) != list(variables):
+    parents = {scope[-1]: scope[:-1] for scope in scopes if scope}
+    if not len(scopes) == len(parents) == len(variables) == len(parents_first(parents)):
         return None
-    rows = tables.Rows(numbers, [len(variables[id].states) for id in children], sizes)
+    rows = tables.Rows(numbers, [len(variables[id].states) for id in parents], sizes)
     if rows.worst_error > tables.ROUNDING:
         return None
-    model = numbered_model(Kind.BAYESIAN_NETWORK, variables, scopes, rows.rescaled().cut(sizes))
-    return model if is_acyclic(model) else None
+    return numbered_model(Kind.BAYESIAN_NETWORK, variables, scopes, rows.rescaled())
 
 
 def read_evidence(document: Document, text: str) -> Document:

@@ -42,17 +42,19 @@ class Words(Scanner):
     def integers(
         self, count: int, wanted: str, least: int = 0, below: int = _LARGEST, **facts: object
     ) -> list[int]:
-        words = self.words[self.read : self.read + count]
-        if len(words) == count and "".join(words).isdecimal() and max(map(len, words)) < 19:
-            numbers = list(map(int, words))
-            if least <= min(numbers) and max(numbers) < below:
-                self.read += count
-                return numbers
-        return [self.integer(wanted, least, below, **facts) for _index in range(count)]
+        numbers = []
+        for word in self.words[self.read : self.read + count]:
+            if not (word.isdecimal() and len(word) < 19 and least <= (number := int(word)) < below):
+                break
+            numbers.append(number)
+        self.read += len(numbers)
+        if len(numbers) < count:
+            raise self.expected(_(wanted).format(**facts), self.place(self.read))
+        return numbers
 
     def scope(self, wanted: str, below: int = _LARGEST, **facts: object) -> list[int]:
         """A size, and then that many distinct numbers of variables."""
-        size = self.integer(N_("the size of a scope"), below=below + 1)
+        size = self.integer(N_("the size of a scope"), 0, below + 1)
         scope = self.integers(size, wanted, 0, below, **facts)
         self.check_distinct(scope)
         return scope
@@ -91,7 +93,7 @@ def numbered_model(
     directed = kind is Kind.BAYESIAN_NETWORK
     names = itertools.repeat("") if directed else potential_names(kind)
     factors = [
-        Factor(id, tuple([variables[number] for number in scope]), numbers, directed, name)
+        Factor(id, tuple(map(variables.__getitem__, scope)), numbers, directed, name)
         for id, scope, numbers, name in zip(itertools.count(len(variables)), scopes, kinds, names)
     ]
     return Model(kind, variables.values(), factors)

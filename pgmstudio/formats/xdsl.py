@@ -10,12 +10,13 @@ import numpy as np
 
 from pgmstudio.formats import equations, network, tables, xdsl_time
 from pgmstudio.formats.fitting import Capacity, Part
-from pgmstudio.formats.markup import Markup, child, content, serialised
+from pgmstudio.formats.markup import Markup, child, serialised
 from pgmstudio.formats.names import Spelling
 from pgmstudio.formats.network import Entry, Family, Network, Node, listing, shape_of
 from pgmstudio.formats.scanner import Scanner
 from pgmstudio.graphs.layout import placed
 from pgmstudio.i18n import N_, _
+from pgmstudio.model.cycles import parents_first
 from pgmstudio.model.document import Document, Note, Point
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import state_index
@@ -40,11 +41,11 @@ _NOTE_SIZE = (240, 80)
 def read(text: str) -> Document:
     source = Markup(text)
     root = source.root
-    if root.tag != "smile" or len(root.findall("nodes")) != 1:
+    if root.tag != "smile" or len(lists := root.findall("nodes")) != 1:
         raise source.misplaced(_("a smile element with one list of nodes"), root)
     found = Network(source, root.get("id", ""))
-    hybrid = any(element.tag in xdsl_time.NODE_TAGS for element in root.iterfind("nodes/*"))
-    for element in root.iterfind("nodes/*"):
+    hybrid = any(lists[0].find(tag) is not None for tag in xdsl_time.NODE_TAGS)
+    for element in lists[0]:
         if element.tag == "equation":
             equations.add_node(found, element, hybrid)
         else:
@@ -73,11 +74,11 @@ def _node(found: Network, element: Element) -> None:
 
 
 def _entry(source: Scanner, element: Element) -> Entry:
-    entry = Entry(id(element), _words(element, "parents"))
+    entry, table = Entry(id(element), _words(element, "parents")), element.find("probabilities")
     if element.tag == "noisymax":
         entry.rule = functools.partial(_noisy_max, source, element)
-    elif numbers := content(element, "probabilities"):
-        entry.at, entry.numbers = id(element.find("probabilities")), numbers
+    elif table is not None and (numbers := (table.text or "").strip()):
+        entry.at, entry.numbers = id(table), numbers
     elif outcomes := _words(element, "resultingstates"):
         entry.numbers = functools.partial(_deterministic, outcomes)
     return entry
@@ -108,7 +109,7 @@ def _noisy_max(source: Scanner, element: Element, family: Family) -> NoisyMax:
 
 
 def _prose(element: Element, tag: str) -> str:
-    text = content(element, tag)
+    text = element.findtext(tag, "").strip()
     if "\\" not in text:
         return text
     return "\\".join([part.replace("\\n", "\n") for part in text.split("\\\\")])
@@ -116,10 +117,11 @@ def _prose(element: Element, tag: str) -> str:
 
 def _centre(element: Element, offset: float) -> Point | None:
     try:
-        left, top, right, bottom = map(float, element.findtext("position", "").split())
+        left, top, right, bottom = element.findtext("position", "").split()
+        x, y = float(left) + float(right), float(top) + float(bottom)
     except ValueError:
         return None
-    return network.within_reach((left + right) / 2, (top + bottom) / 2 + offset)
+    return network.within_reach(x / 2, y / 2 + offset)
 
 
 def _drawing(found: Network, drawing: Element) -> None:
@@ -129,13 +131,14 @@ def _drawing(found: Network, drawing: Element) -> None:
     for sheet in (drawing, *drawing.iter("submodel")):
         bottom = top
         for element in sheet:
-            if centre := _centre(element, top):
-                bottom = max(bottom, centre[1] + _NODE_SIZE[1])
-            if element.tag == "textbox" and (caption := _prose(element, "caption")):
-                found.notes.append(Note(caption, centre or (0, top)))
-            elif element.tag == "node" and (node := found.nodes.get(element.get("id", ""))):
+            centre = _centre(element, top)
+            if centre and centre[1] + _NODE_SIZE[1] > bottom:
+                bottom = centre[1] + _NODE_SIZE[1]
+            if element.tag == "node" and (node := found.nodes.get(element.get("id", ""))):
                 node.label, node.comment = _prose(element, "name"), _prose(element, "comment")
                 node.position = centre
+            elif element.tag == "textbox" and (caption := _prose(element, "caption")):
+                found.notes.append(Note(caption, centre or (0, top)))
         top = bottom
 
 
@@ -176,7 +179,8 @@ def write(document: Document) -> bytes:
     model, orders = document.model, _state_orders(document.model)
     root = Element("smile", version="1.0", id="unknown", numsamples="10000")
     nodes = child(root, "nodes")
-    for id in _parents_first(model):
+    # GeNIe needs this order.
+    for id in parents_first(model.parents):
         _write_node(nodes, model.cpt_of[id], orders)
     if document.slices:
         xdsl_time.write_time(root, document, lambda f: _reordered(f.kind.entries, f.ids, orders))
@@ -184,18 +188,6 @@ def write(document: Document) -> bytes:
     drawing.set("name", document.title or "unknown")
     _write_drawing(drawing, placed(document))
     return serialised(root)
-
-
-def _parents_first(model: Model) -> list[int]:
-    """GeNIe needs this order. One that is so already is kept."""
-    done: dict[int, None] = {}
-    pending = list(reversed(model.variable_by_id))
-    while pending:
-        if missing := [parent for parent in model.parents[pending[-1]] if parent not in done]:
-            pending += reversed(missing)
-        else:
-            done[pending.pop()] = None
-    return list(done)
 
 
 def _reordered(flat: Floats, ids: Sequence[int], orders: Mapping[int, Sequence[int]]) -> Floats:
@@ -243,7 +235,7 @@ def _write_drawing(drawing: Element, document: Document) -> None:
         child(parent, "position", f"{x} {y} {x + size[0]} {y + size[1]}")
 
     write_prose(drawing, "comment", document.description)
-    for id in _parents_first(document.model):
+    for id in parents_first(document.model.parents):
         variable = document.model.variable_by_id[id]
         element = child(drawing, "node", id=variable.name)
         write_prose(element, "name", variable.title)

@@ -46,8 +46,8 @@ def with_time(
     document: Document, source: Markup, entry_of: Callable[[Markup, Element], Entry]
 ) -> Document:
     """`document` has the file's list of nodes, which is the first slice."""
-    model, nodes = document.model, source.root.findall("nodes/*")
-    tables = source.root.findall("dynamic/*")
+    model, [nodes] = document.model, source.root.findall("nodes")
+    tables = [table for section in source.root.findall("dynamic") for table in section]
     if not tables and not any(node.get("dynamic") for node in nodes):
         return document
     outside = {}

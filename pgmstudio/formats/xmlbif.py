@@ -57,27 +57,41 @@ def read(text: str) -> Document:
 
 
 def _variable(found: Network, element: Element) -> None:
-    states = [(part.text or "").strip() for part in element if part.tag in ("OUTCOME", "VALUE")]
-    if states and states[0].startswith(("'", "\\'")):
-        states = [m[1] if (m := _WEKA_INTERVAL.fullmatch(state)) else state for state in states]
+    states: list[str] = []
     node = Node(id(element), content(element, "NAME"), states)
+    for part in element:
+        if part.tag in ("OUTCOME", "VALUE"):
+            states.append((part.text or "").strip())
+        elif part.tag == "PROPERTY":
+            describe_node(node, part.text or "")
+    if states and states[0].startswith(("'", "\\'")):
+        node.states = [m[1] if (m := _WEKA_INTERVAL.fullmatch(s)) else s for s in states]
     kind = (element.get("TYPE") or element.get("type") or content(element, "TYPE")).lower()
-    if kind not in ("", "nature", "chance", "discrete"):
+    if kind not in ("nature", "", "chance", "discrete"):
         found.refuse(_BEYOND.get(kind, network.UNKNOWN), node.name, node.at)
-    for note in element.findall("PROPERTY"):
-        describe_node(node, note.text or "")
     found.add(node)
 
 
 def _definition(found: Network, element: Element) -> None:
-    entry = Entry(id(element), contents(element, "GIVEN"))
-    if len(element.findall("FOR")) != 1 or len(element.findall("TABLE")) > 1:
+    children, parents, listed, by_entries = [], [], [], False
+    for part in element:
+        if part.tag == "GIVEN":
+            parents.append((part.text or "").strip())
+        elif part.tag == "FOR":
+            children.append((part.text or "").strip())
+        elif part.tag == "TABLE":
+            listed.append((part.text or "").strip())
+        else:
+            by_entries |= part.tag in ("ENTRY", "DEFAULT")
+    entry = Entry(id(element), parents)
+    if len(children) != 1 or len(listed) > 1:
         raise found.source.error(_("A definition has one FOR and at most one TABLE."), entry.at)
-    if element.findall("ENTRY") or element.findall("DEFAULT"):
+    if by_entries:
         entry.numbers = functools.partial(_by_entries, element)
-    elif content(element, "TABLE"):
-        entry.numbers = functools.partial(_table, element)
-    found.define(content(element, "FOR"), entry)
+    elif any(listed):
+        old = element.tag == "PROBABILITY"
+        entry.numbers = functools.partial(_table, element) if old else listed[0].replace(",", " ")
+    found.define(children[0], entry)
 
 
 def _listed(element: Element) -> str:

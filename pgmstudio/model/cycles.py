@@ -1,9 +1,8 @@
 """Chain components, and the cycles that arrows may not close."""
 
-import graphlib
 import itertools
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import CycleError
@@ -25,22 +24,52 @@ def components(model: Model) -> list[list[int]]:
     return found
 
 
+def parents_first(parents: Mapping[int, Collection[int]]) -> list[int]:
+    """An order that is so already is kept. Whatever lies on or below a cycle is left out."""
+    done: dict[int, None] = {}
+    waiting: dict[int, list[tuple[int, Iterator[int]]]] = {}
+    for first, own in parents.items():
+        pending = [(first, iter(own))]
+        for node, unchecked in pending:
+            for parent in unchecked:
+                if parent not in done:
+                    waiting.setdefault(parent, []).append((node, unchecked))
+                    break
+            else:
+                done[node] = None
+                if node in waiting:
+                    pending += waiting.pop(node)
+    return list(done)
+
+
 def ordered_components(model: Model) -> list[list[int]]:
     """Parents before children; `CycleError` if there is no such order."""
     groups = components(model)
     group_of = {id: number for number, group in enumerate(groups) for id in group}
     parents = {
-        number: {group_of[p] for id in group for p in model.parents[id]}
+        number: [group_of[p] for id in group for p in model.parents[id]]
         for number, group in enumerate(groups)
     }
-    try:
-        return [groups[number] for number in graphlib.TopologicalSorter(parents).static_order()]
-    except graphlib.CycleError as error:
-        joined = error.args[1][:2]
-        parent, child = next(
-            (p, c) for p, c in model.arrows if [group_of[p], group_of[c]] == joined
-        )
-        raise cycle_error(model, [parent, *onward_path(model, child, parent)[:-1]]) from None
+    order = parents_first(parents)
+    if len(order) == len(groups):
+        return [groups[number] for number in order]
+    # Each group that is left has a parent that is left, so going up must come round.
+    left = parents.keys() - order
+    number, above = min(left), dict[int, int]()
+    while number not in above:
+        above[number] = next(other for other in parents[number] if other in left)
+        number = above[number]
+    parent, child = next(
+        (p, c) for p, c in model.arrows if (group_of[p], group_of[c]) == (above[number], number)
+    )
+    raise cycle_error(model, [parent, *onward_path(model, child, parent)[:-1]])
+
+
+def check_acyclic(model: Model) -> None:
+    """For a Bayesian network, which needs no search for components unless there is a cycle."""
+    parents = {factor.ids[-1]: factor.ids[:-1] for factor in model.factors}
+    if len(parents_first(parents)) < len(parents):
+        ordered_components(model)
 
 
 def onward_path(model: Model, start: int, goal: int) -> list[int]:

@@ -45,29 +45,32 @@ class Factor:
         name: str = "",
         normalises: bool = False,
     ) -> None:
-        counts = {variable.id: len(variable.states) for variable in variables}
+        counts = {}
+        for variable in variables:
+            counts[variable.id] = len(variable.states)
+        shape = tuple(counts.values())
+        size = math.prod(shape)
         # A frozen class's own way of setting fields, one by one, takes twice as long.
-        vars(self).update(
-            id=id,
-            variables=variables,
-            kind=kind,
-            conditional=conditional,
-            name=name,
-            normalises=normalises,
-            ids=tuple(counts),
-            shape=tuple(counts.values()),
-            size=math.prod(counts.values()),
-        )
-        if len(counts) < len(variables):
+        fields = {
+            "id": id,
+            "variables": variables,
+            "kind": kind,
+            "conditional": conditional,
+            "name": name,
+            "normalises": normalises,
+            "ids": tuple(counts),
+            "shape": shape,
+            "size": size,
+        }
+        object.__setattr__(self, "__dict__", fields)
+        if len(shape) < len(variables):
             raise ModelError(_("{title} names a variable twice.").format(title=self.title))
-        if not isinstance(kind, Table) or not self.size:
+        if not (size and isinstance(kind, Table)):
             check_joinable(kind, variables)
-        if isinstance(kind, Table) and kind.entries.size != self.size:
+        elif kind.entries.size != size:
             raise ModelError(
                 _("{title} needs {wanted:,} numbers, not {given:,}.").format(
-                    title=self.title,
-                    wanted=table_size(self.shape, self.title),
-                    given=kind.entries.size,
+                    title=self.title, wanted=table_size(shape, self.title), given=kind.entries.size
                 )
             )
 
@@ -106,10 +109,20 @@ class Factor:
         """What is wrong with a rule's own numbers, found without building its table."""
         return self.kind.fault(self.variables) if isinstance(self.kind, Rule) else ""
 
+    @property
+    def known_finished(self) -> bool:
+        """Whether it is a table that needs no look at its rows."""
+        kind = self.kind
+        return (
+            isinstance(kind, Table)
+            and kind.filled
+            and (not self.conditional or kind.checked_width == self.shape[-1])
+        )
+
     @cached_property
     def faulty_rows(self) -> NDArray[np.intp]:
         """The rows of a conditional table that do not sum to 1."""
-        has_rows = self.conditional and self.size
+        has_rows = self.conditional and self.size and not self.known_finished
         if not has_rows or not (isinstance(self.kind, Table) or self.rule_fault):
             return np.empty(0, np.intp)
         return np.flatnonzero(np.abs(self.rows.sum(axis=1) - 1) > ROW_SUM_TOLERANCE)

@@ -39,19 +39,21 @@ class Model:
         next_id: int = 0,
     ) -> None:
         by_name: dict[str, Variable] = {}
+        self.variable_by_id: dict[int, Variable] = {}
         for variable in variables:
             if variable.name in by_name:
                 raise ModelError(
                     _("There is already a variable called “{name}”.").format(name=variable.name)
                 )
-            by_name[variable.name] = variable
+            by_name[variable.name] = self.variable_by_id[variable.id] = variable
         self.kind = kind
         self.variables: Mapping[str, Variable] = MappingProxyType(by_name)
         self.factors = tuple(factors)
-        self.variable_by_id = {variable.id: variable for variable in by_name.values()}
         self.factor_by_id = {factor.id: factor for factor in self.factors}
-        own = (id for ids in (self.variable_by_id, self.factor_by_id) for id in ids if id < OWN)
-        self.next_id = max(next_id, 1 + max(own, default=-1))
+        ids = [-1, *self.variable_by_id, *self.factor_by_id]
+        if (last := max(ids)) >= OWN:
+            last = max(id for id in ids if id < OWN)
+        self.next_id = max(next_id, last + 1)
 
     def __reduce__(self) -> tuple[type["Model"], tuple[object, ...]]:
         return Model, (self.kind, tuple(self.variables.values()), self.factors, self.next_id)
@@ -186,6 +188,8 @@ class Model:
     def require_filled(self) -> None:
         """Raise `UnfinishedTable` for the first table that is missing or has a faulty row."""
         for factor in self.factors:
+            if factor.known_finished:
+                continue
             if not factor.kind.filled and self.is_gaussian:
                 raise UnfinishedTable(_lacking_edge_message(factor), factor.id)
             if not factor.kind.filled:

@@ -1,5 +1,6 @@
 """The table: the kind of factor that lists every entry."""
 
+import itertools
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Protocol, TypeAlias
@@ -30,29 +31,37 @@ class FactorKind(Protocol):
 
 
 class Table:
-    """Immutable, so factors and models can share it. Flat, since numpy stops at 64 axes."""
+    """Immutable, so factors and models can share it. Flat, since numpy stops at 64 axes.
+
+    Rows of `checked_width` entries are known to sum to 1, and need no second look.
+    """
+
+    checked_width = 0
 
     def __init__(self, entries: ArrayLike, *, filled: bool = True) -> None:
         try:
-            self.entries: Floats = np.array(entries, dtype=np.float64).ravel()
+            flat = np.array(entries, np.float64).ravel()
         except (TypeError, ValueError, OverflowError) as error:
             raise ModelError(_("A table holds only numbers, in rows of equal length.")) from error
-        if self.entries.size and not (self.entries.min() >= 0 and self.entries.max() < np.inf):
-            index = int(np.argmin(np.isfinite(self.entries) & (self.entries >= 0)))
+        # On small arrays, finding the extremes' places is four times as fast as `min` and `max`.
+        if flat.size and not (flat[flat.argmin()] >= 0 and flat[flat.argmax()] < np.inf):
+            index = int(np.argmin(np.isfinite(flat) & (flat >= 0)))
             raise ModelError(
                 _("Entry {number} is {value}; entries must be finite and not negative.").format(
-                    number=index + 1, value=self.entries[index]
+                    number=index + 1, value=flat[index]
                 )
             )
-        self.entries.flags.writeable = False
+        flat.setflags(write=False)
+        self.entries: Floats = flat
         self.filled = filled
 
-    def cut(self, sizes: Iterable[int]) -> list["Table"]:
+    def cut(self, sizes: Iterable[int], checked_widths: Iterable[int] = ()) -> list["Table"]:
         """The tables that lie end to end in this one. They share its memory and its check."""
         parts, start = [], 0
-        for size in sizes:
+        for size, width in itertools.zip_longest(sizes, checked_widths, fillvalue=0):
             part = Table.__new__(Table)
             part.entries, part.filled = self.entries[start : start + size], self.filled
+            part.checked_width = width
             parts.append(part)
             start += size
         return parts

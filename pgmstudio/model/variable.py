@@ -10,7 +10,7 @@ from pgmstudio.model.limits import check_dimension, check_state_count
 DEFAULT_STATES = ("false", "true")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, init=False)
 class Variable:
     """`id` survives renames; `name` identifies it in files and scripts; `label` is for show.
 
@@ -19,30 +19,45 @@ class Variable:
 
     id: int
     name: str
-    states: tuple[str, ...] = DEFAULT_STATES
-    label: str = ""
-    comment: str = ""
-    dimension: int = 0
+    states: tuple[str, ...]
+    label: str
+    comment: str
+    dimension: int
 
-    def __post_init__(self) -> None:
-        if not self.name.strip():
+    def __init__(
+        self,
+        id: int,
+        name: str,
+        states: tuple[str, ...] = DEFAULT_STATES,
+        label: str = "",
+        comment: str = "",
+        dimension: int = 0,
+    ) -> None:
+        if not name.strip():
             raise ModelError(_("A variable needs a name."))
-        if self.dimension:
-            check_dimension(self.dimension, self.name)
-            if self.states:
-                raise ModelError(_("{name} is real, so it has no states.").format(name=self.name))
-        elif not self.states:
-            raise ModelError(_("{name} needs at least one state.").format(name=self.name))
-        check_state_count(len(self.states), self.name)
-        if not all(map(str.strip, self.states)):
-            raise ModelError(_("Every state of {name} needs a name.").format(name=self.name))
-        if len(set(self.states)) < len(self.states):
-            [(state, _count)] = Counter(self.states).most_common(1)
-            raise ModelError(
-                _("{name} cannot have two states called “{state}”.").format(
-                    name=self.name, state=state
-                )
-            )
+        if dimension:
+            check_dimension(dimension, name)
+            if states:
+                raise ModelError(_("{name} is real, so it has no states.").format(name=name))
+        elif not states:
+            raise ModelError(_("{name} needs at least one state.").format(name=name))
+        check_state_count(len(states), name)
+        if not all(map(str.strip, states)):
+            raise ModelError(_("Every state of {name} needs a name.").format(name=name))
+        if len(set(states)) < len(states):
+            [(state, _count)] = Counter(states).most_common(1)
+            message = _("{name} cannot have two states called “{state}”.")
+            raise ModelError(message.format(name=name, state=state))
+        # As in `Factor`, this is faster than a frozen class's own way.
+        fields = {
+            "id": id,
+            "name": name,
+            "states": states,
+            "label": label,
+            "comment": comment,
+            "dimension": dimension,
+        }
+        object.__setattr__(self, "__dict__", fields)
 
     @property
     def title(self) -> str:
