@@ -1,5 +1,6 @@
 import gzip
 import json
+import struct
 import warnings
 import zipfile
 from dataclasses import replace
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 import pgmstudio as pgm
 from pgmstudio.formats import native
-from pgmstudio.formats.data import delimited, excel
+from pgmstudio.formats.data import delimited, extents
 from pgmstudio.formats.data.sources import as_data, read_pasted
 from pgmstudio.model import sheet as sheets
 from pgmstudio.model.dataset import Reading
@@ -45,6 +46,8 @@ SAME = {
     "old mac": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.strip(),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
+    "the same, big end first": CLEAN.encode("utf-16-be"),
     "gzip": gzip.compress(CLEAN.encode()),
     "spaces": CLEAN.replace(",", " ,\u00a0").replace("\n", " \n "),
     "space before a quote": CLEAN.replace(",1.5", ', "1.5"'),
@@ -90,6 +93,8 @@ def test_one_column_of_decimal_commas(read):
         ("big5", "天氣 活動 晴 雨 散步 購物"),
         ("utf-8", "Größe µ ° ½ été año"),
         ("utf-16", "天气 活动 晴 雨 散步 购物"),
+        ("utf-16-le", "天气 活动 晴 雨 散步 购物"),
+        ("utf-16-be", "天气 活动 晴 雨 散步 购物"),
         ("cp1252", "Größe Tür groß klein früh spät"),
     ],
 )
@@ -173,10 +178,37 @@ def test_an_encoding_that_shows_only_far_down(read):
 
 
 def test_a_file_of_many_blocks(read, monkeypatch):
-    monkeypatch.setattr(delimited, "_SLAB_BYTES", 256)
+    monkeypatch.setattr(delimited, "_NUMBERED_ROWS", 64)
     rows = [(f"s{n % 300}", f"t{n // 100}") for n in range(900)]
     text = "A,B\n" + "".join(f"{a},{b}\n" for a, b in rows)
     assert read(text) == read(text + "  \n") == rows
+
+
+_CELLS = st.sampled_from(["", "x", " x", '"x"', '"a,b"', '" "', "晴", "long text 1", "long text 2"])
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.lists(st.lists(_CELLS, min_size=3, max_size=3).map(",".join) | st.just(""), max_size=8),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.booleans(),
+)
+def test_numbered_lines_are_read_as_pythons_reader_reads_them(lines, end, ended):
+    content = (
+        end.join(['"Title', 'on two lines"', "A,B,C", *lines, "x,y,"]) + end * ended
+    ).encode()
+    head = [["Title"], ["A", "B", "C"]]
+    ours = delimited._regular(content, ",", 2, 3, pgm.Watch()).sheet(head, 1)
+    theirs = delimited._by_row(content, ",", 2, head[1], pgm.Watch()).sheet(head, 1)
+    assert (ours.notes, ours.skipped) == (theirs.notes, theirs.skipped[:-1])
+    for own, other in zip(ours.columns, theirs.columns, strict=True):
+        assert [own.texts[at] for at in own.cells] == [other.texts[at] for at in other.cells]
+
+
+def test_more_different_texts_than_a_block_has_room_for():
+    texts = [f"a longer text {number % 1500}" for number in range(4000)]
+    [column] = read_pasted("\n".join(["Name", *texts])).sheet.columns
+    assert [column.texts[at] for at in column.cells] == texts
 
 
 @pytest.fixture
@@ -215,10 +247,43 @@ def test_a_stray_cell_far_away_is_refused_before_room_is_made(tmp_path):
         pgm.read_data(tmp_path / "far.xlsx")
 
 
-@pytest.mark.parametrize("member", ["content.xml", "xl/workbook.bin"])
-def test_workbooks_whose_extent_is_unchecked_are_refused(tmp_path, member):
+def open_document(path, *rows):
+    """Rows are (repeats, cells), and cells are (repeats, text)."""
+
+    def cell(times, text):
+        value = f' office:value-type="string"><text:p>{text}</text:p>' if text else ">"
+        return (
+            f'<table:table-cell table:number-columns-repeated="{times}"{value}</table:table-cell>'
+        )
+
+    table = "".join(
+        f'<table:table-row table:number-rows-repeated="{times}">'
+        f"{''.join(cell(*each) for each in cells)}</table:table-row>"
+        for times, cells in rows
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<a><table:table table:name="S">{table}</table:table></a>')
+    return path
+
+
+def test_an_open_document_sheet_is_measured_by_its_filled_cells(tmp_path):
+    rows = [(1, [(1, "A"), (1, "B"), (16_000, "")]), (2, [(2, "x")]), (10**6, [(16_000, "")])]
+    assert rows_of(as_data(open_document(tmp_path / "a.ods", *rows))) == [("x", "x")] * 2
+    with pytest.raises(pgm.TooLarge, match="row 1,000,004 and column 51"):
+        as_data(open_document(tmp_path / "b.ods", *rows, (1, [(50, ""), (1, "stray")])))
+
+
+def test_an_old_workbook_is_measured_by_its_own_record(read):
+    record = struct.pack("<HHIIHHH", 0x200, 14, 0, 65_536, 0, 256, 0)
+    with pytest.raises(pgm.TooLarge, match="row 65,536 and column 256"):
+        read(b"\xd0\xcf\x11\xe0" + record)
+
+
+def test_a_binary_workbook_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "book", "w") as archive:
-        archive.writestr(member, "")
+        archive.writestr("xl/workbook.bin", "")
     with pytest.raises(pgm.FileError, match=r"as \.xlsx or CSV"):
         pgm.read_data(tmp_path / "book")
 
@@ -226,7 +291,7 @@ def test_workbooks_whose_extent_is_unchecked_are_refused(tmp_path, member):
 def test_limits(read, workbook, monkeypatch):
     with zipfile.ZipFile(workbook, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("bomb", bytes(10**6))
-    monkeypatch.setattr(excel, "MAX_FILE_BYTES", 10**6)
+    monkeypatch.setattr(extents, "MAX_FILE_BYTES", 10**6)
     with pytest.raises(pgm.TooLarge, match="unpacks to more than"):
         pgm.read_data(workbook)
     with pytest.raises(pgm.TooLarge, match="10,000 columns"):

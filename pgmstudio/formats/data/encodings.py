@@ -9,7 +9,8 @@ import charset_normalizer
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import FileError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp950", "cp1252"]
+_NARROW = ["utf_8", "gb18030", "cp950", "cp1252"]
+_WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 _BLOCK = 2**16
 
 
@@ -18,9 +19,7 @@ def not_text() -> FileError:
 
 
 def _telling_lines(content: bytes) -> bytes:
-    """The first that are not ASCII. Wide encodings cannot be cut into lines, and stay whole."""
-    if b"\0" in content[:_BLOCK]:
-        return content
+    """The first that are not ASCII."""
     starts = range(0, len(content), _BLOCK)
     at = next((at for at in starts if not content[at : at + _BLOCK].isascii()), len(content))
     end = content.find(b"\n", at + _BLOCK) + 1 or None
@@ -29,11 +28,12 @@ def _telling_lines(content: bytes) -> bytes:
 
 
 def as_utf8(content: bytes) -> bytes:
+    wide = b"\0" in content[:_BLOCK]
     # Tables look like noise beside prose, so none is refused as such, and valid UTF-8 wins.
     matches = charset_normalizer.from_bytes(
-        _telling_lines(content),
+        content if wide else _telling_lines(content),
         threshold=math.inf,
-        cp_isolation=_ENCODINGS,
+        cp_isolation=_WIDE if wide else _NARROW,
         preemptive_behaviour=False,
     )
     best = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)

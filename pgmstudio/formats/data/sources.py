@@ -26,8 +26,8 @@ from pgmstudio.model.watch import UNWATCHED, Watch
 Source: TypeAlias = Any
 """A path, a data frame, a mapping of columns, a `Dataset` or `Data`."""
 
-SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls")
-_REFUSED_AS_DATA = (".xlsb", ".ods")
+SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
+_REFUSED_AS_DATA = (".xlsb",)
 PATTERNS = " ".join(f"*{suffix} *{suffix}.gz" for suffix in SUFFIXES)
 _SIGNATURE_BYTES = 20_000
 

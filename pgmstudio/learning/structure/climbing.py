@@ -1,23 +1,20 @@
 """Hill climbing over graphs, with tabu moves and restarts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pgmstudio.inference.options import require_whole
 from pgmstudio.learning.counts import Counter
-from pgmstudio.learning.structure.moves import (
-    Change,
-    Move,
-    Reason,
-    Search,
-    Step,
-    graph_of,
-)
-from pgmstudio.learning.structure.scores import Graph, Scorer, Scoring
+from pgmstudio.learning.structure.moves import Change, Move, Reason, Search, Step, graph_of
+from pgmstudio.learning.structure.scores import Scorer, Scoring
 from pgmstudio.model.constraints import Arrow, Constraints
+from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 MAX_TABU, MAX_RESTARTS = 1_000, 10_000
@@ -25,6 +22,8 @@ _CHANGES = list(Change)
 _LEAST_USUAL_RESTARTS = 20
 _SHAKEN = (2, 8)
 """A restart disturbs from this many variables to that."""
+_REMEMBERED_SCORES, _REMEMBERED_FAMILIES_EACH = 2**23, 64
+_VALUES_BETWEEN_CHECKS, _MOVES_BETWEEN_CHECKS = 200_000_000, 256
 
 
 @dataclass(frozen=True)
@@ -52,121 +51,152 @@ def usual_restarts(variables: int) -> int:
     return max(variables // 2, _LEAST_USUAL_RESTARTS)
 
 
+def _steps(ranked: Floats, scores_before: Sequence[float], tolerance: float) -> Iterator[Step]:
+    for rivals, before in zip(ranked.tolist(), scores_before, strict=True):
+        moves, barred = [
+            [Move(_CHANGES[int(c)], int(a), int(b), g) for c, a, b, g in rows if g > -math.inf]
+            for rows in rivals
+        ]
+        change, parent, child, gain = moves[0]
+        arrow = ((parent, child),)
+        removed, added = [((), arrow), (arrow, ()), (arrow, ((child, parent),))][change]
+        reason = Reason.CLIMB if gain > tolerance else Reason.TABU
+        yield Step(reason, removed, added, before + gain, moves, barred)
+
+
+class _Graph(NamedTuple):
+    """The current graph, with the score of every family that is one edge away from it.
+
+    Matrices go by [child, parent]. A row of `families` has `counts` parents and then the child.
+    `best_first` has the order of each row of `scores`, so that few of its entries are read.
+    """
+
+    present: NDArray[np.bool_]
+    families: NDArray[np.int64]
+    counts: NDArray[np.int64]
+    scores: Floats
+    best_first: NDArray[np.uint16]
+    states: NDArray[np.int8]
+    scratch: NDArray[np.int64]
+
+
+class _Rules(NamedTuple):
+    """Only `free` edges change. Among equal moves, the child that comes first in `order` wins."""
+
+    free: NDArray[np.bool_]
+    most_parents: int
+    tabu: int
+    barred_until: NDArray[np.int32]
+    order: NDArray[np.int64]
+    tolerance: float
+
+
+class _Memory(NamedTuple):
+    """The rows of `_Graph` for the latest families. `slots` is a hash table of their `keys`."""
+
+    slots: NDArray[np.int64]
+    keys: NDArray[np.uint64]
+    scores: Floats
+    orders: NDArray[np.uint16]
+    stored: NDArray[np.int64]
+
+
 class _Climber:
-    """The current graph, with the score of every family that is one edge away from it."""
-
     def __init__(self, scorer: Scorer, constraints: Constraints, options: ClimbOptions) -> None:
-        from pgmstudio.learning.structure.climb_kernels import rank_moves
+        from pgmstudio.learning.structure import climb_kernels
 
-        self._rank_moves = rank_moves
-        self.scorer, self.options, count = scorer, options, scorer.columns
-        self.graph: list[tuple[int, ...]] = [()] * count
-        self.steps: list[Step] = []
-        self._most = (
-            count if constraints.max_parents is None else min(count, constraints.max_parents)
+        self._kernels, self._scorer, count = climb_kernels, scorer, scorer.columns
+        self._arrows: set[Arrow] = set()
+        self._toggled: list[list[Arrow]] = []
+        self.record: list[Step | Callable[[], Iterable[Step]]] = []
+        square, most = (count, count), constraints.max_parents
+        self._graph = _Graph(
+            np.zeros(square, bool),
+            np.empty(square, np.int64),
+            np.zeros(count, np.int64),
+            np.empty(square),
+            np.empty(square, np.uint16),
+            np.full(count, climb_kernels.STALE, np.int8),
+            np.empty((2, count), np.int64),
         )
-        self._order = np.arange(count)
-        self._scores, self._own = np.empty((count, count)), [0.0] * count
-        self._best_first = np.empty((count, count), np.int32)
-        self._present = np.zeros((count, count), bool)
-        self._parents = np.zeros((count, count), np.int32)
-        self._counts = np.zeros(count, np.int64)
-        self._barred_until = np.zeros((count, count), np.int32)
-        self._scratch = np.empty((2, count), np.int64)
-        self._ranked = np.empty((2, options.candidates, 4))
         # A variable with one state changes no score, so its edges would only be noise.
         varies = scorer.counter.sizes > 1
-        self._free = np.outer(varies, varies) & ~np.eye(count, dtype=bool)
+        free = np.outer(varies, varies) & ~np.eye(count, dtype=bool)
         for parent, child in (*constraints.required, *constraints.forbidden):
-            self._free[child, parent] = False
-
-    @property
-    def score(self) -> float:
-        return sum(self._own)
-
-    def give(self, child: int, parents: tuple[int, ...]) -> None:
-        self._present[child] = False
-        for place, parent in enumerate(parents):
-            self._present[child, parent], self._parents[child, place] = True, parent
-        self.graph[child], self._counts[child] = parents, len(parents)
-        scores, self._best_first[child] = self.scorer.ranked_neighbours((*parents, child))
-        self._scores[child], self._own[child] = scores, scores.item(child)
-
-    def _toggle(self, parent: int, child: int) -> None:
-        self.give(child, tuple(sorted({*self.graph[child]} ^ {parent})))
-
-    def jump(self, graph: Graph, reason: Reason, shaken: Sequence[int] = ()) -> None:
-        removed: list[Arrow] = []
-        added: list[Arrow] = []
-        for child, (old, new) in enumerate(zip(self.graph, graph, strict=True)):
-            if old != new:
-                removed += [(parent, child) for parent in old if parent not in new]
-                added += [(parent, child) for parent in new if parent not in old]
-                self.give(child, new)
-        self._barred_until.fill(0)
-        self.steps.append(Step(reason, removed, added, self.score, shaken=shaken))
-
-    def restart(self, best: Graph, chance: np.random.Generator) -> None:
-        """Go to the best graph, less the edges of a few variables, and break ties another way."""
-        count = chance.integers(*_SHAKEN, endpoint=True)
-        graph, shaken = list(best), sorted(chance.permutation(len(best))[:count].tolist())
-        chance.shuffle(self._order)
-        for child, parents in enumerate(best):
-            for parent in parents:
-                if (child in shaken or parent in shaken) and self._free[child, parent]:
-                    graph[child] = tuple(other for other in graph[child] if other != parent)
-        self.jump(tuple(graph), Reason.RESTART, shaken)
-
-    def _rank(self, shortfall: float) -> list[list[Move]]:
-        """The best allowed moves, and the best tabu ones."""
-        self._rank_moves(
-            self._order,
-            self._scores,
-            self._best_first,
-            self._present,
-            self._free,
-            self._parents,
-            self._counts,
-            self._most,
-            self._barred_until,
-            len(self.steps),
-            shortfall + self.scorer.tolerance,
-            self.scorer.tolerance,
-            self._scratch,
-            self._ranked,
+            free[child, parent] = False
+        self._rules = _Rules(
+            free,
+            count if most is None else int(min(count, most)),
+            int(options.tabu),
+            np.zeros(square, np.int32),
+            np.arange(count),
+            scorer.tolerance,
         )
-        return [
-            [Move(_CHANGES[int(c)], int(a), int(b), g) for c, a, b, g in rows if g > -math.inf]
-            for rows in self._ranked.tolist()
-        ]
+        kept = min(_REMEMBERED_SCORES // count, _REMEMBERED_FAMILIES_EACH * count)
+        self._memory = _Memory(
+            np.zeros(4 * kept, np.int64),
+            np.zeros(kept, np.uint64),
+            np.empty((kept, count)),
+            np.empty((kept, count), np.uint16),
+            np.zeros(1, np.int64),
+        )
+        moves = min(1 + _VALUES_BETWEEN_CHECKS // scorer.counter.codes.size, _MOVES_BETWEEN_CHECKS)
+        self._ranked, self._before = np.empty((moves, 2, options.candidates, 4)), np.empty(moves)
+        self._now, self._peak, self._idle = 0, -math.inf, 0
 
-    def _make(self, moves: list[Move], barred: list[Move]) -> float:
-        change, parent, child, gain = moves[0]
-        self._toggle(parent, child)
-        if change is Change.REVERSE:
-            self._toggle(child, parent)
-        arrow, score = ((parent, child),), self.score
-        removed, added = [((), arrow), (arrow, ()), (arrow, ((child, parent),))][change]
-        reason = Reason.CLIMB if gain > self.scorer.tolerance else Reason.TABU
-        self.steps.append(Step(reason, removed, added, score, moves, barred))
-        until = len(self.steps) + self.options.tabu
-        self._barred_until[child, parent] = self._barred_until[parent, child] = until
-        return score
-
-    def climb(self, watch: Watch) -> tuple[float, Graph]:
-        """Go on until `tabu` moves in a row find nothing better. Return the best graph passed."""
-        score, tolerance, idle = self.score, self.scorer.tolerance, 0
-        peak = score, tuple(self.graph)
+    def _advance(self, most: int) -> tuple[bool, float]:
+        """Make and record some moves. Return whether the climb has ended, and the score."""
+        graph, kernels = self._graph, self._kernels
         while True:
+            outcome, made, score, self._peak, self._idle = kernels.advance(
+                *(graph, self._rules, self._memory, self._scorer.bits),
+                *(self._now, self._peak, self._idle, self._ranked, self._before[:most]),
+            )
+            if made:
+                self._record(self._ranked[:made], self._before[:made])
+            if outcome < 0:
+                return outcome == kernels.ENDED, score
+            parents = graph.families[outcome, : graph.counts[outcome]].tolist()
+            graph.scores[outcome] = self._scorer.neighbours(outcome, parents)
+            graph.states[outcome] = kernels.SCORED
+
+    def _record(self, ranked: Floats, before: Floats) -> None:
+        for change, parent, child in ranked[:, 0, 0, :3].astype(int).tolist():
+            toggled = [(parent, child), (child, parent)][: 1 + (change == Change.REVERSE)]
+            self._arrows.symmetric_difference_update(toggled)
+            self._toggled.append(toggled)
+        self._now += len(ranked)
+        self.record.append(partial(_steps, ranked.copy(), before.tolist(), self._rules.tolerance))
+
+    def go_to(self, arrows: set[Arrow]) -> float:
+        """Begin afresh from this graph, and return its score."""
+        for parent, child in self._arrows ^ arrows:
+            self._graph.present[child, parent] = (parent, child) in arrows
+            self._graph.states[child] = self._kernels.STALE
+        self._arrows, self._peak = set(arrows), -math.inf
+        self._now += self._rules.tabu
+        return self._advance(0)[1]
+
+    def jump(self, arrows: set[Arrow], reason: Reason, shaken: Sequence[int] = ()) -> None:
+        removed, added = sorted(self._arrows - arrows), sorted(arrows - self._arrows)
+        self.record.append(Step(reason, removed, added, self.go_to(arrows), shaken=shaken))
+
+    def restart(self, best: set[Arrow], chance: np.random.Generator) -> None:
+        """Go to the best graph, less the edges of a few variables, and break ties another way."""
+        count, rules = chance.integers(*_SHAKEN, endpoint=True), self._rules
+        shaken = sorted(chance.permutation(len(rules.order))[:count].tolist())
+        chance.shuffle(rules.order)
+        lost = {(a, b) for a, b in best if (a in shaken or b in shaken) and rules.free[b, a]}
+        self.jump(best - lost, Reason.RESTART, shaken)
+
+    def climb(self, watch: Watch) -> tuple[float, set[Arrow]]:
+        """Go on until `tabu` moves in a row find nothing better. Return the best graph passed."""
+        while not self._advance(len(self._before))[0]:
             watch.check()
-            moves, barred = self._rank(peak[0] - score)
-            if not moves or (
-                idle >= self.options.tabu and score + moves[0].gain <= peak[0] + tolerance
-            ):
-                return peak
-            score, idle = self._make(moves, barred), idle + 1
-            if score > peak[0] + tolerance:
-                peak, idle = (score, tuple(self.graph)), 0
+        arrows = set(self._arrows)
+        for toggled in self._toggled[len(self._toggled) - self._idle :]:
+            arrows.symmetric_difference_update(toggled)
+        return self._peak, arrows
 
 
 def climb(
@@ -177,19 +207,17 @@ def climb(
     start: Iterable[Arrow] = (),
 ) -> Search:
     """Search from the required edges, and any others in `start`, which must fit the constraints."""
-    climber = _Climber(Scorer(counter, options, watch.part()), constraints, options)
-    count, arrows = len(climber.graph), sorted({*start, *constraints.required})
-    for child, parents in enumerate(graph_of(count, arrows)):
-        climber.give(child, parents)
-    start_score = climber.score
+    scorer, arrows = Scorer(counter, options, watch.part()), {*start, *constraints.required}
+    climber = _Climber(scorer, constraints, options)
+    start_score = climber.go_to(arrows)
     best_score, best = climber.climb(watch)
-    restarts = usual_restarts(count) if options.restarts is None else options.restarts
+    restarts = usual_restarts(scorer.columns) if options.restarts is None else options.restarts
     chance = np.random.default_rng(options.seed)
     for restart in range(restarts):
         watch.check((restart + 1) / (restarts + 1))
         climber.restart(best, chance)
-        score, graph = climber.climb(watch)
-        if score > best_score + climber.scorer.tolerance:
-            best_score, best = score, graph
+        score, found = climber.climb(watch)
+        if score > best_score + scorer.tolerance:
+            best_score, best = score, found
     climber.jump(best, Reason.FINISH)
-    return Search(best, arrows, start_score, climber.steps)
+    return Search(graph_of(scorer.columns, best), sorted(arrows), start_score, climber.record)

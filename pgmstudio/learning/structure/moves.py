@@ -1,7 +1,9 @@
 """The record of a search: what changed at each step, and what else it could have done."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from pgmstudio.learning.structure.scores import Graph
@@ -45,13 +47,21 @@ class Step(NamedTuple):
     shaken: Sequence[int] = ()
 
 
-class Search(NamedTuple):
-    """`graph` is the best that was found, and the last step ends on it."""
+@dataclass(frozen=True)
+class Search:
+    """`graph` is the best that was found, and the last step ends on it.
+
+    Most searches are never played, so their `record` may leave stretches of steps to functions.
+    """
 
     graph: Graph
     start: Sequence[Arrow]
     start_score: float
-    steps: Sequence[Step]
+    record: Sequence[Step | Callable[[], Iterable[Step]]] = field(repr=False)
+
+    @cached_property
+    def steps(self) -> Sequence[Step]:
+        return [step for part in self.record for step in (part() if callable(part) else [part])]
 
     def score_at(self, position: int) -> float:
         return self.steps[position - 1].score if position else self.start_score

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from numbers import Real
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,6 @@ SAMPLE_SIZES = (1e-6, 1e6)
 
 _MOST_STATES_AS_BITS = 32
 _MOST_MASKS = 256
-_REMEMBERED_SCORES = 2**23
 _CELLS_AT_A_TIME = 2**22
 
 
@@ -61,6 +60,25 @@ def _aligned_words(rows: int, words: int) -> NDArray[np.uint64]:
     return room[first : first + rows * words].reshape(rows, words)
 
 
+class Bits(NamedTuple):
+    """The data with a bit a row, so that 64 rows are counted at once; and room to work in.
+
+    A state's bits are `by_state[firsts[column] + state]`, unless `firsts` is -1. `by_word` is its
+    transpose, less each column's last state. Every state's last word is empty.
+    """
+
+    by_state: NDArray[np.uint64]
+    by_word: NDArray[np.uint64]
+    firsts: NDArray[np.int64]
+    sizes: NDArray[np.int64]
+    terms: Floats
+    n_log_n: Floats
+    masks: NDArray[np.uint64]
+    used: NDArray[np.uint64]
+    within: NDArray[np.uint64]
+    tables: Floats
+
+
 class Scorer:
     """Scores families of complete data. One thread uses it at a time.
 
@@ -88,7 +106,6 @@ class Scorer:
         self._n_log_n = counts * np.log(np.maximum(counts, 1))
         self.tolerance = 1e-11 * self.rows + 1e-9
         """Gains that differ by less are equal but for rounding."""
-        self._remembered: dict[tuple[int, ...], tuple[Floats, NDArray[np.int32]]] = {}
 
     def entries(self, family: Sequence[int]) -> int:
         return math.prod([self.sizes[column] for column in family])
@@ -120,36 +137,17 @@ class Scorer:
 
         The child's own entry is for the family as it is. Too large a table scores minus infinity.
         """
-        return self.ranked_neighbours((*parents, child))[0]
-
-    def ranked_neighbours(self, family: tuple[int, ...]) -> tuple[Floats, NDArray[np.int32]]:
-        """Those scores, and the columns from best to worst. The child is the family's last."""
-        found = self._remembered.get(family)
-        if found is None:
-            if len(self._remembered) * self.columns > _REMEMBERED_SCORES:
-                self._remembered.clear()
-            scores = self._neighbours(family)
-            found = scores, (-scores).argsort(kind="stable").astype(np.int32)
-            self._remembered[family] = found
-        return found
-
-    def _neighbours(self, family: tuple[int, ...]) -> Floats:
         from pgmstudio.learning.structure.score_kernels import score_neighbours
 
         self._watch.check()
-        scores, cells = np.full(self.columns, np.nan), self.entries(family)
-        bits, firsts, masks, scratch = self._bits
-        sizes, child = self.counter.sizes, family[-1]
-        if cells <= _MOST_MASKS and max([self.sizes[c] for c in family]) <= _MOST_STATES_AS_BITS:
-            columns, terms = np.array(family, np.int64), self._terms
-            if not score_neighbours(
-                bits, firsts, sizes, columns, terms, self._n_log_n, masks, scratch, scores
-            ):
-                return scores
-        else:
-            fewer = [[other for other in family if other != parent] for parent in family[:-1]]
-            scores[list(family)] = self.families(child, [*fewer, family])
-        scores[np.isnan(scores) & (sizes * cells > MAX_SEARCHED_ENTRIES)] = -np.inf
+        family, scores = [*parents, child], np.empty(self.columns)
+        if score_neighbours(self.bits, np.array(family, np.int64), scores):
+            return scores
+        if math.isnan(scores[child]):
+            fewer = [[other for other in family if other != parent] for parent in parents]
+            scores[family] = self.families(child, [*fewer, family])
+        too_large = self.counter.sizes * self.entries(family) > MAX_SEARCHED_ENTRIES
+        scores[np.isnan(scores) & too_large] = -np.inf
         rest = np.flatnonzero(np.isnan(scores))
         larger = np.column_stack([rest, np.tile(family, (len(rest), 1))])
         step = _CELLS_AT_A_TIME // MAX_SEARCHED_ENTRIES
@@ -158,16 +156,23 @@ class Scorer:
         return scores
 
     @functools.cached_property
-    def _bits(self) -> tuple[NDArray[np.uint64], NDArray[np.int64], NDArray[np.uint64], Floats]:
-        """For each state a bit a row, so that 64 rows are counted at once; and room to work in."""
-        sizes, words = self.counter.sizes, -(-self.rows // 512) * 8
+    def bits(self) -> Bits:
+        sizes, words = self.counter.sizes, ((self.rows + 63) // 512 + 1) * 8
         kept = np.where(sizes <= _MOST_STATES_AS_BITS, sizes, 0)
         firsts = np.where(kept > 0, kept.cumsum() - kept, -1)
-        bits = _aligned_words(kept.sum(), words)
-        packed = bits.view(np.uint8)
+        by_state = _aligned_words(kept.sum(), words)
+        packed = by_state.view(np.uint8)
         for codes, first, size in zip(self.counter.codes, firsts, kept, strict=True):
+            self._watch.check()
             some = np.packbits(codes == np.arange(size, dtype=codes.dtype)[:, None], axis=1)
             packed[first : first + size, : some.shape[1]] = some
-        masks = _aligned_words(_MOST_MASKS, words)
-        scratch = np.empty((2, _MOST_MASKS * _MOST_STATES_AS_BITS))
-        return bits, firsts, masks, scratch
+        counted = np.delete(by_state, (firsts + kept - 1)[kept > 0], axis=0)
+        by_word = _aligned_words(words, -(-len(counted) // 8) * 8)
+        by_word[:, : len(counted)] = counted.T
+        return Bits(
+            *(by_state, by_word, firsts, sizes, self._terms, self._n_log_n),
+            masks=_aligned_words(_MOST_MASKS, words),
+            used=np.empty(words + 3, np.uint64),
+            within=_aligned_words(_MOST_MASKS, by_word.shape[1]),
+            tables=np.empty((2, _MOST_MASKS * _MOST_STATES_AS_BITS)),
+        )
