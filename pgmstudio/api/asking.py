@@ -37,6 +37,19 @@ def ids_of(model: Model, names: Names | None) -> Scope:
     return ids
 
 
+def factor_at(model: Document, index: int) -> Factor:
+    if not (isinstance(index, Integral) and 0 <= index < len(model.factors)):
+        message = _("Factors are numbered from 0 to {last}.")
+        raise ModelError(message.format(last=len(model.factors) - 1))
+    return model.factors[index]
+
+
+def edge_ids(model: Model, edge: object) -> tuple[int, int]:
+    if not (isinstance(edge, tuple | list) and len(edge) == 2):
+        raise ModelError(_("An edge is (parent, child), not {given!r}.").format(given=edge))
+    return model.variable(edge[0]).id, model.variable(edge[1]).id
+
+
 def question(
     document: Document, evidence: Observations, do: Observations = None
 ) -> tuple[Model, Evidence]:

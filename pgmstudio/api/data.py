@@ -1,6 +1,6 @@
 """Reading, sampling and saving data from scripts."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -12,9 +12,17 @@ from pgmstudio.inference.options import require_known
 from pgmstudio.learning.drawing import sampled as sample_data
 from pgmstudio.model.bins import checked_cuts
 from pgmstudio.model.dataset import USUAL_MISSING, Dataset, Reading
-from pgmstudio.model.errors import FileError
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import FileError, ModelError
 
 __all__ = ["read_data", "sample_data", "save_data"]
+
+
+def given_or_saved(data: Source, model: Document | None) -> Source:
+    source = model.data if model and data is None else data
+    if source is None:
+        raise ModelError(_("There are no data; give a file or a data frame."))
+    return source
 
 
 def read_data(
@@ -31,7 +39,7 @@ def read_data(
     columns = {column.name: column for column in data.sheet.columns}
     for name, wanted in (bins or {}).items():
         require_known(name, list(columns))
-        cuts = columns[name].cuts(wanted) if isinstance(wanted, int) else checked_cuts(wanted)
+        cuts = checked_cuts(wanted) if isinstance(wanted, Iterable) else columns[name].cuts(wanted)
         data = data.with_reading(name, Reading(cuts=cuts))
     for name in [ignore] if isinstance(ignore, str) else ignore:
         require_known(name, list(columns))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pgmstudio.api.data import given_or_saved
 from pgmstudio.api.structure import structure_report
 from pgmstudio.explain.structure.evaluation import GraphComparison, HeldOut
 from pgmstudio.formats.data.sources import Source, as_data
@@ -47,9 +48,7 @@ def evaluate(
     `learn_structure`. The graph of `truth` is fitted and judged beside it.
     """
     require_plain(*(each for each in (model, truth) if each is not None))
-    source = model.data if model and data is None else data
-    if source is None:
-        raise ModelError(_("There are no data; give a file or a data frame."))
+    source = given_or_saved(data, model)
     cases = as_data(source, model, watch)
     document = model if model and model.variables else edgeless(cases, model)
     drawn = method is None and document is model

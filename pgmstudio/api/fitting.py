@@ -1,15 +1,16 @@
 """Fitting a model's tables to data, for scripts."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+from pgmstudio.api.data import given_or_saved
 from pgmstudio.explain.em.reports import EmReport, PotentialReport
 from pgmstudio.explain.parameters.report import FitReport
 from pgmstudio.formats.data.sources import Source, as_data
 from pgmstudio.i18n import _
-from pgmstudio.inference.options import read_options
+from pgmstudio.inference.options import read_options, require_known
 from pgmstudio.learning.em.fitting import Em, EmOptions
 from pgmstudio.learning.em.sequences import own_observations
 from pgmstudio.learning.estimates import Prior
@@ -32,10 +33,10 @@ class LearningWarning(UserWarning):
     """Part of a fitted model does not come from the data."""
 
 
-def _check_choice(name: str, given: str, choices: tuple[str, ...]) -> None:
-    if given not in choices:
-        message = _("There is no {option} “{given}”; choose from {choices}.")
-        raise ModelError(message.format(option=name, given=given, choices=", ".join(choices)))
+def warn(messages: Iterable[str]) -> None:
+    """At the line of the script that called the caller."""
+    for message in messages:
+        warnings.warn(message, LearningWarning, stacklevel=3)
 
 
 def _by_state(
@@ -49,11 +50,9 @@ def _by_state(
 
 
 def _cases(model: Document, data: Source, watch: Watch) -> Data:
-    if data is not None or model.data is not None:
-        return as_data(model.data if data is None else data, model, watch)
-    if model.slices and model.slices.observed:
+    if data is None and model.data is None and model.slices and model.slices.observed:
         return own_observations(model)
-    raise ModelError(_("This model holds no data; give a file or a data frame."))
+    return as_data(given_or_saved(data, model), model, watch)
 
 
 def fit_report(
@@ -69,8 +68,8 @@ def fit_report(
     **options: Any,
 ) -> FitReport | PotentialReport:
     """As `fit`, with the counts, the posteriors and the likelihood beside the model."""
-    _check_choice("estimate", estimate, ESTIMATES)
-    _check_choice("method", method, METHODS)
+    require_known(estimate, ESTIMATES)
+    require_known(method, METHODS)
     model.model.require_discrete()
     if data is not None:
         model = replace(model, data=None)
@@ -110,6 +109,5 @@ def fit(
     array([0.6, 0.4])
     """
     report = fit_report(model, data, pseudo_count, **options)
-    for warning in report.warnings:
-        warnings.warn(warning, LearningWarning, stacklevel=2)
+    warn(report.warnings)
     return report.model

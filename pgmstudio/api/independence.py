@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pgmstudio.api.asking import Names, ids_of
+from pgmstudio.api.asking import Names, edge_ids, ids_of
 from pgmstudio.graphs import moral
 from pgmstudio.graphs.equivalence import graph_only
 from pgmstudio.graphs.statements import Statement
@@ -40,12 +40,6 @@ def is_i_map(
 ) -> bool:
     """Whether every independence that this other graph states holds in the model's distribution."""
     plain = whole_model(model)
-    edges = [
-        (*ids_of(plain, pair), arrow)
-        for arrow, pairs in ((True, arrows), (False, links))
-        for pair in pairs
-    ]
-    return (
-        counterexample(plain, graph_only(plain, [(a, b, bool(arrow)) for a, b, arrow in edges]))
-        is None
-    )
+    edges = [(*edge_ids(plain, pair), True) for pair in arrows]
+    edges += [(*edge_ids(plain, tuple(pair)), False) for pair in links]
+    return counterexample(plain, graph_only(plain, edges)) is None

@@ -154,7 +154,7 @@ def simulate(
     return {model.model.variable_by_id[id].name: own for id, own in states.items()}
 
 
-class Run(NamedTuple):
+class Simulated(NamedTuple):
     states: Indices
     observed: Indices
 
@@ -245,6 +245,6 @@ class HMM:
         fitted._document = fit(self._document, data, **options)
         return fitted
 
-    def sample(self, length: int, seed: int | None = None) -> Run:
+    def sample(self, length: int, seed: int | None = None) -> Simulated:
         run = simulate(self._document, length, seed=seed)
-        return Run(*(states.astype(np.int64) for states in run.values()))
+        return Simulated(*(states.astype(np.int64) for states in run.values()))

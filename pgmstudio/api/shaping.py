@@ -1,8 +1,9 @@
 """Plates, boxes and changes of notation, for scripts."""
 
 from collections.abc import Iterable
+from numbers import Real
 
-from pgmstudio.api.asking import Names
+from pgmstudio.api.asking import Names, factor_at, ids_of
 from pgmstudio.i18n import _
 from pgmstudio.inference.converting import converted
 from pgmstudio.inference.derived import derived
@@ -17,8 +18,9 @@ def with_plate(model: Document, name: str, count: int, variables: Names) -> Docu
     """Repeat these variables `count` times. Queries name the copies X[1], X[2], and so on."""
     if model.model.kind is Kind.FORNEY_GRAPH:
         raise ModelError(_("A Forney graph has boxes, not plates."))
-    names = [variables] if isinstance(variables, str) else variables
-    members = frozenset(model.model.variable(each).id for each in names)
+    if not (isinstance(count, Real) and count % 1 == 0):
+        raise ModelError(_("“count” is a whole number, not {given!r}.").format(given=count))
+    members = frozenset(ids_of(model.model, variables))
     return model.with_frame(model.model.next_id, Frame(name, members, int(count)))
 
 
@@ -28,17 +30,8 @@ def close_box(
     """A Forney graph with these factors, given by index, replaced by their summary."""
     if model.model.kind is not Kind.FORNEY_GRAPH:
         raise ModelError(_("Only a Forney graph has boxes; convert the model first."))
-    indices = list(factors)
-    if not all(0 <= index < len(model.factors) for index in indices):
-        raise ModelError(
-            _("Factors are numbered from 0 to {last}.").format(last=len(model.factors) - 1)
-        )
-    box = Frame(
-        name,
-        frozenset(model.factors[index].id for index in indices),
-        closed=True,
-        maximises=maximise,
-    )
+    members = frozenset(factor_at(model, index).id for index in factors)
+    box = Frame(name, members, closed=True, maximises=maximise)
     return convert(model.with_frame(model.model.next_id, box), "forney")
 
 

@@ -1,13 +1,14 @@
 """Scoring and learning graphs, for scripts."""
 
 import math
-import warnings
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from numbers import Real
 from typing import Any, TypeAlias
 
-from pgmstudio.api.fitting import LearningWarning
+from pgmstudio.api.asking import edge_ids
+from pgmstudio.api.data import given_or_saved
+from pgmstudio.api.fitting import warn
 from pgmstudio.explain.structure.report import StructureReport
 from pgmstudio.explain.structure.words import caveats
 from pgmstudio.formats.data.sources import Source, as_data
@@ -19,7 +20,7 @@ from pgmstudio.learning.structure.methods import DEFAULT_METHOD, METHODS, learn
 from pgmstudio.learning.structure.networks import can_learn_graph, edgeless, fitted
 from pgmstudio.learning.structure.problem import Missing, Problem, prepared
 from pgmstudio.learning.structure.scores import Scorer, Scoring
-from pgmstudio.model.constraints import Arrow, Constraints, arrows_named
+from pgmstudio.model.constraints import Arrow, Constraints
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.model import Model
@@ -33,27 +34,14 @@ def _problem(data: Source, model: Document | None, missing: str, watch: Watch) -
     require_known(missing, list(Missing))
     if model is not None and not (isinstance(model, Document) and can_learn_graph(model)):
         raise ModelError(_("This needs a discrete Bayesian network with no plates or time slices."))
-    if data is None and not (model and model.data):
-        raise ModelError(_("There are no data; give a file or a data frame."))
-    source = model.data if model and data is None else data
-    return prepared(as_data(source, model, watch), missing, watch)
+    return prepared(as_data(given_or_saved(data, model), model, watch), missing, watch)
 
 
 def _arrows(model: Model, edges: Edges) -> tuple[Arrow, ...]:
     arrows: list[Arrow] = []
     for edge in [edges] if isinstance(edges, str) else edges:
-        if isinstance(edge, str):
-            arrows += read_arrows(model, edge)
-        elif isinstance(edge, tuple | list) and len(edge) == 2:
-            arrows += arrows_named(model, [edge])
-        else:
-            raise ModelError(_("An edge is (parent, child), not {given!r}.").format(given=edge))
+        arrows += read_arrows(model, edge) if isinstance(edge, str) else [edge_ids(model, edge)]
     return tuple(arrows)
-
-
-def _warn(messages: Iterable[str]) -> None:
-    for message in messages:
-        warnings.warn(message, LearningWarning, stacklevel=3)
 
 
 def structure_report(
@@ -106,7 +94,7 @@ def learn_structure(data: Source, score: str | None = None, **options: Any) -> D
     ['P(Rain)', 'P(Wet | Rain)']
     """
     report = structure_report(data, score, **options)
-    _warn(report.warnings)
+    warn(report.warnings)
     return report.model
 
 
@@ -126,7 +114,7 @@ def family_scores(
         raise ModelError(_("“base” is a number above 1, not {given!r}.").format(given=base))
     problem = _problem(data, model, missing, watch)
     graph, scorer = problem.graph(model.model), Scorer(problem.counter, scoring, watch)
-    _warn(caveats(problem, model.model))
+    warn(caveats(problem, model.model))
     return {
         name: scorer.family(place, graph[place]) / math.log(base)
         for name, variable in model.variables.items()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
-from pgmstudio.api.asking import Names, Observations, ids_of, question
+from pgmstudio.api.asking import Names, Observations, factor_at, ids_of, question
 from pgmstudio.explain.faults import require_runnable
 from pgmstudio.graphs.clusters import ClusterGraph, bethe_graph, clique_tree
 from pgmstudio.graphs.sketches import bethe_sketch, cluster_graph, faults, sketch_of
@@ -99,30 +99,23 @@ def _passing(
     graph: ClusterGraph,
     roots: list[int],
     send: list[tuple[int, int]] | None,
-    valid: bool,
-    loopy: Mapping[str, Any],
+    loopy: LoopyOptions,
+    compare: bool,
+    valid: bool = True,
 ) -> Trace:
+    asked = run.model, run.evidence, run.arithmetic, graph
     if send is not None:
-        return PickedTrace(run.model, run.evidence, run.arithmetic, graph, send, run.watch, valid)
-    options = {name: value for name, value in loopy.items() if name != "compare"}
-    return propagate(
-        run.model,
-        run.evidence,
-        run.arithmetic,
-        graph,
-        roots,
-        LoopyOptions(**options),
-        run.watch,
-        valid=valid,
-        compare=loopy.get("compare", False),
-    )
+        return PickedTrace(*asked, send, run.watch, valid)
+    return propagate(*asked, roots, loopy, run.watch, valid=valid, compare=compare)
 
 
 def _belief_propagation(
     run: _Run,
     root: Names = (),
     send: Iterable[tuple[str | int, str | int]] | None = None,
-    **loopy: Any,
+    compare: bool = False,
+    *,
+    options: LoopyOptions,
 ) -> Trace | GaussianTrace:
     graph = bethe_graph(Structure.of(run.model))
 
@@ -134,10 +127,8 @@ def _belief_propagation(
     arcs = None if send is None else [(cluster(source), cluster(target)) for source, target in send]
     roots = [graph.variable_homes[id] for id in ids_of(run.model, root)]
     if run.model.is_gaussian:
-        compare = loopy.pop("compare", False)
-        options = LoopyOptions(**loopy)
         return GaussianTrace(run.model, run.evidence, roots, options, arcs, run.watch, compare)
-    return _passing(run, graph, roots, arcs, True, loopy)
+    return _passing(run, graph, roots, arcs, options, compare)
 
 
 def _cluster_graph(
@@ -145,7 +136,9 @@ def _cluster_graph(
     root: int | None = None,
     send: Iterable[tuple[int, int]] | None = None,
     allow_invalid: bool = False,
-    **loopy: Any,
+    compare: bool = False,
+    *,
+    options: LoopyOptions,
 ) -> Trace:
     sketch = sketch_of(run.document)
     graph, index = cluster_graph(run.model, sketch), {n: i for i, n in enumerate(sketch.clusters)}
@@ -158,13 +151,13 @@ def _cluster_graph(
         if send is None
         else [(index.get(source, -1), index.get(target, -1)) for source, target in send]
     )
-    return _passing(run, graph, [] if root is None else [index[root]], arcs, not found, loopy)
+    roots = [] if root is None else [index[root]]
+    return _passing(run, graph, roots, arcs, options, compare, valid=not found)
 
 
-def _mean_field(run: _Run, compare: bool = False, **mean_field: Any) -> Trace:
+def _mean_field(run: _Run, compare: bool = False, *, options: MeanFieldOptions) -> Trace:
     if run.arithmetic.maximises:
         raise ModelError(_("Mean field approximates sums, so its arithmetic is sum-product."))
-    options = MeanFieldOptions(**mean_field)
     return MeanFieldTrace(run.model, run.evidence, options, run.watch, compare)
 
 
@@ -176,6 +169,20 @@ TRACERS: dict[str, Callable[..., Trace | GaussianTrace]] = {
     "enumeration": _enumeration,
     "mean-field": _mean_field,
 }
+"""Each takes its options by name, and the fields of a dataclass if it has `options`."""
+
+
+def _arguments(tracer: Callable[..., object], given: dict[str, Any]) -> dict[str, Any]:
+    _run, *parameters = inspect.signature(tracer).parameters.values()
+    own = {each.name: each.annotation for each in parameters}
+    kind = own.pop("options", None)
+    shared = [field.name for field in fields(kind)] if kind else []
+    for name in given:
+        require_known(name, [*own, *shared])
+    arguments = {name: given[name] for name in own if name in given}
+    if kind:
+        arguments["options"] = kind(**{name: given[name] for name in shared if name in given})
+    return arguments
 
 
 def trace(
@@ -197,20 +204,14 @@ def trace(
     """
     require_known(method, list(TRACERS))
     require_known(arithmetic, list(Arithmetic))
-    known = list(inspect.signature(TRACERS[method]).parameters)[1:]
-    if "loopy" in known:
-        known[-1:] = ["compare", *(field.name for field in fields(LoopyOptions))]
-    if "mean_field" in known:
-        known[-1:] = [field.name for field in fields(MeanFieldOptions)]
-    for name in options:
-        require_known(name, known)
+    arguments = _arguments(TRACERS[method], options)
     asked, findings = question(model, evidence, do)
     if (method, arithmetic) != ("belief-propagation", Arithmetic.SUM_PRODUCT):
         asked.require_discrete()
     plain = asked if asked.is_gaussian else traceable(asked, Arithmetic(arithmetic).maximises)
     hidden = tuple(plain.variable_by_id)[len(asked.variables) :]
     run = _Run(replace(model, model=plain), plain, hidden, findings, Arithmetic(arithmetic), watch)
-    return TRACERS[method](run, **options)
+    return TRACERS[method](run, **arguments)
 
 
 def with_clusters(
@@ -241,11 +242,7 @@ def with_clusters(
     for (a, b), names in (sepsets or {}).items():
         sketch = sketch.with_sepset(a, b, ids_of(model.model, list(names)))
     for index, home in (homes or {}).items():
-        if not 0 <= index < len(model.factors):
-            raise ModelError(
-                _("Factors are numbered from 0 to {last}.").format(last=len(model.factors) - 1)
-            )
-        factor = model.factors[index]
+        factor = factor_at(model, index)
         if not set(factor.ids) <= set(sketch.clusters[home].variables):
             raise ModelError(
                 _("Cluster {number} cannot hold {title}.").format(number=home, title=factor.title)

@@ -4,7 +4,7 @@ from pgmstudio.i18n import _
 
 
 def method_title(method: str, maximises: bool = False) -> str:
-    """As it stands inside a sentence."""
+    """As it stands inside a sentence. One with no title here goes by its name in scripts."""
     return {
         "junction-tree": _("junction tree"),
         "enumeration": _("enumeration"),
@@ -19,7 +19,7 @@ def method_title(method: str, maximises: bool = False) -> str:
         "icm": _("iterated conditional modes"),
         "annealing": _("simulated annealing"),
         "genetic": _("genetic search"),
-    }[method]
+    }.get(method, method)
 
 
 def method_heading(method: str, maximises: bool = False) -> str:

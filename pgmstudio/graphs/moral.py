@@ -1,12 +1,12 @@
 """Moralisation, and the questions that a moral graph answers."""
 
 import itertools
-from collections import deque
 from collections.abc import Collection, Iterable, Mapping
 
 from pgmstudio.graphs.separation import Condition, ancestral_set
 from pgmstudio.model.cycles import components
 from pgmstudio.model.model import Model
+from pgmstudio.model.walks import breadth_first, path_to
 
 Adjacency = Mapping[int, set[int]]
 
@@ -46,25 +46,14 @@ def search(
     adjacent: Adjacency, sources: Iterable[int], walls: Collection[int]
 ) -> dict[int, int | None]:
     """Where each node was reached from, breadth first. Walls are reached but not passed."""
-    came_from: dict[int, int | None] = dict.fromkeys(sources)
-    queue = deque(came_from)
-    while queue:
-        if (node := queue.popleft()) not in walls:
-            for other in sorted(o for o in adjacent[node] if o not in came_from):
-                came_from[other] = node
-                queue.append(other)
-    return came_from
+    return dict(breadth_first(sources, lambda id: () if id in walls else sorted(adjacent[id])))
 
 
 def moral_path(
     adjacent: Adjacency, xs: Collection[int], ys: Collection[int], walls: Collection[int]
 ) -> list[int]:
     came_from = search(adjacent, xs, walls)
-    node, path = next((id for id in came_from if id in ys and id not in walls), None), []
-    while node is not None:
-        path.append(node)
-        node = came_from[node]
-    return path[::-1]
+    return path_to(next((id for id in came_from if id in ys and id not in walls), None), came_from)
 
 
 def minimal_separator(

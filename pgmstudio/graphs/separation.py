@@ -4,12 +4,12 @@ One walk serves all three: Bayes-ball (Shachter, 1998), with a run of undirected
 place of a single node, as in Studený's c-separation.
 """
 
-from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
+from pgmstudio.model.walks import breadth_first, path_to
 
 
 class Visit(NamedTuple):
@@ -83,18 +83,12 @@ class Influence:
             else ancestors(model, [*condition.observed, *condition.hinted])
         )
         starts = [Visit(id, False, False) for id in sources if id not in condition.observed]
-        self.came_from: dict[Visit, Visit | None] = dict.fromkeys(starts)
+        self.came_from = dict(breadth_first(starts, self.onward))
         """In the order visited. Between neighbours, the ball visits their potential."""
         self._first: dict[int, Visit] = {}
-        queue = deque(starts)
-        while queue:
-            visit = queue.popleft()
+        for visit in self.came_from:
             if not visit.met and visit.node in model.variable_by_id:
                 self._first.setdefault(visit.node, visit)
-            for onward in self.onward(visit):
-                if onward not in self.came_from:
-                    self.came_from[onward] = visit
-                    queue.append(onward)
         self.reached = set(self._first)
 
     def onward(self, visit: Visit) -> Iterator[Visit]:
@@ -120,9 +114,6 @@ class Influence:
 
     def trail_to(self, targets: Collection[int]) -> list[int]:
         """The variables of a shortest trail from a source; empty if the targets are separated."""
-        visit = next((visit for id, visit in self._first.items() if id in targets), None)
-        trail = []
-        while visit:
-            trail.append(visit.node)
-            visit = self.came_from[visit]
-        return [id for id in reversed(trail) if id in self._model.variable_by_id]
+        end = next((visit for id, visit in self._first.items() if id in targets), None)
+        nodes = (visit.node for visit in path_to(end, self.came_from))
+        return [id for id in nodes if id in self._model.variable_by_id]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pgmstudio.graphs.moral import search
 from pgmstudio.graphs.separation import Condition
 from pgmstudio.model.model import Model
+from pgmstudio.model.walks import breadth_first
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 _MOST_PARTIAL_TRAILS = 200_000
@@ -100,10 +101,7 @@ def triples(model: Model, trail: Sequence[int], condition: Condition) -> list[Tr
 
 
 def _nearest_finding(model: Model, run: Sequence[int], condition: Condition) -> int | None:
-    queue, seen = list(run), set(run)
-    for id in queue:
-        if id in condition.observed or id in condition.hinted:
-            return id
-        queue += sorted(fresh := {*model.children[id], *model.linked[id]} - seen)
-        seen |= fresh
-    return None
+    below = breadth_first(run, lambda id: sorted({*model.children[id], *model.linked[id]}))
+    return next(
+        (id for id, _from in below if id in condition.observed or id in condition.hinted), None
+    )
