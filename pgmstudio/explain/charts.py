@@ -38,7 +38,8 @@ class Level(NamedTuple):
 class Chart(NamedTuple):
     """`cursor` is an upright line that moves without the rest being drawn again.
 
-    `x_names` and `y_names` replace the numbers 0, 1, 2 and so on along an axis.
+    `x_names` and `y_names` replace the numbers 0, 1, 2 and so on along an axis. With a `height` of
+    0, the plot takes whatever room it is given.
     """
 
     series: Sequence[Series]

@@ -2,15 +2,16 @@
 
 import functools
 import math
+from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.canvas.brush import LEFT, Brush, advance, metrics
-from pgmstudio.gui.canvas.marks import Banner
+from pgmstudio.gui.canvas.marks import Banner, Key
 
-_GRID = 24
+_GRID, _KEY_GAP = 24, 18
 _CENTRED_LINES = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
 
 
@@ -78,12 +79,19 @@ def paint_hint(brush: Brush, window: QRectF, text: str, size: int) -> None:
     brush.text(window.adjusted(60, 0, -60, 0), text, size + 2, brush.theme.muted, _CENTRED_LINES)
 
 
+def _sample_width(key: Key) -> int:
+    return 2 if key.sample == "tick" else 18
+
+
+def legend_width(keys: Sequence[Key], size: int) -> float:
+    return sum(advance(key.text, size) + _sample_width(key) + 7 + _KEY_GAP for key in keys)
+
+
 def paint_legend(brush: Brush, corner: QPointF, size: int) -> None:
     """One line that ends at the corner."""
     theme, right, height = brush.theme, corner.x(), size + 10
     for key in reversed(brush.marks.legend):
-        sample_width = 2 if key.sample == "tick" else 18
-        width = advance(key.text, size) + sample_width + 7
+        sample_width, width = _sample_width(key), legend_width([key], size) - _KEY_GAP
         line = QRectF(right - width, corner.y() - height, width, height)
         brush.box(line.adjusted(-6, 0, 6, 0), theme.canvas)
         colour, middle = theme.tones[key.tone], line.center().y()
@@ -102,4 +110,4 @@ def paint_legend(brush: Brush, corner: QPointF, size: int) -> None:
                 QRectF(line.x(), middle - thickness / 2, sample_width, thickness), colour
             )
         brush.text(line.adjusted(sample_width + 7, 0, 4, 0), key.text, size, theme.muted, LEFT)
-        right = line.x() - 18
+        right = line.x() - _KEY_GAP

@@ -3,16 +3,16 @@
 from enum import Enum
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from pgmstudio.explain.pixels import Picture, after_click, pictures
-from pgmstudio.explain.text import pretty
+from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.graphs.geometry import MOST_ROWS
 from pgmstudio.graphs.lattice import layers
 from pgmstudio.gui.canvas.commands import Commands
-from pgmstudio.gui.canvas.shading import paint_pictures, places
-from pgmstudio.gui.widgets.basics import tooltip
+from pgmstudio.gui.canvas.shading import cell, paint_pictures, places
+from pgmstudio.gui.widgets.basics import ARROWS, CLICK_KEYS, tooltip
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.model.selection import Selection
@@ -32,13 +32,18 @@ class Showing(float, Enum):
 
 
 class Pixels(QWidget):
-    """It follows the canvas's marks, so it serves every activity. Without a grid it hides."""
+    """It follows the canvas's marks, so it serves every activity. Without a grid it hides.
+
+    The arrows move a cursor, off one picture's side to the next, and Enter clicks there.
+    """
 
     def __init__(self, commands: Commands) -> None:
         super().__init__(commands.canvas)
         self._commands, self._canvas, self._session = commands, commands.canvas, commands.session
         self._pictures: list[Picture] | None = None
         self.setAccessibleName(_("Pixels"))
+        self._cursor = (0, 0, 0)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.switch = Segments(
@@ -125,6 +130,34 @@ class Pixels(QWidget):
                 area = self._area()
                 painter.fillRect(QRectF(0, area.y(), 1, area.height()), brush.theme.line)
             paint_pictures(brush, self.pictures, self._area(), self._type_size)
+            if self.hasFocus() and self.pictures:
+                number, index = self._moved_cursor(0, 0)
+                box = cell(self.pictures[number], self.places()[number], index)
+                brush.box(box, None, brush.theme.tones[Tone.RESULT], 3, 0)
+
+    def _moved_cursor(self, across: int, down: int) -> tuple[int, int]:
+        """The number of its picture, and of its pixel there."""
+        number, row, column = self._cursor
+        number, column = min(number, len(self.pictures) - 1), column + across
+        if not 0 <= column < self.pictures[number].layer.columns:
+            number = (number + across) % len(self.pictures)
+            column = 0 if across > 0 else self.pictures[number].layer.columns - 1
+        layer = self.pictures[number].layer
+        row = max(0, min(row + down, layer.rows - 1))
+        self._cursor = number, row, column
+        return number, row * layer.columns + column
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.pictures or event.key() not in (*ARROWS, *CLICK_KEYS):
+            super().keyPressEvent(event)
+            return
+        number, index = self._moved_cursor(*ARROWS.get(event.key(), (0, 0)))
+        picture, variable = self.pictures[number], self.pictures[number].layer.variables[index]
+        if event.key() in CLICK_KEYS:
+            self._click(picture, variable, event.modifiers())
+        else:
+            self._canvas.notify(" · ".join(self._facts(picture, variable)))
+        self.update()
 
     def _pixel_at(self, point: QPointF) -> tuple[Picture, Variable] | None:
         for picture, place in zip(self.pictures, self.places(), strict=True):
@@ -142,13 +175,14 @@ class Pixels(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         pixel = self._pixel_at(event.position())
-        if pixel is None or event.button() != Qt.MouseButton.LeftButton:
-            return
-        picture, variable = pixel
-        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        if pixel and event.button() == Qt.MouseButton.LeftButton:
+            self._click(*pixel, event.modifiers())
+
+    def _click(self, picture: Picture, variable: Variable, held: Qt.KeyboardModifier) -> None:
+        if held & Qt.KeyboardModifier.ControlModifier:
             self._session.select(Selection((variable.id,)))
             self._canvas.reveal([variable.id])
-        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        elif held & Qt.KeyboardModifier.ShiftModifier:
             self._commands.set_finding(variable.id, None)
         else:
             findings = self._session.document.findings
@@ -157,11 +191,15 @@ class Pixels(QWidget):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             pixel = self._pixel_at(QPointF(event.pos()))
-            QToolTip.showText(event.globalPos(), tooltip(self._tip(*pixel) if pixel else ""), self)
+            hint = _(
+                "Click to change its finding, Shift-click to retract it, Ctrl-click to select it."
+            )
+            text = "\n".join([*self._facts(*pixel), hint]) if pixel else ""
+            QToolTip.showText(event.globalPos(), tooltip(text), self)
             return True
         return super().event(event)
 
-    def _tip(self, picture: Picture, variable: Variable) -> str:
+    def _facts(self, picture: Picture, variable: Variable) -> list[str]:
         finding = self._session.document.findings.get(variable.id)
         lines = [finding.describe(variable) if finding else variable.name]
         if picture.beliefs and variable.name in picture.beliefs and not self._canvas.marks.stale:
@@ -170,5 +208,4 @@ class Pixels(QWidget):
             )
             pairs = zip(variable.states[:MOST_ROWS], texts, strict=False)
             lines += [f"{pretty(state)}: {text}" for state, text in pairs]
-        hint = _("Click to change its finding, Shift-click to retract it, Ctrl-click to select it.")
-        return "\n".join([*lines, hint])
+        return lines

@@ -70,7 +70,7 @@ def _paint_shades(brush: Brush, picture: Picture, place: QRectF) -> None:
     if brush.exhaustive:
         # Readers of PDF and SVG blur an enlarged image, and TikZ has none.
         for index, (row, column) in enumerate(np.ndindex(picture.shades.shape)):
-            painter.fillRect(_cell(picture, place, index), image.pixelColor(column, row))
+            painter.fillRect(cell(picture, place, index), image.pixelColor(column, row))
         return
     # Hatching shows through the pixels that have no value.
     painter.fillRect(place, brush.theme.surface)
@@ -81,7 +81,7 @@ def _paint_shades(brush: Brush, picture: Picture, place: QRectF) -> None:
     painter.setOpacity(1)
 
 
-def _cell(picture: Picture, place: QRectF, index: int) -> QRectF:
+def cell(picture: Picture, place: QRectF, index: int) -> QRectF:
     row, column = divmod(index, picture.layer.columns)
     size = place.width() / picture.layer.columns
     return QRectF(place.x() + column * size, place.y() + row * size, size, size)
@@ -96,12 +96,12 @@ def _paint_marks(brush: Brush, picture: Picture, place: QRectF) -> None:
         dotted = not picture.of_findings and variable.id in brush.findings
         frame = theme.accent if variable.id in brush.selected else frames.get(variable.id)
         if dotted or frame:
-            cell = _cell(picture, place, index)
+            box = cell(picture, place, index)
             if dotted:
-                dot = around(cell.center(), size * 0.4, size * 0.4)
+                dot = around(box.center(), size * 0.4, size * 0.4)
                 brush.box(dot, theme.tones[Tone.RESULT], radius=size * 0.2)
             if frame:
-                brush.box(cell.adjusted(1, 1, -1, -1), None, frame, min(3, size / 4 + 1), 0)
+                brush.box(box.adjusted(1, 1, -1, -1), None, frame, min(3, size / 4 + 1), 0)
 
 
 def _paint_caption(brush: Brush, picture: Picture, place: QRectF, size: int) -> None:

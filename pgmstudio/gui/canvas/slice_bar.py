@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QScrollBar, QSpinBox
 
 from pgmstudio.gui.canvas.canvas import Canvas
+from pgmstudio.gui.canvas.overlays import legend_width
 from pgmstudio.gui.widgets.basics import Label, column, row
 from pgmstudio.i18n import _
 
@@ -68,7 +69,9 @@ class SliceBar(QFrame):
         if not self._asked and reel.offset_to(self.number.value() - 1).manhattanLength() > 1:
             self._show_place(reel.place)
         height = self.sizeHint().height()
-        width = round(canvas.width() * _SHARE_OF_WIDTH)
+        legend = legend_width(canvas.marks.legend, canvas.preferences.choices.type_size)
+        width = round(min(canvas.width() * _SHARE_OF_WIDTH, canvas.width() - legend - 12))
+        width = max(width, self.minimumSizeHint().width())
         self.setGeometry(12, canvas.height() - height - 6, width, height)
 
     def _in_part(self) -> bool:

@@ -33,7 +33,8 @@ from pgmstudio.model.table import Floats
 _MOST_ANIMATED_NODES = 200
 _MARGINS = (34, 58, 34, 44)
 _CAPTION_ROOM = 16
-_LEAST_GAP, _GAP_FOR_BUBBLES = 20, 110
+_LEAST_GAP, _GAP_FOR_WIRES, _GAP_FOR_BUBBLES = 20, 50, 110
+_SMALL_IN_PRESENT, _FOLLOWING_ZOOM = 0.9, 1.25
 _FURTHEST_FLIGHT = 50_000
 
 
@@ -128,7 +129,8 @@ class Stage(QWidget):
         if self.preferences.presenting and len(figure.items) <= _MOST_ANIMATED_NODES:
             # The drawing was made for smaller type, so its nodes grow only while they stay apart.
             has_bubbles = figure.is_wired and (steps or diagram.transient)
-            gap = _GAP_FOR_BUBBLES if has_bubbles else _LEAST_GAP
+            gap = _GAP_FOR_WIRES if figure.is_wired else _LEAST_GAP
+            gap = _GAP_FOR_BUBBLES if has_bubbles else gap
             scale = max(1, figure.scale * figure.elbow_room(gap))
             if scale < figure.scale:
                 return Figure(document, diagram, self.circles, scale, source)
@@ -218,6 +220,9 @@ class Stage(QWidget):
         self.marks = marks
         self._make_room_for(self._all_marks.banner)
         self.marked.emit()
+        staged = self.preferences.presenting or self.session.source.visit
+        if staged and self._keeps_fit and not marks.messages and self._is_cut_off():
+            self.fit(animate=False)
         self._message_motion.play(travel_milliseconds, self._travel)
         if not changed:
             return
@@ -293,7 +298,7 @@ class Stage(QWidget):
         if self.reel.strip:
             return self.reel.area_of(self.reel.fitting()).adjusted(0, 0, 0, _CAPTION_ROOM)
         figure = self._build() if self._node_motion.state() == Motion.State.Running else self.figure
-        return full_bounds(figure, self.brush(QPainter()))
+        return full_bounds(figure, replace(self.brush(QPainter()), marks=self._all_marks))
 
     def fit(self, animate: bool = True) -> None:
         """Show everything, and go on doing so as the window is resized."""
@@ -332,14 +337,13 @@ class Stage(QWidget):
 
     def fit_if_cut_off(self) -> None:
         """After a change of view or style, unless the user has zoomed in on a large model."""
-        small = len(self.figure.items) <= _MOST_ANIMATED_NODES // 4
-        if self._keeps_fit or (
-            small
-            and not self.camera.figure_rect(
-                self._inner_window().adjusted(-24, -8, 24, 30)
-            ).contains(self._final_bounds())
-        ):
+        if self._keeps_fit or self._is_cut_off():
             self.fit()
+
+    def _is_cut_off(self) -> bool:
+        small = len(self.figure.items) <= _MOST_ANIMATED_NODES // 4
+        seen = self.camera.figure_rect(self._inner_window().adjusted(-24, -8, 24, 30))
+        return small and not seen.contains(self._final_bounds())
 
     def reveal(self, keys: list[int]) -> None:
         """Bring these nodes, or at least the first, into view at a legible size."""
@@ -351,7 +355,9 @@ class Stage(QWidget):
         for key in filter(self.figure.nodes.__contains__, keys):
             area |= self.figure.nodes[key].rect
         legible = is_legible(self.figure, self.camera.zoom)
-        if area.isNull() or (legible and self.visible_area().contains(area)):
+        if area.isNull() or self._close_in_on(area):
+            return
+        if legible and self.visible_area().contains(area):
             return
         goal, zoom = Camera(), self.camera.zoom if legible else self.preferences.type_scale
         goal.fit(area.adjusted(-60, -60, 60, 60), self._inner_window(), zoom)
@@ -364,6 +370,25 @@ class Stage(QWidget):
             goal.origin.setY(self.camera.origin.y())
         self._fly_to(goal, animate=legible)
         self._keeps_fit = False
+
+    def _close_in_on(self, nodes: QRectF) -> bool:
+        """In Present, the camera follows the steps of a graph that is too small when whole."""
+        if self.steered or self.reel.strip or not self.preferences.presenting:
+            return False
+        whole, goal, window = Camera(), Camera(), self._inner_window()
+        whole.fit(self.figure.bounds(), window, math.inf)
+        area = nodes.adjusted(-20, -30, 20, 30)
+        for message in self._all_marks.messages:
+            for key in self.figure.nodes.keys() & message[:2]:
+                area |= self.figure.nodes[key].rect
+        goal.fit(area, window, _FOLLOWING_ZOOM)
+        if whole.zoom >= _SMALL_IN_PRESENT or goal.zoom < _SMALL_IN_PRESENT:
+            return False
+        seen = self.camera.figure_rect(window.adjusted(120, 0, -120, 0))
+        if self.camera.zoom < goal.zoom - 0.2 or not seen.contains(area):
+            self._fly_to(goal, animate=True)
+            self._keeps_fit = False
+        return True
 
     def look_at(self, area: QRectF) -> None:
         """Fill the window with this part of the figure."""

@@ -128,6 +128,8 @@ class Practice(QStackedWidget):
         """With None, there is no next step."""
         self._ahead, self._now = ahead, self._canvas.marks
         self.button.setEnabled(ahead is not None)
+        # Present leaves its room to the working; the key remains.
+        self.button.setHidden(self._canvas.preferences.presenting)
         self.bar.setVisible(not self.asking)
         self.setCurrentIndex(self.asking)
         self._ask()

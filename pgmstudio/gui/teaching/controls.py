@@ -41,6 +41,7 @@ class Teaching(QObject):
         if scene := self.lesson.scene:
             self.present.fold_bar()
             self.present.show_panel(scene.panel)
+            self.present.narrow_panel()
 
     def _capture(self) -> None:
         if not self.lesson.add(self.present.panel_wanted or not self.present.on):

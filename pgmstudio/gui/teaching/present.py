@@ -2,19 +2,22 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QRectF, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QObject, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QScrollArea, QWidget
 
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.canvas.tools.base import Gesture, Pointer
 from pgmstudio.gui.canvas.tools.selecting import SelectTool
 from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.widgets.grid import Grid
 
 if TYPE_CHECKING:
     from pgmstudio.gui.window import Window
 
-_PANEL_SHARE = 0.41
+_PANEL_SHARE, _SHARE_FOR_A_LONG_PAGE, _WIDEST_PANEL_SHARE = 0.41, 0.49, 0.58
+_A_LINE = 28
+_SETTLING_MILLISECONDS = 20
 _HALO, _TOP_EDGE = 56, 3
 _POINTER_EVENTS = (
     QEvent.Type.MouseMove,
@@ -81,6 +84,10 @@ class Present(QObject):
         self.halo = Halo(window, window.studio.preferences)
         self._state, self._sizes = window.windowState(), window.splitter.sizes()
         self._geometry = QByteArray()
+        # A step's tables are measured only once the layout has settled.
+        self._widening = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
+        self._widening.timeout.connect(self._widen_panel)
+        self._studio.canvas.marked.connect(self._widening.start)
         self.halo.reached_top.connect(window.bar.show)
         self._studio.session.ready.connect(self._take_tool)
         self._studio.session.ready.connect(self.fold_bar)
@@ -109,10 +116,30 @@ class Present(QObject):
         window.windowHandle().installEventFilter(self.halo)
         self._studio.canvas.installEventFilter(self)
         window.showFullScreen()
-        width = window.screen().size().width()
-        window.splitter.setSizes(
-            [round(width * share) for share in (1 - _PANEL_SHARE, _PANEL_SHARE)]
-        )
+        self.narrow_panel()
+
+    def _give_panel(self, width: float) -> None:
+        whole = self._window.screen().size().width()
+        width = round(min(max(width, whole * _PANEL_SHARE), whole * _WIDEST_PANEL_SHARE))
+        self._window.splitter.setSizes([whole - width - 1, width])
+
+    def narrow_panel(self) -> None:
+        if self.on:
+            self._give_panel(0)
+            self._widening.start()
+
+    def _widen_panel(self) -> None:
+        """For a wide table or a long page. It stays so until the next scene, so little moves."""
+        if not self.on:
+            return
+        panels, widths = self._window.panels, list[float]()
+        for area in filter(QWidget.isVisible, panels.findChildren(QAbstractScrollArea)):
+            if isinstance(area, Grid):
+                widths.append(panels.width() + area.lacking_width)
+            elif isinstance(area, QScrollArea) and area.verticalScrollBar().maximum() > _A_LINE:
+                widths.append(self._window.width() * _SHARE_FOR_A_LONG_PAGE)
+        if max(widths, default=0) > panels.width():
+            self._give_panel(max(widths))
 
     def stop(self) -> None:
         if self.on:

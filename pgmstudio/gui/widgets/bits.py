@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.widgets.basics import ARROWS, CLICK_KEYS
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.code import UNKNOWN, Bits, spelled
 
@@ -98,17 +99,11 @@ class Word(QWidget):
             self._on_click(place)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, across = Qt.Key, self._columns
-        moves: dict[int, int] = {
-            key.Key_Left: -1,
-            key.Key_Right: 1,
-            key.Key_Up: -across,
-            key.Key_Down: across,
-        }
-        self._cursor = max(0, min(self._cursor + moves.get(event.key(), 0), len(self.bits) - 1))
-        if event.key() in (key.Key_Return, key.Key_Enter, key.Key_Space) and self._on_click:
+        across, down = ARROWS.get(event.key(), (0, 0))
+        self._cursor = max(0, min(self._cursor + across + down * self._columns, len(self.bits) - 1))
+        if event.key() in CLICK_KEYS and self._on_click:
             self._on_click(self._cursor)
-        elif event.key() not in moves:
+        elif event.key() not in ARROWS:
             super().keyPressEvent(event)
         self.update()
 

@@ -139,6 +139,7 @@ class Grid(QTableView):
         self.preferences = preferences
         self._model = model or SheetModel()
         self._wanted_widths: list[int] = []
+        self._full_widths: list[int] = []
         self.least_rows = 3
         self.setAccessibleName(name)
         self.setModel(self._model)
@@ -159,7 +160,7 @@ class Grid(QTableView):
 
     @property
     def row_height(self) -> int:
-        return self.preferences.choices.type_size + 12
+        return self.preferences.choices.type_size + (7 if self.preferences.presenting else 12)
 
     def show_sheet(self, sheet: Sheet, steady: bool = False) -> None:
         """With `steady`, columns under the same headings stay put as long as their cells fit."""
@@ -213,23 +214,25 @@ class Grid(QTableView):
 
     def _measure(self, held: Sequence[int] = ()) -> None:
         sheet, metrics = self.sheet, [QFontMetrics(self._cell_font(bold)) for bold in (False, True)]
-        sampled = min(sheet.rows, max(1, _MEASURED_CELLS // max(1, len(sheet.headings))))
+        most = _MEASURED_CELLS * (4 if self.preferences.presenting else 1)
+        sampled = min(sheet.rows, max(1, most // max(1, len(sheet.headings))))
         rows = [index * (sheet.rows - 1) // max(1, sampled - 1) for index in range(sampled)]
 
-        def width(column: int) -> int:
+        def widths(column: int) -> tuple[int, int]:
+            """With long texts cut short, and in full."""
             cells = [sheet.cell(row, column) for row in rows if column < _MEASURED_CELLS]
             cells += map(Cell, self.expected_texts(column))
             body = max(
                 (metrics[cell.bold].horizontalAdvance(cell.text) for cell in cells), default=50
             )
             heading = metrics[True].horizontalAdvance(sheet.headings[column].text)
-            return (
-                max(min(body, 260), min(heading, max(body, 84)), 24)
-                + 10
-                + 8 * sheet.headings[column].left
-            )
+            padding = 10 + 8 * sheet.headings[column].left
+            cut = max(min(body, 260), min(heading, max(body, 84)), 24)
+            return cut + padding, max(body, heading) + padding
 
-        self._wanted_widths = [width(column) for column in range(len(sheet.headings))]
+        measured = list(map(widths, range(len(sheet.headings))))
+        self._wanted_widths = [cut for cut, _full in measured]
+        self._full_widths = [full for _cut, full in measured]
         if held and all(
             wanted - _SLACK <= self.columnWidth(column)
             for column, wanted in enumerate(self._wanted_widths)
@@ -242,15 +245,18 @@ class Grid(QTableView):
         self.viewport().update()
 
     def _share_width(self) -> None:
-        """Spare room goes first to headings that were cut short, then equally to all."""
+        """Spare room goes first to texts that were cut short, then equally to all."""
         widths, room = list(self._wanted_widths), self.viewport().width()
-        metrics = QFontMetrics(self._cell_font(True))
-        for column, heading in enumerate(self.sheet.headings[: min(len(widths), 20)]):
-            lacking = metrics.horizontalAdvance(heading.text) + 10 - widths[column]
-            widths[column] += max(0, min(lacking, room - sum(widths)))
+        for column, full in enumerate(self._full_widths[: min(len(widths), 20)]):
+            widths[column] += max(0, min(full - widths[column], room - sum(widths)))
         spare = max(0, room - sum(widths))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width + (spare + column) // len(widths))
+
+    @property
+    def lacking_width(self) -> int:
+        """How much wider it must be to show every text in full."""
+        return sum(map(max, self._wanted_widths, self._full_widths)) - self.viewport().width()
 
     def _height_for(self, rows: int) -> int:
         scrolls = sum(self._wanted_widths) > self.viewport().width()

@@ -1,23 +1,25 @@
 """Shows a chart, which is drawn off the window's thread."""
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from pgmstudio.explain.charts import Chart
 from pgmstudio.gui.jobs import Job
-from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.preferences import USUAL_TYPE_SIZE, Preferences
+from pgmstudio.gui.widgets.basics import ARROWS
 from pgmstudio.gui.widgets.charting import Drawn, Look, drawn, fingerprint
 from pgmstudio.model.errors import Error
 
-_LEAST_WIDTH = 220
+_LEAST_SIZE = QSize(220, 120)
+_LINES_OF_TEXT = 7
+_SHIFTED_STRIDE = 10
 
 
 class Plot(QWidget):
     """Charts may arrive faster than they are drawn: those in between are skipped."""
-
-    pointed = Signal(float, float)
-    """Carries the data coordinates of a press or a drag."""
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
@@ -26,9 +28,18 @@ class Plot(QWidget):
         self.chart: Chart | None = None
         self.drawn: Drawn | None = None
         self._asked: object = None
+        self._on_point: Callable[[float, float], object] = lambda x, y: None
+        self._on_arrow: Callable[[int, int], object] = lambda across, down: None
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         preferences.changed.connect(self._fit_height)
         preferences.changed.connect(self._redraw)
+
+    def take_input(
+        self, on_point: Callable[[float, float], object], on_arrow: Callable[[int, int], object]
+    ) -> None:
+        """A press or a drag gives data coordinates; a key gives steps across and down."""
+        self._on_point, self._on_arrow = on_point, on_arrow
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def show_chart(self, chart: Chart | None) -> None:
         if chart is None or self.chart is None or _subject(chart) != _subject(self.chart):
@@ -43,8 +54,14 @@ class Plot(QWidget):
         self.update()
 
     def _fit_height(self) -> None:
-        if self.chart:
-            self.setFixedHeight(round(self.chart.height * self._preferences.type_scale))
+        if self.chart and self.chart.height:
+            larger = self._preferences.choices.type_size - USUAL_TYPE_SIZE
+            self.setFixedHeight(self.chart.height + _LINES_OF_TEXT * larger)
+            self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        elif self.chart:
+            self.setMinimumHeight(_LEAST_SIZE.height())
+            self.setMaximumHeight(self.screen().virtualSize().height())
+            self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._redraw()
@@ -61,7 +78,7 @@ class Plot(QWidget):
         chart, preferences = self.chart, self._preferences
         if chart is None or self._job.busy or not self.isVisible():
             return
-        size = self.size().expandedTo(QSize(_LEAST_WIDTH, 0))
+        size = self.size().expandedTo(QSize(_LEAST_SIZE.width(), 0))
         look = Look(
             size, self.devicePixelRatioF(), preferences.theme, preferences.choices.type_size
         )
@@ -80,7 +97,16 @@ class Plot(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.drawn and event.buttons() & Qt.MouseButton.LeftButton:
-            self.pointed.emit(*self.drawn.data_at(event.position()))
+            self._on_point(*self.drawn.data_at(event.position()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ARROWS:
+            shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self._on_arrow(
+                *(by * (_SHIFTED_STRIDE if shifted else 1) for by in ARROWS[event.key()])
+            )
+        else:
+            super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.drawn and self.chart:

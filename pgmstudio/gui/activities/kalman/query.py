@@ -57,7 +57,7 @@ class KalmanQuery(Activity):
         self.editor = Editor(self, self.session)
         self.obstacle = Obstacle(studio, self._ask_again)
         self.chooser, self.plot = Chooser(self._show), Plot(studio.preferences)
-        self.plot.pointed.connect(self._point_at)
+        self.plot.take_input(self._point_at, lambda across, _down: self._step_by(across))
         self.step = spin_box(pgettext("noun", "Step"), 1, 1, 1, self._go_to)
         self.step.setToolTip(tooltip(_("The graph is drawn round this step. Or click the plot.")))
         drawn = _("Slices drawn")
@@ -101,6 +101,7 @@ class KalmanQuery(Activity):
     def _turn_to(self, page: str) -> None:
         self.session.finishing_input.emit()
         self._stack.setCurrentIndex(list(self.tabs.buttons).index(page))
+        self._stack.setVisible(page != "plot")
         self._show()
 
     def start_afresh(self) -> None:
@@ -157,6 +158,9 @@ class KalmanQuery(Activity):
         if self.chooser.choice.against is None:
             self.step.setValue(round(x))
 
+    def _step_by(self, steps: int) -> None:
+        self.step.setValue(self.step.value() + steps)
+
     def _go_to(self, number: int) -> None:
         template = template_in(self.session.source)
         if number - 1 not in template.stretch and not self.session.source.findings:
@@ -177,7 +181,8 @@ class KalmanQuery(Activity):
             )
             chart = plots.chart(readings, choice, steps, None)
             cursor = step + 1 if choice.against is None and self._shows_cursor(template) else None
-            self.plot.show_chart(chart._replace(cursor=cursor, height=self._plot_height()))
+            height = 0 if self.tabs.choice == "plot" else _PLOT_HEIGHT
+            self.plot.show_chart(chart._replace(cursor=cursor, height=height))
             if self.tabs.choice == "numbers":
                 digits = self.studio.preferences.choices.digits + 1
                 self.numbers.show_sections(tables.estimates(readings, choice.shown, step, digits))
@@ -186,12 +191,9 @@ class KalmanQuery(Activity):
             self.numbers.show_sections(())
         self._mark()
 
-    def _plot_height(self) -> int:
-        spare = self.plot.height() + self._stack.height() - self._stack.minimumSizeHint().height()
-        return max(_PLOT_HEIGHT, spare) if self.tabs.choice == "plot" else _PLOT_HEIGHT
-
     def _shows_cursor(self, template: Estimation) -> bool:
-        return self.tabs.choice == "numbers" or template.length > template.drawn
+        asked = self.tabs.choice == "numbers" or self.plot.hasFocus()
+        return asked or template.length > template.drawn
 
     def _mark(self) -> None:
         if not self.active:

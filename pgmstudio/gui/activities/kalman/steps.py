@@ -132,7 +132,8 @@ class KalmanSteps(Walkthrough[KalmanStory]):
         drawn, canvas = template_in(self.session.source), self.studio.canvas
         # A scene shows the whole graph before it seeks its step, so leaving the start counts too.
         watched = place.slice - drawn.first, place.slice > place.step, self.player.position > 0
-        if watched != self._watched:
+        followed = self.studio.preferences.presenting and self.player.position > 0
+        if watched != self._watched and not followed:
             self._watched, area = watched, QRectF()
             canvas.settle()
             for part in set(Part) - {Part.END}:
@@ -142,7 +143,8 @@ class KalmanSteps(Walkthrough[KalmanStory]):
             canvas.look_at(area.adjusted(-left, -_ROOM_ABOVE, right, 0))
 
     def revealed(self) -> list[int]:
-        return []
+        """A whole slice is too small for Present."""
+        return super().revealed() if self.studio.preferences.presenting else []
 
     def show_failure(self, error: Error) -> None:
         super().show_failure(error)

@@ -40,7 +40,7 @@ class Results(QWidget):
         self.state: Picker[int] = Picker(_("State to plot"), self._choose_state)
         self.likelihood, self.findings = Label(role="strong"), Label()
         self.plot = Plot(studio.preferences)
-        self.plot.pointed.connect(lambda number, _share: self._go_to(round(number) - 1))
+        self.plot.take_input(lambda number, _share: self._go_to(round(number) - 1), self._go_by)
         self._fading = QGraphicsOpacityEffect(self.plot)
         self._fading.setOpacity(0.4)
         self.plot.setGraphicsEffect(self._fading)
@@ -79,6 +79,10 @@ class Results(QWidget):
         if self._studio.session.folded:
             self._studio.commands.toggle_plates()
         self._studio.canvas.show_slice(time)
+
+    def _go_by(self, slices: int, _down: int) -> None:
+        reel = self._studio.canvas.reel
+        self._go_to(reel.centre + slices)
 
     def _step_through(self) -> None:
         viterbi = self.asked.choice is Asked.VITERBI

@@ -24,6 +24,7 @@ _FRAME_MILLISECONDS = 30
 _MOST_FRAMES = 45
 _BELOW_THE_SWITCH = 56
 _MARGIN = 16
+_NUDGE = 0.05
 _FIRST_GUESS = Gaussian(1.0, 1.0)
 
 
@@ -85,7 +86,7 @@ class TwoPeaksPage(QWidget):
         self._timer = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._timer.timeout.connect(self._next_frame)
         self.picture = _Picture(studio.preferences)
-        self.picture.pointed.connect(lambda x, y: self._by_hand(*words.with_top_at(x, y)))
+        self.picture.take_input(lambda x, y: self._by_hand(*words.with_top_at(x, y)), self._nudge)
         self.cover = QFrame(studio.canvas)
         self.cover.setObjectName("panel")
         self.cover.setAutoFillBackground(True)
@@ -146,8 +147,7 @@ class TwoPeaksPage(QWidget):
     def _show_target(self) -> None:
         self.cover.setGeometry(self._canvas.rect())
         room = self.cover.rect().adjusted(_MARGIN, _BELOW_THE_SWITCH, -_MARGIN, -_MARGIN)
-        chart = words.picture(self.p, self.fits)
-        self.picture.show_chart(chart._replace(height=max(room.height(), chart.height)))
+        self.picture.show_chart(words.picture(self.p, self.fits)._replace(height=0))
         self.picture.setGeometry(room)
         self.apart.show_value(self.p.apart)
         self.left.show_value(self.p.left)
@@ -166,6 +166,10 @@ class TwoPeaksPage(QWidget):
         self._timer.stop()
         low, high = DEVIATIONS
         self._show_q(Gaussian(min(max(mean, -REACH), REACH), min(max(deviation, low), high)))
+
+    def _nudge(self, across: int, down: int) -> None:
+        q = self.picture.q
+        self._by_hand(q.mean + _NUDGE * across, q.deviation + _NUDGE * down)
 
     def _retarget(self, **changes: float) -> None:
         self._timer.stop()
