@@ -17,6 +17,7 @@ HISTOGRAM_HEIGHT = 80
 CURVE_HEIGHT = 74
 FACTOR_SIDE = 26
 CIRCLE_DIAMETER = 56
+WIDEST_CLUSTER_TEXT = 190
 
 
 @functools.lru_cache(maxsize=50_000)
@@ -31,13 +32,22 @@ def text_width(text: str) -> float:
     return sum(map(width, text[:80]))
 
 
-def state_column_width(variable: Variable) -> float:
-    return min(max(map(text_width, variable.states[:MOST_ROWS]), default=0) * 0.95, 110)
+def state_column_width(states: tuple[str, ...]) -> float:
+    return min(max(map(text_width, states[:MOST_ROWS]), default=0) * 0.95, 110)
 
 
 def card_size(variable: Variable) -> Size:
-    width = max(190, text_width(variable.title) * 1.05 + 22, state_column_width(variable) + 146)
-    rows = len(variable.states)
-    body = ROW_HEIGHT * rows if rows <= MOST_ROWS else HISTOGRAM_HEIGHT
-    body = CURVE_HEIGHT if variable.dimension else body
-    return 2 * round(min(width, 280) / 2), TITLE_HEIGHT + body + CARD_FOOT
+    return _card_size(variable.label or variable.name, variable.states)
+
+
+@functools.lru_cache(maxsize=50_000)
+def _card_size(title: str, states: tuple[str, ...]) -> Size:
+    width = max(190, text_width(title) * 1.05 + 22, state_column_width(states) + 146)
+    body = ROW_HEIGHT * len(states) if len(states) <= MOST_ROWS else HISTOGRAM_HEIGHT
+    return 2 * round(min(width, 280) / 2), TITLE_HEIGHT + (body or CURVE_HEIGHT) + CARD_FOOT
+
+
+def cluster_size(name: str, variables: str, factors: str) -> Size:
+    """A guess from the lengths of its texts."""
+    first = 8 * len(name) + 7 + min(9 * len(variables), WIDEST_CLUSTER_TEXT)
+    return max(first, min(6 * len(factors), WIDEST_CLUSTER_TEXT)) + 26, 54 if factors else 42

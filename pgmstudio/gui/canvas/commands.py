@@ -140,11 +140,11 @@ class Commands(QObject):
         )
 
     def select_next(self, step: int) -> None:
-        items, current = self.canvas.figure.items, self.selected_items()
-        if items:
-            item = items[(items.index(current[-1]) + step) % len(items) if current else 0]
-            self.session.select(selection_of([item]))
-            self.canvas.reveal([item.key])
+        nodes, current = self.canvas.figure.nodes, self.selected_items()
+        if nodes:
+            key = nodes.order[(nodes.rows[current[-1].key] + step) % len(nodes) if current else 0]
+            self.session.select(selection_of([nodes[key]]))
+            self.canvas.reveal([key])
 
     def set_finding(self, id: int, finding: Finding | None) -> None:
         """In a folded plate, it goes to every copy."""

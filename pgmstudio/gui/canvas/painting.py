@@ -11,6 +11,7 @@ from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.graphs.diagrams import Shape
 from pgmstudio.gui.canvas import messages
 from pgmstudio.gui.canvas.brush import Brush, advance, around, elided
+from pgmstudio.gui.canvas.edges import Edges
 from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.items.edge import EdgeItem
 from pgmstudio.gui.canvas.items.node import NodeItem
@@ -25,13 +26,13 @@ _MOST_NAMED_NODES = 150
 
 
 def is_legible(figure: Figure, zoom: float) -> bool:
-    return zoom >= _LEGIBLE_ZOOM or (zoom >= 0.2 and len(figure.items) <= _FEW_NODES // 2)
+    return zoom >= _LEGIBLE_ZOOM or (zoom >= 0.2 and len(figure.nodes) <= _FEW_NODES // 2)
 
 
 def full_bounds(figure: Figure, brush: Brush) -> QRectF:
     """The figure with its tags and bubbles."""
     area = figure.bounds()
-    if len(figure.items) <= _FEW_NODES:
+    if len(figure.nodes) <= _FEW_NODES:
         for _tag, rect in figure.placed_tags(figure.items, brush):
             area |= rect
     for _message, _edge, bubble in messages.place_bubbles(figure, brush):
@@ -55,7 +56,7 @@ def paint_figure(
     messages.paint_sent(brush, edges)
     wider = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
     for tag, rect in figure.placed_tags(
-        figure.items if len(figure.items) <= _FEW_NODES else figure.nodes_in(wider), brush
+        figure.items if len(figure.nodes) <= _FEW_NODES else figure.nodes_in(wider), brush
     ):
         if rect.intersects(area):
             if figure.is_dense:
@@ -76,28 +77,12 @@ def paint_figure(
 
 
 def _paint_edges(brush: Brush, figure: Figure, area: QRectF, travelled: float) -> list[EdgeItem]:
-    """Return those whose middles may be in view.
-
-    A large figure's edges are mostly long and plain: as hairlines, they take one quick call.
-    """
+    """Return those whose middles may be in view."""
     marks, painter, theme = brush.marks, brush.painter, brush.theme
-    edges = [edge for edge in figure.edges_near(area) if marks.shows(edge.key)]
-    plain: list[EdgeItem] = []
-    if not (figure.bows_edges or figure.is_wired) and not brush.exhaustive:
-        special = {*brush.selected, *marks.lit_edges, *(key[::-1] for key in marks.lit_edges)}
-        special.update(edge.key for edge in edges if edge.edge.weight is not None)
-        plain = [edge for edge in edges if edge.key not in special]
-        edges = [edge for edge in edges if edge.key in special]
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(plain) <= _MOST_DETAILED_EDGES)
-        painter.setPen(QPen(theme.edge if len(plain) <= _MOST_DETAILED_EDGES else theme.outline, 0))
-        painter.drawLines([edge.centre_line() for edge in plain])
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        heads = QPainterPath()
-        heads.setFillRule(Qt.FillRule.WindingFill)
-        for edge in plain:
-            if edge.edge.directed and edge.target.rect.intersects(area):
-                heads.addPolygon(edge.head())
-        painter.fillPath(heads, theme.edge)
+    if figure.bows_edges or figure.is_wired or brush.exhaustive:
+        edges, plain = [edge for edge in figure.edges_near(area) if marks.shows(edge.key)], []
+    else:
+        edges, plain = _paint_hairlines(brush, figure.edges, area)
     for edge in edges:
         tone = marks.lit_edges.get(edge.key) or marks.lit_edges.get(edge.key[::-1])
         painter.setOpacity(_opacity(marks, edge.key, travelled))
@@ -107,8 +92,35 @@ def _paint_edges(brush: Brush, figure: Figure, area: QRectF, travelled: float) -
             travelled if edge.key in marks.arriving_edges else 1,
         )
     painter.setOpacity(1)
+    return edges + plain
+
+
+def _paint_hairlines(
+    brush: Brush, edges: Edges, area: QRectF
+) -> tuple[list[EdgeItem], list[EdgeItem]]:
+    """A large figure's edges are mostly long and plain: as hairlines, they take one quick call.
+
+    Return the edges that are left to paint, and the painted ones whose middles are near.
+    """
+    marks, painter, theme, keys = brush.marks, brush.painter, brush.theme, edges.order
+    special = {*brush.selected, *marks.lit_edges, *(key[::-1] for key in marks.lit_edges)}
+    rows = [row for row in edges.crossing(area) if marks.shows(keys[row])]
+    left = [
+        row for row in rows if keys[row] in special or edges.given[keys[row]].weight is not None
+    ]
+    plain, lines = set(rows).difference(left), edges.lines()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(plain) <= _MOST_DETAILED_EDGES)
+    painter.setPen(QPen(theme.edge if len(plain) <= _MOST_DETAILED_EDGES else theme.outline, 0))
+    painter.drawLines([lines[row] for row in plain])
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    heads = QPainterPath()
+    heads.setFillRule(Qt.FillRule.WindingFill)
+    for edge in edges.at(plain.intersection(edges.ending_in(area))):
+        if edge.edge.directed:
+            heads.addPolygon(edge.head())
+    painter.fillPath(heads, theme.edge)
     near = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
-    return edges + [edge for edge in plain if near.contains(edge.centre_line().center())]
+    return edges.at(left), edges.at(sorted(plain.intersection(edges.centred_in(near))))
 
 
 def _opacity(marks: Marks, keys: Sequence[int], travelled: float) -> float:
@@ -137,7 +149,7 @@ def _paint_bands(brush: Brush, figure: Figure, area: QRectF) -> None:
 
 def _paint_cliques(brush: Brush, figure: Figure) -> None:
     """A potential over three or more variables shades the room between them."""
-    for node in figure.diagram.nodes if len(figure.items) <= _FEW_NODES * 2 else ():
+    for node in figure.diagram.nodes if len(figure.nodes) <= _FEW_NODES * 2 else ():
         if node.shape is Shape.POTENTIAL and len(node.members) > 2:
             corners = [figure.nodes[key].rect.center() for key in node.members]
             middle = sum(corners, QPointF()) / len(corners)
@@ -154,7 +166,7 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
     painter, theme, marks = brush.painter, brush.theme, brush.marks
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(figure.edges) < 600)
     painter.setPen(QPen(theme.outline if len(figure.edges) < 600 else theme.line, 0))
-    lines = figure.lines()
+    lines = figure.edges.lines()
     if marks.faded or marks.absent_edges:
         lines = [line for line, key in zip(lines, figure.edges, strict=True) if marks.shows(key)]
     painter.drawLines(lines)
@@ -168,30 +180,31 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
     plain = theme.wash(theme.edge, 0.3).rgb()
     found = () if marks.captions else brush.findings
     special = {*brush.selected, *found, *marks.outlines, *marks.fills}
-    for item in figure.nodes_in(area):
-        if item.key in marks.faded:
+    rows, keys, every = figure.nodes.rows_in(area), figure.nodes.order, figure.nodes.rects()
+    for row in rows:
+        key, rect = keys[row], every[row]
+        if key in marks.faded:
             continue
-        if item.key not in special:
-            groups[plain].append(item.rect)
-        elif item.key in marks.outlines:
-            groups[theme.tones[marks.outlines[item.key]].rgb()].append(item.rect)
-        elif item.key in brush.selected:
-            groups[theme.accent.rgb()].append(item.rect)
-        elif item.key in found:
-            groups[theme.ink.rgb()].append(item.rect)
+        if key not in special:
+            groups[plain].append(rect)
+        elif key in marks.outlines:
+            groups[theme.tones[marks.outlines[key]].rgb()].append(rect)
+        elif key in brush.selected:
+            groups[theme.accent.rgb()].append(rect)
+        elif key in found:
+            groups[theme.ink.rgb()].append(rect)
         else:
-            groups[theme.wash(theme.tones[marks.fills[item.key]], 0.6).rgb()].append(item.rect)
+            groups[theme.wash(theme.tones[marks.fills[key]], 0.6).rgb()].append(rect)
     for colour, rects in groups.items():
         painter.setPen(QPen(theme.edge if colour == plain else QColor(colour), 0))
         painter.setBrush(QColor(colour))
         painter.drawRects(rects)
-    _paint_names(brush, figure.nodes_in(area), zoom)
+    if len(rows) <= _MOST_NAMED_NODES:
+        _paint_names(brush, figure.nodes_in(area), zoom)
 
 
 def _paint_names(brush: Brush, items: Sequence[NodeItem], zoom: float) -> None:
     """At a size that does not shrink with the zoom, each where it covers no other."""
-    if len(items) > _MOST_NAMED_NODES:
-        return
     painter, taken = brush.painter, list[QRectF]()
     for item in items:
         if isinstance(item, VariableItem) and item.key not in brush.marks.faded:

@@ -9,8 +9,8 @@ from pgmstudio.explain.names import Names
 from pgmstudio.explain.text import pretty, symbols
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape, drawn_diagram
+from pgmstudio.graphs.geometry import cluster_size
 from pgmstudio.graphs.layout import laid_out, tree_positions
-from pgmstudio.gui.canvas.items.cluster import ClusterItem
 from pgmstudio.inference.converting import usual_clique_tree
 from pgmstudio.model.decomposition import traceable
 from pgmstudio.model.document import Document, Point
@@ -81,7 +81,7 @@ def tree_diagram(
 ) -> Diagram:
     """Laid out with room for the factors, so that nothing moves when they appear."""
     full = cluster_diagram(model, tree, numbers, {})
-    sizes = {node.key: ClusterItem(node, model).rect.size().toTuple() for node in full.nodes}
+    sizes = {node.key: cluster_size(*node.texts) for node in full.nodes}
     positions = tree_positions(sizes, [edge[:2] for edge in full.edges])
     shown = full if with_factors else cluster_diagram(model, tree, numbers, {}, with_factors=False)
     return replace(shown, positions=positions, transient=True)

@@ -5,11 +5,10 @@ from PySide6.QtGui import QColor
 
 from pgmstudio.explain.text import Tone, pretty, symbol
 from pgmstudio.graphs.diagrams import Node
+from pgmstudio.graphs.geometry import WIDEST_CLUSTER_TEXT
 from pgmstudio.gui.canvas.brush import LEFT, Brush, advance, elided
 from pgmstudio.gui.canvas.items.node import NodeItem, Tag, caption
 from pgmstudio.model.model import Model
-
-_WIDEST_TEXT = 190
 
 
 class ClusterItem(NodeItem):
@@ -19,8 +18,8 @@ class ClusterItem(NodeItem):
         ]
         self._name, self._variables, self._factors = node.texts
         self._name_width = advance(self._name, 13) + 7
-        first = self._name_width + min(advance(self._variables, 16, True), _WIDEST_TEXT)
-        second = min(advance(self._factors, 12), _WIDEST_TEXT)
+        first = self._name_width + min(advance(self._variables, 16, True), WIDEST_CLUSTER_TEXT)
+        second = min(advance(self._factors, 12), WIDEST_CLUSTER_TEXT)
         self._first_width = first
         super().__init__(node.key, max(first, second) + 26, 54 if self._factors else 42)
 
@@ -43,10 +42,12 @@ class ClusterItem(NodeItem):
             24,
         )
         brush.text(line, self._name, 13, theme.muted, LEFT)
-        variables = elided(self._variables, _WIDEST_TEXT, 16, True)
+        variables = elided(self._variables, WIDEST_CLUSTER_TEXT, 16, True)
         brush.text(line.translated(self._name_width, 0), variables, 16, theme.ink, LEFT, bold=True)
         below = QRectF(rect.x(), line.bottom(), rect.width(), 19)
-        brush.text(below, elided(self._factors, _WIDEST_TEXT, 12), 12, theme.tones[Tone.MUTED])
+        brush.text(
+            below, elided(self._factors, WIDEST_CLUSTER_TEXT, 12), 12, theme.tones[Tone.MUTED]
+        )
 
     def tags(self, brush: Brush) -> list[Tag]:
         chosen = brush.marks.chosen

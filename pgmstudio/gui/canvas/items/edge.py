@@ -20,17 +20,14 @@ class EdgeItem:
         self.source, self.target = source, target
         self.bow, self.label_share = 0.0, 0.5
         self._points: list[QPointF] | None = None
-        self._line: QLineF | None = None
         self._head: QPolygonF | None = None
 
     def bend(self, bow: float) -> None:
         """Set how far the middle stands off the straight line; also after an end has moved."""
-        self.bow, self._points, self._line, self._head = bow, None, None, None
+        self.bow, self._points, self._head = bow, None, None
 
     def centre_line(self) -> QLineF:
-        if self._line is None:
-            self._line = QLineF(self.source.rect.center(), self.target.rect.center())
-        return self._line
+        return QLineF(self.source.rect.center(), self.target.rect.center())
 
     def head(self) -> QPolygonF:
         if self._head is None:

@@ -117,7 +117,7 @@ def loop_points(node: NodeItem, outwards: QPointF) -> list[QPointF]:
     return [centre + QPointF(math.cos(a), math.sin(a)) * _LOOP_RADIUS for a in angles]
 
 
-def transition_items(edges: Sequence[Edge], nodes: dict[int, NodeItem]) -> list[TransitionItem]:
+def transition_items(edges: Sequence[Edge], nodes: Mapping[int, NodeItem]) -> list[TransitionItem]:
     items = [TransitionItem(edge, nodes[edge.source], nodes[edge.target]) for edge in edges]
     keys = {item.key for item in items}
     for item in items:
