@@ -5,6 +5,7 @@ import pytest
 
 import pgmstudio as pgm
 from pgmstudio import cli
+from pgmstudio.formats.native.records import SavedFile
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -48,3 +49,8 @@ def test_every_page_and_picture_is_linked():
 def test_every_public_name_is_documented():
     text = "".join(page.read_text("utf-8") for page in PAGES)
     assert set(pgm.__all__) <= set(re.findall(r"(?:(?<=pgm\.)|(?<=`))\w+", text))
+
+
+def test_every_part_of_the_native_file_is_documented():
+    text = (ROOT / "docs" / "topics" / "formats.md").read_text("utf-8")
+    assert set(SavedFile.__struct_fields__) <= set(re.findall(r"`(\w+)`", text))

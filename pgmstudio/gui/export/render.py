@@ -24,6 +24,7 @@ from pgmstudio.gui.views import VIEWS
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.window import Window
 from pgmstudio.i18n import _
+from pgmstudio.inference.options import require_known
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error, ImpossibleEvidence
@@ -66,9 +67,7 @@ def _settle(window: Window) -> None:
 
 
 def _one_of(choice: str, choices: Collection[str]) -> str:
-    if choice not in choices:
-        message = _("“{choice}” is not one of {choices}.")
-        raise Error(message.format(choice=choice, choices=", ".join(choices)))
+    require_known(choice, list(choices))
     return choice
 
 
