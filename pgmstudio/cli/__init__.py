@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import gettext
 import io
 import pkgutil
@@ -63,6 +64,8 @@ def command() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Importing makes many objects and no garbage; collecting as often as usual doubles its time.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output on Windows has a code page that lacks most names' letters.
         sys.stdout.reconfigure(errors="backslashreplace")

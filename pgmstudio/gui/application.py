@@ -16,17 +16,21 @@ from pgmstudio.bundle import RESOURCES
 from pgmstudio.gui.shield import shield_overrides
 from pgmstudio.gui.windows import Windows
 
-_COLLECT_MILLISECONDS = 1000
+_COLLECT_MILLISECONDS = 100
+_NEW_OBJECTS, _YOUNG_COLLECTIONS = 2000, 200
 
 
 def _collect_on_this_thread(application: QApplication) -> None:
-    """A collection that began in a worker would destroy Qt objects on the wrong thread."""
+    """A collection that began in a worker would destroy Qt objects on the wrong thread.
+
+    Young objects are collected often, so that there are few of them, and old ones seldom.
+    """
     gc.disable()
 
     def collect() -> None:
-        due = [age for age, count in enumerate(gc.get_count()) if count > gc.get_threshold()[age]]
-        if due:
-            gc.collect(due[-1])
+        new, _middle, young_collections = gc.get_count()
+        if new > _NEW_OBJECTS:
+            gc.collect(2 if young_collections > _YOUNG_COLLECTIONS else 1)
 
     timer = QTimer(application, interval=_COLLECT_MILLISECONDS)
     timer.timeout.connect(collect)

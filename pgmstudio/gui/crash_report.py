@@ -3,7 +3,6 @@
 import platform
 import sys
 import traceback
-from importlib.metadata import version
 from types import TracebackType
 
 from PySide6.QtCore import qVersion
@@ -44,6 +43,8 @@ class CrashReport(QDialog):
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
     ) -> None:
         """For `sys.excepthook`."""
+        from importlib.metadata import version
+
         system = (
             f"pgmstudio {version('pgmstudio')}, Python {platform.python_version()}, "
             f"Qt {qVersion()}, {platform.platform()}"

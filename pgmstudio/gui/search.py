@@ -18,7 +18,6 @@ from PySide6.QtWidgets import (
 from pgmstudio.explain.methods import method_heading
 from pgmstudio.gui.actions import Command, commands_in
 from pgmstudio.gui.activities.group import Group
-from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
 from pgmstudio.gui.widgets.basics import Label, column
 from pgmstudio.i18n import _
 from pgmstudio.inference.sampling.options import Method
@@ -34,6 +33,8 @@ _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_Page
 
 def _algorithms() -> Mapping[tuple[str, str], Mapping[str, str]]:
     """By activity and topic, the algorithms that no menu lists under their usual names."""
+    from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
+
     stepped = ("belief-propagation", "elimination", "junction-tree")
     return {
         ("steps", "model"): {name: method_heading(name) for name in stepped},

@@ -50,7 +50,7 @@ class Tour(QFrame):
         self.setLayout(layout)
         self.hide()
         self._studio.session.opened.connect(self.stop)
-        window.steps.player.moved.connect(self.follow)
+        self._studio.canvas.marked.connect(self.follow)
 
     @property
     def was_offered(self) -> bool:
@@ -79,7 +79,7 @@ class Tour(QFrame):
 
     def _hints(self) -> list[Hint]:
         window, session = self._window, self._studio.session
-        model, inspector = session.model, window.query.inspector
+        model, inspector, player = session.model, window.query.inspector, window.player()
         tables = [f for f in model.factors if len(f.ids) > 1 and isinstance(f.kind, Table)]
         name = pretty(model.variable_by_id[tables[0].ids[-1]].title) if tables else ""
         return [
@@ -127,8 +127,8 @@ class Tour(QFrame):
                 _("Step"),
                 _("Press → three times. Each step sends a message, which the panel works out."),
                 "",
-                lambda: window.steps.player.position >= _STEPS_TO_TAKE,
-                window.steps.player.buttons["chevron-right"],
+                lambda: player and player.position >= _STEPS_TO_TAKE,
+                player.buttons["chevron-right"] if player else None,
             ),
         ]
 

@@ -14,12 +14,8 @@ from pgmstudio.gui.activities import topics
 from pgmstudio.gui.activities.activity import Activity, ShownRun
 from pgmstudio.gui.activities.group import Group
 from pgmstudio.gui.activities.independence.activity import IndependenceActivity
-from pgmstudio.gui.activities.query.activity import QueryActivity
-from pgmstudio.gui.activities.steps.activity import StepsActivity
 from pgmstudio.gui.canvas import clipboard
-from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.tools.base import Pointer
-from pgmstudio.gui.editors.inspector import Inspector
 from pgmstudio.gui.export.picture import picture
 from pgmstudio.gui.files import Files
 from pgmstudio.gui.focus import Focus
@@ -47,7 +43,10 @@ from pgmstudio.model.watch import Watch
 
 if TYPE_CHECKING:
     from pgmstudio.gui.activities.learn.data.topic import DataTopic
+    from pgmstudio.gui.activities.query.activity import QueryActivity
     from pgmstudio.gui.activities.sequence.activity import SequenceActivity
+    from pgmstudio.gui.activities.steps.activity import StepsActivity
+    from pgmstudio.gui.editors.inspector import Inspector
     from pgmstudio.gui.practice.topic import QuestionsTopic
 
 _USUAL_SIZE = QSize(1366, 768)
@@ -64,8 +63,6 @@ class Window(QMainWindow):
         self.files = Files(self, studio, recovery_folder)
         self.querying = Group(studio, _("Query"), topics.QUERY)
         self.stepping = Group(studio, _("Step through"), topics.STEPS)
-        self.query = cast(QueryActivity, self.querying.topics["model"])
-        self.steps = cast(StepsActivity, self.stepping.topics["model"])
         self.independence = IndependenceActivity(studio)
         self.sample = Group(studio, _("Sample"), topics.SAMPLE)
         self.learn = Group(studio, _("Learn"), topics.LEARN)
@@ -95,6 +92,14 @@ class Window(QMainWindow):
         geometry = preferences.settings.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize()))
+
+    @property
+    def query(self) -> "QueryActivity":
+        return cast("QueryActivity", self.querying.topics["model"])
+
+    @property
+    def steps(self) -> "StepsActivity":
+        return cast("StepsActivity", self.stepping.topics["model"])
 
     def _assemble(self) -> None:
         self.panels = QStackedWidget()
@@ -127,7 +132,7 @@ class Window(QMainWindow):
         studio.status.follow_jobs()
         for group in self.findChildren(Group):
             group.topic_changed.connect(self._refresh)
-        session.opening.connect(self._clear_stage)
+        session.opening.connect(lambda: self.show_activity(None))
         session.opened.connect(self._show_workspace)
         for signal in (
             session.history.indexChanged,
@@ -165,15 +170,16 @@ class Window(QMainWindow):
             f"{self.files.name}{mark} – pgmstudio" if self.has_model() else "pgmstudio"
         )
 
-    def _clear_stage(self) -> None:
-        self.show_activity(None)
-        self.studio.canvas.show_marks(Marks())
-
     def _show_workspace(self) -> None:
         self._pages.setCurrentIndex(1)
-        self.show_activity("query")
-        if self.studio.session.source.only_chain:
-            self.show_topic("sample", "chains")
+        opening = (
+            (key, name)
+            for key, group in self.activities.items()
+            if isinstance(group, Group)
+            for name, topic in group.table.items()
+            if topic.opens(self.studio.session.source)
+        )
+        self.show_topic(*next(opening, ("query", self.querying.offered[0])))
         self.studio.canvas.fit(animate=False)
 
     def show_activity(self, key: str | None) -> None:
@@ -250,7 +256,7 @@ class Window(QMainWindow):
         self.bar.tools.choose("select")
         self._refresh()
 
-    def _shown_inspector(self) -> Inspector:
+    def _shown_inspector(self) -> "Inspector":
         topic = "sequence" if self.studio.session.source.slices else "model"
         self.show_topic("query", topic)
         return cast("QueryActivity | SequenceActivity", self.querying.topic).inspector

@@ -89,7 +89,10 @@ SAMPLE = {
         N_("Samplers"), _at("activities.sample.samplers.activity:Samplers"), _is_discrete
     ),
     "chains": Topic(
-        N_("Markov chains"), _at("activities.sample.chains.activity:ChainsActivity"), _is_discrete
+        N_("Markov chains"),
+        _at("activities.sample.chains.activity:ChainsActivity"),
+        _is_discrete,
+        opens=lambda source: source.only_chain,
     ),
     "search": Topic(N_("MAP search"), _at("activities.sample.search:SearchTopic"), _is_discrete),
     "compare": Topic(N_("Compare"), _at("activities.sample.compare:CompareTopic"), _is_discrete),

@@ -85,6 +85,7 @@ class Stage(QWidget):
             Motion(self, preferences) for _each in range(4)
         )
         session.changed.connect(self._follow)
+        session.opening.connect(lambda: self.show_marks(Marks()))
         session.opened.connect(self._start_afresh)
         session.selection_changed.connect(self.update)
         session.refused.connect(lambda reason: self.notify(reason, Tone.FAULT))
@@ -198,7 +199,6 @@ class Stage(QWidget):
     def _start_afresh(self) -> None:
         self.settle()
         self._heading_bottom = 0
-        self.show_marks(Marks())
         self.reel.rewind()
         self.fit(animate=False)
 

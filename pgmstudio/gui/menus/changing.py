@@ -102,9 +102,11 @@ def edit_menu(window: "Window") -> Submenu:
                 _("Edit ta&ble"),
                 commands.table_wanted.emit,
                 ["Ctrl+T"],
-                window.query.inspector.has_table,
+                lambda: session.selection.size and window.query.inspector.has_table(),
             ),
-            Submenu(_("Table and &states"), fill=window.query.inspector.fill_menu),
+            Submenu(
+                _("Table and &states"), fill=lambda menu: window.query.inspector.fill_menu(menu)
+            ),
             SEPARATOR,
             editing(
                 window, "copy-picture", _("Copy as p&icture"), window.copy_picture, "Ctrl+Shift+C"

@@ -1,7 +1,6 @@
 """The menus that open, save and explain: File, Examples and Help."""
 
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QMenu
@@ -78,6 +77,8 @@ def examples_menu(window: "Window") -> Submenu:
 
 def help_menu(window: "Window") -> Submenu:
     def about() -> None:
+        from importlib.metadata import version
+
         tell(
             window,
             f"pgmstudio {version('pgmstudio')}",

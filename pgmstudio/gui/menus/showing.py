@@ -4,10 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtWidgets import QMenu
+
 from pgmstudio.gui.actions import SEPARATOR, Entry, Keys, Submenu
 from pgmstudio.gui.canvas.pixels import Showing
 from pgmstudio.gui.menus.entries import Key, editing
 from pgmstudio.gui.views import VIEWS
+from pgmstudio.gui.widgets.basics import add_choice
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.i18n import LANGUAGES, _
 
@@ -153,25 +156,15 @@ def activity_menu(window: "Window") -> Submenu:
             lambda: each.active,
         )
 
-    def method(key: str) -> Entry:
-        steps = window.steps
+    def choose(key: str) -> None:
+        window.steps.switch.choose(key)
+        window.show_topic("steps", "model")
 
-        def choose() -> None:
-            steps.switch.choose(key)
-            window.show_topic("steps", "model")
-
-        return Entry(
-            f"method-{key}",
-            steps.methods[key].title,
-            choose,
-            (),
-            lambda: (
-                window.has_model()
-                and "model" in window.stepping.offered
-                and steps.methods[key].applies(steps.session.source)
-            ),
-            lambda: steps.switch.choice == key,
-        )
+    def fill_algorithms(menu: QMenu) -> None:
+        steps, usable = window.steps, window.has_model() and "model" in window.stepping.offered
+        for key, method in steps.methods.items():
+            add_choice(menu, method.title, steps.switch.choice == key, partial(choose, key))
+            menu.actions()[-1].setEnabled(usable and key in steps.switch.offered)
 
     def playing(id: str, title: str, run: Callable[[Player], object], *keys: Keys) -> Entry:
         def drive() -> None:
@@ -185,8 +178,8 @@ def activity_menu(window: "Window") -> Submenu:
         [
             *(activity(number, key) for number, key in enumerate(window.activities, 1)),
             SEPARATOR,
-            Submenu(_("&Algorithm"), [method(key) for key in window.steps.methods]),
-            Submenu(_("&Notation"), fill=window.steps.notation.fill_menu),
+            Submenu(_("&Algorithm"), fill=fill_algorithms),
+            Submenu(_("&Notation"), fill=lambda menu: window.steps.notation.fill_menu(menu)),
             playing("play", _("&Play or pause"), Player.toggle, "Space"),
             playing("forward", _("Step &forward"), lambda shown: shown.step(1), "Right"),
             playing("back", _("Step &back"), lambda shown: shown.step(-1), "Left"),
