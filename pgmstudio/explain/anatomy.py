@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from pgmstudio.explain.independence import set_text, statement_text
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import count_text
-from pgmstudio.explain.text import Formula, Span, factor_symbol, listed, symbols
-from pgmstudio.graphs.moral import marriages, moral_graph
+from pgmstudio.explain.numbers import count_text
+from pgmstudio.explain.text import Formula, Span, edge_symbols, factor_symbol, symbols, symbols_of
+from pgmstudio.graphs.moral import moral_graph
 from pgmstudio.graphs.separation import ancestors, onward_from
 from pgmstudio.graphs.statements import lost_by_moralising, markov_blanket
 from pgmstudio.i18n import _
@@ -22,6 +22,7 @@ from pgmstudio.model.rules import Rule
 
 _MOST_TERMS = 40
 _MOST_CLIQUES = 2000
+_MOST_LOST = 100
 
 
 class Anatomy(NamedTuple):
@@ -59,9 +60,7 @@ def factorisation(document: Document) -> Anatomy:
             parents = sorted({parent for id in group for parent in model.parents[id]})
             formula += [
                 Span("["),
-                Span(
-                    f"1/Z({symbols(model.variable_by_id[id] for id in parents)})", link=len(terms)
-                ),
+                Span(f"1/Z({symbols_of(model, parents)})", link=len(terms)),
                 Span(" "),
             ]
             terms.append(parents)
@@ -97,14 +96,12 @@ def _free_parameters(factor: Factor) -> tuple[str, int]:
 def parameters(document: Document) -> Anatomy:
     factors = document.all_tables.factors
     counts = [_free_parameters(factor) for factor in factors]
+    rows = math.prod(len(variable.states) for variable in document.unrolled.variables.values())
     heading = _("{free} free parameters; the full joint has {joint}").format(
-        free=count_text(sum(count for _sum, count in counts)),
-        joint=count_text(
-            math.prod(len(variable.states) for variable in document.unrolled.variables.values()) - 1
-        ),
+        free=count_text(sum(count for _sum, count in counts)), joint=count_text(rows - 1)
     )
-    text = _("The tables hold {entries} entries.").format(
-        entries=count_text(sum(factor.size for factor in factors))
+    text = _("The tables hold {entries} entries, and the full joint {rows}.").format(
+        entries=count_text(sum(factor.size for factor in factors)), rows=count_text(rows)
     )
     if document.model.potentials:
         text += " " + _(
@@ -117,12 +114,11 @@ def parameters(document: Document) -> Anatomy:
         text += " " + _("Time slices share their tables.")
 
     def cell(row: int, column: int) -> str:
-        return [factor_symbol(factors[row]), counts[row][0], count_text(counts[row][1])][column]
+        factor, (working, free) = factors[row], counts[row]
+        return [factor_symbol(factor), count_text(factor.size), working, count_text(free)][column]
 
-    return Anatomy(
-        [Section(heading, text, Listing([_("table"), "", _("free")], len(factors), cell))],
-        lambda row: _lit_by(factors[row]),
-    )
+    listing = Listing([_("table"), _("entries"), "", _("free")], len(factors), cell)
+    return Anatomy([Section(heading, text, listing)], lambda row: _lit_by(factors[row]))
 
 
 def relatives(model: Model, id: int | None) -> Anatomy:
@@ -141,10 +137,7 @@ def relatives(model: Model, id: int | None) -> Anatomy:
     if not model.directed:
         groups[_("neighbours")] = model.linked[id]
     groups[_("Markov blanket")] = markov_blanket(model, id)
-    lines = [
-        [name, symbols((model.variable_by_id[i] for i in sorted(ids)), 30) or "–"]
-        for name, ids in groups.items()
-    ]
+    lines = [[name, symbols_of(model, sorted(ids), 30) or "–"] for name, ids in groups.items()]
     listing = Listing.of([_("Point at a row"), set_text(model, [id])], lines)
     return Anatomy([Section(listing=listing)], list(groups.values()).__getitem__)
 
@@ -177,19 +170,23 @@ def cliques(model: Model) -> Anatomy:
     return Anatomy([Section(heading, text, listing)], found.__getitem__)
 
 
-def lost_independence(model: Model) -> str:
-    lost = lost_by_moralising(model)
-    if lost is None:
-        return _("Moralising adds no edge, and loses no independence")
-    return _("Lost by moralising: {statement}").format(statement=statement_text(model, lost))
+def _lost_independences(model: Model) -> Section:
+    lost = list(itertools.islice(lost_by_moralising(model), _MOST_LOST + 1))
+    if not lost:
+        return Section(_("Moralising adds no edge, and loses no independence"))
+    edges = edge_symbols(model, ((each.xs[0], each.ys[0]) for each in lost))
+    lines = [[edge, statement_text(model, each)] for edge, each in zip(edges, lost, strict=True)]
+    cut = _("Only the first {count:,} are listed.").format(count=_MOST_LOST)
+    return Section(
+        _("Parents of one child are joined"),
+        cut * (len(lost) > _MOST_LOST),
+        Listing.of([_("added edge"), _("independence lost")], lines[:_MOST_LOST]),
+    )
 
 
 def moralising(model: Model) -> Anatomy:
     """Each table becomes a potential on a maximal clique that holds its variables."""
-    graph, added = (
-        moral_graph(model),
-        [edge for edges in marriages(model).values() for edge in edges],
-    )
+    graph = moral_graph(model)
 
     def home(row: int) -> list[int]:
         clique = list(model.factors[row].ids)
@@ -201,19 +198,5 @@ def moralising(model: Model) -> Anatomy:
     def cell(row: int, column: int) -> str:
         return set_text(model, home(row), 12) if column else factor_symbol(model.factors[row])
 
-    edges = (symbols(model.variable_by_id[id] for id in edge).replace(", ", "–") for edge in added)
-    text = (
-        _("Parents of one child are joined: {edges}.").format(edges=listed(edges, 8))
-        if added
-        else ""
-    )
-    return Anatomy(
-        [
-            Section(
-                lost_independence(model),
-                text,
-                Listing([_("table"), _("goes to the clique")], len(model.factors), cell),
-            )
-        ],
-        home,
-    )
+    homes = Listing([_("table"), _("goes to the clique")], len(model.factors), cell)
+    return Anatomy([Section(listing=homes), _lost_independences(model)], home)

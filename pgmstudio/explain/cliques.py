@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable
 
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
-from pgmstudio.explain.narrator import Explanation, arithmetic_name, count_text
+from pgmstudio.explain.narrator import Explanation, arithmetic_name
+from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.passing import MessageNarrator
 from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure
-from pgmstudio.explain.text import Formula, Span, Tone, listed, lowered, symbols
+from pgmstudio.explain.text import Formula, Span, Tone, edge_symbols, listed, lowered, symbols_of
 from pgmstudio.explain.worksheet import Notation, Worksheet
 from pgmstudio.graphs.construction import Construction, Move, Task
 from pgmstudio.i18n import _, ngettext
@@ -64,10 +65,10 @@ class CliqueTreeNarrator(MessageNarrator[CliqueTreeTrace]):
         )
 
     def _scope(self, ids: Iterable[int]) -> str:
-        return symbols((self.model.variable_by_id[id] for id in ids), 10)
+        return symbols_of(self.model, ids, 10)
 
     def _edges(self, edges: Iterable[tuple[int, int]]) -> str:
-        return listed(self._scope(edge).replace(", ", "–") for edge in edges)
+        return listed(edge_symbols(self.model, edges))
 
     def explain(self, position: int, notation: Notation) -> Explanation:
         if not 0 < position <= self.lead:
@@ -179,14 +180,7 @@ class CliqueTreeNarrator(MessageNarrator[CliqueTreeTrace]):
         headings = [_("variable"), _("clique"), _("fill") if running else _("maximal")]
         if not running:
             return Listing(headings, len(built.eliminations), cell)
-        return Listing(
-            headings,
-            move.subject + 1,
-            cell,
-            1,
-            lambda row: Tone.RESULT if row == move.subject else None,
-            move.subject,
-        )
+        return Listing(headings, move.subject + 1, cell).at(move.subject)
 
     def _clique_list(self, move: Move) -> Listing:
         built, lit = self.construction, move.edges[0] if move.edges else ()

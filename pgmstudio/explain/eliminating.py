@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name, count_text
-from pgmstudio.explain.text import Tone, listed, symbol, symbols
+from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
+from pgmstudio.explain.numbers import count_text
+from pgmstudio.explain.text import Tone, edge_symbols, listed, symbol, symbols_of
 from pgmstudio.explain.worksheet import Notation, Worksheet
 from pgmstudio.graphs.triangulation import EliminationGraph, Heuristic
 from pgmstudio.i18n import _
@@ -45,13 +46,8 @@ def candidate_list(
         return count_text(cost) + " ◂" * (cost == least[column - 1])
 
     headings = [_("next"), _("neighbours"), _("fill"), _("weight"), _("weighted fill")]
-    return Listing(
-        headings,
-        len(candidates),
-        cell,
-        1,
-        lambda row: Tone.RESULT if candidates[row] == following else None,
-    )
+    lit = None if following is None else candidates.index(following)
+    return Listing(headings, len(candidates), cell).at(lit)
 
 
 def order_list(costs: Mapping[str, Cost]) -> Listing:
@@ -72,9 +68,6 @@ class EliminationNarrator(Narrator[EliminationTrace]):
     def method(self) -> str:
         return _("{name} by elimination: exact").format(name=arithmetic_name(self.trace.arithmetic))
 
-    def _names_of(self, ids: Iterable[int], most: int = 8) -> str:
-        return symbols((self.model.variable_by_id[id] for id in ids), most)
-
     def opening(self) -> Explanation:
         trace = self.trace
         sentence = _(
@@ -83,10 +76,10 @@ class EliminationNarrator(Narrator[EliminationTrace]):
         )
         if pruned := self.model.variable_by_id.keys() - trace.part.variable_by_id.keys():
             sentence += " " + _("Pruned as barren: {names}.").format(
-                names=self._names_of(sorted(pruned))
+                names=symbols_of(self.model, sorted(pruned))
             )
         if trace.query:
-            title = _("Eliminate all but {names}").format(names=self._names_of(trace.query))
+            title = _("Eliminate all but {names}").format(names=symbols_of(self.model, trace.query))
         else:
             title = (
                 _("Eliminate every variable, for MAP")
@@ -131,15 +124,12 @@ class EliminationNarrator(Narrator[EliminationTrace]):
             return _("Combine what is left"), self.rule(sheet) or _("Only one factor is left.")
         step = self.trace.eliminations[index]
         title = _("Step {number}: eliminate {name}").format(
-            number=index + 1, name=self._names_of([step.variable])
+            number=index + 1, name=symbols_of(self.model, [step.variable])
         )
-        sentence = (
-            self.rule(sheet)
-            + " "
-            + _("The product has {count} entries.").format(count=count_text(step.entries))
-        )
+        size = _("The product has {count} entries.").format(count=count_text(step.entries))
+        sentence = f"{self.rule(sheet)} {size}"
         if step.fill:
-            edges = listed(self._names_of(edge).replace(", ", "–") for edge in step.fill)
+            edges = listed(edge_symbols(self.model, step.fill))
             sentence += " " + _("The graph gains {edges}.").format(edges=edges)
         return title, sentence
 
@@ -167,13 +157,11 @@ class EliminationNarrator(Narrator[EliminationTrace]):
 
         def cell(row: int, column: int) -> str:
             step = steps[row]
-            fill = " ".join(
-                self._names_of(edge).replace(", ", "–") for edge in step.fill[:4]
-            ) + " …" * (len(step.fill) > 4)
-            scope = self._names_of(sorted((step.variable, *step.neighbours)))
+            fill = " ".join(edge_symbols(self.model, step.fill[:4])) + " …" * (len(step.fill) > 4)
+            scope = symbols_of(self.model, sorted((step.variable, *step.neighbours)))
             after = step.entries // self.trace.structure.sizes[step.variable]
             return [
-                self._names_of([step.variable]),
+                symbols_of(self.model, [step.variable]),
                 scope,
                 count_text(step.entries),
                 count_text(after),
@@ -186,16 +174,5 @@ class EliminationNarrator(Narrator[EliminationTrace]):
         )
         headings = ["", _("product over"), _("entries"), _("after"), _("fill")]
         current = position - 1 if 0 < position <= len(steps) else None
-        return [
-            Section(
-                heading,
-                listing=Listing(
-                    headings,
-                    len(steps),
-                    cell,
-                    1,
-                    lambda row: Tone.RESULT if row == current else None,
-                    current,
-                ),
-            )
-        ]
+        listing = Listing(headings, len(steps), cell, leads_to=lambda row: row + 1)
+        return [Section(heading, _("Click a row to see its arithmetic."), listing.at(current))]

@@ -1,16 +1,17 @@
 """Narrating enumeration."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name, count_text
+from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
+from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure
 from pgmstudio.explain.text import Span, Tone, pretty, symbols
-from pgmstudio.explain.worksheet import Notation, Rows, Worksheet, log_at
+from pgmstudio.explain.worksheet import Notation, Rows, Scale, Worksheet, log_at
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.enumerating import EnumerationTrace
-from pgmstudio.inference.traces.steps import Action
+from pgmstudio.inference.traces.steps import Action, Term
 
 _MOST_FACTORS_WRITTEN = 14
 
@@ -63,7 +64,11 @@ class EnumerationNarrator(Narrator[EnumerationTrace]):
             _("Row {number:,} of {count:,}").format(number=position, count=trace.rows),
             sentence,
             [Span(f"{written or 1} = "), Span(product, Tone.RESULT)],
-            sections=[Section(listing=self._joint(position, notation))],
+            sections=[
+                Section(
+                    listing=self._joint(self.rows(notation), position, notation).at(position - 1)
+                )
+            ],
             key=names.key(trace.joint.variables),
             exercise=lambda: Exercise(
                 [Blank(_("joint"), log_at(step.outcome, states))],
@@ -74,38 +79,40 @@ class EnumerationNarrator(Narrator[EnumerationTrace]):
             ),
         )
 
-    def _joint(self, position: int, notation: Notation) -> Listing:
-        trace, rows = self.trace, self.rows(notation)
-        variables = trace.joint.variables
+    def _joint(self, rows: Rows, done: int, notation: Notation) -> Listing:
+        """Only the first `done` of these rows have been worked out."""
+        trace, everything = self.trace, self.rows(notation)
+        variables, arithmetic = trace.joint.variables, trace.arithmetic
+
+        def is_kept(states: Mapping[int, int]) -> bool:
+            return all(finding.weights[states[id]] for id, finding in trace.evidence.items())
+
+        numbers = {_("joint"): trace.joint}
+        if notation.scale is Scale.NORMALISED and not arithmetic.log_sign:
+            numbers[_("normalised")] = trace.normalised
+        tables = list(numbers.values())
 
         def cell(row: int, column: int) -> str:
-            states = rows.states(row)
-            if column < len(variables):
+            states, number = rows.states(row), column - len(variables)
+            if number < 0:
                 return pretty(variables[column].states[states[variables[column].id]])
-            if column > len(variables):
-                return "✓" * all(
-                    finding.weights[states[id]] for id, finding in trace.evidence.items()
-                )
-            return (
-                notation.write(log_at(trace.joint, states), trace.arithmetic)
-                if row < position
-                else ""
-            )
+            if number == len(tables):
+                return "✓" * is_kept(states)
+            return notation.write(log_at(tables[number], states), arithmetic) * (row < done)
 
-        headings = [
-            *map(self.names(variables, notation).of, variables),
-            _("joint"),
-            *[_("kept")] * bool(trace.evidence),
-        ]
-        current = position - 1 if 0 < position <= rows.count else None
+        names = map(self.names(variables, notation).of, variables)
         return Listing(
-            headings,
+            [*names, *numbers, *[_("kept")] * bool(trace.evidence)],
             rows.count,
             cell,
             len(variables),
-            lambda row: Tone.RESULT if row == current else None,
-            current,
+            leads_to=lambda row: everything.row(rows.states(row)) + 1,
         )
+
+    def position_of(self, term: Term, states: Mapping[int, int], notation: Notation) -> int | None:
+        if term.factor is self.trace.joint:
+            return self.rows(notation).row(states) + 1
+        return super().position_of(term, states, notation)
 
     def result_symbol(self, index: int | None) -> str:
         return _("joint") if index is None else super().result_symbol(index - self.trace.rows)
@@ -137,4 +144,7 @@ class EnumerationNarrator(Narrator[EnumerationTrace]):
 
     def details(self, position: int, notation: Notation, clusters: Sequence[int]) -> list[Section]:
         total = self.total_text(self.trace.log_z, notation)
-        return [Section(_("The whole joint"), total, self._joint(self.trace.rows + 1, notation))]
+        fixed = self.observed if notation.drop_observed else {}
+        rows = Rows(self.trace.joint.variables, fixed, notation.first_fastest)
+        text = f"{total}\n" + _("Click a row to see its arithmetic.")
+        return [Section(_("The whole joint"), text, self._joint(rows, rows.count, notation))]

@@ -10,7 +10,10 @@ from pgmstudio.explain.trellis import Trellis
 
 
 class Listing(NamedTuple):
-    """The first `labels` columns name a row. `tone` may light a row; `focus` is kept in view."""
+    """The first `labels` columns name a row. `tone` may light a row; `focus` is kept in view.
+
+    `leads_to` gives the position in the run where a row is worked out.
+    """
 
     headings: Sequence[str]
     rows: int
@@ -18,6 +21,11 @@ class Listing(NamedTuple):
     labels: int = 1
     tone: Callable[[int], Tone | None] = lambda row: None
     focus: int | None = None
+    leads_to: Callable[[int], int] | None = None
+
+    def at(self, row: int | None) -> "Listing":
+        """With this row lit and in view."""
+        return self._replace(tone=lambda other: Tone.RESULT if other == row else None, focus=row)
 
     @classmethod
     def of(

@@ -3,12 +3,11 @@
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from decimal import Decimal
 from typing import Generic, NamedTuple, TypeVar
 
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
-from pgmstudio.explain.numbers import from_log, significant
+from pgmstudio.explain.numbers import count_text, from_log, significant
 from pgmstudio.explain.practice.exercise import Exercise
 from pgmstudio.explain.practice.steps import table_exercise
 from pgmstudio.explain.text import (
@@ -67,10 +66,6 @@ def arithmetic_name(arithmetic: Arithmetic) -> str:
         Arithmetic.MAX_SUM: _("Max-sum"),
         Arithmetic.MIN_SUM: _("Min-sum"),
     }[arithmetic]
-
-
-def count_text(count: int) -> str:
-    return f"{count:,}" if count < 10**9 else f"{Decimal(count):.1e}"
 
 
 class Narrator(ABC, Generic[_Trace]):
@@ -188,6 +183,10 @@ class Narrator(ABC, Generic[_Trace]):
         heard = (term for at in (index, len(trace)) for term in trace.terms(step.source, at))
         back = (t.factor for t in heard if t.origin is Origin.MESSAGE and t.sender == step.target)
         return next(back, None)
+
+    def position_of(self, term: Term, states: Mapping[int, int], notation: Notation) -> int | None:
+        """Where an input's number for these states was worked out, if by a step."""
+        return None if term.step is None else self.lead + term.step + 1
 
     def shown_step(self, index: int, notation: Notation) -> TraceStep:
         return self.trace[index]

@@ -1,6 +1,7 @@
 """Numbers as text. A tiny probability is never 0, and a near-certain one never 100%."""
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -28,6 +29,10 @@ def significant(value: float, digits: int = 4) -> str:
     if 10**digits <= abs(value) + 0.5 < 1e10:
         return f"{value:.0f}"
     return f"{value + 0.0:.{digits}g}"
+
+
+def count_text(count: int) -> str:
+    return f"{count:,}" if count < 10**9 else f"{Decimal(count):.1e}"
 
 
 def from_log(log: float, digits: int = 4) -> str:

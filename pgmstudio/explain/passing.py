@@ -14,7 +14,7 @@ from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
 from pgmstudio.explain.numbers import short_of_one, significant
 from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.reports import ending
-from pgmstudio.explain.text import Formula, Span, Tone, pretty, symbol, symbols
+from pgmstudio.explain.text import Formula, Span, Tone, pretty, symbol, symbols, symbols_of
 from pgmstudio.explain.worksheet import Notation, Worksheet
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference import enumeration
@@ -266,10 +266,9 @@ class MessageNarrator(Narrator[_Trace]):
                 self.table(columns, notation),
             )
         ]
-        left, right = self.sides(a, b)
+        left, right = self._sides(a, b)
         if left and right:
-            variables = self.model.variable_by_id
-            sides = [symbols((variables[id] for id in side), 12) for side in (left, right)]
+            sides = [symbols_of(self.model, side, 12) for side in (left, right)]
             reason = _(
                 "Every path from one side of this edge to the other goes through its sepset."
             )
@@ -278,7 +277,7 @@ class MessageNarrator(Narrator[_Trace]):
             )
         return sections
 
-    def sides(self, a: int, b: int) -> tuple[list[int], list[int]]:
+    def _sides(self, a: int, b: int) -> tuple[list[int], list[int]]:
         """The variables that a tree's sepset separates."""
         graph = self.trace.graph
         if not (graph.is_forest and self.valid):

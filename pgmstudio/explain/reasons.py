@@ -2,30 +2,28 @@
 
 import itertools
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pgmstudio.explain.gaussians.marginals import covariation_listing
-from pgmstudio.explain.independence import Question, set_text, statement_text, trail_text
+from pgmstudio.explain.independence import Question, set_text, trail_text
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import significant
-from pgmstudio.explain.text import Tone, listed, pretty, symbol
-from pgmstudio.graphs import statements
-from pgmstudio.graphs.equivalence import compelled_arrows, equivalent, v_structures
-from pgmstudio.graphs.moral import moral_graph, moral_path, pieces
+from pgmstudio.explain.text import Tone, pretty, symbol
+from pgmstudio.graphs.geometry import text_width
+from pgmstudio.graphs.moral import moral_graph, moral_path
 from pgmstudio.graphs.separation import Influence, Visit
 from pgmstudio.graphs.statements import Statement
 from pgmstudio.graphs.trails import Shape, Triple, trails, triples
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.gaussian_independence import Covariation
-from pgmstudio.inference.independence import Comparison, compare, counterexample, unexplained_zero
+from pgmstudio.inference.independence import Comparison, compare
 from pgmstudio.model.factor import configuration
 from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch
 
-_PIECE_TONES = (Tone.FIRST, Tone.SECOND, Tone.THIRD, Tone.FOURTH, Tone.RESULT)
-_MOST_ENUMERATED = 2**16
+_WIDEST_ROW = 465
+"""In the units of `text_width`, about what the panel has room for."""
 
 
 class Page(NamedTuple):
@@ -63,6 +61,16 @@ def _triple_row(model: Model, triple: Triple) -> list[str]:
     return [trail_text(model, triple.nodes), shapes[triple.shape], reason.format(name=because)]
 
 
+def _triples_section(model: Model, judged: Sequence[Triple]) -> Section:
+    """A table or, where long names would make that too wide, lines that can wrap."""
+    lines = [_triple_row(model, triple) for triple in judged]
+    if not lines:
+        return Section(text=_("An edge joins them, so nothing can block it."))
+    if sum(max(map(text_width, column)) for column in zip(*lines, strict=True)) > _WIDEST_ROW:
+        return Section(text="\n".join("{}\n    {} · {}".format(*line) for line in lines))
+    return Section(listing=Listing.of([_("triple"), _("kind"), ""], lines))
+
+
 def trails_page(question: Question, chosen: int | None, most: int, watch: Watch) -> Page:
     """Until the user has `chosen` a row, the first active trail is shown."""
     model, condition = question.model, question.condition
@@ -72,24 +80,15 @@ def trails_page(question: Question, chosen: int | None, most: int, watch: Watch)
     searched = list(itertools.islice(trails(model, xs, ys, watch), most + 1))
     found = [trail for trail in searched[:most] if trail]
     if not found:
-        return Page(
-            [
-                Section(
-                    text=_("No trail joins them at all.")
-                    if not searched
-                    else _("The trails are too many to search.")
-                )
-            ]
+        text = (
+            _("The trails are too many to search.")
+            if searched
+            else _("No trail joins them at all.")
         )
+        return Page([Section(text=text)])
     judged = [triples(model, trail, condition) for trail in found]
     active = [all(triple.active for triple in each) for each in judged]
-    row = (
-        chosen
-        if chosen is not None and chosen < len(found)
-        else active.index(True)
-        if any(active)
-        else 0
-    )
+    row = chosen if chosen is not None and chosen < len(found) else active.index(max(active))
     lines = [
         [trail_text(model, trail), _("active") if is_active else _("blocked")]
         for trail, is_active in zip(found, active, strict=True)
@@ -104,20 +103,17 @@ def trails_page(question: Question, chosen: int | None, most: int, watch: Watch)
         if model.has_arrows and model.potentials
         else ""
     )
-    listing = Listing.of([_("trail"), ""], lines, [row])._replace(labels=0)
-    steps = [_triple_row(model, triple) for triple in judged[row]]
-    detail = (
-        Section(listing=Listing.of([_("triple"), _("kind"), ""], steps))
-        if steps
-        else Section(text=_("An edge joins them, so nothing can block it."))
-    )
+    listing = Listing.of([_("trail"), ""], lines, [row])._replace(labels=0, focus=row)
     blockers = {
         t.nodes[len(t.nodes) // 2] if t.because is None else t.because: Tone.FAULT
         for t in judged[row]
         if not t.active
     }
     openers = {t.because: Tone.RESULT for t in judged[row] if t.active and t.because is not None}
-    sections = [Section(heading.format(count=len(found)), remark, listing), detail]
+    sections = [
+        Section(heading.format(count=len(found)), remark, listing),
+        _triples_section(model, judged[row]),
+    ]
     return Page(sections, found[row], active[row], openers | blockers, more=len(searched) > most)
 
 
@@ -196,7 +192,7 @@ def moral_page(question: Question) -> Page:
     )
 
 
-def _comparison_listing(model: Model, found: Comparison | Covariation) -> Listing:
+def comparison_listing(model: Model, found: Comparison | Covariation) -> Listing:
     if isinstance(found, Covariation):
         return covariation_listing(model, found)
     xs, ys, given = found.statement
@@ -249,150 +245,4 @@ def numbers_page(question: Question, separated: bool, watch: Watch) -> Page:
         )
     elif question.evidence:
         text += " " + _("Both are conditional on the findings.")
-    return Page([Section(heading, text, _comparison_listing(question.model, found))])
-
-
-def statements_page(model: Model, level: str, most: int, watch: Watch) -> Page:
-    sources: dict[str, tuple[Callable[[], Iterator[Statement]], str]] = {
-        "local": (
-            lambda: statements.local_statements(model),
-            _(
-                "Given its parents and neighbours, each variable is independent of its other "
-                "non-descendants."
-            ),
-        ),
-        "pairwise": (
-            lambda: statements.pairwise_statements(model),
-            _(
-                "Two variables with no edge are independent, given the first one's other "
-                "non-descendants."
-            ),
-        ),
-        "global": (
-            lambda: statements.global_statements(model, watch),
-            _(
-                "Every separation of two variables, smallest condition first. Sets are separated "
-                "when all their pairs are."
-            ),
-        ),
-    }
-    found = list(itertools.islice(sources[level][0](), most + 1))
-    listing = Listing(
-        [_("Click one to see it")],
-        len(found[:most]),
-        lambda row, _column: statement_text(model, found[row]),
-        0,
-    )
-    text = sources[level][1] if found else _("This graph states no independence.")
-    return Page(
-        [Section(text=text, listing=listing if found else None)],
-        statements=found,
-        more=len(found) > most,
-    )
-
-
-def cut_page(question: Question) -> Page:
-    model, cut = question.model, question.condition.observed
-    parts = pieces(moral_graph(model), cut)
-    hint = _(
-        "Click variables to cut them; in a Forney graph, that cuts their edges. Parts that fall "
-        "apart are independent, given the cut."
-    )
-    if len(parts) < 2:
-        return Page([Section(_("Still in one piece"), hint)], fills={})
-    statement = " ⊥ ".join(
-        [*(set_text(model, part) for part in parts[:6]), *["…"] * (len(parts) > 6)]
-    )
-    statement += f" | {set_text(model, cut)}" if cut else ""
-    fills = {id: tone for part, tone in zip(parts, itertools.cycle(_PIECE_TONES)) for id in part}
-    fills |= {f.id: fills[id] for f in model.factors for id in f.ids if id in fills}
-    return Page([Section(statement, hint)], fills=fills)
-
-
-def i_map_page(model: Model, rival: Model, watch: Watch) -> Page:
-    hint = Section(
-        text=_(
-            "The canvas now shows another graph. Draw and delete its edges; the model stays as it "
-            "is."
-        )
-    )
-    if found := counterexample(model, rival, watch):
-        text = _("It states {statement}, which the distribution does not obey.").format(
-            statement=statement_text(model, found.statement)
-        )
-        xs, ys, given = found.statement
-        fills = dict.fromkeys((*xs, *ys), Tone.FAULT) | dict.fromkeys(given, Tone.MUTED)
-        return Page(
-            [hint, Section(_("Not an I-map"), text, _comparison_listing(model, found))], fills=fills
-        )
-    sections = [
-        hint,
-        Section(
-            _("An I-map"), _("Every independence that this graph states holds in the distribution.")
-        ),
-    ]
-    small = (
-        math.prod(len(variable.states) for variable in model.variables.values()) <= _MOST_ENUMERATED
-    )
-    if model.directed and rival.directed:
-        same = equivalent(model, rival)
-        sections.append(
-            Section(
-                text=_("It is equivalent to the model's own graph.")
-                if same
-                else _("It is not equivalent to the model's own graph.")
-            )
-        )
-    elif (
-        small
-        and not (rival.arrows or model.is_gaussian)
-        and (zero := unexplained_zero(model, rival))
-    ):
-        states = listed(
-            (
-                f"{symbol(v)} = {pretty(v.states[zero[id]])}"
-                for id, v in model.variable_by_id.items()
-            ),
-            12,
-        )
-        text = _(
-            "{states} is impossible, yet its part in every clique is possible, so no potential can "
-            "be 0 there. This is why Hammersley–Clifford needs a positive distribution."
-        )
-        sections.append(Section(_("Yet it does not factorise"), text.format(states=states)))
-    return Page(sections, fills={})
-
-
-def essential_edges(model: Model) -> list[tuple[int, int, bool]]:
-    compelled = compelled_arrows(model)
-    return [(a, b, (a, b) in compelled) for a, b in model.arrows]
-
-
-def equivalence_page(model: Model) -> Page:
-    colliders, free = (
-        v_structures(model),
-        Counter(arrow for _a, _b, arrow in essential_edges(model))[False],
-    )
-    text = ngettext(
-        "Graphs with the same skeleton and v-structures state the same independences. Arrows point "
-        "the same way in all of them; {count} edge does not.",
-        "Graphs with the same skeleton and v-structures state the same independences. Arrows point "
-        "the same way in all of them; {count} edges do not.",
-        free,
-    )
-    listing = Listing(
-        [_("v-structures")],
-        len(colliders),
-        lambda row, _column: trail_text(model, colliders[row]),
-        0,
-    )
-    return Page(
-        [
-            Section(
-                _("The equivalence class"), text.format(count=free), listing if colliders else None
-            )
-        ],
-        outlines={child: Tone.RESULT for _a, child, _b in colliders},
-        fills={},
-        lit_edges=[(parent, child) for a, child, b in colliders for parent in (a, b)],
-    )
+    return Page([Section(heading, text, comparison_listing(question.model, found))])

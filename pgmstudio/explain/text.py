@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from pgmstudio.i18n import _
 from pgmstudio.model.factor import Factor, factor_title
+from pgmstudio.model.model import Model
 from pgmstudio.model.variable import Variable
 
 
@@ -82,6 +83,14 @@ def symbol(variable: Variable) -> str:
 def symbols(variables: Iterable[Variable], most: int = 8) -> str:
     names = [symbol(variable) for variable in variables]
     return ", ".join(names if len(names) <= most else [*names[: most - 1], "…"])
+
+
+def symbols_of(model: Model, ids: Iterable[int], most: int = 8) -> str:
+    return symbols((model.variable_by_id[id] for id in ids), most)
+
+
+def edge_symbols(model: Model, edges: Iterable[tuple[int, int]]) -> list[str]:
+    return ["–".join(symbol(model.variable_by_id[id]) for id in edge) for edge in edges]
 
 
 def factor_symbol(factor: Factor) -> str:

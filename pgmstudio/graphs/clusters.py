@@ -101,9 +101,13 @@ class ClusterGraph:
                 while cluster not in kept:
                     kept.add(cluster)
                     cluster = parent.get(cluster, cluster)
-        return Rooted(
-            [c for c in order if c in kept], {c: p for c, p in parent.items() if c in kept}
-        )
+        order = [cluster for cluster in order if cluster in kept]
+        # A root that is only a leaf is not needed if it shares all that is asked of it.
+        while len(below := [c for c in order[1:] if parent.get(c) == order[0]]) == 1:
+            if not set(query) & set(self.scopes[order[0]]) <= set(self.scopes[below[0]]):
+                break
+            del order[0], parent[below[0]]
+        return Rooted(order, {c: parent[c] for c in order if c in parent})
 
 
 def bethe_graph(structure: Structure) -> ClusterGraph:

@@ -43,10 +43,13 @@ def compelled_among(graph: Mapping[int, Collection[int]]) -> set[tuple[int, int]
     return {(parent, child) for child, parents in compelled.items() for parent in parents}
 
 
-def equivalent(a: Model, b: Model) -> bool:
-    """For two Bayesian networks: the same skeleton and the same v-structures."""
-    skeletons = [set(map(frozenset, model.arrows)) for model in (a, b)]
-    return skeletons[0] == skeletons[1] and set(v_structures(a)) == set(v_structures(b))
+def differences(a: Model, b: Model) -> tuple[set[tuple[int, int]], set[tuple[int, int, int]]]:
+    """The edges of the skeleton, and the v-structures, that only one of two Bayesian networks has.
+
+    They are equivalent just when there are none.
+    """
+    skeletons = [{(min(edge), max(edge)) for edge in model.arrows} for model in (a, b)]
+    return skeletons[0] ^ skeletons[1], set(v_structures(a)) ^ set(v_structures(b))
 
 
 def graph_only(model: Model, edges: Iterable[tuple[int, int, bool]]) -> Model:

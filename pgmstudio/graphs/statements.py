@@ -76,12 +76,18 @@ def global_statements(model: Model, watch: Watch = UNWATCHED) -> Iterator[Statem
                     )
 
 
-def lost_by_moralising(model: Model) -> Statement | None:
-    """An independence of the model that its moral graph does not show."""
+def blanket_statements(model: Model) -> Iterator[Statement]:
+    """Given its Markov blanket, a variable is independent of all the rest, which may be none."""
+    for id in model.variable_by_id:
+        blanket = markov_blanket(model, id)
+        yield Statement.of([id], model.variable_by_id.keys() - blanket - {id}, blanket)
+
+
+def lost_by_moralising(model: Model) -> Iterator[Statement]:
+    """For each edge that moralising adds, an independence of its ends."""
     for pairs in marriages(model).values():
-        a, b = pairs[0]
-        return Statement.of([a], [b], minimal_separator(model, [a], [b]) or ())
-    return None
+        for a, b in pairs:
+            yield Statement.of([a], [b], minimal_separator(model, [a], [b]) or ())
 
 
 def markov_blanket(model: Model, id: int) -> set[int]:

@@ -42,6 +42,30 @@ def ranked(model: Model, evidence: Evidence, watch: Watch = UNWATCHED) -> Iterat
     return _by_max_marginals(whole, evidence, watch)
 
 
+class Ranking(NamedTuple):
+    """The first `tied` of those `found` tie for first place; with `more_tie`, so do others."""
+
+    found: list[Best]
+    tied: int = 1
+    more_tie: bool = False
+
+
+def best_with_ties(
+    model: Model, evidence: Evidence, count: int, most: int, watch: Watch = UNWATCHED
+) -> Ranking:
+    """The `count` best, and then any that tie with the first, up to `most` in all."""
+    rest = ranked(model, evidence, watch)
+    found = list(itertools.islice(rest, count))
+
+    def ties(other: Best) -> bool:
+        return math.isclose(other.log_weight, found[0].log_weight, rel_tol=1e-12, abs_tol=1e-12)
+
+    most = max(most, count)
+    if ties(found[-1]):
+        found += itertools.islice(itertools.takewhile(ties, rest), most + 1 - count)
+    return Ranking(found[:most], sum(map(ties, found[:most])), len(found) > most)
+
+
 def _by_fronts(model: Model, evidence: Evidence, watch: Watch) -> Iterator[Best]:
     """Each search finds more than the last, and may put ties in another order."""
     given: set[frozenset[tuple[int, int]]] = set()

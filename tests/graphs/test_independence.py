@@ -6,7 +6,7 @@ from hypothesis import assume, given
 
 import pgmstudio as pgm
 from pgmstudio.graphs import moral, statements
-from pgmstudio.graphs.equivalence import compelled_arrows, equivalent, graph_only
+from pgmstudio.graphs.equivalence import compelled_arrows, differences, graph_only
 from pgmstudio.graphs.separation import Condition, Influence
 from pgmstudio.graphs.trails import trails, triples
 from pgmstudio.inference.derived import whole_model
@@ -66,10 +66,11 @@ def test_every_listed_statement_holds_in_the_graph_and_the_numbers(seed):
         statements.local_statements,
         statements.pairwise_statements,
         statements.global_statements,
+        lambda model: (each for each in statements.blanket_statements(model) if each.ys),
     ):
         for statement in itertools.islice(source(model), 8):
             assert statement.holds_in(model) and compare(model, {}, statement).holds
-    if lost := statements.lost_by_moralising(model):
+    for lost in statements.lost_by_moralising(model):
         assert lost.holds_in(model) and lost.ys[0] in moral.moral_graph(model)[lost.xs[0]]
 
 
@@ -81,7 +82,7 @@ def test_compelled_arrows_are_those_that_every_equivalent_graph_shares(seed):
     for arrows in itertools.product(*((edge, edge[::-1]) for edge in model.arrows)):
         if nx.is_directed_acyclic_graph(nx.DiGraph(arrows)):
             other = graph_only(model, [(*edge, True) for edge in arrows])
-            if equivalent(model, other):
+            if not any(differences(model, other)):
                 shared &= set(arrows)
                 assert counterexample(model, other) is None
     assert compelled_arrows(model) == shared

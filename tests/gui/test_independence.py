@@ -2,6 +2,7 @@
 
 import pytest
 
+import pgmstudio as pgm
 from tests.gui.driver import CTRL, SHIFT
 
 
@@ -64,6 +65,35 @@ def test_a_cycle_is_an_i_map_of_the_example_with_zeros_and_a_path_is_not(user):
     user.click(user.edge("A", "B"))
     user.keys("Del")
     assert "Not an I-map" in user.panel_text and len(user.model.edges) == 6
+
+
+def test_another_graph_is_told_apart_by_skeleton_and_v_structures(student):
+    explain(student, "Testing another graph as an I-map")
+    assert "Equivalent to the model's graph" in student.panel_text
+    student.click(student.edge("D", "G"))
+    student.keys("Del")
+    assert student.explained(2) == [
+        ["skeleton", "D–G", "the model's"],
+        ["v-structure", "D → G ← I", "the model's"],
+    ]
+
+
+def test_a_blanket_separates_its_variable_from_the_rest(student):
+    explain(student, "Markov blankets")
+    assert student.explained()[0] == ["D", "I, G"]
+    student.click_cell(student.window.independence.panel.sections.parts[0][2], 0, 1)
+    assert student.canvas.marks.banner.text == "Difficulty and {S, L} are d-separated"
+
+
+def test_long_names_do_not_cut_a_triples_reason(user):
+    a, b, c = names = ["Left_ventricular_failure", "Stroke_volume_at_rest", "Hypovolaemia"]
+    half = [0.5, 0.5]
+    tables = [(a, half), (c, half), ([a, c, b], [[half] * 2] * 2)]
+    user.show(pgm.bayesian_network({name: ["no", "yes"] for name in names}, tables))
+    user.press("Independence")
+    user.click(user.title(a))
+    user.click(user.title(c), CTRL)
+    assert f"{a} → {b} ← {c}\n    collider · blocked: nothing below" in user.panel_text
 
 
 def test_cutting_an_edge_of_a_forney_graph_parts_it(user):

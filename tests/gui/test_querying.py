@@ -16,6 +16,46 @@ def test_observing_marks_the_prior_and_a_second_click_retracts(user):
     assert user.shown("I") == ["70.0%", "30.0%"] and user.canvas.marks.prior is None
 
 
+def test_explaining_away_is_shown_against_the_other_findings(user):
+    user.example("burglary").press("Effect")
+    assert "Observe a state" in user.panel_text
+    user.observe("E", "true")
+    assert "cannot change: Burglary." in user.panel_text
+    user.observe("E", "true")
+    user.observe("A", "true")
+    user.observe("E", "true")
+    tab = user.window.query.effect
+    assert user.cells(tab.grid)[1:] == [["", "true", "37.4%", "0.3%", "▼"]]
+    assert list(user.canvas.marks.fills) == [user.item("B").key]
+    assert round(user.canvas.marks.exact["B"][1], 3) == 0.374
+    user.pick(tab.picker, "A = true")
+    assert "3 variables could change" in user.panel_text
+
+
+def test_every_tie_is_listed_up_to_the_limit(user):
+    def coins(count):
+        names = [f"c{number}" for number in range(count)]
+        tables = [(name, [0.5, 0.5]) for name in names]
+        return pgm.bayesian_network({name: ["h", "t"] for name in names}, tables)
+
+    user.show(coins(3))
+    grid = user.window.query.best.grid
+    assert len(set(map(tuple, user.cells(grid)))) == 8 and "8 assignments tie" in user.panel_text
+    user.press("Show on the graph")
+    user.click_cell(grid, 5, 1)
+    assert ["ht"[s] for s in user.canvas.marks.chosen.values()] == user.cells(grid)[5][1:]
+    user.show(coins(7))
+    assert len(user.cells(grid)) == 100 and "More than 100 tie" in user.panel_text
+
+
+def test_moralising_names_an_independence_for_each_edge_it_adds(user):
+    user.example("asia").press("Moral")
+    assert user.cells(user.window.query.model.sections.parts[1][2]) == [
+        ["tub–lung", "tub ⊥ lung"],
+        ["bronc–either", "bronc ⊥ either | smoke"],
+    ]
+
+
 def test_negative_and_soft_evidence(user):
     user.example("student").observe("G", "A", SHIFT)
     assert user.shown("G") == ["0%", "45.2%", "54.8%"]

@@ -31,7 +31,6 @@ def type_order(user, text):
     user.click(field.rect().center(), widget=field)
     user.keys("Ctrl+A")
     user.type(text)
-    user.canvas.setFocus()
 
 
 def tick(user, checklist, text):
@@ -147,6 +146,7 @@ def test_elimination_in_a_typed_order(user):
     type_order(user, "CDIHGS")
     assert "leaves out L" in user.panel_text and not steps.player.isEnabled()
     type_order(user, "c, d, i, h, g, s, l")
+    user.press("Whole orders")
     assert [row[:3] for row in user.cells(steps.method.orders)[:3:2]] == [
         ["this one", "3", "24"],
         ["G,I,S,L,H,C,D", "5", "96"],
@@ -166,6 +166,50 @@ def test_clicking_the_next_variable_with_its_costs_in_view(user):
     for name in "GI":
         user.click(user.title(name))
     assert steps.player.position == 2 and "Step 2: eliminate I" in user.panel_text
+    user.press("Set-up")
+    user.click_cell(steps.method.candidates, 0, 0)
+    assert [row[0] for row in user.cells(steps.method.candidates)] == list("DSLH")
+    user.press("Summary")
+    user.click_cell(steps.details.parts[0][2], 1, 2)
+    assert steps.player.position == 2 and "Step 2: eliminate I" in user.panel_text
+
+
+def test_a_row_of_the_joint_leads_to_its_product_and_can_be_normalised(user):
+    user.example("misconception").observe("A", "1")
+    user.press("Step through")
+    user.press("Enumeration")
+    steps = user.window.steps
+    user.press("Joint")
+    user.press("Normalised")
+    notate(user, "Drop the rows that evidence rules out")
+    rows = listing(user, steps.details)
+    total = sum(float(row[4]) for row in rows)
+    assert len(rows) == 8
+    assert [float(r[5]) for r in rows] == pytest.approx([float(r[4]) / total for r in rows], 1e-3)
+    user.click_cell(steps.details.parts[0][2], 1, 4)
+    assert "Row 10 of 16" in user.panel_text
+    steps.player.seek(17)
+    user.click_cell(steps.explanation.rows, 2, 4)
+    assert "Row 11 of 16" in user.panel_text
+
+
+def test_a_clique_tree_shows_what_is_ready_and_queries_its_smallest_part(user):
+    steps = start(user, "extended-student", "Clique tree")
+    tick(user, steps.method.query, "D")
+    tick(user, steps.method.query, "J")
+    user.press("Skip to the calibration")
+    assert user.canvas.marks.sent == {(-1, -2): Tone.CHOSEN, (-3, -5): Tone.CHOSEN}
+    trace = steps.narrator.trace
+    assert [step.source for step in trace[trace.sending.stop : -1]] == [4, 3, 1]
+
+
+def test_a_clique_tree_is_edited_until_running_intersection_fails(user):
+    steps = start(user, "extended-student", "Cluster graph")
+    user.press("Clique tree", steps.method.setup)
+    assert "on a tree: exact" in user.studio.status.text
+    user.click(cluster(user, 4))
+    tick(user, steps.method.variables, "G")
+    assert user.canvas.marks.banner.text == "Invalid: G is disconnected"
 
 
 def test_observed_rows_are_dropped_or_zeroed(user):

@@ -94,6 +94,8 @@ class Walkthrough(Activity, Generic[_Story]):
         self.earlier_pages: Pages = {}
         """Like the set-up, which follows them, these need no run."""
         self._place, self._advancing = 0, False
+        for sections in (self.details, self.explanation.sections):
+            sections.position_wanted.connect(self._go_to_step)
         self.session.changed.connect(self._follow)
         studio.preferences.changed.connect(self.show)
 
@@ -239,11 +241,19 @@ class Walkthrough(Activity, Generic[_Story]):
         self.show_page(page)
         self.show()
 
+    def _go_to_step(self, position: int) -> None:
+        self.player.seek(position)
+        self._turn_to("step")
+
+    def leaves_setup(self) -> bool:
+        """Whether a move is to turn the page from the set-up to the step."""
+        return True
+
     def moved(self, forward: bool) -> None:
         self._place = self.player.position
         if self.story is None:
             return
-        if self.page in self._always and self._place:
+        if self.page in self._always and self._place and self.leaves_setup():
             self.show_page("step")
         self.show(self.player.travel_milliseconds if forward else 0)
         self.studio.canvas.reveal(self.revealed())

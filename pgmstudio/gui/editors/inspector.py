@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from pgmstudio.explain.gaussians.nodes import node_equation
-from pgmstudio.explain.narrator import count_text
+from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.summary import edit_hint, model_summary, sharing_note
 from pgmstudio.explain.text import Span, factor_symbol
 from pgmstudio.gui.canvas.commands import Commands

@@ -110,7 +110,9 @@ def _best(window: "Window", watch: Watch) -> Records:
     if window.studio.session.source.is_gaussian:
         raise Error(_("A Gaussian model's most probable values are its means: export Marginals."))
     beliefs, work = _beliefs(window), window.query.best.work()
-    return tables.of_ranking(window.studio.session.model, work[1](watch) if work else [], beliefs)
+    return tables.of_ranking(
+        window.studio.session.model, work[1](watch).found if work else [], beliefs
+    )
 
 
 def run_of(positions: range | None) -> Subject[Run]:

@@ -53,6 +53,7 @@ def _unanswered(now: Marks, then: Marks) -> Marks:
     plain = replace(
         now,
         messages=(),
+        chosen=dict(now.chosen.items() & then.chosen.items()),
         outlines={},
         fills={},
         lit_edges={},

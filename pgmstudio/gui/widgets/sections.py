@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from pgmstudio.explain.listing import Listing, Section
@@ -31,6 +32,8 @@ def show_listing(grid: Grid, listing: Listing | None) -> None:
 class Sections(QWidget):
     """`parts`, `plots`, `trellises` and `equations` have an entry for each section shown so far."""
 
+    position_wanted = Signal(int)
+
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self._preferences = preferences
@@ -38,6 +41,7 @@ class Sections(QWidget):
         self.plots: list[Plot] = []
         self.trellises: list[TrellisView] = []
         self.equations: list[EquationsLabel] = []
+        self._shown: Sequence[Section] = ()
         self._column = column(spacing=5)
         self._add_part()
         self.setLayout(self._column)
@@ -49,11 +53,19 @@ class Sections(QWidget):
         self.trellises.append(TrellisView(self._preferences))
         self.equations.append(EquationsLabel(self._preferences))
         heading, text, grid = self.parts[-1]
+        number = len(self.parts) - 1
+        grid.clicked.connect(lambda index: self._follow(number, index.row()))
         for widget in (heading, text, self.equations[-1], self.trellises[-1], grid, self.plots[-1]):
             self._column.addWidget(widget)
             widget.hide()
 
+    def _follow(self, number: int, row: int) -> None:
+        listing = self._shown[number].listing if number < len(self._shown) else None
+        if listing and listing.leads_to:
+            self.position_wanted.emit(listing.leads_to(row))
+
     def show_sections(self, sections: Sequence[Section]) -> None:
+        self._shown = sections
         self.setVisible(bool(sections))
         while len(self.parts) < len(sections):
             self._add_part()

@@ -166,10 +166,7 @@ class CliqueTreeTrace(ListedTrace):
         plan, graph = self._plan, self.graph
         count = super().operations_at(position)
         for cluster, scope in enumerate(graph.scopes[:position]):
-            held = len(graph.factors_in[cluster]) + sum(
-                id in self.evidence for id in graph.findings_in[cluster]
-            )
-            count += plan.structure.entries(scope) * max(held - 1, 0)
+            count += plan.structure.entries(scope) * max(self._held_count(cluster) - 1, 0)
         for step in self._query_steps[: max(position - self.sending.stop, 0)]:
             rows = plan.structure.entries(
                 {id for each in step.inputs for id in plan.scopes[each.slot]}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.inference import enumeration
@@ -18,6 +19,7 @@ from pgmstudio.inference.traces.steps import (
     operations,
 )
 from pgmstudio.model.evidence import Evidence
+from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch
 
@@ -66,6 +68,11 @@ class EnumerationTrace(Trace):
     def _then(self, step: TraceStep) -> Term:
         self._answer.append(step)
         return Term(step.outcome, Origin.RESULT, step=self.rows + len(self._answer) - 1)
+
+    @cached_property
+    def normalised(self) -> Factor:
+        """The joint given the evidence."""
+        return enumeration.normalised(self._kept.factor)
 
     def row(self, states: Mapping[int, int]) -> TraceStep:
         terms = tuple(Term(factor, Origin.TABLE) for factor in self.model.factors)

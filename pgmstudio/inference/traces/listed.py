@@ -81,6 +81,9 @@ class ListedTrace(MessageTrace):
     def arcs_sent(self, position: int) -> Sequence[Arc]:
         return self.arcs[: max(position - self.sending.start, 0)]
 
+    def ready(self, position: int) -> list[Arc]:
+        return ready_arcs(self.graph, self.arcs_sent(position))
+
     @cached_property
     def _operations(self) -> list[int]:
         return [0, *itertools.accumulate(map(self._message_operations, self.arcs))]
@@ -133,6 +136,3 @@ class PickedTrace(ListedTrace):
     def exact(self) -> bool:
         graph = self.graph
         return self._can_be_exact and len(final_arcs(graph, self.arcs)) == 2 * len(graph.links)
-
-    def ready(self, position: int) -> list[Arc]:
-        return ready_arcs(self.graph, self.arcs_sent(position))

@@ -96,16 +96,17 @@ class MessageTrace(Trace):
     def beliefs(self) -> Mapping[str, Floats]:
         return self.beliefs_at(len(self))
 
+    def _held_count(self, cluster: int) -> int:
+        findings = sum(id in self.evidence for id in self.graph.findings_in[cluster])
+        return len(self.graph.factors_in[cluster]) + findings
+
     def _message_operations(self, arc: Arc) -> int:
         graph, (source, target) = self.graph, arc
-        held = len(graph.factors_in[source]) + sum(
-            id in self.evidence for id in graph.findings_in[source]
-        )
         rows, results = (
             math.prod(len(self.model.variable_by_id[id].states) for id in scope)
             for scope in (graph.scopes[source], graph.sepsets[source][target])
         )
-        return operations(rows, held + len(graph.sepsets[source]) - 1, results)
+        return operations(rows, self._held_count(source) + len(graph.sepsets[source]) - 1, results)
 
     def _deciding(self) -> Iterator[tuple[int, list[Variable]]]:
         """From the root outwards, each cluster that has variables still to fix."""

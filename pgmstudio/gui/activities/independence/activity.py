@@ -7,7 +7,7 @@ from typing import Literal
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
 
-from pgmstudio.explain import reasons
+from pgmstudio.explain import markov, reasons
 from pgmstudio.explain.independence import Question, Verdict, separator_text, verdict
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.reasons import BallWave, Page
@@ -25,7 +25,7 @@ from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Choice, Index, Remembered, held
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.player import Player
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.sequences.stretch import is_stretch, require_whole
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error
@@ -34,15 +34,24 @@ from pgmstudio.model.watch import Watch
 
 _ROWS_AT_A_TIME = 30
 _MOST_FINDINGS_LISTED = 8
-_ABOUT_THE_GRAPH = ("cut", "i-map", "equivalence")
-_TOPICS = ("trails", "ball", "moral", "numbers", "statements", *_ABOUT_THE_GRAPH)
+_WITHOUT_QUESTION = ("i-map", "equivalence")
+_WITHOUT_VERDICT = ("cut", *_WITHOUT_QUESTION)
+_TOPICS = {
+    "trails": N_("Trails"),
+    "ball": N_("Bayes-ball"),
+    "moral": N_("The moral ancestral graph"),
+    "numbers": N_("The numbers"),
+    "statements": N_("Markov statements"),
+    "blankets": N_("Markov blankets"),
+    "cut": N_("Cutting the graph"),
+    "i-map": N_("Testing another graph as an I-map"),
+    "equivalence": N_("The equivalence class"),
+}
 _SCENES = {
     "ball": Scene(),
     "i-map": Scene(lambda document: edge_diagram(document.model, rival_edges(document))),
     "equivalence": Scene(
-        lambda d: edge_diagram(
-            d.model, reasons.essential_edges(d.model) if d.model.directed else ()
-        )
+        lambda d: edge_diagram(d.model, markov.essential_edges(d.model) if d.model.directed else ())
     ),
 }
 
@@ -74,12 +83,10 @@ class IndependenceActivity(Activity):
         panel.rival_starts["none"].clicked.connect(
             lambda: self._rival.change(_("Reset the other graph"), lambda _edges: ())
         )
-        for signal in (panel.sections.parts[0][2].clicked, panel.sections.parts[0][2].activated):
-            signal.connect(self._choose_row)
+        panel.sections.parts[0][2].clicked.connect(self._choose_row)
         studio.answers.changed.connect(self.refresh)
         studio.preferences.changed.connect(self.refresh)
         self.session.changed.connect(self._follow)
-        self.session.opened.connect(self._start_afresh)
 
     def covered(self) -> list[QWidget]:
         return [self.panel.verdict, self.panel.sections]
@@ -87,7 +94,7 @@ class IndependenceActivity(Activity):
     def remembered(self) -> Remembered:
         for name, ids in self.sets.items():
             yield name, Choice(ids, tuple[int, ...], partial(self._pick_one, name), nodes=True)
-        yield "explain-by", Choice(self.topic, Literal[_TOPICS], self.turn_to)
+        yield "explain-by", Choice(self.topic, Literal[tuple(_TOPICS)], self.turn_to)
         yield "level", self.panel.level
         yield "trail", held(self, "_row", Index | None)
 
@@ -110,7 +117,7 @@ class IndependenceActivity(Activity):
         self.studio.commands.draw_on(None)
         self.studio.views.pin(None)
 
-    def _start_afresh(self) -> None:
+    def start_afresh(self) -> None:
         self.topic = "trails"
         self.pick(xs=(), ys=(), given=())
 
@@ -122,7 +129,7 @@ class IndependenceActivity(Activity):
         if (
             pointer.node is None
             or pointer.node.key not in self.session.model.variable_by_id
-            or self.topic == "i-map"
+            or self.topic in _WITHOUT_QUESTION
         ):
             return False
         id = pointer.node.key
@@ -179,9 +186,12 @@ class IndependenceActivity(Activity):
             for name, ids in self.sets.items()
         }
         self.topic = "trails" if self.topic == "equivalence" and not model.directed else self.topic
-        self._question = Question(model, document.findings, **self.sets)
+        sets = dict.fromkeys(self.sets, ()) if self.topic in _WITHOUT_QUESTION else self.sets
+        self._question = Question(model, document.findings, **sets)
         subject = (
-            self._question if self.topic not in ("statements", "i-map", "equivalence") else model
+            self._question
+            if self.topic not in ("statements", "blankets", *_WITHOUT_QUESTION)
+            else model
         )
         asked = (
             self._question,
@@ -194,7 +204,7 @@ class IndependenceActivity(Activity):
         if asked != self._asked:
             self._verdict = (
                 verdict(self._question)
-                if self.sets["xs"] and self.topic not in _ABOUT_THE_GRAPH and not is_stretch(model)
+                if self.sets["xs"] and self.topic not in _WITHOUT_VERDICT and not is_stretch(model)
                 else None
             )
             self._show_question(self._question, self._verdict)
@@ -237,16 +247,12 @@ class IndependenceActivity(Activity):
             bool(self._separator) and self._separator != set(question.given)
         )
         topics = {
-            "trails": _("Trails"),
-            "ball": _("Bayes-ball"),
-            "moral": _("The moral ancestral graph"),
-            "numbers": _("The numbers"),
-            "statements": _("Markov statements"),
-            "cut": _("Cutting the graph"),
-            "i-map": _("Testing another graph as an I-map"),
-            **({"equivalence": _("The equivalence class")} if model.directed else {}),
+            key: _(title)
+            for key, title in _TOPICS.items()
+            if key != "equivalence" or model.directed
         }
         panel.topic.show_pick(topics, self.topic)
+        panel.question.setVisible(self.topic not in _WITHOUT_QUESTION)
         panel.level.setVisible(self.topic == "statements")
         panel.rival_row.setVisible(self.topic == "i-map")
         self.footer.setVisible(self.topic == "ball")
@@ -262,24 +268,18 @@ class IndependenceActivity(Activity):
         self.studio.views.pin(scene)
 
     def _work(self, question: Question) -> Callable[[Watch], Page]:
-        model, topic, row, most, level = (
-            question.model,
-            self.topic,
-            self._row,
-            self._most,
-            self.panel.level.choice,
-        )
-        separated, edges = (
-            not (self._verdict and self._verdict.trail),
-            rival_edges(self.session.document) if topic == "i-map" else (),
-        )
+        model, topic, level = question.model, self.topic, self.panel.level.choice
+        row, most = self._row, self._most
+        separated = not (self._verdict and self._verdict.trail)
+        edges = rival_edges(self.session.document) if topic == "i-map" else ()
         self._waves = reasons.ball_waves(question) if topic == "ball" else []
         self.footer.load([(_("the ball's moves"), range(len(self._waves)))] * bool(self._waves), 0)
         works: dict[str, Callable[[Watch], Page]] = {
-            "statements": lambda watch: reasons.statements_page(model, level, most, watch),
-            "cut": lambda _watch: reasons.cut_page(question),
-            "i-map": lambda watch: reasons.i_map_page(model, graph_only(model, edges), watch),
-            "equivalence": lambda _watch: reasons.equivalence_page(model),
+            "statements": lambda watch: markov.statements_page(model, level, most, watch),
+            "blankets": lambda _watch: markov.blankets_page(model, most),
+            "cut": lambda _watch: markov.cut_page(question),
+            "i-map": lambda watch: markov.i_map_page(model, graph_only(model, edges), watch),
+            "equivalence": lambda _watch: markov.equivalence_page(model),
         }
         if question.xs:
             rules = _(

@@ -61,9 +61,10 @@ class IndependencePanel(QFrame):
         advice = row(self.advice, self.use_separator)
         advice.setStretch(0, 1)
         self.verdict = framed(column(self.headline, self.statement, advice, spacing=7))
+        fields = form(dict(zip(("X", "Y", _("Given")), self.sets.values(), strict=True)))
+        self.question = framed(column(fields, self.findings, spacing=7))
         page = column(
-            form(dict(zip(("X", "Y", _("Given")), self.sets.values(), strict=True))),
-            self.findings,
+            self.question,
             self.verdict,
             form({_("Explain by"): self.topic}),
             self.level,

@@ -11,6 +11,7 @@ from pgmstudio.gui.activities.gaussians.tabs import MarginalsTab, RealJointTab
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.activities.query.anatomy import ModelTab
 from pgmstudio.gui.activities.query.best import BestTab
+from pgmstudio.gui.activities.query.effect import EffectTab
 from pgmstudio.gui.activities.query.estimates import Estimates
 from pgmstudio.gui.activities.query.joint import JointTab
 from pgmstudio.gui.activities.query.meanings import MeaningsTab
@@ -24,7 +25,7 @@ from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 
 _FIRST_ESTIMATE = "belief-propagation"
-_TABS = ("best", "joint", "meanings", "model")
+_TABS = ("best", "joint", "effect", "meanings", "model")
 _REAL_TABS = ("marginals", "real-joint", "model")
 
 
@@ -38,11 +39,8 @@ class QueryActivity(Activity):
         estimate = (_("Estimate the marginals"), lambda: answers.use(_FIRST_ESTIMATE))
         self.obstacle = Obstacle(studio, answers.ask, estimate)
         self.estimates = Estimates(_("Marginals by"), answers.use, maximises=False)
-        self.best, self.joint, self.meanings = (
-            BestTab(studio),
-            JointTab(studio),
-            MeaningsTab(studio),
-        )
+        self.best, self.meanings = BestTab(studio), MeaningsTab(studio)
+        self.joint, self.effect = JointTab(studio), EffectTab(studio)
         self.model = ModelTab(studio)
         self.marginals, self.real_joint = MarginalsTab(studio), RealJointTab(studio)
         self._tabs: dict[str, Question[Any] | ModelTab | MarginalsTab] = {
@@ -51,6 +49,7 @@ class QueryActivity(Activity):
             "model": self.model,
             "best": self.best,
             "joint": self.joint,
+            "effect": self.effect,
             "meanings": self.meanings,
         }
         self.tabs = Segments(
@@ -58,6 +57,7 @@ class QueryActivity(Activity):
             {
                 "best": _("Most probable"),
                 "joint": _("Joint"),
+                "effect": _("Effect"),
                 "meanings": _("Compare"),
                 "marginals": _("Marginals"),
                 "real-joint": _("Joint"),
@@ -65,6 +65,7 @@ class QueryActivity(Activity):
             },
             lambda _key: self.refresh(),
         )
+        self.tabs.setProperty("tight", True)
         rule = QFrame()
         rule.setObjectName("rule")
         self._answers = framed(
@@ -75,6 +76,7 @@ class QueryActivity(Activity):
             framed(column(self.inspector, rule, self._answers, spacing=10), margins=PANEL_MARGINS)
         )
         self.best.answered.connect(self._mark)
+        self.effect.answered.connect(self._mark)
         self.model.pointed.connect(self._mark)
         studio.views.chosen_changed.connect(self._follow_view)
         self.session.changed.connect(self._follow_frames)
@@ -87,7 +89,9 @@ class QueryActivity(Activity):
         return [
             *super().covered(),
             self.best.grid,
+            self.best.ties,
             self.joint.grid,
+            self.effect.view,
             self.meanings.grid,
             self.model.formula,
         ]
@@ -95,6 +99,7 @@ class QueryActivity(Activity):
     def remembered(self) -> Remembered:
         yield from self.best.remembered()
         yield "about", held(self.model, "topic", str)
+        yield "finding", held(self.effect, "picked", int | None, nodes=True)
         yield "page", self.tabs
 
     def _follow_selection(self) -> None:
@@ -147,7 +152,7 @@ class QueryActivity(Activity):
 
     def _mark(self) -> None:
         if self.active:
-            marks, chosen = self.live_marks(), self.best.chosen()
+            marks, chosen = self.effect.marked(self.live_marks()), self.best.chosen()
             key = [Key("fill", Tone.CHOSEN, self.best.chosen_title())] if chosen else []
             if self._is_moralised():
                 key.append(Key("dashes", Tone.MUTED, _("added by moralising")))
@@ -156,7 +161,7 @@ class QueryActivity(Activity):
                 replace(
                     marks,
                     chosen=chosen,
-                    fills=lit,
+                    fills={**marks.fills, **lit},
                     outlines={**lit, **marks.outlines},
                     legend=[*key, *marks.legend],
                 )

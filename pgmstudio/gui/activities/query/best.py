@@ -1,10 +1,8 @@
-"""The k most probable assignments."""
+"""The k most probable assignments, and those that tie with the best."""
 
-import itertools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QSpinBox
 
 from pgmstudio.explain import reports
 from pgmstudio.explain.methods import method_title
@@ -15,12 +13,12 @@ from pgmstudio.gui.activities.query.question import Question
 from pgmstudio.gui.answers import ESTIMATE_OPTIONS
 from pgmstudio.gui.remembering import Choice, Index, Remembered, held
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, button, column, framed, row
+from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, framed, row, spin_box
 from pgmstudio.gui.widgets.grid import Cell, Sheet
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
 from pgmstudio.inference.problem import hard_states
-from pgmstudio.inference.ranking import ranked
+from pgmstudio.inference.ranking import Ranking, best_with_ties
 from pgmstudio.inference.results import Best
 from pgmstudio.inference.search.running import SEARCHES
 from pgmstudio.inference.traces.steps import Arithmetic
@@ -28,10 +26,13 @@ from pgmstudio.model.errors import ImpossibleEvidence, TooLarge, UnfinishedTable
 from pgmstudio.model.watch import Watch
 
 _MOST_RANKED = 100
+_MOST_TIED_STATES = 3000
+"""Each tie costs a few queries, so a large model lists fewer of them unasked."""
+_MOST_COLUMNS = 4
 _FIRST_ESTIMATE = "annealing"
 
 
-class BestTab(Question[list[Best]]):
+class BestTab(Question[Ranking]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, _("Most probable assignments"))
         self._rank = 0
@@ -39,12 +40,14 @@ class BestTab(Question[list[Best]]):
         self.estimates = Estimates(_("MAP by"), self._use, maximises=True)
         self.obstacle.estimate = (_("Estimate the MAP"), self._estimate)
         self.offer = button(*self.obstacle.estimate)
-        self.count = QSpinBox(minimum=1, maximum=_MOST_RANKED, value=3, prefix=_("best "))
-        self.count.setAccessibleName(_("How many assignments"))
-        self.count.setKeyboardTracking(False)
-        self.count.valueChanged.connect(lambda: self.refresh())
+        self.count = spin_box(
+            _("How many assignments"), 1, _MOST_RANKED, 3, lambda _n: self.refresh()
+        )
+        self.count.setPrefix(_("best "))
+        self.ties = Label(role="strong")
+        self._as_rows = False
         self.on_graph = button(
-            _("Show on the graph"), self.answered.emit, _("Click a column to show another.")
+            _("Show on the graph"), self.answered.emit, _("Click another assignment to show it.")
         )
         self.on_graph.setCheckable(True)
         self._steps = button(
@@ -58,12 +61,12 @@ class BestTab(Question[list[Best]]):
             heading,
             row(self.offer, STRETCH),
             self.obstacle,
+            self.ties,
             self.grid,
             self._buttons,
         )
         self.setLayout(column(*parts, STRETCH, spacing=6))
         self.grid.clicked.connect(self._choose)
-        self.grid.activated.connect(self._choose)
         studio.session.opened.connect(lambda: self._use(queries.DEFAULT_METHOD, ask=False))
 
     def remembered(self) -> Remembered:
@@ -92,20 +95,22 @@ class BestTab(Question[list[Best]]):
             return super().can_ask() and not self._marginals_are_out_of_reach()
         return not isinstance(self.studio.answers.error, UnfinishedTable | ImpossibleEvidence)
 
-    def work(self) -> tuple[Hashable, Callable[[Watch], list[Best]]] | None:
+    def work(self) -> tuple[Hashable, Callable[[Watch], Ranking]] | None:
         document, method, count = self.studio.session.document, self._method, self.count.value()
         model, findings = document.model, document.findings
         if not model.variables:
             return None
         if method != queries.DEFAULT_METHOD:
-            return method, lambda watch: [
-                queries.most_probable(model, findings, None, method, ESTIMATE_OPTIONS, watch)
-            ]
-        return count, lambda watch: list(itertools.islice(ranked(model, findings, watch), count))
+            return method, lambda watch: Ranking(
+                [queries.most_probable(model, findings, None, method, ESTIMATE_OPTIONS, watch)]
+            )
+        most = min(_MOST_RANKED, _MOST_TIED_STATES // len(model.variables))
+        return count, lambda watch: best_with_ties(model, findings, count, most, watch)
 
     def _choose(self, index: QModelIndex) -> None:
-        if index.column():
-            self._rank = index.column() - 1
+        rank = index.row() if self._as_rows else index.column() - 1
+        if rank >= 0:
+            self._rank = rank
             self.show_answer()
             self.answered.emit()
 
@@ -116,65 +121,74 @@ class BestTab(Question[list[Best]]):
         variables = self.studio.session.model.variables
         return {
             variables[n].id: variables[n].states.index(s)
-            for n, s in self.answer[self._rank].assignment.items()
+            for n, s in self.answer.found[self._rank].assignment.items()
             # After an edit, the canvas is rebuilt before the old answer is dropped.
             if n in variables and s in variables[n].states
         }
 
     def chosen_title(self) -> str:
-        if self.answer and not self.answer[0].exact:
+        if self.answer and not self.answer.found[0].exact:
             return _("best assignment found")
-        if self._rank == 0:
+        if self.answer and self._rank < self.answer.tied:
             return _("most probable assignment")
         return _("assignment ranked {rank}").format(rank=self._rank + 1)
 
     def show_answer(self) -> None:
-        ranking, document, beliefs = (
-            self.answer,
-            self.studio.session.document,
-            self.studio.answers.beliefs,
-        )
+        ranking, document = self.answer, self.studio.session.document
+        is_exact = self._method == queries.DEFAULT_METHOD
         self._buttons.setVisible(ranking is not None)
         self._steps.setVisible(self._method not in SEARCHES)
-        self.count.setVisible(ranking is not None and self._method == queries.DEFAULT_METHOD)
-        self.offer.setVisible(
-            self._method == queries.DEFAULT_METHOD and self._marginals_are_out_of_reach()
-        )
+        self.count.setVisible(ranking is not None and is_exact)
+        self.offer.setVisible(is_exact and self._marginals_are_out_of_reach())
+        self.ties.say(_ties_text(ranking) if ranking else "")
         if ranking is None:
             self.caption.say(
                 "" if document.variables else _("The most probable assignments will appear here.")
             )
             return
-        if not ranking[0].exact:
-            self.caption.say(
-                reports.exactness(method_title(self._method, True), ranking[0].convergence)
-            )
+        if not (best := ranking.found[0]).exact:
+            self.caption.say(reports.exactness(method_title(self._method, True), best.convergence))
+        elif document.findings:
+            self.caption.say(_("Best explanations of the evidence"))
         else:
-            self.caption.say(
-                _("Best explanations of the evidence")
-                if document.findings
-                else _("Most probable assignments")
-            )
-        observed = hard_states(document.findings)
-        free = [
-            variable for id, variable in document.model.variable_by_id.items() if id not in observed
-        ]
-        self._rank = lit = min(self._rank, len(ranking) - 1)
+            self.caption.say(_("Most probable assignments"))
+        self._rank = min(self._rank, len(ranking.found) - 1)
+        self.grid.show_sheet(self._sheet(ranking.found))
 
-        def cell(row: int, column: int) -> Cell:
-            if column == 0:
-                return Cell(pretty(free[row].title), left=True)
-            state, first = (ranking[rank].assignment[free[row].name] for rank in (column - 1, 0))
-            return Cell(
-                pretty(state), wash=Tone.CHOSEN if column - 1 == lit else None, bold=state != first
-            )
-
+    def _sheet(self, found: Sequence[Best]) -> Sheet:
+        """A column for each assignment, or a row where that makes the table narrower."""
+        document, beliefs = self.studio.session.document, self.studio.answers.beliefs
+        observed, lit = hard_states(document.findings), self._rank
+        free = [v for id, v in document.model.variable_by_id.items() if id not in observed]
         if beliefs is not None and beliefs.exact:
             title, write = _("Probability"), self.studio.preferences.probability
-            texts = [reports.share_text(best.log_weight - beliefs.log_z, write) for best in ranking]
+            texts = [reports.share_text(best.log_weight - beliefs.log_z, write) for best in found]
         else:
-            title, texts = _("ln weight"), [log_text(best.log_weight) for best in ranking]
-        headings = [
-            Cell(text, wash=Tone.CHOSEN if rank == lit else None) for rank, text in enumerate(texts)
-        ]
-        self.grid.show_sheet(Sheet([Cell(title, left=True), *headings], len(free), cell))
+            title, texts = _("ln weight"), [log_text(best.log_weight) for best in found]
+        names = [Cell(title, left=True), *(Cell(pretty(v.title), left=True) for v in free)]
+
+        def cell(rank: int, part: int) -> Cell:
+            wash = Tone.CHOSEN if rank == lit else None
+            if part == 0:
+                return Cell(texts[rank], wash=wash, label=True)
+            state, first = (found[each].assignment[free[part - 1].name] for each in (rank, 0))
+            return Cell(pretty(state), wash=wash, bold=state != first)
+
+        self._as_rows = len(found) > max(len(free), _MOST_COLUMNS)
+        if self._as_rows:
+            return Sheet([name._replace(left=False) for name in names], len(found), cell)
+        return Sheet(
+            [names[0], *(cell(rank, 0) for rank in range(len(found)))],
+            len(free),
+            lambda row, column: cell(column - 1, row + 1) if column else names[row + 1],
+        )
+
+
+def _ties_text(ranking: Ranking) -> str:
+    if not ranking.more_tie:
+        text = _("{count} assignments tie for first place.") * (ranking.tied > 1)
+    elif ranking.tied < _MOST_RANKED:
+        text = _("More tie for first place than these. Raise the number to list up to {most}.")
+    else:
+        text = _("More than {most} tie for first place. Only these are listed.")
+    return text.format(count=ranking.tied, most=_MOST_RANKED)

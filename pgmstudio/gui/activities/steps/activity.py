@@ -107,7 +107,7 @@ class StepsActivity(Walkthrough[Narration]):
         setups = column(self.opening_title, self.opening, *(m.setup for m in methods), spacing=7)
         self.assemble(framed(setups), {"details": ("", self.details)})
         self.parts.insertWidget(0, self._arithmetic_row)
-        self.parts.insertWidget(self.parts.indexOf(self.practice.bar), self.notation)
+        self.parts.insertWidget(self.parts.count() - 1, self.notation)
         self.show_page("setup")
 
     @property
@@ -268,6 +268,9 @@ class StepsActivity(Walkthrough[Narration]):
         if self.story and 0 < self._place == self.player.length:
             self._place = THE_END
 
+    def leaves_setup(self) -> bool:
+        return self.player.position == 1 or not self.method.steps_in_setup
+
     def revealed(self) -> list[int]:
         return [*super().revealed(), *(each.target for each in self.studio.canvas.marks.messages)]
 
@@ -301,8 +304,8 @@ class StepsActivity(Walkthrough[Narration]):
     def _go_to_source(self, term: Term, states: dict[int, int]) -> None:
         if self.narrator is None:
             return
-        if term.step is not None:
-            self.player.seek(self.narrator.lead + term.step + 1)
+        if position := self.narrator.position_of(term, states, self.notation.notation):
+            self.player.seek(position)
             self.explanation.light_states(states)
         elif term.origin is Origin.TABLE:
             table = self.narrator.model.factor_by_id[term.factor.id]

@@ -13,6 +13,14 @@ from pgmstudio.gui.widgets.grid import Cell, Grid, Sheet
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.i18n import _
 
+_FEW_ROWS = 4
+
+
+def _is_long_product(sheet: Worksheet) -> bool:
+    """Its last column is the result, which a second table would only crowd."""
+    is_product = len(sheet.factors) > 1 and not sheet.summarises
+    return is_product and sheet.rows.count > _FEW_ROWS and len(sheet.results) == 1
+
 
 class ExplanationView(QWidget):
     source_wanted = Signal(object, object)
@@ -34,8 +42,6 @@ class ExplanationView(QWidget):
         self.rows.clicked.connect(self._follow)
         self.results.clicked.connect(lambda index: self._light(index.row()))
         self.results.least_rows = 6
-        for grid in (self.rows, self.results):
-            grid.activated.connect(grid.clicked)
         parts = (
             self.title,
             self.sentence,
@@ -65,16 +71,18 @@ class ExplanationView(QWidget):
         self.sections.show_sections(explanation.sections)
         self._worksheet = sheet = explanation.worksheet
         self.rows.setVisible(sheet is not None and bool(sheet.factors))
-        self.results.setVisible(sheet is not None and sheet.shows_results)
+        self.results.setVisible(
+            sheet is not None and sheet.shows_results and not _is_long_product(sheet)
+        )
         self._hint.say(
-            _("Click a number to see the rows, or the earlier message, that it came from.")
+            _("Click a number to see where it came from.")
             if sheet and sheet.shows_results and not (explanation.closing or explanation.sections)
             else ""
         )
         if sheet:
             self._light(
                 sheet.result_rows.count - 1
-                if sheet.summarises and sheet.shows_results and sheet.result_rows.count <= 4
+                if sheet.summarises and sheet.shows_results and sheet.result_rows.count <= _FEW_ROWS
                 else None,
                 scroll=False,
             )
@@ -116,6 +124,8 @@ class ExplanationView(QWidget):
         wash = Tone.RESULT if sheet.result_row_of(row) == self._lit else None
         wins = column == len(sheet.headings) - 1 and sheet.wins(row)
         text = sheet.cell(row, column)
+        if column == len(sheet.headings) - 1 and sheet.shows_results and _is_long_product(sheet):
+            return Cell(f"{text} ◂" if wins else text, Tone.RESULT, wash, bold=True)
         return Cell(f"{text} ◂" if wins else text, sheet.headings[column].tone, wash, bold=wins)
 
     def _result_cell(self, row: int, column: int) -> Cell:

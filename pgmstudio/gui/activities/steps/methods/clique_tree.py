@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pgmstudio.explain.cliques import CliqueTreeNarrator
 from pgmstudio.explain.narrator import Explanation
-from pgmstudio.explain.text import Tone, symbols
+from pgmstudio.explain.text import Tone, symbols_of
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.graphs.construction import Construction, Task
@@ -15,9 +15,10 @@ from pgmstudio.graphs.structure import Structure
 from pgmstudio.gui.activities.steps.methods.marking import (
     message_marks,
     selected_clusters,
+    with_ready,
 )
 from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, scene_for
-from pgmstudio.gui.activities.steps.methods.ordering import OrderChoice, elimination_marks
+from pgmstudio.gui.activities.steps.methods.ordering import UNFILLED, OrderChoice, elimination_marks
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Banner, Key, Marks
 from pgmstudio.gui.canvas.pictures import tree_diagram
@@ -37,7 +38,7 @@ from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch
 
-_PLAIN_SCENE = Scene(lambda document: filled_diagram(document.model), steps=True)
+_MOST_SHOWN_READY = 400
 
 
 class CliqueTree(Method[CliqueTreeNarrator]):
@@ -45,7 +46,7 @@ class CliqueTree(Method[CliqueTreeNarrator]):
         super().__init__(studio)
         self.title, self.details_title = _("Clique tree"), _("Beliefs")
         self.drawing = DerivedDrawing(studio.canvas)
-        self.order = OrderChoice(studio.session, lambda: self.changed.emit(0))
+        self.order = OrderChoice(studio, lambda: self.changed.emit(0))
         self.query = QueryChoice(lambda: self.changed.emit(None), by_default=False)
         self.induced = Segments(
             _("Construction"),
@@ -71,6 +72,7 @@ class CliqueTree(Method[CliqueTreeNarrator]):
         )
         self.setup = framed(column(rows, self.skip))
         self._narrator: CliqueTreeNarrator | None = None
+        self._keys: list[int] = []
         self._root: tuple[int, ...] = ()
         self._history: tuple[Model, Evidence, Evidence | None] | None = None
         """The model and evidence of the last run, and the evidence before that."""
@@ -147,10 +149,7 @@ class CliqueTree(Method[CliqueTreeNarrator]):
         self._narrator = narrator
         self.order.adopt(built.eliminations)
         scopes = built.tree.scopes
-        titles = {
-            s: f"{narrator.name(c)}: {symbols(model.variable_by_id[id] for id in s)}"
-            for c, s in enumerate(scopes)
-        }
+        titles = {s: f"{narrator.name(c)}: {symbols_of(model, s)}" for c, s in enumerate(scopes)}
         self.root_picker.show_pick(titles, scopes[narrator.trace.rooted.order[0]])
         self._keys = [-number for number in narrator.numbers]
         fill = [edge for step in built.eliminations for edge in step.fill]
@@ -184,7 +183,7 @@ class CliqueTree(Method[CliqueTreeNarrator]):
     def scene(self, position: int | None) -> Scene:
         narrator = self._narrator
         if position is None or narrator is None:
-            return _PLAIN_SCENE
+            return UNFILLED
         built = narrator.construction
         if position <= built.first_on_tree:
             return self._scenes["moral" if position < built.first_elimination else "filled"]
@@ -217,6 +216,11 @@ class CliqueTree(Method[CliqueTreeNarrator]):
             marks = replace(
                 marks, sent=sent, legend=legend, banner=Banner(narrator.reuse_summary())
             )
+        elif (
+            position - narrator.lead in (sending := narrator.trace.sending)
+            and len(sending) <= _MOST_SHOWN_READY
+        ):
+            marks = with_ready(marks, keys, narrator.trace.ready(position - narrator.lead))
         if len(ends := self.selected_clusters()) == 2:
             sides = zip((ends, ends[::-1]), (Tone.FIRST, Tone.FOURTH), strict=True)
             marks = replace(

@@ -12,7 +12,7 @@ from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.diagrams import Diagram
 from pgmstudio.graphs.sketches import Fault, bethe_sketch, cluster_graph, faults, sketch_of
 from pgmstudio.gui.activities.steps.methods.scheduling import Scheduled
-from pgmstudio.gui.activities.steps.methods.sketching import SketchDrawing
+from pgmstudio.gui.activities.steps.methods.sketching import SketchDrawing, tree_sketch
 from pgmstudio.gui.canvas.marks import Banner, Marks
 from pgmstudio.gui.canvas.pictures import cluster_diagram
 from pgmstudio.gui.canvas.stage import Scene
@@ -50,13 +50,18 @@ class ClusterGraphMethod(Scheduled):
         starts = row(
             button(
                 _("Bethe graph"),
-                lambda: self._start(lambda d: bethe_sketch(d)),
+                lambda: self._start(bethe_sketch),
                 _("A cluster for each factor and each variable."),
             ),
             button(
                 _("Bethe of these"),
                 lambda: self._start(lambda d: bethe_sketch(d, sketch_of(d))),
                 _("Keep these clusters, and join them through one for each variable."),
+            ),
+            button(
+                _("Clique tree"),
+                lambda: self._start(tree_sketch),
+                _("A valid tree, to change into your own."),
             ),
             button(
                 _("Clear"),

@@ -1,7 +1,7 @@
 """Variable elimination, in any order."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex, Signal
@@ -12,13 +12,14 @@ from pgmstudio.explain.eliminating import (
     heuristic_name,
     order_list,
 )
-from pgmstudio.explain.narrator import Explanation, count_text
-from pgmstudio.explain.text import Tone, symbols
+from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.numbers import count_text
+from pgmstudio.explain.text import Tone, symbols_of
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.diagrams import filled_diagram
 from pgmstudio.graphs.triangulation import EliminationGraph, Heuristic
 from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, scene_for
-from pgmstudio.gui.activities.steps.methods.ordering import OrderChoice, elimination_marks
+from pgmstudio.gui.activities.steps.methods.ordering import UNFILLED, OrderChoice, elimination_marks
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.canvas.stage import Scene
@@ -29,6 +30,7 @@ from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import STRETCH, check_box, column, form, framed, row, tool_button
 from pgmstudio.gui.widgets.grid import Grid
 from pgmstudio.gui.widgets.sections import show_listing
+from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.orders import Cost, Order, eliminations
 from pgmstudio.inference.traces.eliminating import EliminationTrace
@@ -37,7 +39,6 @@ from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error
 from pgmstudio.model.watch import Watch
 
-_PLAIN_SCENE = Scene(lambda document: filled_diagram(document.model), steps=True)
 _EARLIER_ORDERS = 2
 
 
@@ -45,21 +46,25 @@ class Elimination(Method[EliminationNarrator]):
     tree_wanted = Signal(object)
     """Carries the order, with the query last."""
 
-    drop_observed = True
+    drop_observed = steps_in_setup = True
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.title, self.details_title = _("Elimination"), _("Summary")
         self.drawing = DerivedDrawing(studio.canvas)
         self.query = QueryChoice(self._ask_anew, by_default=True)
-        self.order = OrderChoice(studio.session, lambda: self.changed.emit(0))
+        self.order = OrderChoice(studio, lambda: self.changed.emit(0))
         self.prune = check_box(_("Prune barren variables"), self._ask_anew)
         self.candidates, self.orders = (
             Grid(_("Candidates"), studio.preferences),
             Grid(_("Orders"), studio.preferences),
         )
         self.candidates.clicked.connect(self._click_candidate)
-        self.candidates.activated.connect(self._click_candidate)
+        self.listed = Segments(
+            _("Costs"),
+            {False: _("Costs of the next variable"), True: _("Whole orders")},
+            lambda _choice: self._show_costs(),
+        )
         self._tree = tool_button(_("Its clique tree"), self._show_tree, "link")
         self._form = form(
             {
@@ -72,6 +77,7 @@ class Elimination(Method[EliminationNarrator]):
             column(
                 self._form,
                 row(self.prune, STRETCH, self._tree),
+                self.listed,
                 self.candidates,
                 self.orders,
                 spacing=6,
@@ -80,17 +86,29 @@ class Elimination(Method[EliminationNarrator]):
         self._job = Job(self, "")
         self._trace: EliminationTrace | None = None
         self._tried: dict[str, Cost] = {}
-        self._scene = _PLAIN_SCENE
+        self._scene = UNFILLED
         self._position = 0
+        self._remaining: list[int] = []
+        self._show_costs()
 
     def remembered(self) -> Remembered:
         yield "prune", self.prune
+        yield "whole-orders", self.listed
         yield from self.query.remembered()
         yield from self.order.remembered()
 
     def start_afresh(self) -> None:
         self.query.chosen = None
         self.order.begin_with(())
+
+    def _show_costs(self) -> None:
+        self.candidates.setVisible(bool(self._remaining) and not self.listed.choice)
+        self.orders.setVisible(self.listed.choice)
+
+    def _show_orders(self, costs: Mapping[str, Cost] | Error) -> None:
+        if not isinstance(costs, Error):
+            show_listing(self.orders, order_list(costs))
+            self._show_costs()
 
     def _ask_anew(self) -> None:
         self.order.just_typed = False
@@ -122,9 +140,8 @@ class Elimination(Method[EliminationNarrator]):
         if earlier is None or (earlier.structure, earlier.query) != (trace.structure, trace.query):
             self._tried = {}
         elif self.order.first and earlier.eliminations != steps:
-            name = symbols(
-                (trace.model.variable_by_id[step.variable] for step in earlier.eliminations), 7
-            ).replace(", ", ",")
+            ids = (step.variable for step in earlier.eliminations)
+            name = symbols_of(trace.model, ids, 7).replace(", ", ",")
             self._tried = dict(
                 [*self._tried.items(), (name, Cost.of(earlier.eliminations))][-_EARLIER_ORDERS:]
             )
@@ -134,7 +151,7 @@ class Elimination(Method[EliminationNarrator]):
         diagram = filled_diagram(trace.part, [edge for step in steps for edge in step.fill])
         self._scene = scene_for(trace.model, lambda: diagram)
         known = {_("this one"): Cost.of(steps), **self._tried}
-        show_listing(self.orders, order_list(known))
+        self._show_orders(known)
 
         def compare(watch: Watch) -> dict[str, Cost]:
             costs = dict(known)
@@ -145,12 +162,7 @@ class Elimination(Method[EliminationNarrator]):
                 )
             return costs
 
-        self._job.start(
-            compare,
-            lambda costs: (
-                None if isinstance(costs, Error) else show_listing(self.orders, order_list(costs))
-            ),
-        )
+        self._job.start(compare, self._show_orders)
 
     def _graph_at(self, trace: EliminationTrace, position: int) -> EliminationGraph:
         done = min(position, len(trace.eliminations))
@@ -168,10 +180,11 @@ class Elimination(Method[EliminationNarrator]):
         listing = candidate_list(
             trace.model, self._graph_at(trace, position), self._remaining, following
         )
-        show_listing(self.candidates, listing if self._remaining else None)
+        show_listing(self.candidates, listing)
+        self._show_costs()
 
     def scene(self, position: int | None) -> Scene:
-        return _PLAIN_SCENE if position is None else self._scene
+        return UNFILLED if position is None else self._scene
 
     def marks(
         self,

@@ -8,7 +8,6 @@ from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import form, framed
@@ -17,8 +16,6 @@ from pgmstudio.inference.traces.enumerating import EnumerationTrace
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.document import Document
 from pgmstudio.model.watch import Watch
-
-_SCENE = Scene(steps=True)
 
 
 class Enumeration(Method[EnumerationNarrator]):
@@ -41,9 +38,6 @@ class Enumeration(Method[EnumerationNarrator]):
         return lambda watch: EnumerationNarrator(
             EnumerationTrace(document.model, document.findings, arithmetic, query, watch)
         )
-
-    def scene(self, position: int | None) -> Scene:
-        return _SCENE
 
     def marks(
         self,

@@ -1,12 +1,15 @@
 """Runs of messages on the canvas: their marks, and pictures of clusters."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pgmstudio.explain.passing import MessageNarrator
 from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Worksheet
-from pgmstudio.gui.canvas.marks import Marks, Message
+from pgmstudio.gui.canvas.marks import Key, Marks, Message
+from pgmstudio.i18n import _
+from pgmstudio.inference.messages import Arc
 from pgmstudio.inference.traces.steps import Action, Origin
 from pgmstudio.model.selection import Selection
 
@@ -43,6 +46,12 @@ def message_marks(
         (keys[source], keys[target]): Tone.MUTED for source, target in trace.arcs_sent(position)
     }
     return Marks(chosen=trace.decided_at(position), outlines=outlines, messages=messages, sent=sent)
+
+
+def with_ready(marks: Marks, keys: Sequence[int], ready: Sequence[Arc]) -> Marks:
+    arrows = {(keys[a], keys[b]): Tone.CHOSEN for a, b in ready}
+    legend = [Key("line", Tone.CHOSEN, _("ready to send"))] * bool(ready)
+    return replace(marks, sent={**marks.sent, **arrows}, legend=legend)
 
 
 def selected_clusters(selection: Selection, keys: Sequence[int]) -> list[int]:

@@ -6,21 +6,20 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 from msgspec import Meta
-from PySide6.QtWidgets import QLineEdit, QSpinBox
+from PySide6.QtWidgets import QLineEdit
 
 from pgmstudio.explain.mean_field import MeanFieldNarrator
 from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.optima import start_name, start_titles
-from pgmstudio.explain.text import Tone, symbols
+from pgmstudio.explain.text import Tone, symbols_of
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.formats.typed import read_findings
 from pgmstudio.gui.activities.steps.methods.method import Method
 from pgmstudio.gui.activities.steps.methods.two_peaks import TwoPeaksPage
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.remembering import Choice, Remembered, held
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import Label, button, column, form, framed, row
+from pgmstudio.gui.widgets.basics import Label, button, column, form, framed, row, spin_box
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
 from pgmstudio.inference.loopy import MAX_ROUNDS
@@ -32,7 +31,6 @@ from pgmstudio.model.document import Document, Groups, groups_where
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import Watch
 
-_SCENE = Scene(steps=True)
 _UNIFORM, _TYPED = 0, -1
 _TOLERANCES = (1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-12)
 _GROUP_TONES = (Tone.SECOND, Tone.FOURTH, Tone.CHOSEN)
@@ -69,10 +67,9 @@ class MeanField(Method[MeanFieldNarrator]):
         self.typed.setAccessibleName(_("Starting q"))
         self.typed.editingFinished.connect(self._take_typed)
         self.tolerance: Picker[float] = Picker(_("Tolerance"), lambda t: self._set(tolerance=t))
-        self.rounds = QSpinBox(minimum=1, maximum=MAX_ROUNDS, value=self.options.rounds)
-        self.rounds.setKeyboardTracking(False)
-        self.rounds.setAccessibleName(_("Most rounds"))
-        self.rounds.valueChanged.connect(lambda rounds: self._set(rounds=rounds))
+        self.rounds = spin_box(
+            _("Most rounds"), 1, MAX_ROUNDS, self.options.rounds, lambda n: self._set(rounds=n)
+        )
         self._form = form(
             {
                 _("Start"): self.start_picker,
@@ -148,9 +145,7 @@ class MeanField(Method[MeanFieldNarrator]):
         model, groups = document.model, _groups(document)
         variables = model.variable_by_id
         lines = [
-            _("Group {number}: {names}").format(
-                number=number, names=symbols(variables[id] for id in group)
-            )
+            _("Group {number}: {names}").format(number=number, names=symbols_of(model, group))
             for number, group in enumerate(groups[:_MOST_GROUPS_LISTED], 1)
         ]
         lines += ["…"] * (len(groups) > len(lines))
@@ -184,10 +179,7 @@ class MeanField(Method[MeanFieldNarrator]):
         trace = narrator.trace
         self._show_starts(start_titles(narrator.optima))
         ids = (id for group in trace.order[:9] for id in trace.layout.scopes[group])
-        self.order.say(symbols(narrator.model.variable_by_id[id] for id in ids))
-
-    def scene(self, position: int | None) -> Scene:
-        return _SCENE
+        self.order.say(symbols_of(narrator.model, ids))
 
     def idle_marks(self) -> Marks:
         groups = _groups(self.session.document)

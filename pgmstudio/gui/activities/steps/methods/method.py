@@ -26,6 +26,8 @@ from pgmstudio.model.watch import Watch
 
 _Narrator = TypeVar("_Narrator", bound=Narrator[Any])
 
+_AS_DRAWN = Scene(steps=True)
+
 
 class Method(QObject, Generic[_Narrator]):
     """It holds the user's choices, shows them in `setup`, and turns them into a run."""
@@ -41,6 +43,8 @@ class Method(QObject, Generic[_Narrator]):
     """If so, its run outlasts a move to other time slices of a long sequence."""
     multiplies_tables = True
     """If not, the choices of arithmetic and of how products are written do not apply."""
+    steps_in_setup = False
+    """If so, `setup` follows the run, and a user who goes back to it is left there."""
     idea: QWidget | None = None
     """A page that introduces the method."""
 
@@ -73,7 +77,7 @@ class Method(QObject, Generic[_Narrator]):
 
     def scene(self, position: int | None) -> Scene:
         """The picture at this position; with None, while there is no run."""
-        raise NotImplementedError
+        return _AS_DRAWN
 
     def marks(
         self, narrator: _Narrator, position: int, explanation: Explanation, notation: Notation

@@ -5,29 +5,35 @@ from collections.abc import Callable, Collection, Sequence
 from pgmstudio.explain.eliminating import heuristic_name
 from pgmstudio.explain.text import Tone
 from pgmstudio.formats.typed import read_variables
+from pgmstudio.graphs.diagrams import filled_diagram
 from pgmstudio.graphs.triangulation import Elimination, Heuristic
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.canvas.pictures import for_stepping
+from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.remembering import Remembered, held
-from pgmstudio.gui.session import Session
+from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
 from pgmstudio.inference.orders import Order
 from pgmstudio.model.errors import Error
 from pgmstudio.model.model import Model
 
+UNFILLED = Scene(lambda document: filled_diagram(document.model), steps=True)
+
 
 class OrderChoice:
     """A typed order must be complete. Once it has run, the heuristic makes up for later edits."""
 
-    def __init__(self, session: Session, on_change: Callable[[], None]) -> None:
-        self._session, self._on_change = session, on_change
+    def __init__(self, studio: Studio, on_change: Callable[[], None]) -> None:
+        self._session, self._on_change = studio.session, on_change
         self.heuristic = Heuristic.MIN_FILL
         self.first: tuple[int, ...] = ()
         self.just_typed = False
         self.picker: Picker[Heuristic] = Picker(_("Heuristic"), self._choose_heuristic)
-        self.field = Field(session, _("Elimination order"))
+        self.field = Field(studio.session, _("Elimination order"))
+        # The arrow keys then step through the order just typed.
+        self.field.returnPressed.connect(studio.canvas.setFocus)
         self.field.show_text("", self._typed)
 
     def remembered(self) -> Remembered:

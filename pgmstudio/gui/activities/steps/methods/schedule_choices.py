@@ -5,18 +5,19 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.text import Tone
 from pgmstudio.graphs.clusters import ClusterGraph
-from pgmstudio.gui.canvas.marks import Key, Marks
+from pgmstudio.gui.activities.steps.methods.marking import with_ready
+from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.messages import arc_at
 from pgmstudio.gui.canvas.stage import Stage
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Choice, Remembered, held
-from pgmstudio.gui.widgets.basics import column, form
+from pgmstudio.gui.widgets.basics import column, form, spin_box
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
@@ -55,8 +56,11 @@ class ScheduleChoices(QWidget):
         )
         self.damping = QDoubleSpinBox(maximum=0.99, singleStep=0.1)
         self.damping.valueChanged.connect(lambda damping: self._set(damping=damping))
-        self.rounds = QSpinBox(minimum=1, maximum=MAX_ROUNDS, value=self.options.rounds)
-        self.rounds.valueChanged.connect(lambda rounds: self._set(rounds=rounds))
+        self.damping.setKeyboardTracking(False)
+        self.damping.setAccessibleName(_("Damping"))
+        self.rounds = spin_box(
+            _("Most rounds"), 1, MAX_ROUNDS, self.options.rounds, lambda n: self._set(rounds=n)
+        )
         self.next_message: Picker[tuple[int, int] | None] = Picker(_("Send"), self._send)
         self._form = form(
             {
@@ -68,9 +72,6 @@ class ScheduleChoices(QWidget):
                 _("Send"): self.next_message,
             }
         )
-        for box, name in ((self.damping, _("Damping")), (self.rounds, _("Most rounds"))):
-            box.setKeyboardTracking(False)
-            box.setAccessibleName(name)
         self.setLayout(column(self.by_hand, self._form))
 
     def remembered(self) -> Remembered:
@@ -144,9 +145,7 @@ class ScheduleChoices(QWidget):
     def with_ready(self, marks: Marks, ready: Sequence[Arc], position: int) -> Marks:
         """The next message sent by hand will follow this position."""
         self._position = position
-        arrows = {(self.keys[a], self.keys[b]): Tone.CHOSEN for a, b in ready}
-        legend = [Key("line", Tone.CHOSEN, _("ready to send"))]
-        return replace(marks, sent={**marks.sent, **arrows}, legend=legend)
+        return with_ready(marks, self.keys, ready)
 
     def picking(self, routing: Routing | None, position: int) -> Picking | None:
         def queue(arc: Arc) -> None:

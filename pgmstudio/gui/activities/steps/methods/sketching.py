@@ -11,8 +11,9 @@ from pgmstudio.graphs.sketches import sketch_of
 from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.canvas.items.node import NodeItem
-from pgmstudio.gui.canvas.pictures import for_stepping
+from pgmstudio.gui.canvas.pictures import for_stepping, tree_diagram
 from pgmstudio.i18n import _
+from pgmstudio.inference.converting import usual_clique_tree
 from pgmstudio.model.document import Document, Point
 from pgmstudio.model.errors import Error, ModelError
 from pgmstudio.model.model import Model
@@ -20,6 +21,18 @@ from pgmstudio.model.selection import Selection
 from pgmstudio.model.sketch import Cluster, Sketch
 
 _ROOM_FOR_A_CLUSTER = (150, 90)
+
+
+def tree_sketch(document: Document) -> Sketch:
+    """The usual clique tree, to edit into one's own."""
+    model, tree = document.model, usual_clique_tree(document.model)
+    positions = tree_diagram(model, tree, range(1, len(tree.scopes) + 1)).positions or {}
+    homes = zip(model.factors, tree.factor_homes, strict=True)
+    return Sketch(
+        {number: Cluster(scope, positions[-number]) for number, scope in enumerate(tree.scopes, 1)},
+        {(min(a, b) + 1, max(a, b) + 1): sepset for a, b, sepset in tree.links if sepset},
+        {factor.id: home + 1 for factor, home in homes if home is not None},
+    )
 
 
 class SketchDrawing(Drawing):
