@@ -5,22 +5,36 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from pgmstudio.graphs.diagrams import factor_diagram, forney_diagram, moral_diagram
+from pgmstudio.graphs.diagrams import (
+    Diagram,
+    drawn_diagram,
+    factor_diagram,
+    forney_diagram,
+    moral_diagram,
+)
+from pgmstudio.gui.canvas.building import Scene
+from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.derived import DerivedDrawing
-from pgmstudio.gui.canvas.pictures import clique_tree_diagram, usual_tree_diagram
-from pgmstudio.gui.canvas.stage import Scene
+from pgmstudio.gui.canvas.pictures import usual_tree_diagram
+from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.widgets.basics import framed, row, tool_button, tooltip
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
+from pgmstudio.model.document import Document
+from pgmstudio.model.errors import Error
 from pgmstudio.model.model import Kind, Model
+
+_NO_TREE = Diagram((), (), of_clusters=True, transient=True)
+_MOST_AT_ONCE = 500
+"""Variables whose clique tree is found between two frames."""
 
 
 class View(NamedTuple):
-    """A view whose title is empty does not apply to the model."""
+    """A view whose title is empty does not apply to the model. The clique tree has its own scene."""
 
     title: Callable[[Model], str]
-    scene: Scene
+    scene: Scene | None
 
 
 def _drawn_title(model: Model) -> str:
@@ -46,8 +60,46 @@ VIEWS = {
     "forney": View(
         lambda m: "" if m.kind is Kind.FORNEY_GRAPH else _("Forney"), Scene(forney_diagram)
     ),
-    "clique-tree": View(lambda _model: _("Clique tree"), Scene(clique_tree_diagram)),
+    "clique-tree": View(lambda _model: _("Clique tree"), None),
 }
+
+
+class _CliqueTree(QObject):
+    """A large model's tree is found on another thread, and the canvas is empty meanwhile."""
+
+    failed = Signal(str)
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas, self.job = canvas, Job(self, _("Laying out…"))
+        self._model: Model | None = None
+        self._diagram = _NO_TREE
+        self.scene = Scene(self._draw)
+
+    def _draw(self, document: Document) -> Diagram:
+        model = document.model
+        if len(model.variables) <= _MOST_AT_ONCE:
+            return (model.variables and usual_tree_diagram(model)) or drawn_diagram(document)
+        if model is not self._model:
+            self._model, self._diagram = model, _NO_TREE
+            self.job.start(lambda _watch: usual_tree_diagram(model), self._show)
+        return self._diagram
+
+    def _show(self, outcome: Diagram | Error | None) -> None:
+        if isinstance(outcome, Diagram):
+            self._diagram = outcome
+            self._canvas.rebuild()
+            self._canvas.fit_if_cut_off()
+        else:
+            self.failed.emit(str(outcome or _too_large()))
+
+    def forget(self) -> None:
+        self._model = None
+        self.job.drop()
+
+
+def _too_large() -> str:
+    return _("This model's clique tree would have tables too large to hold.")
 
 
 class Views(QObject):
@@ -60,6 +112,8 @@ class Views(QObject):
         super().__init__(commands.canvas)
         self._commands, self._canvas, session = commands, commands.canvas, commands.session
         self._derived = DerivedDrawing(commands.canvas)
+        self._tree = _CliqueTree(commands.canvas)
+        self._tree.failed.connect(self._give_up)
         self.chosen = "graph"
         self.pinned: Scene | None = None
         self.switch = Segments(_("View"), dict.fromkeys(VIEWS, ""), self.choose)
@@ -85,14 +139,18 @@ class Views(QObject):
         return VIEWS[key].title(self._canvas.session.model)
 
     def choose(self, key: str) -> None:
-        if key == "clique-tree" and usual_tree_diagram(self._canvas.session.model) is None:
-            self._canvas.session.refused.emit(
-                _("This model's clique tree would have tables too large to hold.")
-            )
+        model = self._canvas.session.model
+        small = 0 < len(model.variables) <= _MOST_AT_ONCE
+        if key == "clique-tree" and small and usual_tree_diagram(model) is None:
+            self._canvas.session.refused.emit(_too_large())
             key = self.chosen
         self.chosen = key
         self._show()
         self.chosen_changed.emit()
+
+    def _give_up(self, reason: str) -> None:
+        self.choose("graph")
+        self._canvas.session.refused.emit(reason)
 
     def pin(self, scene: Scene | None) -> None:
         if scene != self.pinned or scene is None:
@@ -119,5 +177,8 @@ class Views(QObject):
         self._show_bar()
         if self.pinned is None:
             self._commands.draw_on(self._derived if self.chosen == "clique-tree" else None)
-        self._canvas.show_scene(self.pinned or VIEWS[self.chosen].scene)
+        scene = self.pinned or VIEWS[self.chosen].scene or self._tree.scene
+        if scene is not self._tree.scene:
+            self._tree.forget()
+        self._canvas.show_scene(scene)
         self.changed.emit()

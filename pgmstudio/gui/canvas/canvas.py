@@ -27,7 +27,7 @@ from pgmstudio.gui.canvas.stage import Stage
 from pgmstudio.gui.canvas.tools.base import Gesture, Pan, Pointer, Tool
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import tooltip
+from pgmstudio.gui.widgets.basics import ARROWS, tooltip
 from pgmstudio.i18n import _
 from pgmstudio.model.model import Kind
 
@@ -35,12 +35,6 @@ _HANDLE_RADIUS = 5.5
 _HANDLE_REACH = 9
 _EDGE_REACH = 13
 _DRAG_DISTANCE = 4
-_NUDGES = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
 
 
 class Canvas(Stage):
@@ -71,6 +65,10 @@ class Canvas(Stage):
         session.finishing_input.connect(self.finish_typing)
         session.opened.connect(self.finish_typing)
         session.changed.connect(self._close_orphaned_editor)
+
+    def _covered(self) -> tuple[float, float]:
+        top, below = super()._covered()
+        return top, below if self.choices.isHidden() else self.height() - self.choices.y()
 
     def use(self, tool: Tool) -> None:
         self.abandon_gesture()
@@ -237,8 +235,8 @@ class Canvas(Stage):
                 self.escaped.emit()
         elif key == Qt.Key.Key_Space:
             self._hold_space(True)
-        elif key in _NUDGES and not self.gesture:
-            direction = QPointF(*_NUDGES[key])
+        elif key in ARROWS and not self.gesture:
+            direction = QPointF(*ARROWS[key])
             if self.session.selection.nodes or self.session.selection.notes:
                 self.nudged.emit(
                     direction * (1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 10)
@@ -331,5 +329,5 @@ class Canvas(Stage):
                 "draw edges, which are the variables."
             )
         if self.figure.diagram.of_clusters:
-            return _("Double-click to add a cluster.")
+            return "" if self.figure.diagram.transient else _("Double-click to add a cluster.")
         return "" if self.editor and self.editor.is_open else super().empty_hint()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, QPointF, QRectF, Signal
+from PySide6.QtCore import QObject, QPointF, Signal
 
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.drawing import Drawing
@@ -26,7 +26,6 @@ from pgmstudio.model.slice_edits import with_length
 from pgmstudio.model.variable import Variable
 
 _USUAL_COPIES = 3
-
 _FIRST_SLICES = 5
 
 
@@ -104,15 +103,7 @@ class Commands(QObject):
         if self.session.edit(text, lambda document: document.with_frame(id, frame)):
             self.session.select(Selection((id,)))
             self.table_wanted.emit()
-            self._uncover(id)
-
-    def _uncover(self, id: int) -> None:
-        """A new frame's name can land behind the palette."""
-        canvas = self.canvas
-        if canvas.choices.isVisible() and id in canvas.figure.nodes:
-            covered = canvas.camera.figure_rect(QRectF(canvas.choices.geometry()))
-            if covered.intersects(canvas.figure.nodes[id].rect):
-                canvas.fit()
+            self.canvas.fit_if_cut_off()
 
     def change_frame(self, id: int, **changes: object) -> bool:
         return self._plain.change_frame(id, **changes)

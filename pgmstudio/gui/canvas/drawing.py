@@ -200,7 +200,9 @@ class Drawing(QObject):
 
     def move(self, centres: Mapping[int, QPointF], gesture: object = None) -> None:
         if self.canvas.figure.diagram.transient:
-            self.canvas.moved |= {key: self.stored(centre) for key, centre in centres.items()}
+            self.canvas.builder.moved |= {
+                key: self.stored(centre) for key, centre in centres.items()
+            }
             self.canvas.rebuild()
             return
 
@@ -230,7 +232,7 @@ class Drawing(QObject):
 
     def lay_out(self) -> None:
         if self.canvas.figure.diagram.transient:
-            self.canvas.moved = {}
+            self.canvas.builder.moved = {}
             self.canvas.rebuild()
             self.canvas.fit()
             return

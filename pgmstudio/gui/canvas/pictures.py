@@ -8,7 +8,7 @@ from pgmstudio.explain.faults import cluster_name
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.text import pretty, symbols
 from pgmstudio.graphs.clusters import ClusterGraph
-from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape, drawn_diagram
+from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape
 from pgmstudio.graphs.geometry import cluster_size
 from pgmstudio.graphs.layout import laid_out, tree_positions
 from pgmstudio.inference.converting import usual_clique_tree
@@ -95,8 +95,3 @@ def usual_tree_diagram(model: Model) -> Diagram | None:
     except TooLarge:
         return None
     return replace(tree_diagram(model, tree, range(1, len(tree.scopes) + 1)), stand_for=True)
-
-
-def clique_tree_diagram(document: Document) -> Diagram:
-    diagram = usual_tree_diagram(document.model) if document.variables else None
-    return diagram or drawn_diagram(document)

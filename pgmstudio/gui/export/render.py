@@ -81,6 +81,7 @@ def _select(window: Window, names: Collection[str]) -> None:
 def _choose_view(window: Window, view: str) -> None:
     views = window.studio.views
     views.choose(_one_of(view, [key for key in VIEWS if views.title(key)]))
+    _settle(window)
     if views.chosen != view:
         raise Error(window.studio.canvas.accessibleDescription())
 
@@ -98,7 +99,7 @@ def _runs(window: Window) -> Iterator[tuple[str, str, str, Callable[[], object]]
 
 def _choose_algorithm(window: Window, wanted: str | None) -> None:
     if wanted is None:
-        if not window.studio.session.source.only_chain:
+        if window.querying.active:
             window.show_activity("steps")
         return
     names = []

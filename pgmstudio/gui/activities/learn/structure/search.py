@@ -1,7 +1,7 @@
 """Search: a graph learned from the data, step by step, and proposed with its tables."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from pgmstudio.explain.listing import Section
@@ -9,14 +9,15 @@ from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.parameters.report import FitReport
 from pgmstudio.explain.structure.story import GraphStory
 from pgmstudio.explain.structure.words import caveats, lost_rules
-from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape
+from pgmstudio.graphs.diagrams import Diagram, Edge
 from pgmstudio.graphs.layout import laid_out
 from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.learn.frame import LearningWalkthrough
 from pgmstudio.gui.activities.learn.structure.constraining import Constraining
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
 from pgmstudio.gui.activities.learn.structure.setup import SearchSetup
-from pgmstudio.gui.activities.learn.structure.showing import on_canvas
+from pgmstudio.gui.activities.learn.structure.showing import on_canvas, with_edges
+from pgmstudio.gui.activities.walkthrough import THE_END
 from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.remembering import Remembered
@@ -25,7 +26,7 @@ from pgmstudio.gui.widgets.basics import button, framed, row
 from pgmstudio.i18n import _
 from pgmstudio.learning.estimates import Prior
 from pgmstudio.learning.structure.methods import learn
-from pgmstudio.learning.structure.networks import edgeless, fitted
+from pgmstudio.learning.structure.networks import fitted, network_for
 from pgmstudio.learning.structure.problem import Problem, has_gaps, prepared
 from pgmstudio.learning.structure.scores import Graph
 from pgmstudio.model.document import Document, Point
@@ -33,7 +34,6 @@ from pgmstudio.model.errors import Error
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import Watch
 
-_THE_END = 2**30
 _CLOSER = (0.8, 0.55)
 """A layout has room for cards, which circles do not need."""
 
@@ -76,13 +76,14 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
             lambda: self.session.edit(_("Make variables"), self._adopt),
             _("Put them in the model, so that they can be moved and edges dragged between them."),
         )
-        actions = row(button(_("Run to the end"), self._run_to_end), self.adopt)
+        actions = row(button(_("Run to the end"), self.run_to_end), self.adopt)
         self.setup = SearchSetup(self.constraining, framed(actions), self.restart)
         self.assemble(self.setup, {"details": (_("Result"), self.details)})
         self._last: Run | None = None
         self._edges: Sequence[Edge] = []
         self._layout: Mapping[int, Point] = {}
         self.session.changed.connect(self._offer)
+        studio.veil.changed.connect(self.show)
 
     def algorithms(self) -> Algorithms:
         return {key: partial(self.setup.choose, key) for key in SHOWN_METHODS}
@@ -110,21 +111,14 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
 
     def restart(self) -> None:
         """A run that was at its end shows its new end."""
-        at_end = self._place == _THE_END or 0 < self.player.length == self._place
+        at_end = self._place == THE_END or 0 < self.player.length == self._place
         super().restart()
-        self._place = _THE_END * at_end
-
-    def _run_to_end(self) -> None:
-        self._place = _THE_END
-        self.show_page("step")
-        if self.story:
-            self.player.finish()
-            self.show()
+        self._place = THE_END * at_end
 
     def _adopt(self, document: Document) -> Document:
         if document.variables:
             return document
-        grown = edgeless(self.studio.data.require(), document)
+        grown = network_for(self.studio.data.require(), document)
         if self._last and self._last.layout.keys() == grown.model.variable_by_id.keys():
             return grown.with_positions(self._last.layout)
         return laid_out(grown, self.studio.preferences.type_scale)
@@ -144,7 +138,7 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
 
         def work(watch: Watch) -> Run:
             problem = prepared(data, missing, watch)
-            document = source if source.variables else edgeless(data, source)
+            document = network_for(data, source)
             constraints = problem.constrained(document.model, document.constraints)
             found = learn(key, problem, constraints, options, watch)
             fit = fitted(document, problem, found.graph, prior, watch)
@@ -169,14 +163,12 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
             self.studio.views.pin(None)
 
     def _diagram(self, document: Document) -> Diagram:
-        # The canvas hears of an edit before this does, so a variable may have gone.
-        ids = (self.studio.canvas.scene.preview or self.session.source).model.variable_by_id
-        kept = [edge for edge in self._edges if edge.source in ids and edge.target in ids]
-        nodes = [Node(id, Shape.VARIABLE) for id in ids]
         canvas, layout = self.studio.canvas, self._layout
         if canvas.scene.preview and canvas.circles:
             layout = {id: (x * _CLOSER[0], y * _CLOSER[1]) for id, (x, y) in layout.items()}
-        return Diagram(nodes, kept, layout, transient=bool(layout))
+        return replace(
+            with_edges(self.studio, self._edges), positions=layout, transient=bool(layout)
+        )
 
     def _draw(self, edges: Sequence[Edge], run: Run | None) -> None:
         """The camera stays where the user put it, unless the nodes move."""
@@ -187,20 +179,17 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
         self._edges, self._layout = edges, layout
         self.studio.views.pin(Scene(self._diagram, steps=True, preview=preview))
         if changed or moved:
-            canvas.moved = {} if moved else canvas.moved
+            canvas.builder.moved = {} if moved else canvas.builder.moved
             canvas.rebuild()
         if moved:
             canvas.fit()
 
     def marks(self, story: Run, position: int) -> Marks:
-        picture, constraints = story.told.picture(position, self.digits), story.proposal.constraints
+        told, constraints, hidden = story.told, story.proposal.constraints, self.studio.veil.is_down
+        picture = told.question(position) if hidden else told.picture(position, self.digits)
         edges, marks = on_canvas(picture, story.problem, constraints, self.page == "setup")
         self._draw(edges, story)
         return marks
-
-    def revealed(self) -> list[int]:
-        """The whole graph stays in view."""
-        return []
 
     def show(self, travel_milliseconds: float = 0) -> None:
         super().show(travel_milliseconds)
@@ -215,7 +204,7 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
             return
         applied = model.same_as(run.proposal.model)
         if applied and before and before.model is not model:
-            self._run_to_end()
+            self.run_to_end()
         if run is self.story:
             placed = self.session.source.positions
             done = applied and all(placed.get(id) == point for id, point in run.layout.items())
@@ -228,5 +217,5 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
     def _applied(self, run: Run, document: Document) -> Document:
         """The document may have been edited since the run, so the tables are fitted again."""
         document = fitted(self._adopt(document), run.problem, run.graph, run.prior).document
-        moved = self.studio.canvas.moved if run.layout else {}
+        moved = self.studio.canvas.builder.moved if run.layout else {}
         return document.with_positions({**run.layout, **moved})
