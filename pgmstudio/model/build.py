@@ -13,7 +13,7 @@ from pgmstudio.model.edits import RULE_SIGNS, family_name, potential_names
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor, factor_title
 from pgmstudio.model.forney import forney_form
-from pgmstudio.model.limits import check_state_count, table_size
+from pgmstudio.model.limits import check_model_size, check_state_count, table_size
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.rules import RULES
 from pgmstudio.model.table import Table
@@ -61,6 +61,7 @@ def build(kind: Kind, variables: States, tables: Tables, potentials: Tables = ()
         raise ModelError(
             _("Give the variables as a dict, and the tables as a list of (scope, values) pairs.")
         )
+    check_model_size(len(variables), 0)
     model = Model(kind, [_variable(id, *item) for id, item in enumerate(variables.items())])
     names = potential_names(kind)
     given = [

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import ROUND_CEILING, Context, Decimal
 
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError, TooLarge
@@ -20,13 +20,15 @@ ENTRY_BYTES = 8
 
 
 def format_bytes(count: int) -> str:
-    """
-    >>> format_bytes(2**44)
-    '16 TiB'
+    """Rounded up, so that a size just past a limit does not read the same as the limit.
+
+    >>> format_bytes(2**44), format_bytes(2**27 + 8)
+    ('16 TiB', '129 MiB')
     """
     for power, unit in enumerate(["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"]):
         if count < 1000 * 1024**power:
-            return f"{count / 1024**power:.3g} {unit}"
+            size = Context(3, ROUND_CEILING).divide(int(count), 1024**power)
+            return f"{float(size):g} {unit}"
     return f"{Decimal(count):.1e} bytes"
 
 

@@ -49,6 +49,7 @@ class Hiding(QObject):
         super().__init__(window)
         self._window, self._studio, self._veil = window, window.studio, window.studio.veil
         self._covers: dict[QWidget, Cover] = {}
+        self._concealed: set[ExplanationView] = set()
         self._revealed: object = None
         self._veil.changed.connect(self._follow_veil)
         self._studio.canvas.marked.connect(self._follow_marks)
@@ -72,11 +73,11 @@ class Hiding(QObject):
         self._revealed = self._question() if self._veil.on and not hidden else None
         self._studio.canvas.conceal(hidden)
         self._studio.status.conceal(hidden)
-        for view in self._window.findChildren(ExplanationView):
-            view.conceal(hidden)
         if hidden:
             self._cover()
         else:
+            while self._concealed:
+                self._concealed.pop().conceal(False)
             for cover in self._covers.values():
                 cover.hide()
                 cover.deleteLater()
@@ -92,6 +93,7 @@ class Hiding(QObject):
     def _cover(self) -> None:
         topic = self._window.topic()
         views = topic.panel.findChildren(ExplanationView)
+        self._concealed.update(views)
         for view in views:
             view.conceal(True)
         results = topic.covered()

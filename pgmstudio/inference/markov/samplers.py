@@ -61,9 +61,10 @@ def _possible(model: Model, evidence: Evidence) -> tuple[np.ndarray, Floats]:
     shape = [len(variable.states) for variable in free]
     too_large = TooLarge(
         _(
-            "The Gibbs chain has a state for each assignment of the {count} unobserved variables, "
-            "and the limit is {limit:,} states. Observe more of them, or use a smaller model."
-        ).format(count=len(free), limit=MAX_CHAIN_STATES)
+            "The Gibbs chain has a state for each possible assignment of the {count} unobserved "
+            "variables, and the limit is {limit:,} states among {searched:,} assignments. Observe "
+            "more of them, or use a smaller model."
+        ).format(count=len(free), limit=MAX_CHAIN_STATES, searched=_MOST_ASSIGNMENTS)
     )
     if math.prod(shape) > _MOST_ASSIGNMENTS:
         raise too_large

@@ -59,6 +59,8 @@ def plan_sweep(support: Support, options: SamplingOptions, can_jump: bool, watch
     try:
         chosen = sweep(tied_apart, coupled)
     except TooLarge:
+        if any(moving.issubset(group) for group in tied_apart):
+            raise  # The blocks tried below would be this one again.
         chosen = None
     # A block of everything depends on nothing outside it, so its sums are worked out only once.
     if chosen is None or (tied_apart and chosen.plan.entries_a_sweep > _SLOW_SWEEP):
