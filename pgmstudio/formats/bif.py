@@ -335,8 +335,8 @@ def write(document: Document) -> bytes:
         lines.append(f"probability ( {child}{' | ' if parents else ''}{', '.join(parents)} ) {{")
         if factor.kind.filled:
             keys = itertools.product(*(parent.states for parent in factor.parents))
-            for key, row in zip(keys, factor.rows, strict=True):
+            for key, row in zip(keys, tables.spelled_rows(factor.rows, ", "), strict=True):
                 head = f"({', '.join(key)})" if key else "table"
-                lines.append(f"  {head} {tables.spelled(row, ', ')};")
+                lines.append(f"  {head} {row};")
         lines.append("}")
     return "\n".join([*lines, ""]).encode()

@@ -1,5 +1,6 @@
 """The table of formats, and loading and saving through it."""
 
+import gc
 import gzip
 import os
 import re
@@ -119,13 +120,24 @@ def _format_of(path: str | PathLike[str], text: str) -> Format:
     return format
 
 
+def _uninterrupted(read: Callable[[str], Document], text: str) -> Document:
+    """Looking for cycles among a large model's new objects would double the time."""
+    if not gc.isenabled():
+        return read(text)
+    gc.disable()
+    try:
+        return read(text)
+    finally:
+        gc.enable()
+
+
 def load(path: str | PathLike[str]) -> Document:
     """Read a model file, gzipped or not. Its content decides the format, else its name."""
     name = os.fspath(path)
     with _Naming(name):
         text = read_text(name)
         format = _format_of(name, text)
-        document = format.read(text)
+        document = _uninterrupted(format.read, text)
     if format.companion and os.access(second := format.companion.beside(name), os.F_OK):
         with _Naming(second):
             document = format.companion.read(document, read_text(second))

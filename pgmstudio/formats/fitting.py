@@ -64,7 +64,7 @@ def fitted(document: Document, capacity: Capacity, format: str) -> Fitted:
     variables = _respelled(whole, capacity)
     directed = kind is Kind.BAYESIAN_NETWORK
     factors = [
-        replace(f, variables=tuple(variables[id] for id in f.ids), conditional=directed)
+        Factor(f.id, tuple([variables[id] for id in f.ids]), f.kind, directed, f.name, f.normalises)
         for f in whole.factors
     ]
     if not directed and Part.LONE_VARIABLES not in capacity.parts:

@@ -140,7 +140,7 @@ def _lines(document: Document) -> Iterator[str]:
 
 
 def _nested(factor: Factor) -> str:
-    groups: Sequence[str] = [f"( {tables.spelled(row)} )" for row in factor.rows]
+    groups: Sequence[str] = [f"( {row} )" for row in tables.spelled_rows(factor.rows)]
     for count in reversed(factor.shape[:-1]):
         starts = range(0, len(groups), count)
         groups = ["(" + "\n        ".join(groups[at : at + count]) + ")" for at in starts]

@@ -106,6 +106,11 @@ def child_fastest(words: list[str], width: int) -> list[str]:
     return list(itertools.chain.from_iterable(zip(*columns, strict=True)))
 
 
-def spelled(numbers: Floats, separator: str = " ") -> str:
-    """The shortest digits that read back as the same numbers."""
-    return separator.join(map(repr, numbers.ravel().tolist()))
+def spelled(numbers: Floats) -> str:
+    """The shortest digits that read back as the same numbers, far faster than by `repr`."""
+    return msgspec.json.encode(numbers.ravel().tolist())[1:-1].decode().replace(",", " ")
+
+
+def spelled_rows(rows: Floats, separator: str = " ") -> list[str]:
+    text = msgspec.json.encode(rows.tolist())[2:-2].decode()
+    return text.replace("],[", "\n").replace(",", separator).split("\n")

@@ -1,12 +1,12 @@
 """From a file's bytes to its text."""
 
+import codecs
+import contextlib
 import gzip
 import io
-import math
+import re
 import zlib
 from os import PathLike
-
-import charset_normalizer
 
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import FileError, TooLarge
@@ -14,6 +14,14 @@ from pgmstudio.model.limits import format_bytes
 
 MAX_FILE_BYTES = 2**29
 _SMALL = 2**16
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf_32",
+    codecs.BOM_UTF32_BE: "utf_32",
+    codecs.BOM_UTF16_LE: "utf_16",
+    codecs.BOM_UTF16_BE: "utf_16",
+}
+# A common character of GBK that starts a word. No Western word starts with two accented letters.
+_CHINESE = re.compile(rb"(?<![A-Za-z\x80-\xff])[\xb0-\xf7][\xa1-\xfe]")
 
 
 def read_bytes(path: str | PathLike[str]) -> bytes:
@@ -49,16 +57,10 @@ def read_text(path: str | PathLike[str]) -> str:
 
 
 def _decoded(content: bytes) -> str:
-    # Model files hold too few words for statistics, which garble even valid UTF-8. With a sample
-    # of one byte, only a byte-order mark and whether the whole file decodes can decide.
-    match = charset_normalizer.from_bytes(
-        content,
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        raise FileError(_("This is not text in a known encoding; save it as UTF-8."))
-    return str(match).lstrip("\ufeff")
+    """A model has too few words for statistics, which garble even common names."""
+    marked = [encoding for mark, encoding in _MARKS.items() if content.startswith(mark)]
+    chinese = ["gb18030"] if _CHINESE.search(content) else []
+    for encoding in marked or ["utf_8", *chinese, "cp1252"]:
+        with contextlib.suppress(UnicodeDecodeError):
+            return content.decode(encoding).lstrip("\ufeff")
+    raise FileError(_("This is not text in a known encoding; save it as UTF-8."))

@@ -34,12 +34,14 @@ _BEYOND = {
     "mau": network.UTILITY,
     "noisyadder": N_("noisy-adder nodes"),
 }
+# These take a third of the time to parse, and go unread. In a CDATA section they would be text.
+_DECORATION = re.compile(r"<(?:interior|outline|font|barchart) [^<>\n]*+(?<=/)>")
 _NODE_SIZE = (100, 50)
 _NOTE_SIZE = (240, 80)
 
 
 def read(text: str) -> Document:
-    source = Markup(text)
+    source = Markup(text if "<![CDATA[" in text else _DECORATION.sub("", text))
     root = source.root
     if root.tag != "smile" or len(lists := root.findall("nodes")) != 1:
         raise source.misplaced(_("a smile element with one list of nodes"), root)
@@ -194,7 +196,8 @@ def _reordered(flat: Floats, ids: Sequence[int], orders: Mapping[int, Sequence[i
     after = flat.size
     for order in (orders[id if id in orders else template_of(id)] for id in ids):
         after //= len(order)
-        flat = flat.reshape(-1, len(order), after)[:, order]
+        if order != range(len(order)):
+            flat = flat.reshape(-1, len(order), after)[:, order]
     return flat.ravel()
 
 

@@ -1,12 +1,12 @@
 """Chain components, and the cycles that arrows may not close."""
 
 import itertools
-from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import CycleError
 from pgmstudio.model.model import Model
+from pgmstudio.model.walks import breadth_first, path_to
 
 
 def components(model: Model) -> list[list[int]]:
@@ -66,33 +66,29 @@ def ordered_components(model: Model) -> list[list[int]]:
 
 
 def check_acyclic(model: Model) -> None:
-    """For a Bayesian network, which needs no search for components unless there is a cycle."""
-    parents = {factor.ids[-1]: factor.ids[:-1] for factor in model.factors}
-    if len(parents_first(parents)) < len(parents):
+    """Arrows alone need no search for components, unless there is a cycle to name."""
+    parents = {factor.ids[-1]: factor.ids[:-1] for factor in model.factors if factor.conditional}
+    if len(parents_first(parents)) < len(model.factors):
         ordered_components(model)
 
 
 def onward_path(model: Model, start: int, goal: int) -> list[int]:
     """A shortest path that never goes against an arrow; empty if there is none."""
-    came_from = {start: start}
-    queue = deque([start])
-    while queue and goal not in came_from:
-        node = queue.popleft()
-        for other in (*model.children[node], *model.linked[node]):
-            if other not in came_from:
-                came_from[other] = node
-                queue.append(other)
-    path = [goal] if goal in came_from else []
-    while path and path[-1] != start:
-        path.append(came_from[path[-1]])
-    return path[::-1]
+    tables, linked = model.cpt_of, {} if model.directed else model.linked
+    # Searched backwards, since a variable's table lists its parents.
+    leads_to: dict[int, int | None] = {}
+    for id, below in breadth_first([goal], lambda id: (*tables[id].ids, *linked.get(id, ()))):
+        leads_to[id] = below
+        if id == start:
+            return path_to(start, leads_to)[::-1]
+    return []
 
 
 def cycle_error(model: Model, cycle: Sequence[int], first_is_arrow: bool = True) -> CycleError:
     ids = [*cycle, cycle[0]]
     parts = [model.variable_by_id[ids[0]].name]
     for number, (a, b) in enumerate(itertools.pairwise(ids)):
-        arrow = first_is_arrow if number == 0 else b not in model.linked[a]
+        arrow = first_is_arrow if number == 0 else model.directed or b not in model.linked[a]
         parts.append(f"{'→' if arrow else '—'} {model.variable_by_id[b].name}")
     message = (
         _("A Bayesian network cannot have a cycle: {path}.")

@@ -23,8 +23,12 @@ _RULE_LETTERS: dict[type, str] = {Source: "N", Gain: "A", Measurement: "y"}
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
+def unused_names(taken: Collection[str], stem: str, first: int = 1) -> Iterator[str]:
+    return (name for n in itertools.count(first) if (name := f"{stem}{n}") not in taken)
+
+
 def unused_name(taken: Collection[str], stem: str = "X", first: int = 1) -> str:
-    return next(name for n in itertools.count(first) if (name := f"{stem}{n}") not in taken)
+    return next(unused_names(taken, stem, first))
 
 
 def potential_names(
@@ -67,7 +71,7 @@ def add_potential(model: Model, ids: Sequence[int], rule: Rule | None = None) ->
         if rule:
             taken = {factor.name for factor in model.factors if factor.id != factor_id}
             name = RULE_SIGNS.get(type(rule)) or next(potential_names(model.kind, taken, rule))
-            model = replace_factor(model, Factor(factor_id, (), rule, name=name))
+            model = model.with_factor(Factor(factor_id, (), rule, name=name))
         for id in ids:
             model = connect(model, factor_id, id)
         return model
@@ -92,13 +96,9 @@ def with_potentials(model: Model, scopes: Iterable[Sequence[int]]) -> Model:
     return model.changed(factors=factors)
 
 
-def replace_factor(model: Model, factor: Factor) -> Model:
-    return model.changed(factors=[factor if f.id == factor.id else f for f in model.factors])
-
-
 def set_table(model: Model, factor_id: int, entries: ArrayLike) -> Model:
     """Rows need not sum to 1 yet: answers wait until they do."""
-    return replace_factor(model, replace(model.factor_by_id[factor_id], kind=Table(entries)))
+    return model.with_factor(replace(model.factor_by_id[factor_id], kind=Table(entries)))
 
 
 def rename_factor(model: Model, factor_id: int, name: str) -> Model:
@@ -106,22 +106,18 @@ def rename_factor(model: Model, factor_id: int, name: str) -> Model:
         raise ModelError(_("A factor needs a name."))
     if any(factor.name == name and factor.id != factor_id for factor in model.factors):
         raise ModelError(_("There is already a factor called “{name}”.").format(name=name))
-    return replace_factor(model, replace(model.factor_by_id[factor_id], name=name))
+    return model.with_factor(replace(model.factor_by_id[factor_id], name=name))
 
 
 def reorder_scope(model: Model, factor_id: int, ids: Sequence[int]) -> Model:
     """Put a table's parents, or a potential's variables, in this order."""
     factor = model.factor_by_id[factor_id]
-    return replace_factor(model, axes.reorder(factor, [*ids, *factor.ids[len(ids) :]]))
+    return model.with_factor(axes.reorder(factor, [*ids, *factor.ids[len(ids) :]]))
 
 
 def replace_variable(model: Model, variable: Variable) -> Model:
     """Swap in a renamed or relabelled variable."""
-    return swapped(
-        model,
-        {variable.id: variable},
-        lambda factor, variables: replace(factor, variables=variables),
-    )
+    return swapped(model, {variable.id: variable}, Factor.over)
 
 
 def set_states(
@@ -146,19 +142,20 @@ def swapped(
     new: Mapping[int, Variable],
     update: Callable[[Factor, tuple[Variable, ...]], Factor],
 ) -> Model:
-    factors = (
+    changing = set(new)
+    factors = [
         factor
-        if new.keys().isdisjoint(factor.ids)
-        else update(factor, tuple(new.get(v.id, v) for v in factor.variables))
+        if changing.isdisjoint(factor.ids)
+        else update(factor, tuple([new.get(v.id, v) for v in factor.variables]))
         for factor in model.factors
-    )
-    return model.changed((new.get(id, old) for id, old in model.variable_by_id.items()), factors)
+    ]
+    return model.changed((model.variable_by_id | dict(new)).values(), factors)
 
 
 def set_rule(model: Model, factor_id: int, **parameters: Any) -> Model:
     factor = model.factor_by_id[factor_id]
     assert isinstance(factor.kind, Rule)
-    return replace_factor(model, replace(factor, kind=replace(factor.kind, **parameters)))
+    return model.with_factor(replace(factor, kind=replace(factor.kind, **parameters)))
 
 
 def retitle(model: Model, id: int, part: str, text: str) -> Model:
@@ -180,9 +177,7 @@ def check_edge(model: Model, source: int, target: int, arrow: bool = True) -> No
         raise ModelError(_("An edge joins a factor to a variable, never two factors."))
     if ends and not model.draws_factors:
         raise ModelError(_("In this model, edges join variables."))
-    if not {(source, target), (target, source)}.isdisjoint(model.edges) and not (
-        model.directed and source in model.children[target]
-    ):
+    if _joined(model, source, target):
         raise ModelError(_("These two are already joined."))
     if model.has_arrows:
         check_new_edge(model, source, target, arrow or model.directed)
@@ -190,6 +185,13 @@ def check_edge(model: Model, source: int, target: int, arrow: bool = True) -> No
         axes.widened_scope(*growing)
     else:
         check_joinable(Table(1), [model.variable_by_id[id] for id in (source, target)])
+
+
+def _joined(model: Model, source: int, target: int) -> bool:
+    """In a Bayesian network an arrow the other way is better refused as a cycle."""
+    if model.directed:
+        return source in model.cpt_of[target].ids
+    return (source, target) in model.edges or (target, source) in model.edges
 
 
 def _growing_factor(
@@ -220,4 +222,4 @@ def connect(model: Model, source: int, target: int, arrow: bool = True) -> Model
     if model.kind is Kind.FORNEY_GRAPH and len(model.factors_of[variable.id]) == 2:
         model, copy = forney.branch(model, variable.id)
         variable = model.variable_by_id[copy]
-    return replace_factor(model, axes.repeat_over(factor, variable))
+    return model.with_factor(axes.repeat_over(factor, variable))

@@ -1,7 +1,7 @@
 """A factor: a function of some variables, which may be one variable's conditional table."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -73,6 +73,11 @@ class Factor:
                     title=self.title, wanted=table_size(shape, self.title), given=kind.entries.size
                 )
             )
+
+    def over(self, variables: Iterable[Variable]) -> "Factor":
+        """The same numbers, on variables that stand in for its own."""
+        rest = self.kind, self.conditional, self.name, self.normalises
+        return Factor(self.id, tuple(variables), *rest)
 
     @property
     def scope(self) -> tuple[str, ...]:

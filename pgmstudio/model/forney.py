@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from pgmstudio.model import axes
 from pgmstudio.model.factor import Factor
@@ -24,7 +23,7 @@ def _copy(variable: Variable, id: int, taken: set[str]) -> Variable:
 
 
 def _rewired(factor: Factor, old: int, new: Variable) -> Factor:
-    return replace(factor, variables=tuple(new if v.id == old else v for v in factor.variables))
+    return factor.over(new if variable.id == old else variable for variable in factor.variables)
 
 
 def _equality(id: int, variables: Sequence[Variable]) -> Factor:

@@ -21,7 +21,7 @@ def set_output(model: Model, factor_id: int, variable_id: int | None) -> Model:
         raise ModelError(_("Only an addition or a gain has an output to choose."))
     output = None if variable_id is None else factor.ids.index(variable_id)
     turned = replace(factor, kind=replace(factor.kind, output=output))
-    return edits.replace_factor(model, axes.refit(turned, factor.variables))
+    return model.with_factor(axes.refit(turned, factor.variables))
 
 
 def set_dimension(document: Document, id: int, dimension: int) -> Document:

@@ -25,6 +25,11 @@ class Kind(StrEnum):
     CHAIN_GRAPH = "chain-graph"
 
 
+_APART_FROM_FACTORS = ("kind", "variables", "variable_by_id", "next_id", "state_slices")
+_OF_THE_GRAPH = ("parents", "children", "arrows", "linked", "edges", "factor_edges")
+_SCOPE = ("ids", "conditional", "normalises")
+
+
 class Model:
     """Variables and factors draw ids from one sequence, and an id is never used again.
 
@@ -70,6 +75,17 @@ class Model:
             self.factors if factors is None else factors,
             self.next_id,
         )
+
+    def with_factor(self, factor: Factor) -> "Model":
+        """In place of the one with its id. Whatever is known of an unchanged graph is kept."""
+        old, known = self.factor_by_id[factor.id], vars(self)
+        same_graph = all(getattr(old, part) == getattr(factor, part) for part in _SCOPE)
+        kept = (*_APART_FROM_FACTORS, *(_OF_THE_GRAPH if same_graph else ()))
+        model = Model.__new__(Model)
+        vars(model).update((name, known[name]) for name in kept if name in known)
+        model.factor_by_id = self.factor_by_id | {factor.id: factor}
+        model.factors = tuple(model.factor_by_id.values())
+        return model
 
     def same_as(self, other: "Model") -> bool:
         return self is other or (
@@ -172,9 +188,8 @@ class Model:
         return tuple((factor.id, id) for factor in self.factors for id in factor.ids)
 
     def check_size(self) -> None:
-        check_model_size(
-            len(self.variables), sum(f.size for f in self.factors if isinstance(f.kind, Table))
-        )
+        sizes = [factor.size for factor in self.factors if isinstance(factor.kind, Table)]
+        check_model_size(len(self.variables), sum(sizes))
 
     def require_discrete(self) -> None:
         if self.is_gaussian:

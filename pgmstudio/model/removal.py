@@ -1,6 +1,7 @@
 """Deleting variables, potentials and edges."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from pgmstudio.i18n import _
@@ -20,30 +21,31 @@ def remove(
     """
     gone = set(nodes)
     cut = [edge for edge in edges if gone.isdisjoint(edge)]
-    dropped: dict[int, set[int]] = {f.id: gone.intersection(f.ids) for f in model.factors}
+    dropped: defaultdict[int, set[int]] = defaultdict(set)
     links = []
     for a, b in cut:
         if model.draws_factors:
             dropped[a].add(b)
-        elif a in model.parents[b]:
+        elif model.has_arrows and a in model.cpt_of[b].ids:
             dropped[model.cpt_of[b].id].add(a)
         else:
             links.append((a, b))
     factors = []
     for factor in model.factors:
-        if not _goes_too(model, factor, gone):
-            for id in sorted(dropped[factor.id]):
+        if factor.id not in dropped and factor.id not in gone and gone.isdisjoint(factor.ids):
+            factors.append(factor)
+        elif not _goes_too(model, factor, gone):
+            for id in sorted(dropped[factor.id] | gone.intersection(factor.ids)):
                 factor = axes.average_over(factor, id)
             factors.append(factor)
     result = model.changed([v for v in model.variables.values() if v.id not in gone], factors)
-    if not model.draws_factors:
-        # Deleting a clique's potential should not rub out the clique's edges.
-        cliques = [f.ids for f in model.potentials if f.id in gone and len(f.ids) > 2]
-        pairs = {p for ids in cliques for p in itertools.combinations(sorted(set(ids) - gone), 2)}
-        result = _cut_markov_edges(
-            with_potentials(result, sorted(pairs - set(result.edges))), links
-        )
-    return result
+    if model.draws_factors or model.directed:
+        return result
+    # Deleting a clique's potential should not rub out the clique's edges.
+    cliques = [f.ids for f in model.potentials if f.id in gone and len(f.ids) > 2]
+    if pairs := {p for ids in cliques for p in itertools.combinations(sorted(set(ids) - gone), 2)}:
+        result = with_potentials(result, sorted(pairs - set(result.edges)))
+    return _cut_markov_edges(result, links) if links else result
 
 
 def _goes_too(model: Model, factor: Factor, gone: set[int]) -> bool:
@@ -57,8 +59,9 @@ def _goes_too(model: Model, factor: Factor, gone: set[int]) -> bool:
 def _cut_markov_edges(model: Model, edges: Iterable[tuple[int, int]]) -> Model:
     pairwise = set()
     for a, b in edges:
-        for factor in (f for f in model.factors_of[a] if not f.conditional):
-            if b in factor.ids and len(factor.ids) > 2:
+        touching = min(model.factors_of[a], model.factors_of[b], key=len)
+        for factor in (f for f in touching if not f.conditional and {a, b} <= {*f.ids}):
+            if len(factor.ids) > 2:
                 raise ModelError(
                     _("{title} covers the edge {a}–{b}. Delete that potential first.").format(
                         title=factor.title,
@@ -66,6 +69,5 @@ def _cut_markov_edges(model: Model, edges: Iterable[tuple[int, int]]) -> Model:
                         b=model.variable_by_id[b].name,
                     )
                 )
-            if b in factor.ids:
-                pairwise.add(factor.id)
+            pairwise.add(factor.id)
     return model.changed(factors=[f for f in model.factors if f.id not in pairwise])

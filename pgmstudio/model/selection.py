@@ -1,5 +1,6 @@
 """A chosen part of a document, and deleting, copying and pasting it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -42,10 +43,11 @@ class Selection(NamedTuple):
     def toggled(self, other: "Selection") -> "Selection":
         if not self.includes(other):
             return self.plus(other)
+        nodes, edges, notes = set(other.nodes), set(other.edges), set(other.notes)
         return Selection(
-            tuple(id for id in self.nodes if id not in other.nodes),
-            tuple(edge for edge in self.edges if edge not in other.edges),
-            tuple(id for id in self.notes if id not in other.notes),
+            tuple(id for id in self.nodes if id not in nodes),
+            tuple(edge for edge in self.edges if edge not in edges),
+            tuple(id for id in self.notes if id not in notes),
         )
 
     def within(self, document: Document) -> "Selection":
@@ -75,10 +77,8 @@ def delete(document: Document, selection: Selection) -> Document:
     """Deleting a copy deletes its template. Deleting a plate or a box leaves what is in it."""
     model, gone = document.model, set(map(template_of, selection.nodes))
     picked = [(template_of(a), template_of(b)) for a, b in selection.edges]
-    if any(
-        edge not in model.edges and edge not in model.factor_edges and edge[::-1] not in model.edges
-        for edge in picked
-    ):
+    known = {*model.edges, *model.factor_edges} if picked else set()
+    if any(edge not in known and edge[::-1] not in known for edge in picked):
         raise ModelError(_("This edge is derived from the model, so it cannot be deleted here."))
     document = replace(
         document, frames={id: f for id, f in document.frames.items() if id not in gone}
@@ -144,15 +144,14 @@ def insert(document: Document, part: Document, offset: Point) -> tuple[Document,
         *(f.id for f in part.factors if f.ids or not model.has_arrows),
     ]
     new_id = {old: new for new, old in enumerate(old_ids, model.next_id)}
-    taken = set(model.variables)
-    variables = {}
+    taken, variables = {*model.variables, *part.variables}, {}
+    fresh: dict[str, Iterator[str]] = {}
     for id, variable in part.model.variable_by_id.items():
-        if variable.name in taken:
+        if variable.name in model.variables:
             stem = variable.name.rstrip("0123456789") or variable.name
-            variable = replace(
-                variable, name=edits.unused_name(taken | set(part.variables), stem), label=""
-            )
-        taken.add(variable.name)
+            new_name = next(fresh.setdefault(stem, edits.unused_names(taken, stem)))
+            taken.add(new_name)
+            variable = replace(variable, name=new_name, label="")
         variables[id] = replace(variable, id=new_id[id])
     used = {factor.name for factor in model.factors}
     kept = {f.name for f in part.factors if part.model.kind is model.kind} - used

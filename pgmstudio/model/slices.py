@@ -132,10 +132,16 @@ class Slices:
             *(copy_id(id, [lag]) for id in self.repeated(model) for lag in range(depth.get(id, 0))),
         )
 
+    @cached_property
+    def _transitions_of(self) -> Mapping[int, Sequence[Transition]]:
+        found: dict[int, list[Transition]] = {}
+        for transition in self.transitions:
+            found.setdefault(transition.factor.ids[-1], []).append(transition)
+        return found
+
     def tables(self, model: Model, id: int) -> list[Transition]:
         """A variable's tables in order of time, beginning with the first slice's."""
-        later = (t for t in self.transitions if t.factor.ids[-1] == id)
-        return [Transition(0, model.cpt_of[id]), *later]
+        return [Transition(0, model.cpt_of[id]), *self._transitions_of.get(id, ())]
 
     def table_at(self, model: Model, id: int, time: int) -> Factor:
         return [table for start, table in self.tables(model, id) if start <= time][-1]
@@ -236,10 +242,13 @@ def fitted(
     ]
     check(slices, model, links)
     next_id = max([model.next_id, *(factor.id + 1 for _start, factor in slices.transitions)])
+    links_to: dict[int, list[Link]] = {}
+    for link in links:
+        links_to.setdefault(link.child, []).append(link)
     transitions = []
     for id in slices.repeated(model):
         lasting = [p for p in model.parents[id] if slices.role(p) is not Role.INITIAL]
-        incoming = [link for link in links if link.child == id]
+        incoming = links_to.get(id, [])
         starts = {link.lag for link in incoming}
         if len(lasting) < len(model.parents[id]):
             starts.add(1)
@@ -266,7 +275,7 @@ def _over(factor: Factor, scope: Sequence[Variable]) -> Factor:
     wanted = {variable.id: variable for variable in scope}
     for id in sorted(set(factor.ids) - wanted.keys()):
         factor = axes.average_over(factor, id)
-    factor = replace(factor, variables=tuple(wanted[id] for id in factor.ids))
+    factor = factor.over(wanted[id] for id in factor.ids)
     for variable in scope:
         if variable.id not in factor.ids:
             factor = axes.repeat_over(factor, variable)

@@ -1,7 +1,9 @@
 """The constraints of each kind, for a model that was assembled whole rather than by edits."""
 
+from collections import Counter
+
 from pgmstudio.i18n import _
-from pgmstudio.model.cycles import ordered_components
+from pgmstudio.model.cycles import check_acyclic
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.model import Kind, Model
 
@@ -18,18 +20,28 @@ def checked(model: Model) -> Model:
         raise ModelError(
             _("A Bayesian network has only conditional tables, and an undirected model none.")
         )
-    for id, variable in model.variable_by_id.items():
-        touching = model.factors_of[id]
-        if model.has_arrows and sum(f.conditional and f.ids[-1] == id for f in touching) != 1:
-            raise ModelError(
-                _("{name} needs exactly one conditional table.").format(name=variable.name)
-            )
-        if model.kind is Kind.FORNEY_GRAPH and len(touching) > 2:
-            raise ModelError(
-                _("In a Forney graph {name} is an edge, so it has at most two factors.").format(
-                    name=variable.name
-                )
-            )
     if model.has_arrows:
-        ordered_components(model)
+        _check_arrows(model)
+    for id, touching in model.factors_of.items() if model.kind is Kind.FORNEY_GRAPH else ():
+        if len(touching) > 2:
+            message = _("In a Forney graph {name} is an edge, so it has at most two factors.")
+            raise ModelError(message.format(name=model.variable_by_id[id].name))
     return model
+
+
+def _check_arrows(model: Model) -> None:
+    variables = model.variable_by_id
+    tables = Counter(factor.ids[-1] for factor in model.factors if factor.conditional)
+    for id, variable in variables.items():
+        if tables[id] != 1:
+            message = _("{name} needs exactly one conditional table.")
+            raise ModelError(message.format(name=variable.name))
+    for parent, child in model.arrows if model.potentials else ():
+        if parent in model.linked[child]:
+            message = _(
+                "A potential joins {child} to its parent {parent}. Two variables have an arrow or "
+                "an undirected edge, not both; put the parent's effect in the table of {child}."
+            )
+            names = {"child": variables[child].name, "parent": variables[parent].name}
+            raise ModelError(message.format(**names))
+    check_acyclic(model)

@@ -15,10 +15,12 @@ from tests.formats.test_native import SMOKING
 from tests.formats.test_uai import BAYES, MARKOV
 
 WESTERN = ["é", "Größe", "año", "Fièvre", "£5", "°C", "naïve"]
-ENCODED = [(name, "latin-1") for name in WESTERN] + [
+CHINESE = ["吸烟", "是", "肺癌", "地震", "成绩A", "体温过高"]
+ENCODED = [(name, "latin-1") for name in WESTERN] + [(name, "gbk") for name in CHINESE]
+ENCODED += [
     (name, encoding)
     for name in [*WESTERN[:2], "吸烟", "喫煙", "Рак", "ÃÂ" * 40]
-    for encoding in ["utf-8", "utf-8-sig", "utf-16"]
+    for encoding in ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
 ]
 
 

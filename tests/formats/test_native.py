@@ -39,7 +39,7 @@ def decorated(seed, name):
     for factor in model.factors:
         entries = factor.kind.entries * rng.choice([1, 1e-7])
         table = Table(entries, filled=bool(rng.integers(2)))
-        model = edits.replace_factor(model, replace(factor, kind=table))
+        model = model.with_factor(replace(factor, kind=table))
     document = replace(
         document,
         model=model,

@@ -1,14 +1,20 @@
 import math
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
-from pgmstudio.model import edits
+from pgmstudio.model import axes, edits
+from pgmstudio.model.cycles import parents_first
 from pgmstudio.model.evidence import Finding, hard
+from pgmstudio.model.model import Model
 from pgmstudio.model.removal import remove
+from pgmstudio.model.table import Table
 from tests.support import brute_force, random_model, seeds
 
 A, B, C = range(3)
@@ -122,3 +128,32 @@ def test_a_table_too_large_is_refused():
         wide.with_states(B, states, [None] * len(states))
     with pytest.raises(pgm.TooLarge, match="763 MiB"):
         edits.connect(wide.with_states(C, states, [None] * len(states)).model, A, C)
+
+
+@given(seeds)
+def test_a_replaced_factor_leaves_nothing_stale(seed):
+    derived = [name for name, value in vars(Model).items() if isinstance(value, cached_property)]
+    model = random_model(seed).model
+    for factor in model.factors:
+        for name in derived:
+            getattr(model, name)
+        fewer = axes.average_over(factor, factor.ids[0]) if len(factor.ids) > 1 else factor
+        for new in (replace(factor, kind=Table(factor.kind.entries / 2)), fewer):
+            edited = model.with_factor(new)
+            afresh = model.changed(factors=[new if f is factor else f for f in model.factors])
+            for name in ("factors", "factor_by_id", "next_id", *derived):
+                assert getattr(edited, name) == getattr(afresh, name)
+
+
+def test_a_potential_cannot_join_a_variable_to_its_parent():
+    tables = [("A", [0.5, 0.5]), (["A", "B"], np.full((2, 2), 0.5))]
+    with pytest.raises(pgm.ModelError, match="joins B to its parent A"):
+        pgm.chain_graph({"A": 2, "B": 2}, tables, [(["A", "B"], [1, 2, 3, 4])])
+
+
+@given(st.dictionaries(st.integers(0, 5), st.sets(st.integers(0, 5), max_size=2), min_size=6))
+def test_parents_come_first_unless_there_is_a_cycle(parents):
+    order = parents_first(parents)
+    assert all(parents[id] <= set(order[:at]) for at, id in enumerate(order))
+    assert all(not parents[id] <= set(order) for id in parents.keys() - order)
+    assert parents_first({id: parents[id] for id in order}) == order

@@ -5,8 +5,9 @@ import zlib
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Raw, Struct
+from msgspec import Meta, Raw
 
+from pgmstudio.formats.native.base import Record
 from pgmstudio.i18n import _
 from pgmstudio.model.dataset import Dataset, Reading
 from pgmstudio.model.document import Document
@@ -18,7 +19,7 @@ _MOST_LISTED_ROWS = 1000
 _PACKED = weakref.WeakKeyDictionary[Column, bytes]()
 
 
-class _Column(Struct, omit_defaults=True, forbid_unknown_fields=True):
+class _Column(Record):
     """`cells` has an index into `texts` for each row: listed, or compressed by zlib."""
 
     name: Annotated[str, Meta(min_length=1)]
@@ -30,7 +31,7 @@ class _Column(Struct, omit_defaults=True, forbid_unknown_fields=True):
     cuts: tuple[float, ...] = ()
 
 
-class SavedData(Struct, omit_defaults=True, forbid_unknown_fields=True):
+class SavedData(Record):
     """`truth` is a whole native file."""
 
     name: str

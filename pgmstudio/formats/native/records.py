@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from pgmstudio.formats.native.base import Record
 from pgmstudio.formats.native.data import SavedData
 from pgmstudio.formats.native.scenes import SavedScene
 from pgmstudio.formats.native.slices import SavedSlices
@@ -27,11 +28,7 @@ _Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
 _Point = tuple[_Coordinate, _Coordinate]
 
 
-class _Record(Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """An unknown field is refused, since saving again would lose it."""
-
-
-class SavedVariable(_Record):
+class SavedVariable(Record):
     id: _Id
     name: str
     states: tuple[str, ...] = ()
@@ -41,7 +38,7 @@ class SavedVariable(_Record):
     dimension: int = 0
 
 
-class SavedFactor(_Record, kw_only=True):
+class SavedFactor(Record, kw_only=True):
     id: _Id
     name: str = ""
     scope: list[str]
@@ -53,7 +50,7 @@ class SavedFactor(_Record, kw_only=True):
     parameters: dict[str, Any] = {}
 
 
-class SavedFinding(_Record):
+class SavedFinding(Record):
     """`copy` counts from 0 in each plate round the variable, outermost first, or in time."""
 
     variable: str
@@ -64,7 +61,7 @@ class SavedFinding(_Record):
     forced: bool = False
 
 
-class SavedFrame(_Record):
+class SavedFrame(Record):
     id: _Id
     name: str
     members: list[_Id]
@@ -73,25 +70,25 @@ class SavedFrame(_Record):
     maximises: bool = False
 
 
-class SavedNote(_Record):
+class SavedNote(Record):
     id: _Id
     text: str
     position: _Point
 
 
-class SavedCluster(_Record):
+class SavedCluster(Record):
     number: Annotated[int, Meta(ge=1, lt=2**30)]
     variables: list[str]
     position: _Point
     factors: list[_Id] = []
 
 
-class SavedSepset(_Record):
+class SavedSepset(Record):
     between: tuple[int, int]
     variables: list[str]
 
 
-class SavedState(_Record):
+class SavedState(Record):
     """Of the Markov chain; `to` is its row of the transition matrix."""
 
     name: str
@@ -101,7 +98,7 @@ class SavedState(_Record):
     target: float
 
 
-class SavedTemplate(_Record):
+class SavedTemplate(Record):
     """It stands in for the variables and factors. `moved` has the nodes that the user dragged."""
 
     name: str
@@ -113,7 +110,7 @@ class SavedVersion(Struct):
     format_version: Annotated[int, Meta(ge=1)]
 
 
-class SavedFile(_Record, kw_only=True):
+class SavedFile(Record, kw_only=True):
     format_version: int
     kind: Kind
     title: str = ""

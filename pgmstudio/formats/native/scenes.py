@@ -1,37 +1,31 @@
 """Scenes in the native file. Variables go by id, since a scene may outlive them."""
 
 import operator
-from collections.abc import Mapping
 from dataclasses import asdict, fields
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
+from pgmstudio.formats.native.base import Record, SavedTrack, saved_tracks
 from pgmstudio.i18n import _
 from pgmstudio.inference.options import require_known
 from pgmstudio.inference.templates import TEMPLATES, template_name
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import Finding
-from pgmstudio.model.limits import MAX_STATES
 from pgmstudio.model.scenes import Scene, Setting
 from pgmstudio.model.slices import MAX_SLICES
 from pgmstudio.model.style import Style
 from pgmstudio.model.template import Template
-from pgmstudio.model.tracks import GAP, Track
+from pgmstudio.model.tracks import Track
 
 _Count = Annotated[int, Meta(ge=0, lt=2**31)]
 _Key = Annotated[int, Meta(ge=0)]
 _Place = Annotated[float, Meta(ge=-1e12, le=1e12)]
 _Side = Annotated[float, Meta(gt=0, le=1e12)]
-_States = Annotated[list[Annotated[int, Meta(ge=GAP, lt=MAX_STATES)]], Meta(max_length=MAX_SLICES)]
 
 
-class _Record(Struct, omit_defaults=True, forbid_unknown_fields=True):
-    pass
-
-
-class _Finding(_Record):
+class _Finding(Record):
     id: _Key
     weights: tuple[Annotated[float, Meta(ge=0)], ...] = ()
     state: _Count | None = None
@@ -39,7 +33,7 @@ class _Finding(_Record):
     value: tuple[float, ...] = ()
 
 
-class SavedScene(_Record):
+class SavedScene(Record):
     caption: str = ""
     activity: str = "query"
     topic: str = ""
@@ -59,8 +53,8 @@ class SavedScene(_Record):
     groups: tuple[tuple[_Key, ...], ...] = ()
     template: tuple[str, dict[str, Any]] | None = None
     length: Annotated[int, Meta(ge=1, le=MAX_SLICES)] | None = None
-    observed: dict[_Key, _States] = {}
-    truth: dict[_Key, _States] = {}
+    observed: dict[_Key, SavedTrack] = {}
+    truth: dict[_Key, SavedTrack] = {}
 
 
 _PLAIN = [part.name for part in fields(Scene) if part.name != "setting"]
@@ -78,9 +72,6 @@ def read_template(name: str, choices: dict[str, Any]) -> Template:
 
 
 def saved_scene(scene: Scene) -> SavedScene:
-    def listed(tracks: Mapping[int, Track]) -> dict[int, list[int]]:
-        return {id: track.states.tolist() for id, track in tracks.items()}
-
     setting, template = scene.setting, scene.setting.template
     return SavedScene(
         **{name: getattr(scene, name) for name in _PLAIN},
@@ -89,8 +80,8 @@ def saved_scene(scene: Scene) -> SavedScene:
         groups=setting.groups,
         template=(template_name(template), asdict(template)) if template else None,
         length=setting.length,
-        observed=listed(setting.observed),
-        truth=listed(setting.truth),
+        observed=saved_tracks(setting.observed),
+        truth=saved_tracks(setting.truth),
     )
 
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
+from pgmstudio.formats.native.base import Record, SavedTrack, saved_tracks
 from pgmstudio.formats.sequences import unknown_symbol
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document, groups_where
@@ -13,23 +14,21 @@ from pgmstudio.model.dynamic import with_transitions
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.ids import copy_id, copy_number, template_of
-from pgmstudio.model.limits import MAX_STATES
 from pgmstudio.model.model import Model
 from pgmstudio.model.slice_edits import slices_of
 from pgmstudio.model.slices import MAX_SLICES, Role
-from pgmstudio.model.tracks import GAP, Track
+from pgmstudio.model.tracks import Track
 
 _Time = Annotated[int, Meta(ge=0, lt=MAX_SLICES)]
-_States = Annotated[list[Annotated[int, Meta(ge=GAP, lt=MAX_STATES)]], Meta(max_length=MAX_SLICES)]
 
 
-class SavedSlices(Struct, omit_defaults=True, forbid_unknown_fields=True):
+class SavedSlices(Record):
     """Variables go by name, and states by their index, with -1 for a gap."""
 
     length: int
     outside: dict[str, Role] = {}
-    observed: dict[str, _States] = {}
-    truth: dict[str, _States] = {}
+    observed: dict[str, SavedTrack] = {}
+    truth: dict[str, SavedTrack] = {}
     shown_from: _Time = 0
     groups: list[list[tuple[str, _Time]]] = []
 
@@ -38,7 +37,7 @@ def saved_slices(document: Document) -> SavedSlices:
     slices, variables = slices_of(document), document.model.variable_by_id
 
     def listed(tracks: Mapping[int, Track]) -> dict[str, list[int]]:
-        return {variables[id].name: track.states.tolist() for id, track in tracks.items()}
+        return saved_tracks({variables[id].name: track for id, track in tracks.items()})
 
     outside = {variables[id].name: role for id, role in slices.outside.items()}
     groups = [

@@ -7,7 +7,6 @@ from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
 from pgmstudio.gui.widgets.basics import Label, framed, row, tool_button, tooltip
 from pgmstudio.i18n import _
-from pgmstudio.model import edits
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.noisy_edits import Gate, as_gate
 
@@ -37,6 +36,4 @@ class DeterministicEditor(RuleEditor):
         self._gates.setVisible(bool(factor.parents) and set(factor.shape) == {2})
 
     def _fill(self, text: str, gate: Gate) -> None:
-        self.session.edit_tables(
-            text, lambda model: edits.replace_factor(model, as_gate(self._factor, gate))
-        )
+        self.session.edit_tables(text, lambda model: model.with_factor(as_gate(self._factor, gate)))

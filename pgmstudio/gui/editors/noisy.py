@@ -25,7 +25,7 @@ from pgmstudio.gui.widgets.basics import (
 )
 from pgmstudio.gui.widgets.grid import Cell, Index, Sheet, SheetModel
 from pgmstudio.i18n import _
-from pgmstudio.model import edits, noisy_edits
+from pgmstudio.model import noisy_edits
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.noisy import Cause, NoisyMax, Row
 
@@ -108,9 +108,7 @@ class _Causes(SheetModel):
     def change(self, text: str, changed: Callable[[NoisyMax], NoisyMax]) -> bool:
         return self._session.edit_tables(
             text,
-            lambda model: edits.replace_factor(
-                model, replace(self.factor, kind=changed(self.rule))
-            ),
+            lambda model: model.with_factor(replace(self.factor, kind=changed(self.rule))),
         )
 
 

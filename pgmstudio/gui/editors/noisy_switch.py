@@ -6,7 +6,6 @@ from pgmstudio.gui.session import Session
 from pgmstudio.gui.widgets.basics import tooltip
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
-from pgmstudio.model import edits
 from pgmstudio.model.decomposition import tabulated
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.limits import table_size
@@ -50,7 +49,7 @@ class DefinitionSwitch(Segments[type]):
             if type(factor.kind) is kind:
                 return model
             table_size(factor.shape, factor.title)
-            return edits.replace_factor(model, _CONVERTERS[kind](factor))
+            return model.with_factor(_CONVERTERS[kind](factor))
 
         self._session.finishing_input.emit()
         self._session.edit_tables(_("Change definition"), converted)

@@ -1,0 +1,24 @@
+"""What the records of the native file share."""
+
+from collections.abc import Mapping
+from typing import Annotated, TypeVar
+
+from msgspec import Meta, Struct
+
+from pgmstudio.model.limits import MAX_STATES
+from pgmstudio.model.slices import MAX_SLICES
+from pgmstudio.model.tracks import GAP, Track
+
+_Key = TypeVar("_Key")
+
+SavedTrack = Annotated[
+    list[Annotated[int, Meta(ge=GAP, lt=MAX_STATES)]], Meta(max_length=MAX_SLICES)
+]
+
+
+class Record(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """An unknown field is refused, since saving again would lose it."""
+
+
+def saved_tracks(tracks: Mapping[_Key, Track]) -> dict[_Key, list[int]]:
+    return {key: track.states.tolist() for key, track in tracks.items()}
