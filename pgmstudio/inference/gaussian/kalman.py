@@ -6,7 +6,7 @@ import numpy as np
 
 from pgmstudio.inference.gaussian.density import Gaussian, summarised
 from pgmstudio.inference.gaussian.rows import FIRST, equations
-from pgmstudio.inference.gaussian.sweeps import Problem, Sweeps
+from pgmstudio.inference.gaussian.sweeps import Series, Sweeps
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
@@ -32,37 +32,41 @@ class KalmanStep(NamedTuple):
     log_likelihood: float = 0.0
 
 
-def after(rows: Floats, count: int) -> Floats:
+def _after(rows: Floats, count: int) -> Floats:
     """The same rows, with this many other unknowns before their own."""
     return np.insert(rows, [FIRST] * count, 0, axis=1)
 
 
+def joined_to(state: Gaussian, matrix: Floats, noise: Floats) -> Floats:
+    """Rows over matrix · state + noise, then the state."""
+    size = len(matrix)
+    link = equations(np.hstack([np.eye(size), -matrix]), np.zeros(size), noise)
+    return np.vstack([_after(state.rows, size), link])
+
+
 class KalmanRun:
-    def __init__(self, problem: Problem, watch: Watch) -> None:
-        self._problem = problem
+    def __init__(self, series: Series, watch: Watch) -> None:
+        self._series = series
         self._forward, self._backward, self.filtered, self.smoothed, self.log_likelihood = Sweeps(
-            problem, watch
+            series, watch
         ).everything()
 
     def __len__(self) -> int:
         return len(self._forward)
 
     def step(self, t: int) -> KalmanStep:
-        problem, t, n = self._problem, range(len(self))[t], len(self._problem.F)
-        previous = Gaussian(self._forward[t - 1] if t else problem.prior())
-        predicted = summarised(np.vstack([after(previous.rows, n), problem.dynamics(t)]), n)[0]
+        series, t, n = self._series, range(len(self))[t], len(self._series.F)
+        previous = Gaussian(self._forward[t - 1] if t else series.prior())
+        predicted = summarised(np.vstack([_after(previous.rows, n), series.dynamics(t)]), n)[0]
         filtered, backward = Gaussian(self._forward[t]), Gaussian(self._backward[t])
-        seen = np.flatnonzero(~np.isnan(problem.y[t]))
+        seen = np.flatnonzero(~np.isnan(series.y[t]))
         step = KalmanStep(
             previous, predicted, filtered, backward, filtered.times(backward), tuple(seen.tolist())
         )
         if not (m := len(seen)):
             return step
-        y, matrix = problem.y[t, seen], problem.H[t if len(problem.H) > 1 else 0][seen]
-        sensor = equations(
-            np.hstack([np.eye(m), -matrix]), np.zeros(m), problem.R[np.ix_(seen, seen)]
-        )
-        joint = np.vstack([after(predicted.rows, m), sensor])
+        y, matrix = series.y[t, seen], series.H[t if len(series.H) > 1 else 0][seen]
+        joint = joined_to(predicted, matrix, series.R[np.ix_(seen, seen)])
         observed = np.pad(equations(np.eye(m), y, None), [(0, 0), (0, n)])
         step = step._replace(
             measurement=y, log_likelihood=summarised(np.vstack([joint, observed]), 0)[1]

@@ -65,21 +65,20 @@ def _pivot(
         for row in range(top, count):
             weight = rows[index(row), index(column)] ** 2 * pivots[index(row)]
             exact, noisy = exact - min(weight, 0.0), noisy + max(weight, 0.0)
-        if exact > _CLEARLY * most_exact or (most_exact == 0 and noisy > _CLEARLY * most_noisy):
-            chosen, most_exact, most_noisy = column, exact, noisy
+        if exact > most_exact or (most_exact == 0 and noisy > most_noisy):
+            chosen, most_exact, most_noisy = column, _CLEARLY * exact, _CLEARLY * noisy
     best, most, sign = -1, 0.0, -1 if most_exact else 1
     for row in range(top, count if chosen >= 0 else top):
         weight = sign * rows[index(row), index(chosen)] ** 2 * pivots[index(row)]
-        if weight > _CLEARLY * most:
-            best, most = row, weight
+        if weight > most:
+            best, most = row, _CLEARLY * weight
     return best, chosen
 
 
 @inlined
-def _rotate(rows: Floats, upper: int, lower: int, column: int, stop: int) -> None:
-    """Clear the lower row's entry in this column."""
+def _rotate(rows: Floats, upper: int, lower: int, slope: float, stop: int) -> None:
+    """Take `slope` times the upper row from the lower, and keep the two independent."""
     p, r = index(upper), index(lower)
-    slope = rows[r, index(column)] / rows[p, index(column)]
     own, shared = rows[r, VARIANCE], slope * rows[p, VARIANCE]
     total = own + slope * shared
     rows[r, VALUE] = less(rows[r, VALUE], slope * rows[p, VALUE], ROUNDING * (own < 0))
@@ -155,10 +154,13 @@ def triangulate(rows: Floats, pivots: Floats, top: int, count: int, first: int, 
         if p != r:
             for j in range(stop):
                 rows[p, index(j)], rows[r, index(j)] = rows[r, index(j)], rows[p, index(j)]
+        # No rotation changes the pivot, so reading it once lets the divisions overlap.
         pivots[p] = column
+        pivot = rows[p, index(column)]
         for other in range(top + 1, count):
-            if rows[index(other), index(column)] != 0:
-                _rotate(rows, top, other, column, stop)
+            entry = rows[index(other), index(column)]
+            if entry != 0:
+                _rotate(rows, top, other, entry / pivot, stop)
         top += 1
     return top
 

@@ -1,16 +1,14 @@
 """Running a plan's steps on Gaussian messages."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pgmstudio.inference.flat import Ints
 from pgmstudio.inference.gaussian.kernels import integrate
 from pgmstudio.inference.gaussian.rows import FIRST, VALUE, VARIANCE
 from pgmstudio.inference.jit import entry_point, index, inlined, kernel
 from pgmstudio.model.table import Floats
-
-Ints: TypeAlias = NDArray[np.int64]
 
 
 class Code(NamedTuple):

@@ -1,12 +1,12 @@
 """Runs the plans of discrete propagation on Gaussian messages."""
 
-import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
+from pgmstudio.inference.flat import starts
 from pgmstudio.inference.gaussian.density import Contradiction, Gaussian
 from pgmstudio.inference.gaussian.problem import Problem
 from pgmstudio.inference.gaussian.rows import FIRST, equations
@@ -21,12 +21,8 @@ from pgmstudio.model.watch import Watch
 _WORK_BETWEEN_CHECKS = 30_000_000
 
 
-def _starts(lengths: Iterable[int]) -> Steps:
-    return np.fromiter(itertools.accumulate(lengths, initial=0), np.int64)
-
-
-def _sums(values: Steps, starts: Steps) -> Steps:
-    return np.diff(np.concatenate([[0], np.cumsum(values)])[starts])
+def _sums(values: Steps, firsts: Steps) -> Steps:
+    return np.diff(np.concatenate([[0], np.cumsum(values)])[firsts])
 
 
 class GaussianProgram:
@@ -38,7 +34,7 @@ class GaussianProgram:
         self.problem, self.plan = problem, plan
         place = {id: number for number, id in enumerate(problem.dimensions)}
         dimensions = np.fromiter(problem.dimensions.values(), np.int64)
-        scope_starts = _starts(map(len, plan.scopes))
+        scope_starts = starts(map(len, plan.scopes))
         scopes = np.fromiter((place[id] for scope in plan.scopes for id in scope), np.int64)
         widths = _sums(dimensions[scopes], scope_starts)
         heights = widths.copy()
@@ -47,7 +43,7 @@ class GaussianProgram:
             Step(tuple(step), step.output, normalised=True) if isinstance(step, Update) else step
             for step in plan.steps
         ]
-        input_starts = _starts(len(step.inputs) for step in steps)
+        input_starts = starts(len(step.inputs) for step in steps)
         inputs = np.fromiter((slot for step in steps for slot in step.inputs), np.int64)
         outputs = np.array([step.output for step in steps], np.int64)
         self.code = Code(

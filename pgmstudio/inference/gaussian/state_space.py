@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from pgmstudio.i18n import _
 from pgmstudio.inference.gaussian.kalman import KalmanRun
 from pgmstudio.inference.gaussian.rows import decorrelation
-from pgmstudio.inference.gaussian.sweeps import Estimates, Problem, Sweeps
+from pgmstudio.inference.gaussian.sweeps import Estimates, Series, Sweeps
 from pgmstudio.inference.options import require_whole
 from pgmstudio.model import arrays
 from pgmstudio.model.errors import ModelError, TooLarge
@@ -101,33 +101,33 @@ class StateSpace:
         pushes = None if inputs is None or self.B is None else inputs @ self.B.T
         return self.H.reshape(-1, self.outputs, self.states), pushes
 
-    def _problem(self, y: ArrayLike, u: ArrayLike | None) -> Problem:
+    def _with_data(self, y: ArrayLike, u: ArrayLike | None) -> Series:
         series = _series(y, "y", self.outputs, gaps=True)
         matrices, pushes = self._varying(len(series), u)
-        return Problem(self.F, matrices, self.Q, self.R, self.mean, self.covariance, series, pushes)
+        return Series(self.F, matrices, self.Q, self.R, self.mean, self.covariance, series, pushes)
 
     def filter(
         self, y: ArrayLike, u: ArrayLike | None = None, *, watch: Watch = UNWATCHED
     ) -> Estimates:
         """Each state given the measurements up to its own. Gaps at the end give a forecast."""
-        return Sweeps(self._problem(y, u), watch).estimates(smoothed=False)
+        return Sweeps(self._with_data(y, u), watch).filtered()
 
     def smooth(
         self, y: ArrayLike, u: ArrayLike | None = None, *, watch: Watch = UNWATCHED
     ) -> Estimates:
         """Each state given all the measurements."""
-        return Sweeps(self._problem(y, u), watch).estimates(smoothed=True)
+        return Sweeps(self._with_data(y, u), watch).smoothed()
 
     def log_likelihood(
         self, y: ArrayLike, u: ArrayLike | None = None, *, watch: Watch = UNWATCHED
     ) -> float:
-        return Sweeps(self._problem(y, u), watch).log_likelihood()
+        return Sweeps(self._with_data(y, u), watch).log_likelihood()
 
     def run(
         self, y: ArrayLike, u: ArrayLike | None = None, *, watch: Watch = UNWATCHED
     ) -> KalmanRun:
         """Both estimates and the log-likelihood, with the working of any step on request."""
-        return KalmanRun(self._problem(y, u), watch)
+        return KalmanRun(self._with_data(y, u), watch)
 
     def simulate(
         self, length: int, u: ArrayLike | None = None, seed: int | None = None

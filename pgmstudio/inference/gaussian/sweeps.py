@@ -3,8 +3,7 @@
 Unlike the Rauch–Tung–Striebel recursion, that stays accurate when Q is singular and F contracts.
 """
 
-from collections import deque
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +19,12 @@ from pgmstudio.model.watch import Watch
 
 _WORK_BETWEEN_CHECKS = 4_000_000
 _ENTRIES_BETWEEN_CHECKS = 400_000
+# Shares of the progress.
+_SWEEPING, _COMBINING = (0.0, 0.7), (0.7, 1.0)
 
 
-class Problem(NamedTuple):
-    """H is a stack of one matrix or of one a step; `pushes` holds each step's B u."""
+class Series(NamedTuple):
+    """A model with its data. H is a stack of one matrix or of one a step; `pushes` holds each step's B u."""
 
     F: Floats
     H: Floats
@@ -60,20 +61,21 @@ class _Sweep:
     `runs` numbers the stretches of steps over which it was steady, and is 0 elsewhere.
     """
 
-    def __init__(self, problem: Problem, backwards: bool) -> None:
-        self._problem, self._backwards = problem, backwards
-        n, m = len(problem.F), len(problem.R)
-        self._dynamics, self._transform = problem.dynamics(), decorrelation(problem.Q)[0]
+    def __init__(self, series: Series, backwards: bool) -> None:
+        self._series, self._backwards = series, backwards
+        n, m = len(series.F), len(series.R)
+        self._dynamics, self._transform = series.dynamics(), decorrelation(series.Q)[0]
         if backwards:
             self._dynamics[:, FIRST:] = np.roll(self._dynamics[:, FIRST:], n, axis=1)
-        self._sensor = equations(np.eye(m), np.zeros(m), problem.R)
+        self._sensor = equations(np.eye(m), np.zeros(m), series.R)
         self._scratch = np.zeros((2 * n + m, FIRST + 2 * n + m)), np.empty(2 * n + m)
-        self.message = np.zeros((n, FIRST + n)) if backwards else problem.prior()
-        self.total, self.runs = 0.0, np.zeros(len(problem.y))
+        self.message = np.zeros((n, FIRST + n)) if backwards else series.prior()
+        self.total, self.runs = 0.0, np.zeros(len(series.y))
+        self.pieces: list[slice] = []
 
     def _drift(self, piece: slice) -> Floats:
         """The values of the rows of the dynamics at these steps; with no input, no columns."""
-        pushes = self._problem.pushes
+        pushes = self._series.pushes
         if pushes is None:
             return np.empty((piece.stop - piece.start, 0))
         return pushes[piece] @ self._transform.T
@@ -87,40 +89,40 @@ class _Sweep:
         return sweep(self._backwards, *given, message, kept, *self._scratch)
 
     def _probe(self, message: Floats, data: Floats) -> tuple[Floats, float]:
-        y, drift = np.hsplit(data[None], [len(self._problem.R)])
+        y, drift = np.hsplit(data[None], [len(self._series.R)])
         kept = np.empty((1, *message.shape))
-        _failed, log_scale = self._carry(message, self._problem.H, y, drift, kept)
+        _failed, log_scale = self._carry(message, self._series.H, y, drift, kept)
         return self._scratch[0][-y.size :], log_scale
 
     def _stepwise(self, piece: slice, kept: Floats) -> None:
-        problem = self._problem
-        matrices = problem.H[piece] if len(problem.H) > 1 else problem.H
+        series = self._series
+        matrices = series.H[piece] if len(series.H) > 1 else series.H
         drift = self._drift(piece)
-        failed, log_scale = self._carry(self.message, matrices, problem.y[piece], drift, kept)
+        failed, log_scale = self._carry(self.message, matrices, series.y[piece], drift, kept)
         if failed >= 0:
             reason = _("Measurement {number:,} contradicts what is known exactly of the state.")
             raise ImpossibleEvidence(reason.format(number=piece.start + failed + 1))
         self.total += log_scale
 
     def _steadily(self, steady: Steady, piece: slice, kept: Floats) -> None:
-        problem, way = self._problem, -1 if self._backwards else 1
-        data = np.hstack([problem.y[piece], self._drift(piece)])
+        series, way = self._series, -1 if self._backwards else 1
+        data = np.hstack([series.y[piece], self._drift(piece)])
         values, log_scale = steady.values(self.message[:, VALUE], data[::way])
         kept[:] = self.message
         kept[:, :, VALUE] = values[-2::-1] if self._backwards else values[1:]
         self.message[:, VALUE], self.runs[piece] = values[-1], piece.stop
         self.total += log_scale
 
-    def pieces(self, kept: Floats | None = None) -> Iterator[tuple[slice, Floats]]:
-        """Each piece's steps and messages, which are written into `kept` if that is given."""
-        problem, n = self._problem, len(self.message)
-        (length, m), done, size = problem.y.shape, 0, SHORTEST_RUN
-        gaps = np.unique(np.flatnonzero(np.isnan(problem.y)) // m)
+    def run(self, watch: Watch, kept: Floats | None = None) -> None:
+        """Each step's message is written into `kept`, if that is given."""
+        series, n = self._series, len(self.message)
+        (length, m), done, size = series.y.shape, 0, SHORTEST_RUN
+        gaps = np.unique(np.flatnonzero(np.isnan(series.y)) // m)
         gaps = np.append(length - 1 - gaps[::-1] if self._backwards else gaps, length)
-        width = m if problem.pushes is None else m + n
+        width = m if series.pushes is None else m + n
         while done < length:
             clear = int(gaps[np.searchsorted(gaps, done)]) - done
-            hopeful = done and len(problem.H) == 1 and clear >= max(SHORTEST_RUN, 4 * (n + width))
+            hopeful = done and len(series.H) == 1 and clear >= max(SHORTEST_RUN, 4 * (n + width))
             steady = Steady.of(self._probe, self.message, width) if hopeful else None
             if steady:
                 count = min(clear, max(_ENTRIES_BETWEEN_CHECKS // n**2, 16 * (n + width)))
@@ -134,21 +136,19 @@ class _Sweep:
             else:
                 self._stepwise(piece, messages)
             done, size = done + count, SHORTEST_RUN if steady else min(2 * size, 16 * SHORTEST_RUN)
-            yield piece, messages
+            self.pieces.append(piece)
+            watch.check(done / length)
 
 
 class Sweeps:
-    """The passes over a series that one question needs."""
+    """The passes over a series that one question needs. They share the work between two threads."""
 
-    def __init__(self, problem: Problem, watch: Watch) -> None:
-        self._problem, self._watch = problem, watch
-        self._length, self._n = len(problem.y), len(problem.F)
-        self._forward, self._backward = _Sweep(problem, False), _Sweep(problem, True)
-        self._done, self._passes = 0, 1
+    def __init__(self, series: Series, watch: Watch) -> None:
+        self._watch, self._length, self._n = watch, len(series.y), len(series.F)
+        self._forward, self._backward = _Sweep(series, False), _Sweep(series, True)
 
-    def _plan(self, passes: int, stacks: int) -> None:
+    def _require_room(self, stacks: int) -> None:
         """`stacks` counts the arrays that hold a matrix for each step."""
-        self._passes = passes
         needed = stacks * self._length * self._n * (FIRST + self._n) * ENTRY_BYTES
         if needed > MAX_INFERENCE_BYTES:
             message = _(
@@ -157,55 +157,50 @@ class Sweeps:
             sizes = {"size": format_bytes(needed), "limit": format_bytes(MAX_INFERENCE_BYTES)}
             raise TooLarge(message.format(steps=self._length, count=self._n, **sizes))
 
-    def _stack(self) -> Floats:
-        return np.empty((self._length, self._n, FIRST + self._n))
-
-    def _blank(self) -> Estimates:
-        n = self._n
-        return Estimates(np.empty((self._length, n)), np.empty((self._length, n, n)))
-
-    def _watched(self, sweep: _Sweep, kept: Floats | None = None) -> Iterator[tuple[slice, Floats]]:
-        for piece, messages in sweep.pieces(kept):
-            self._done += len(messages)
-            self._watch.check(self._done / (self._passes * self._length))
-            yield piece, messages
-
-    def _backward_messages(self) -> Floats:
-        messages = self._stack()
-        try:
-            deque(self._watched(self._backward, messages), maxlen=0)
-        except ImpossibleEvidence:
-            self.log_likelihood()  # Blame the first measurement that is impossible, not the last.
-            raise
+    def _messages(self, sweep: _Sweep, watch: Watch) -> Floats:
+        sweep.run(watch, messages := np.empty((self._length, self._n, FIRST + self._n)))
         return messages
 
-    def _fill(
-        self, found: Estimates, piece: slice, messages: Floats, backward: Floats | None
-    ) -> None:
-        runs, others = self._forward.runs[piece], None if backward is None else backward[piece]
-        runs = runs if backward is None else runs * self._backward.runs[piece]
-        fill_moments(messages, others, runs, found.means[piece], found.covariances[piece])
+    def _both_ways(self) -> tuple[Floats, Floats]:
+        """The forward error comes first, since it blames the first measurement that is at fault."""
+        with ThreadPoolExecutor(1) as pool:
+            backward = pool.submit(self._messages, self._backward, self._watch.part())
+            return self._messages(self._forward, self._watch.part(_SWEEPING)), backward.result()
+
+    def _estimates(self, forward: Floats, backward: Floats | None, watch: Watch) -> Estimates:
+        n, pieces = self._n, self._forward.pieces
+        found = Estimates(np.empty((self._length, n)), np.empty((self._length, n, n)))
+        runs = self._forward.runs * (1 if backward is None else self._backward.runs)
+
+        def fill(piece: slice) -> None:
+            others = None if backward is None else backward[piece]
+            fill_moments(forward[piece], others, runs[piece], *(each[piece] for each in found))
+
+        with ThreadPoolExecutor(2) as pool:
+            for done, _filled in enumerate(pool.map(fill, pieces), 1):
+                watch.check(done / len(pieces))
+        return found
 
     def _total(self) -> float:
         return self._forward.total if Gaussian(self._forward.message).proper else np.inf
 
     def log_likelihood(self) -> float:
-        deque(self._watched(self._forward), maxlen=0)
+        self._forward.run(self._watch)
         return self._total()
 
-    def estimates(self, smoothed: bool) -> Estimates:
-        self._plan(1 + smoothed, 1 + smoothed)
-        backward, found = self._backward_messages() if smoothed else None, self._blank()
-        for piece, messages in self._watched(self._forward):
-            self._fill(found, piece, messages, backward)
-        return found
+    def filtered(self) -> Estimates:
+        self._require_room(2)
+        forward = self._messages(self._forward, self._watch.part(_SWEEPING))
+        return self._estimates(forward, None, self._watch.part(_COMBINING))
+
+    def smoothed(self) -> Estimates:
+        self._require_room(3)
+        return self._estimates(*self._both_ways(), self._watch.part(_COMBINING))
 
     def everything(self) -> tuple[Floats, Floats, Estimates, Estimates, float]:
         """The forward and backward messages, both estimates, and the log-likelihood."""
-        self._plan(2, 4)
-        forward, backward = self._stack(), self._backward_messages()
-        filtered, smoothed = self._blank(), self._blank()
-        for piece, messages in self._watched(self._forward, forward):
-            self._fill(filtered, piece, messages, None)
-            self._fill(smoothed, piece, messages, backward)
+        self._require_room(4)
+        forward, backward = self._both_ways()
+        filtered = self._estimates(forward, None, self._watch.part())
+        smoothed = self._estimates(forward, backward, self._watch.part(_COMBINING))
         return forward, backward, filtered, smoothed, self._total()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.inference.gaussian.density import Gaussian, summarised
-from pgmstudio.inference.gaussian.kalman import KalmanRun, after, gain_of
+from pgmstudio.inference.gaussian.kalman import KalmanRun, gain_of, joined_to
 from pgmstudio.inference.gaussian.rows import equations
 from pgmstudio.inference.kalman.graph import Part, key, sensing
 from pgmstudio.model.state_space import Estimation, Kalman
@@ -84,13 +84,6 @@ class Schedule:
                 yield key(drawn, step, Part.F), key(drawn, step - 1, Part.STATE)
 
 
-def _joint(state: Gaussian, matrix: Floats, noise: Floats) -> Floats:
-    """Rows over matrix · state + noise, then the state."""
-    size = len(matrix)
-    link = equations(np.hstack([np.eye(size), -matrix]), np.zeros(size), noise)
-    return np.vstack([after(state.rows, size), link])
-
-
 def _normal(mean: Floats, covariance: Floats) -> Gaussian:
     return Gaussian(equations(np.eye(len(mean)), mean, covariance))
 
@@ -134,7 +127,7 @@ class Working:
     @cached_property
     def expected(self) -> Gaussian:
         """What earlier steps say of the measurement."""
-        return summarised(_joint(self.own.predicted, self.H, self.R), len(self.H))[0]
+        return summarised(joined_to(self.own.predicted, self.H, self.R), len(self.H))[0]
 
     @cached_property
     def gathered(self) -> Gaussian:
@@ -153,7 +146,7 @@ class Working:
     def smoother_gain(self) -> Floats | None:
         """How this state's mean moves with the next state."""
         state, size = self.own.filtered, self.template.states
-        return gain_of(_joint(state, *self.dynamics), size, size) if state.proper else None
+        return gain_of(joined_to(state, *self.dynamics), size, size) if state.proper else None
 
     def messages(self, move: Move, drawn: Estimation) -> list[Passed]:
         """The filter's are sent before anything has come back from later steps."""
