@@ -7,9 +7,9 @@ from pgmstudio.api.structure import structure_report
 from pgmstudio.explain.structure.evaluation import GraphComparison, HeldOut
 from pgmstudio.formats.data.sources import Source, as_data
 from pgmstudio.i18n import _
-from pgmstudio.learning.structure.evaluation import Holding, compared, require_plain, trial
+from pgmstudio.learning.structure.evaluation import Holding, compared, trial
 from pgmstudio.learning.structure.methods import DEFAULT_METHOD
-from pgmstudio.learning.structure.networks import edgeless
+from pgmstudio.learning.structure.networks import network_for, require_plain
 from pgmstudio.learning.structure.problem import Missing, Problem
 from pgmstudio.learning.structure.scores import Graph
 from pgmstudio.model.dataset import Dataset
@@ -47,10 +47,10 @@ def evaluate(
     A `model` keeps its graph unless there is a `method`, whose `options` are those of
     `learn_structure`. The graph of `truth` is fitted and judged beside it.
     """
-    require_plain(*(each for each in (model, truth) if each is not None))
+    require_plain(model, truth)
     source = given_or_saved(data, model)
     cases = as_data(source, model, watch)
-    document = model if model and model.variables else edgeless(cases, model)
+    document = network_for(cases, model)
     drawn = method is None and document is model
     if drawn and options:
         message = _("“{name}” is for learning a graph, so it needs a method.")

@@ -17,7 +17,7 @@ from pgmstudio.i18n import _
 from pgmstudio.inference.options import read_options, require_known
 from pgmstudio.learning.estimates import Prior
 from pgmstudio.learning.structure.methods import DEFAULT_METHOD, METHODS, learn
-from pgmstudio.learning.structure.networks import can_learn_graph, edgeless, fitted
+from pgmstudio.learning.structure.networks import fitted, network_for, require_plain
 from pgmstudio.learning.structure.problem import Missing, Problem, prepared
 from pgmstudio.learning.structure.scores import Scorer, Scoring
 from pgmstudio.model.constraints import Arrow, Constraints
@@ -32,8 +32,7 @@ Edges: TypeAlias = str | Iterable[str | tuple[str, str]]
 
 def _problem(data: Source, model: Document | None, missing: str, watch: Watch) -> Problem:
     require_known(missing, list(Missing))
-    if model is not None and not (isinstance(model, Document) and can_learn_graph(model)):
-        raise ModelError(_("This needs a discrete Bayesian network with no plates or time slices."))
+    require_plain(model)
     return prepared(as_data(given_or_saved(data, model), model, watch), missing, watch)
 
 
@@ -69,7 +68,7 @@ def structure_report(
     scored = {name: value for name, value in vars(scoring).items() if name in known}
     chosen: object = read_options(kind, scored | options)
     problem = _problem(data, model, missing, watch)
-    document = model if model and model.variables else edgeless(problem.data, model)
+    document = network_for(problem.data, model)
     if data is not None:
         document = replace(document, data=None)
     saved = document.constraints

@@ -150,3 +150,44 @@ def test_without_data_the_topics_say_what_to_do(user, key):
     user.example("overfitting")
     open_topic(user, key)
     assert "There are no data yet." not in user.panel_text
+
+
+@pytest.mark.parametrize("method", ["Hill climbing", "Chow-Liu tree", "Exact averaging"])
+def test_a_hidden_step_of_a_search_is_not_on_the_canvas(user, method):
+    topic = open_topic(user.show(replace(ASIA, data=CASES)), "search")
+    user.pick(topic.setup.method, method)
+    user.keys("F8")
+    topic.player.step(1)
+    assert not user.canvas.figure.edges and not user.canvas.marks.outlines
+    user.studio.veil.lift()
+    first = drawn(user)
+    assert first
+    topic.player.step(1)
+    assert user.studio.veil.is_down and not user.canvas.marks.lit_edges
+    assert drawn(user) == (set() if "averaging" in method else first)
+
+
+def test_hidden_results_leave_out_what_became_of_a_tested_edge(user):
+    topic = open_topic(user.show(replace(ASIA, data=CASES)), "search")
+    user.pick(topic.setup.method, "PC-stable (independence tests)")
+    user.keys("F8")
+    topic.player.step(1)
+    assert len(drawn(user)) == 28
+    user.keys("F8")
+    assert len(drawn(user)) == 27
+
+
+def test_hidden_results_include_gains_and_faults_on_edges(user):
+    def labels():
+        return [edge.edge.label for edge in user.canvas.figure.edges.values() if edge.edge.label]
+
+    open_topic(user.show(replace(ASIA, data=CASES)), "scores")
+    user.press("Edges")
+    for key in ("scores", "evaluate"):
+        open_topic(user, key)
+        assert labels()
+        user.keys("F8")
+        assert not labels()
+        user.keys("F8")
+        assert labels()
+        user.studio.veil.set_on(False)

@@ -6,7 +6,6 @@ import pytest
 import pgmstudio as pgm
 from pgmstudio.cli import main
 from pgmstudio.formats.typed_edges import read_arrows, written_arrows
-from pgmstudio.graphs.equivalence import equivalent
 from pgmstudio.learning.drawing import sampled
 from pgmstudio.model import selection
 from pgmstudio.model.constraints import names_of
@@ -26,7 +25,7 @@ def edges(document):
 
 def test_the_generating_graph_comes_back_with_its_tables(columns):
     learned = pgm.learn_structure(columns, score="bic", model=STUDENT)
-    assert equivalent(learned.model, STUDENT.model)
+    assert pgm.compare_graphs(learned, STUDENT).distance == 0
     assert learned.positions == STUDENT.positions
     for ours, refitted in zip(learned.factors, pgm.fit(learned, columns).factors, strict=True):
         assert ours.values == pytest.approx(refitted.values)
@@ -95,7 +94,7 @@ def test_values_missing_because_of_others_do_not_bias_the_result(columns):
     with pytest.warns(pgm.LearningWarning, match=f"{4000 - lost.sum():,} of 4,000"):
         dropped = pgm.learn_structure(gapped, model=STUDENT, missing="complete-rows")
     true = pgm.marginals(STUDENT)["G"]
-    assert equivalent(filled.model, STUDENT.model)
+    assert pgm.compare_graphs(filled, STUDENT).distance == 0
     assert abs(pgm.marginals(filled)["G"] - true).max() < 0.03
     assert abs(pgm.marginals(dropped)["G"] - true).max() > 0.1
 

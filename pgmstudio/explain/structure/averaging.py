@@ -118,6 +118,9 @@ class _Averaged:
         )
         return Picture(drawn, dict.fromkeys(own.values(), Tone.RESULT), legend=legend)
 
+    def question(self, position: int) -> Picture:
+        return Picture([])
+
     def _edge_table(self, edges: Floats, digits: int) -> Listing | None:
         pairs = likely_pairs(edges, _LEAST_LISTED)
 

@@ -2,7 +2,7 @@
 
 import bisect
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -38,14 +38,14 @@ class MovesStory:
     def __init__(self, problem: Problem, scoring: Scoring, search: Search) -> None:
         self.problem, self.search, self.name = problem, search, score_name(scoring.score)
         self.last = len(search.steps)
-        self.scores = np.array([search.start_score, *(step.score for step in search.steps)])
+        self.scores = np.array([*map(search.score_at, range(self.last + 1))])
         self._scorer = scorer = Scorer(problem.counter, scoring)
         self._families = [scorer.family(*family) for family in enumerate(search.graph)]
 
     def is_directed(self, position: int) -> bool:
         return True
 
-    def change(self, position: int, digits: int) -> Formula:
+    def _change(self, position: int, digits: int) -> Formula:
         before, after = self.scores[position - 1 : position + 1]
         moves = self.search.steps[position - 1].moves
         step = moves[0].gain if moves else after - before
@@ -55,10 +55,15 @@ class MovesStory:
             Span(f" = {amount(after, digits)}"),
         ]
 
-    def choosing(self, candidates: Section) -> Exercise:
+    def moving(
+        self, title: str, why: str, candidates: Listing, plot: Section, position: int, digits: int
+    ) -> Explanation:
+        sections, change = [Section(listing=candidates), plot], self._change(position, digits)
+        exercise = partial(self._choosing, candidates)
+        return Explanation(title, why, change, None, sections, exercise=exercise)
+
+    def _choosing(self, table: Listing) -> Exercise:
         """The candidates by name, without their notes. Moves that tie with the one made will do."""
-        table = candidates.listing
-        assert table
         made = next(row for row in range(table.rows) if table.tone(row))
         order = sorted(range(table.rows), key=lambda row: table.cell(row, 0))
         lines = [[table.cell(row, at) for at in range(len(table.headings) - 1)] for row in order]
@@ -106,6 +111,11 @@ class MovesStory:
         ends_of_move = step.moves[0][1:3] if step.moves else step.shaken
         outlines = dict.fromkeys(ends_of_move, Tone.RESULT)
         return Picture(list(edges.values()), lit, step.added, outlines, legend=legend)
+
+    def question(self, position: int) -> Picture:
+        before = max(position - 1, 0)
+        arrows = sorted(self.search.arrows_at(before))
+        return Picture([Edge(*arrow, self.is_directed(before)) for arrow in arrows])
 
     def summary(self, digits: int) -> str:
         edges = edge_count(len(arrows_of(self.search.graph)))
@@ -216,13 +226,5 @@ class ClimbStory(MovesStory):
                 "random, and climb again."
             ).format(names=listed((symbol(self.problem.variables[at]) for at in step.shaken), 8))
             return Explanation(title, sentence, total, None, [plot])
-        sections = [Section(listing=self._candidates(step, digits)), plot]
-        title, sentence = self._move_name(step.moves[0]), self._why(step)
-        return Explanation(
-            title,
-            sentence,
-            self.change(position, digits),
-            None,
-            sections,
-            exercise=lambda: self.choosing(sections[0]),
-        )
+        title, candidates = self._move_name(step.moves[0]), self._candidates(step, digits)
+        return self.moving(title, self._why(step), candidates, plot, position, digits)

@@ -130,6 +130,17 @@ class PcStory:
             legend=legend + [("fill", Tone.FIRST, _("given"))] * bool(given),
         )
 
+    def question(self, position: int) -> Picture:
+        if position > len(self._tests):
+            return Picture(self._oriented(position - 1).edges)
+        shown = self.picture(position, 0)
+        return Picture(
+            [edge._replace(dashed=False) for edge in shown.edges],
+            dict.fromkeys(shown.lit, Tone.RESULT),
+            outlines=dict.fromkeys(shown.outlines, Tone.RESULT),
+            fills=shown.fills,
+        )
+
     def _oriented(self, position: int) -> Picture:
         steps, disputed = self._orientations_by(position), set[Pair]()
         edges = {pair: Edge(*pair) for pair in self.run.skeleton.edges}
@@ -139,7 +150,7 @@ class PcStory:
         edges |= {pair: Edge(*pair, label="?") for pair in disputed}
         lit = dict.fromkeys(disputed, Tone.FAULT)
         legend = [("line", Tone.FAULT, _("? conflict"))] * bool(disputed)
-        if position == self.last:
+        if position == self.last or not steps:
             return Picture(list(edges.values()), lit, legend=legend)
         step = steps[-1]
         lit |= {a: Tone.RESULT for a in step.arrows if unordered(*a) not in disputed}

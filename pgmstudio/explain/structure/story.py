@@ -33,6 +33,9 @@ class GraphStory(Protocol):
 
     def picture(self, position: int, digits: int) -> Picture: ...
 
+    def question(self, position: int) -> Picture:
+        """The picture while the step's result is hidden."""
+
     def status(self, position: int) -> Sequence[str]: ...
 
     def result(self, digits: int) -> Sequence[Section]:

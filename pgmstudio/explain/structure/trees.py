@@ -76,13 +76,5 @@ class TreeStory(MovesStory):
             return Explanation(_("Direct the edges"), self._directions(step), total, None, [plot])
         edge = edge_name(self.problem, *step.added[0], directed=False)
         sentence = _("Of the edges that close no cycle, this has the most mutual information, I.")
-        sections = [Section(listing=self._candidates(step, digits)), plot]
         title = _("Add {edge}").format(edge=edge)
-        return Explanation(
-            title,
-            sentence,
-            self.change(position, digits),
-            None,
-            sections,
-            exercise=lambda: self.choosing(sections[0]),
-        )
+        return self.moving(title, sentence, self._candidates(step, digits), plot, position, digits)

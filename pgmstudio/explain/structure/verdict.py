@@ -10,7 +10,7 @@ from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.evaluation import Holding, compared, trial
 from pgmstudio.learning.structure.methods import learn
-from pgmstudio.learning.structure.networks import edgeless, with_graph
+from pgmstudio.learning.structure.networks import network_for, with_graph
 from pgmstudio.learning.structure.problem import Problem, prepared
 from pgmstudio.learning.structure.scores import Graph
 from pgmstudio.model.data import Data
@@ -63,7 +63,7 @@ class Verdict(NamedTuple):
 
 def verdict(asked: Asked, watch: Watch) -> Verdict:
     source, data, method, options, holding, reference, generating = asked
-    model = document = source if source.variables else edgeless(data, source)
+    model = document = network_for(data, source)
 
     def learner(problem: Problem, part: Watch) -> Graph:
         constraints = problem.constrained(document.model, document.constraints)

@@ -232,10 +232,22 @@ class ExactStep:
             np.add.at(counts, piece.places.ravel(), piece.by_case.ravel())
         total = log_likelihood(self._counted, numbers) + float(self.rows.weights @ logs)
         if total == -math.inf:
-            for cases, where in self._known_places(watch):
-                logs[cases[~numbers[where].all(axis=0)]] = -math.inf
-            raise self.rows.impossible(np.flatnonzero(logs == -math.inf))
+            raise self.rows.impossible(
+                np.flatnonzero(self.logs(numbers, watch.part()) == -math.inf)
+            )
         return Expected(counts, total)
+
+    def logs(self, numbers: Floats, watch: Watch) -> Floats:
+        """Each case's log-likelihood."""
+        logs = np.zeros(len(self.rows))
+        for done, batch in enumerate(self._batches):
+            watch.check(done / len(self._batches))
+            for piece in batch.pieces(numbers, watch):
+                logs[piece.cases] = piece.logs
+        with np.errstate(divide="ignore"):
+            for cases, where in self._known_places(watch):
+                logs[cases] += np.log(numbers[where]).sum(axis=0)
+        return logs
 
     def shares(self, numbers: Floats, entry: int, watch: Watch) -> Floats:
         """For each copy of the traced table and each case: the posterior of one of its entries."""

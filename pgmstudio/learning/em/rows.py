@@ -65,6 +65,7 @@ class Rows:
 
     `codes` has a line for each variable and a column for each different case, in order of first
     appearance. `weights` says how often each occurs, and `firsts` where it first does.
+    `case_of` has the case of each row that was given.
     """
 
     def __init__(self, model: Model, codes: Codes, numbers: Numbers, in_time: bool = False) -> None:
@@ -77,7 +78,7 @@ class Rows:
         self.codes: Codes = np.ascontiguousarray(codes[:, firsts[order]])
         self.weights: Floats = weights[order].astype(np.float64)
         self.firsts: Numbers = numbers[firsts[order]]
-        self._case_of = order.argsort()[same]
+        self.case_of = order.argsort()[same]
 
     @classmethod
     def of(cls, model: Model, data: Data) -> "Rows":
@@ -93,4 +94,4 @@ class Rows:
         return len(self.weights)
 
     def impossible(self, cases: Sequence[int] | Numbers) -> ImpossibleRows:
-        return ImpossibleRows(self._numbers[np.isin(self._case_of, cases)].tolist(), self._in_time)
+        return ImpossibleRows(self._numbers[np.isin(self.case_of, cases)].tolist(), self._in_time)

@@ -14,7 +14,7 @@ from pgmstudio.learning.em.fitting import Em, EmOptions
 from pgmstudio.learning.em.starts import Start
 from pgmstudio.learning.estimates import Prior
 from pgmstudio.learning.structure.held_out import predictions, split
-from pgmstudio.learning.structure.networks import can_learn_graph, fitted
+from pgmstudio.learning.structure.networks import can_learn_graph, fitted, require_plain
 from pgmstudio.learning.structure.problem import Missing, Problem, prepared
 from pgmstudio.learning.structure.scores import Graph
 from pgmstudio.model.data import Data
@@ -43,11 +43,6 @@ def _pattern(model: Model, shared: Sequence[str]) -> Pattern:
     place = {model.variables[name].id: at for at, name in enumerate(names)}
     whole = pattern_of([[place[parent] for parent in model.parents[id]] for id in place])
     return Pattern(*(frozenset(e for e in edges if max(e) < len(shared)) for edges in whole))
-
-
-def require_plain(*documents: Document) -> None:
-    if not all(isinstance(each, Document) and can_learn_graph(each) for each in documents):
-        raise ModelError(_("This needs a discrete Bayesian network with no plates or time slices."))
 
 
 def compared(document: Document, truth: Document) -> Comparison:

@@ -1,7 +1,7 @@
 """How well a network predicts rows that it was not learnt from."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from numbers import Real
 from typing import NamedTuple
 
@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.junction_tree import JunctionTree
 from pgmstudio.inference.options import require_whole
-from pgmstudio.inference.results import Beliefs
+from pgmstudio.learning.em.entries import Entries
+from pgmstudio.learning.em.exact import ExactStep
+from pgmstudio.learning.em.rows import Rows
 from pgmstudio.model.data import MISSING, Codes, Data
+from pgmstudio.model.document import Document
 from pgmstudio.model.errors import DataError, ModelError
-from pgmstudio.model.evidence import hard
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
@@ -62,11 +63,15 @@ def predictions(model: Model, data: Data, target: Variable | None, watch: Watch)
     known = codes[:, whole]
     logs[whole] = _logs(model.factors, known, place)
     if aim:
-        guesses[whole] = _likeliest(model, known, place, aim, watch)
+        # Only the Markov blanket matters.
+        near = partial(_logs, model.factors_of[aim.id], place=place)
+        guesses[whole] = _likeliest(near, known, place[aim.id], aim, watch.part())
     if not whole.all():
-        distinct, back = np.unique(codes[:, ~whole], axis=1, return_inverse=True)
-        summed = _summed_out(model, distinct, place, aim, watch)
-        logs[~whole], guesses[~whole] = (part[back.ravel()] for part in summed)
+        gapped, share = codes[:, ~whole], 1 / (1 + len(aim.states)) if aim else 1
+        logs[~whole] = _summed_out(model, gapped, watch.part((0, share)))
+        if aim:
+            summed = partial(_summed_out, model, watch=watch.part())
+            guesses[~whole] = _likeliest(summed, gapped, place[aim.id], aim, watch.part((share, 1)))
     return Predictions(logs, guesses)
 
 
@@ -81,37 +86,19 @@ def _logs(factors: Sequence[Factor], codes: Codes, place: dict[int, int]) -> Flo
 
 
 def _likeliest(
-    model: Model, codes: Codes, place: dict[int, int], aim: Variable, watch: Watch
+    logs_of: Callable[[Codes], Floats], codes: Codes, line: int, aim: Variable, watch: Watch
 ) -> NDArray[np.intp]:
-    """Only the Markov blanket matters. Of tied states, the first is taken."""
+    """Each state is tried in its `line` of the codes. Of tied ones, the first is taken."""
     best, guesses = np.full(codes.shape[1], -np.inf), np.full(codes.shape[1], MISSING, np.intp)
     for state in range(len(aim.states)):
-        watch.check()
-        codes[place[aim.id]] = state
-        logs = _logs(model.factors_of[aim.id], codes, place)
+        watch.check(state / len(aim.states))
+        codes[line] = state
+        logs = logs_of(codes)
         better = logs > best + _TIE
         best[better], guesses[better] = logs[better], state
     return guesses
 
 
-def _summed_out(
-    model: Model, codes: Codes, place: dict[int, int], aim: Variable | None, watch: Watch
-) -> Predictions:
-    tree, rows = JunctionTree(model), codes.shape[1]
-    logs, guesses = np.empty(rows), np.full(rows, MISSING, np.intp)
-    findings = [
-        [hard(v, state) for state in range(len(v.states))] for v in model.variables.values()
-    ]
-    for row in range(rows):
-        watch.check(row / rows)
-        states = codes[:, row].tolist()
-        evidence = {id: findings[at][states[at]] for id, at in place.items() if states[at] >= 0}
-        seen = evidence.pop(aim.id, None) if aim else None
-        beliefs = Beliefs(model, *tree.marginals(evidence, watch.part()))
-        logs[row] = beliefs.log_z
-        if aim and seen and beliefs.log_z > -math.inf:
-            belief = beliefs[aim.name]
-            guesses[row] = np.argmax(belief >= belief.max() * (1 - _TIE))
-            share = belief[states[place[aim.id]]]
-            logs[row] += math.log(share) if share else -math.inf
-    return Predictions(logs, guesses)
+def _summed_out(model: Model, codes: Codes, watch: Watch) -> Floats:
+    entries, rows = Entries(Document(model)), Rows(model, codes, np.arange(codes.shape[1]))
+    return ExactStep(entries, rows, watch.part()).logs(entries.current(), watch)[rows.case_of]

@@ -3,6 +3,7 @@
 import functools
 import itertools
 
+from pgmstudio.i18n import _
 from pgmstudio.learning.estimates import Prior
 from pgmstudio.learning.structure.problem import Problem
 from pgmstudio.learning.structure.scores import Graph
@@ -10,6 +11,7 @@ from pgmstudio.learning.tables import Fit, learned
 from pgmstudio.model.axes import average_over
 from pgmstudio.model.data import Data
 from pgmstudio.model.document import Document
+from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor, neutral_table
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.rules import Rule
@@ -28,11 +30,19 @@ def _alone(id: int, variable: Variable) -> Factor:
     return Factor(id, (variable,), neutral_table([variable], True), True)
 
 
-def edgeless(data: Data, empty: Document | None = None) -> Document:
-    """A network of the data's variables. It keeps the data and notes of an `empty` document."""
+def require_plain(*documents: Document | None) -> None:
+    given = (each for each in documents if each is not None)
+    if not all(isinstance(each, Document) and can_learn_graph(each) for each in given):
+        raise ModelError(_("This needs a discrete Bayesian network with no plates or time slices."))
+
+
+def network_for(data: Data, document: Document | None = None) -> Document:
+    """The document. If it has no variables, it gets those of the data, with no edges."""
+    if document and document.variables:
+        return document
     model = Model(Kind.BAYESIAN_NETWORK, data.variables)
     model = model.changed(factors=map(_alone, itertools.count(model.next_id), data.variables))
-    return empty.with_model(model) if empty else Document(model)
+    return document.with_model(model) if document else Document(model)
 
 
 def with_graph(document: Document, problem: Problem, graph: Graph) -> Document:

@@ -7,15 +7,18 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pgmstudio.explain import reports
+from pgmstudio.explain.structure.story import Picture
 from pgmstudio.explain.structure.verdict import Asked, Verdict, verdict
 from pgmstudio.formats import files
-from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape
+from pgmstudio.graphs.diagrams import Diagram, Edge
 from pgmstudio.graphs.layout import laid_out
 from pgmstudio.gui.activities.activity import Activity
+from pgmstudio.gui.activities.learn.fields import MoreChoices, real_box, whole_box
 from pgmstudio.gui.activities.learn.frame import DataGate
-from pgmstudio.gui.activities.learn.structure.controls import MissingPicker, real_box, whole_box
+from pgmstudio.gui.activities.learn.structure.controls import MissingPicker
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
 from pgmstudio.gui.activities.learn.structure.search import GraphSearchTopic
+from pgmstudio.gui.activities.learn.structure.showing import with_edges
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Key, Marks
@@ -32,14 +35,13 @@ from pgmstudio.gui.widgets.basics import (
     framed,
     row,
     scrolling,
-    tool_button,
 )
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.evaluation import Holding, compared
 from pgmstudio.learning.structure.methods import DEFAULT_METHOD, METHODS
-from pgmstudio.learning.structure.networks import can_learn_graph, edgeless
+from pgmstudio.learning.structure.networks import can_learn_graph, network_for
 from pgmstudio.learning.structure.problem import has_gaps
 from pgmstudio.model.data import Data
 from pgmstudio.model.document import Document
@@ -68,8 +70,7 @@ class EvaluateTopic(Activity):
         self.seed = whole_box(0, 2**31 - 1, Holding.seed, self.refresh)
         self.pseudo_count = real_box(0, Holding.pseudo_count, self.refresh)
         self.missing = MissingPicker(self.refresh)
-        self.more = tool_button(_("More choices"), self._unfold, "link")
-        self._unfolded = False
+        self.more = MoreChoices(lambda: self._show_rows(studio.data.require()))
         rows: dict[str, QWidget] = {
             _("Held out"): self.share,
             _("Seed"): self.seed,
@@ -83,7 +84,7 @@ class EvaluateTopic(Activity):
             {
                 _("Graph"): self.graph,
                 _("Against"): self.against,
-                _("Predict"): row(self.predict, self.more),
+                _("Predict"): row(self.predict, self.more.link),
                 **rows,
             }
         )
@@ -94,6 +95,7 @@ class EvaluateTopic(Activity):
         self.session.changed.connect(self._follow)
         studio.data.changed.connect(self.refresh)
         studio.preferences.changed.connect(self._write)
+        studio.veil.changed.connect(self._draw)
 
     def start_afresh(self) -> None:
         self._chosen, self._file = {}, None
@@ -127,16 +129,10 @@ class EvaluateTopic(Activity):
         self._chosen[what] = key
         self.refresh()
 
-    def _unfold(self) -> None:
-        self._unfolded = not self._unfolded
-        self.more.setText(_("Fewer choices") if self._unfolded else _("More choices"))
-        self.more.setAccessibleName(self.more.text())
-        self._show_rows(self.studio.data.require())
-
     def _show_rows(self, data: Data) -> None:
         for field in self._rare:
             wanted = field is not self.missing or has_gaps(data)
-            self._form.setRowVisible(field, self._unfolded and wanted)
+            self._form.setRowVisible(field, self.more.unfolded and wanted)
 
     def _choose_reference(self, key: str) -> None:
         if key != "open":
@@ -151,8 +147,7 @@ class EvaluateTopic(Activity):
             self.open(Path(name))
 
     def open(self, path: Path) -> None:
-        source = self.session.source
-        ours = source if source.variables else edgeless(self.studio.data.require(), source)
+        ours = network_for(self.studio.data.require(), self.session.source)
 
         def read(watch: Watch) -> Document:
             document = files.load(path)
@@ -230,31 +225,36 @@ class EvaluateTopic(Activity):
         self.job.start(work, self._show)
 
     def _diagram(self, document: Document) -> Diagram:
-        # The canvas hears of an edit before this does, so a variable may have gone.
-        ids = (self.studio.canvas.scene.preview or self.session.source).model.variable_by_id
-        kept = [edge for edge in self._edges if edge.source in ids and edge.target in ids]
-        return Diagram([Node(id, Shape.VARIABLE) for id in ids], kept)
+        return with_edges(self.studio, self._edges)
 
     def _show(self, outcome: Verdict | Error) -> None:
         self.obstacle.show_error(outcome if isinstance(outcome, Error) else None)
-        self.verdict = shown = None if isinstance(outcome, Error) else outcome
-        canvas, marks = self.studio.canvas, Marks()
-        self._edges = shown.picture.edges if shown else []
-        preview = shown.model if shown and not self.session.source.variables else None
-        self.studio.views.pin(
-            Scene(self._diagram, steps=True, preview=preview) if shown else Scene(steps=True)
-        )
-        canvas.rebuild()
-        if preview:
-            canvas.fit()
-        if shown:
-            legend = [Key(*line) for line in shown.picture.legend]
-            marks = Marks(lit_edges=shown.picture.lit, fills=shown.picture.fills, legend=legend)
-        canvas.show_marks(marks)
+        self.verdict = None if isinstance(outcome, Error) else outcome
+        self._draw()
+        if self.studio.canvas.scene.preview:
+            self.studio.canvas.fit()
         self.sections.setEnabled(True)
         self._write()
         status = [reports.obstacle(outcome)] if isinstance(outcome, Error) else outcome.status()
         self.studio.status.say(status, False)
+
+    def _draw(self) -> None:
+        if not self.active:
+            return
+        shown, canvas, source = self.verdict, self.studio.canvas, self.session.source
+        drawn = Picture([Edge(a, b, True) for a, b in source.model.arrows])
+        picture = shown.picture if shown and not self.studio.veil.is_down else drawn
+        self._edges, preview = (
+            picture.edges,
+            shown.model if shown and not source.variables else None,
+        )
+        self.studio.views.pin(
+            Scene(self._diagram, steps=True, preview=preview) if shown else Scene(steps=True)
+        )
+        canvas.rebuild()
+        legend = [Key(*line) for line in picture.legend]
+        marks = Marks(lit_edges=picture.lit, fills=picture.fills, legend=legend)
+        canvas.show_marks(replace(marks, stale=self.job.busy))
 
     def _write(self) -> None:
         digits = self.studio.preferences.choices.digits + 1

@@ -1,11 +1,10 @@
 """What the topics of Learn share: waiting for data, and proposing an edit."""
 
-from collections.abc import Mapping
-from typing import TypeVar, cast
+from typing import TypeVar
 
-from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
-from pgmstudio.gui.activities.walkthrough import Story, Walkthrough
+from pgmstudio.gui.activities.walkthrough import THE_END, Pages, Story, Walkthrough
 from pgmstudio.gui.session import Edit
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import PANEL_MARGINS, STRETCH, Label, button, column, framed, row
@@ -85,9 +84,9 @@ class LearningWalkthrough(Walkthrough[_Story]):
     def covered(self) -> list[QWidget]:
         return [*super().covered(), self.proposal.summary]
 
-    def assemble(self, setup: QWidget, later: Mapping[str, tuple[str, QWidget]]) -> None:
+    def assemble(self, setup: QWidget, later: Pages) -> None:
         super().assemble(setup, later)
-        cast(QLayout, self.panel.layout()).addWidget(self.proposal)
+        self.parts.addWidget(self.proposal)
         self.panel = self.gate = DataGate(self.studio, self.panel)
 
     def refresh(self) -> None:
@@ -95,3 +94,15 @@ class LearningWalkthrough(Walkthrough[_Story]):
             self.proposal.withdraw()
             self.gate.check()
         super().refresh()
+
+    def run_to_end(self) -> None:
+        """The run may still be on its way, after a field was just edited."""
+        self._place = THE_END
+        self.show_page("step")
+        if self.story:
+            self.player.finish()
+            self.show()
+
+    def revealed(self) -> list[int]:
+        """The whole graph stays in view."""
+        return []

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.data import listed_values, read_as
 from pgmstudio.explain.text import Tone
@@ -12,7 +12,7 @@ from pgmstudio.formats.typed import read_number
 from pgmstudio.gui.activities.learn.data.choice_grid import ChoiceGrid
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import Label, column, form, row
+from pgmstudio.gui.widgets.basics import Label, column, form, row, spin_box
 from pgmstudio.gui.widgets.grid import Cell, Sheet
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
@@ -39,10 +39,9 @@ class ColumnEditor(QWidget):
         self.heading = Label(role="strong")
         self.variable = Picker(_("The column's variable"), self._use_for)
         self.binning = Picker(_("Bins"), self._bin)
-        self.count = QSpinBox(minimum=2, maximum=MAX_BINS, value=USUAL_BINS)
-        self.count.setAccessibleName(_("Number of bins"))
-        self.count.setKeyboardTracking(False)
-        self.count.valueChanged.connect(lambda: self._bin(self._kind))
+        self.count = spin_box(
+            _("Number of bins"), 2, MAX_BINS, USUAL_BINS, lambda _count: self._bin(self._kind)
+        )
         self.cuts = Field(self._session, _("Cuts, parted by spaces"))
         self.values = ChoiceGrid(_("Values"), studio.preferences, self._show_value)
         self.meaning = Picker(_("What the value stands for"), self._read_as)

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, row
+from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, row, spin_box
 from pgmstudio.gui.widgets.picker import Checklist
 from pgmstudio.i18n import _
 from pgmstudio.learning.drawing import MAX_SEQUENCES, sampled
@@ -16,8 +16,7 @@ from pgmstudio.model.watch import Watch
 
 
 def _spin(name: str, least: int, most: int, value: int) -> QSpinBox:
-    box = QSpinBox(minimum=least, maximum=most, value=value)
-    box.setAccessibleName(name)
+    box = spin_box(name, least, most, value)
     box.setGroupSeparatorShown(True)
     return box
 

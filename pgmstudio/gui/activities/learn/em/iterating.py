@@ -12,8 +12,9 @@ from pgmstudio.explain.em.gradient import GradientStory
 from pgmstudio.explain.em.story import EmStory
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.text import Tone, factor_symbol
+from pgmstudio.gui.activities.learn.fields import narrow_list
 from pgmstudio.gui.activities.learn.frame import LearningWalkthrough
-from pgmstudio.gui.activities.learn.tables.pages import narrow_list
+from pgmstudio.gui.activities.walkthrough import Pages
 from pgmstudio.gui.remembering import Index, Remembered, held
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import STRETCH, button, row, spin_box
@@ -40,7 +41,7 @@ def second_grid(sections: Sections) -> Grid:
 class Iterating(LearningWalkthrough[_Story]):
     def __init__(self, studio: Studio, title: str, undo_text: str) -> None:
         super().__init__(studio, title)
-        self._undo_text, self._finishing = undo_text, False
+        self._undo_text = undo_text
         self._learnt_from: Document | None = None
         self._watched: tuple[int, int] | None = None
         self.iterations = spin_box(
@@ -54,7 +55,7 @@ class Iterating(LearningWalkthrough[_Story]):
             signal.connect(self._pick_cell)
         self.session.selection_changed.connect(self._follow_selection)
 
-    def assemble(self, setup: QWidget, later: Mapping[str, tuple[str, QWidget]]) -> None:
+    def assemble(self, setup: QWidget, later: Pages) -> None:
         super().assemble(setup, later)
         cast(QBoxLayout, self.explanation.layout()).insertWidget(0, self.table)
 
@@ -66,7 +67,7 @@ class Iterating(LearningWalkthrough[_Story]):
 
     def buttons(self) -> QHBoxLayout:
         return row(
-            button(_("Run to the end"), self._run_to_end, role="primary"),
+            button(_("Run to the end"), self.run_to_end, role="primary"),
             button(_("Step"), lambda: self.player.step(1)),
             STRETCH,
         )
@@ -76,7 +77,7 @@ class Iterating(LearningWalkthrough[_Story]):
         self._watched = None
 
     def refresh(self) -> None:
-        self._learnt_from, self._finishing = self.session.source, False
+        self._learnt_from = self.session.source
         super().refresh()
 
     def outdated_by(self, before: Document) -> bool:
@@ -87,11 +88,6 @@ class Iterating(LearningWalkthrough[_Story]):
             or then.model is not now.model
             or (then.slices, then.plates) != (now.slices, now.plates)
         )
-
-    def _run_to_end(self) -> None:
-        """The run may still be on its way, after a field was just edited."""
-        self._finishing = True
-        self.show()
 
     def _load(self, outcome: _Story | Error) -> None:
         if not isinstance(outcome, Error):
@@ -122,19 +118,12 @@ class Iterating(LearningWalkthrough[_Story]):
                 return
 
     def show(self, travel_milliseconds: float = 0) -> None:
-        if self.story and self._finishing:
-            self._finishing = False
-            self.show_page("step")
-            self.player.finish()
         if story := self.story:
             position = self.player.position
             self.table.setCurrentIndex(self.table.findData(story.focus.table.id))
             summary = story.summary(position, self.digits)
             self.proposal.offer(summary, self._undo_text, partial(story.applied, position))
         super().show(travel_milliseconds)
-
-    def revealed(self) -> list[int]:
-        return []
 
     def outlines(self, focus: Cell) -> dict[int, Tone]:
         table = focus.table

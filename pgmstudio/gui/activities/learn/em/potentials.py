@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QDoubleSpinBox
-
 from pgmstudio.explain.em.gradient import GradientStory
 from pgmstudio.explain.em.story import setting
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.learn.em.iterating import Iterating
+from pgmstudio.gui.activities.learn.fields import real_box
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
@@ -35,10 +34,8 @@ class PotentialsTopic(Iterating[GradientStory]):
             _("Start"), {"ones": _("All ones"), "current": _("Current")}, lambda _at: self.restart()
         )
         self.has_prior = check_box(_("Gaussian, σ² ="), self.restart)
-        self.variance = QDoubleSpinBox(decimals=3, minimum=0.001, maximum=1e6, value=1)
+        self.variance = real_box(0.001, 1, self.restart, decimals=3)
         self.variance.setAccessibleName(_("Variance of the prior"))
-        self.variance.setKeyboardTracking(False)
-        self.variance.valueChanged.connect(lambda: self.restart())
         self._form = form(
             {
                 pgettext("which steps", "Steps"): self.optimiser,

@@ -19,17 +19,15 @@ from pgmstudio.gui.widgets.basics import Label, column, form, framed, spin_box
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
-from pgmstudio.inference import queries
-from pgmstudio.inference.derived import derived
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.learning.em.fitting import MAX_RESTARTS, Em, EmOptions
 from pgmstudio.learning.em.sequences import own_observations
 from pgmstudio.learning.em.starts import Start
 from pgmstudio.learning.em.tracing import Shares, shares
+from pgmstudio.learning.proposed import shown_beliefs
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error, ModelError
 from pgmstudio.model.ids import template_of
-from pgmstudio.model.slice_edits import shown_from
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
@@ -194,8 +192,7 @@ class EmTopic(Iterating[EmStory]):
         first, numbers = self.session.shown_from, story.run.iterates[position].numbers
 
         def work(watch: Watch) -> Beliefs:
-            shown = derived(shown_from(story.em.entries.document_with(numbers), first))
-            return queries.marginals(shown.model, shown.findings, watch=watch)
+            return shown_beliefs(story.em.entries.document_with(numbers), first, watch)
 
         def take(outcome: Beliefs | Error) -> None:
             self._smoothed = None if isinstance(outcome, Error) else outcome

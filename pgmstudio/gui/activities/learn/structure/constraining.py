@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QSignalBlocker
 
 from pgmstudio.formats.typed_edges import read_arrows, written_arrows
-from pgmstudio.gui.activities.learn.structure.controls import whole_box
+from pgmstudio.gui.activities.learn.fields import whole_box
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.editors.fields import Field

@@ -1,12 +1,13 @@
 """The fields in which scores and searches are set up."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.structure.climbing import CANDIDATES
 from pgmstudio.explain.structure.words import score_name
+from pgmstudio.gui.activities.learn.fields import OnChange, real_box, whole_box
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.gui.widgets.segments import Segments
@@ -15,26 +16,6 @@ from pgmstudio.learning.structure.climbing import MAX_RESTARTS, MAX_TABU, ClimbO
 from pgmstudio.learning.structure.problem import Missing
 from pgmstudio.learning.structure.scores import Score, Scoring
 from pgmstudio.learning.structure.trees import TreeOptions
-
-OnChange = Callable[[], object]
-
-
-def whole_box(
-    least: int, most: int, value: int, on_change: OnChange, special: str = ""
-) -> QSpinBox:
-    """`special` is shown in place of the least value."""
-    box = QSpinBox(minimum=least, maximum=most, value=value)
-    box.setSpecialValueText(special)
-    box.setKeyboardTracking(False)
-    box.valueChanged.connect(lambda: on_change())
-    return box
-
-
-def real_box(least: float, value: float, on_change: OnChange) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(minimum=least, maximum=1e6, value=value)
-    box.setKeyboardTracking(False)
-    box.valueChanged.connect(lambda: on_change())
-    return box
 
 
 class MissingPicker(Picker[Missing]):

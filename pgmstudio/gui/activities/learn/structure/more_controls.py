@@ -2,15 +2,12 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QDoubleSpinBox
-
 from pgmstudio.explain.structure.pc import ShownPcOptions
+from pgmstudio.gui.activities.learn.fields import OnChange, real_box, whole_box
 from pgmstudio.gui.activities.learn.structure.controls import (
     ClimbControls,
     Controls,
-    OnChange,
     ScoreControls,
-    whole_box,
 )
 from pgmstudio.gui.widgets.basics import tooltip
 from pgmstudio.gui.widgets.segments import Segments
@@ -23,10 +20,8 @@ from pgmstudio.learning.structure.scores import Score
 
 class PcControls(Controls):
     def __init__(self, on_change: OnChange) -> None:
-        self.alpha = QDoubleSpinBox(decimals=4, minimum=0.0001, maximum=0.9999, singleStep=0.01)
-        self.alpha.setValue(PcOptions.alpha)
-        self.alpha.setKeyboardTracking(False)
-        self.alpha.valueChanged.connect(lambda: on_change())
+        self.alpha = real_box(0.0001, PcOptions.alpha, on_change, 0.9999, decimals=4)
+        self.alpha.setSingleStep(0.01)
         self.alpha.setToolTip(tooltip(_("An edge goes when a test's p-value is above this.")))
         self.max_given = whole_box(0, MAX_GIVEN, PcOptions.max_given, on_change)
         self.max_given.setToolTip(tooltip(_("The size of the largest conditioning set.")))

@@ -98,6 +98,7 @@ class ScoresTopic(Activity):
         self.session.selection_changed.connect(self._follow_selection)
         studio.data.changed.connect(self.refresh)
         studio.preferences.changed.connect(self.refresh)
+        studio.veil.changed.connect(self.refresh)
 
     def remembered(self) -> Remembered:
         yield from self.controls.remembered()
@@ -217,7 +218,7 @@ class ScoresTopic(Activity):
         return replace(drawn, edges=list(edges.values()))
 
     def _mark(self, shown: Page | None) -> None:
-        labels = shown.labels if shown else {}
+        labels = shown.labels if shown and not self.studio.veil.is_down else {}
         before, self._labelled = self._labelled, (self.session.model if labels else None, labels)
         if before != self._labelled:
             self.studio.canvas.rebuild()

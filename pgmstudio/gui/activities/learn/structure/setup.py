@@ -4,16 +4,12 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
+from pgmstudio.gui.activities.learn.fields import MoreChoices, OnChange, real_box
 from pgmstudio.gui.activities.learn.structure.constraining import Constraining
-from pgmstudio.gui.activities.learn.structure.controls import (
-    Controls,
-    MissingPicker,
-    OnChange,
-    real_box,
-)
+from pgmstudio.gui.activities.learn.structure.controls import Controls, MissingPicker
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
 from pgmstudio.gui.remembering import Choice, Remembered
-from pgmstudio.gui.widgets.basics import STRETCH, Label, check_box, column, form, row, tool_button
+from pgmstudio.gui.widgets.basics import STRETCH, Label, check_box, column, form, row
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
 from pgmstudio.inference.options import require_known
@@ -24,14 +20,14 @@ class SearchSetup(QWidget):
         super().__init__()
         self.key = next(iter(SHOWN_METHODS))
         self._on_change, self._constraining = on_change, constraining
-        self._gaps = self._placed = self._unfolded = False
+        self._gaps = self._placed = False
         self.method = Picker[str](_("Method"), self.choose)
         self.controls = {key: each.controls(on_change) for key, each in SHOWN_METHODS.items()}
         self.missing = MissingPicker(on_change)
         self.pseudo_count = real_box(0, 0, on_change)
         self.pseudo_count.setToolTip(_("Added to every count when the tables are fitted."))
         self.lay_out = check_box(_("Arrange for the learned graph"), on_change)
-        self.more = tool_button("", self._unfold, "link")
+        self.more = MoreChoices(self._show_rows)
         self.about, self.caveats = Label(role="muted"), Label(role="hint")
         self._form = form({})
         self._add({_("Method"): self.method})
@@ -50,7 +46,7 @@ class SearchSetup(QWidget):
         for controls in self.controls.values():
             self._add(controls.rare)
         self._add({_("Pseudo-count"): self.pseudo_count})
-        last = row(actions, STRETCH, self.more)
+        last = row(actions, STRETCH, self.more.link)
         self.setLayout(
             column(self._form, constraining.fault, last, self.caveats, self.about, spacing=6)
         )
@@ -77,10 +73,6 @@ class SearchSetup(QWidget):
         self.key = key
         self._on_change()
 
-    def _unfold(self) -> None:
-        self._unfolded = not self._unfolded
-        self._show_rows()
-
     def follow(self, gaps: bool, placed: bool) -> None:
         """Show the rows that bear on the method, on data with `gaps` and on `placed` variables."""
         self._gaps, self._placed = gaps, placed
@@ -89,16 +81,14 @@ class SearchSetup(QWidget):
     def _show_rows(self) -> None:
         self.method.show_pick({key: _(each.title) for key, each in SHOWN_METHODS.items()}, self.key)
         self.about.say(_(SHOWN_METHODS[self.key].about))
-        self.more.setText(_("Fewer choices") if self._unfolded else _("More choices"))
-        self.more.setAccessibleName(self.more.text())
         shown: dict[QWidget, bool] = {
             self.missing: self._gaps,
             self.lay_out: self._placed,
             self._constraining.kind: self._placed,
-            self.pseudo_count: self._unfolded,
+            self.pseudo_count: self.more.unfolded,
         }
         for controls in self.controls.values():
-            for rows, wanted in ((controls.common, True), (controls.rare, self._unfolded)):
+            for rows, wanted in ((controls.common, True), (controls.rare, self.more.unfolded)):
                 for field in rows.values():
                     shown[field] = wanted and controls is self.current and controls.applies(field)
         for field, visible in shown.items():

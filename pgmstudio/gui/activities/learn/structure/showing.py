@@ -1,16 +1,25 @@
 """A step of any search on the canvas, with the constraints drawn over it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pgmstudio.explain.structure.story import Picture
 from pgmstudio.explain.text import Tone
-from pgmstudio.graphs.diagrams import Edge
+from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape
 from pgmstudio.gui.canvas.marks import Key, Marks
+from pgmstudio.gui.studio import Studio
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.problem import Problem
 from pgmstudio.model.constraints import Constraints
 
 _REQUIRED, _FORBIDDEN = "✓", "✕"
+
+
+def with_edges(studio: Studio, edges: Sequence[Edge]) -> Diagram:
+    """The variables on the canvas, joined by these edges in place of their own."""
+    # The canvas hears of an edit before a topic does, so a variable may have gone.
+    ids = (studio.canvas.scene.preview or studio.session.source).model.variable_by_id
+    kept = [edge for edge in edges if edge.source in ids and edge.target in ids]
+    return Diagram([Node(id, Shape.VARIABLE) for id in ids], kept)
 
 
 def on_canvas(

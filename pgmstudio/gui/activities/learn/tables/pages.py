@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QHeaderView, QListView, QMenu, QWidget
+from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from pgmstudio.explain.listing import Listing
 from pgmstudio.explain.parameters import cells, likelihood
 from pgmstudio.explain.parameters.moment import Focus, Moment
 from pgmstudio.explain.parameters.posterior import posterior
 from pgmstudio.explain.text import pretty
+from pgmstudio.gui.activities.learn.fields import narrow_list
 from pgmstudio.gui.activities.steps.explanation import ExplanationView
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import (
@@ -28,15 +29,6 @@ from pgmstudio.gui.widgets.sections import Sections, show_listing
 from pgmstudio.i18n import _
 
 _MOST_LISTED_CELLS = 100_000
-
-
-def narrow_list(name: str) -> QComboBox:
-    """A drop-down list that its longest entry does not widen."""
-    box = QComboBox()
-    box.setAccessibleName(name)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setView(QListView(uniformItemSizes=True))
-    return box
 
 
 class Page(QWidget):

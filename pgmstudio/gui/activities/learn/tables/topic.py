@@ -10,13 +10,13 @@ from pgmstudio.explain.parameters.moment import Focus, Moment, gaps
 from pgmstudio.explain.practice.counting import next_count
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Activity, ShownRun
+from pgmstudio.gui.activities.learn.fields import narrow_list
 from pgmstudio.gui.activities.learn.frame import DataGate, ProposalBar
 from pgmstudio.gui.activities.learn.tables.pages import (
     LikelihoodPage,
     Page,
     PosteriorPage,
     TablePage,
-    narrow_list,
 )
 from pgmstudio.gui.activities.learn.tables.prior import PriorChooser
 from pgmstudio.gui.activities.obstacle import Obstacle
@@ -41,14 +41,12 @@ from pgmstudio.gui.widgets.basics import (
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
-from pgmstudio.inference import queries
-from pgmstudio.inference.derived import derived
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.learning.pooling import Pool
+from pgmstudio.learning.proposed import shown_beliefs
 from pgmstudio.learning.tables import Fit
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error, ModelError
-from pgmstudio.model.slice_edits import shown_from
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 _QUICK_ENTRIES = 1000
@@ -70,9 +68,7 @@ def _tables(source: Document) -> object:
 def _marginals(fit: Fit, source: Document, first_slice: int, watch: Watch) -> Beliefs | None:
     """What Query would say with the proposed tables, if it can say anything."""
     try:
-        proposed = fit.applied_to(source)
-        shown = derived(shown_from(proposed, first_slice) if proposed.slices else proposed)
-        return queries.marginals(shown.model, shown.findings, watch=watch)
+        return shown_beliefs(fit.applied_to(source), first_slice, watch)
     except Cancelled:
         raise
     except Error:
