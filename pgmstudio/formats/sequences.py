@@ -80,20 +80,15 @@ def _words(text: str, variable: Variable, known: Mapping[str, int]) -> Iterator[
     return re.finditer(rf"(?P<word>{word}){_REPEAT}|{empty}{mark}", text, re.IGNORECASE)
 
 
-def read_track(text: str, variable: Variable) -> Track:
+def read_symbols(text: str, variable: Variable) -> States:
     """States parted by spaces, commas or lines, with `?` or an empty cell for a gap.
 
     >>> activity = Variable(0, "Activity", ("walk", "shop", "clean"))
-    >>> read_track("Walk, shop,, clean*2", activity).states.tolist()
+    >>> read_symbols("Walk, shop,, clean*2", activity).tolist()
     [0, 1, -1, 2, 2]
-    >>> read_track("ws?c", activity).states.tolist()
+    >>> read_symbols("ws?c", activity).tolist()
     [0, 1, -1, 2]
     """
-    return Track(read_symbols(text, variable))
-
-
-def read_symbols(text: str, variable: Variable) -> States:
-    """As `read_track`, keeping gaps at the end."""
     known = _spellings(variable)
     text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
     titles = "|".join(re.escape(t) for t in (variable.name, variable.title) if t not in known)
@@ -132,7 +127,7 @@ def read_symbols(text: str, variable: Variable) -> States:
 
 
 def track_text(track: Track, variable: Variable) -> str:
-    """Text that `read_track` reads back."""
+    """Text that `read_symbols` reads back."""
     known = _spellings(variable)
     words = [*variable.states, next((mark for mark in _GAPS if known[mark] == GAP), "")]
     if any(map(_ODD.search, words)):

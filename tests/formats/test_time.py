@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 import pgmstudio as pgm
 from pgmstudio.cli import main
 from pgmstudio.formats import files, native, xdsl
-from pgmstudio.formats.sequences import read_track, track_text
+from pgmstudio.formats.sequences import read_symbols, track_text
 from pgmstudio.model.evidence import soft
 from pgmstudio.model.ids import copy_id
 from pgmstudio.model.slice_edits import shown_from, with_length
@@ -37,6 +37,10 @@ TEMPORAL = f"""<smile><nodes>
 <cpt id="X" order="1"><parents>X</parents><probabilities>.1 .9 .2 .8 .3 .7 .4 .6</probabilities>
 </cpt>
 </dynamic></smile>"""
+
+
+def read_track(text, variable):
+    return Track(read_symbols(text, variable))
 
 
 @pytest.mark.parametrize(
