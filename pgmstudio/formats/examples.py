@@ -1,5 +1,6 @@
 """The bundled examples and lessons."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 
@@ -25,6 +26,7 @@ _BUILT: dict[str, Callable[[], Document]] = {
 """As files, these would be thousands of lines that say the same."""
 
 
+@functools.cache
 def _files(folder: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted((RESOURCES / folder).glob("*.pgms"))}
 

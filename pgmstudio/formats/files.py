@@ -17,6 +17,7 @@ from pgmstudio.formats.text import read_bytes, read_text
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error, FileError, ModelError
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 
 class Companion(NamedTuple):
@@ -222,9 +223,10 @@ class Export:
             )
             self.losses.append(sentence.format(name=second.name))
 
-    def write(self) -> None:
+    def write(self, watch: Watch = UNWATCHED) -> None:
         with _Naming(self.path):
             data = self._writer(self._document)
+        watch.check()
         packed = plain_name(self.path) != self.path
         write_atomically(self.path, gzip.compress(data, 6, mtime=0) if packed else data)
         if self.findings_path:

@@ -18,7 +18,6 @@ from pgmstudio.formats.files import (
     format_by_name,
     load,
     plain_name,
-    save,
     writable_formats,
 )
 from pgmstudio.graphs.layout import placed
@@ -27,6 +26,7 @@ from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.recovery import Autosave, Origin, Orphan, Stamp, orphans
 from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.waiting import awaited, progress
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
@@ -216,15 +216,20 @@ class Files(QObject):
     def _export_to(self, path: Path) -> None:
         document = self._session.source
         try:
-            export = Export(document, path)
+            with progress(self._window, _("Preparing…")) as watch:
+                export = awaited(watch, lambda _watch: Export(document, path))
+                watch.check()
             if not export.losses or ask(
                 self._window,
                 _("“{name}” cannot hold all of this model.").format(name=path.name),
                 "\n".join(f"• {sentence}" for sentence in export.losses),
                 {True: (_("&Export"), Role.AcceptRole), False: (_("Cancel"), Role.RejectRole)},
             ):
-                export.write()
+                with progress(self._window, _("Exporting…")) as watch:
+                    awaited(watch, export.write)
                 self.report_export(path, export.findings_path)
+        except Cancelled:
+            pass
         except Error as error:
             tell(self._window, _("Nothing was exported."), str(error))
 
@@ -239,11 +244,19 @@ class Files(QObject):
     def _write(self, path: Path) -> bool:
         if not self.may_save():
             return False
+        self._job.drop()  # Else a file that is being opened could take the model's place meanwhile.
+        document = self._session.source
         try:
-            save(self._session.source, path)
+            with progress(self._window, _("Saving…")) as watch:
+                awaited(watch, lambda own: Export(document, path).write(own))
+        except Cancelled:
+            return False
         except Error as error:
             tell(self._window, _("The model was not saved. Your work is still open."), str(error))
             return False
+        if self._session.source is not document:
+            # A job, such as a layout, ended meanwhile, and its edit is not in the file.
+            return self._write(path)
         self._session.history.setClean()
         self.autosave.discard()
         if path != self.path and self._session.source.data:

@@ -1,5 +1,6 @@
 """The main window, which wires the parts together."""
 
+import contextlib
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -27,6 +28,7 @@ from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.teaching.controls import Teaching
 from pgmstudio.gui.top_bar import TopBar
 from pgmstudio.gui.tour import Tour
+from pgmstudio.gui.waiting import progress
 from pgmstudio.gui.welcome import Welcome
 from pgmstudio.gui.widgets.basics import column, framed
 from pgmstudio.gui.widgets.player import Player
@@ -36,7 +38,7 @@ from pgmstudio.inference.derived import derived
 from pgmstudio.inference.sequences.stretch import unrolled_whole
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.document import Document
-from pgmstudio.model.errors import Error
+from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import Watch
@@ -289,8 +291,9 @@ class Window(QMainWindow):
         self._converting.start(work, deliver)
 
     def copy_picture(self) -> None:
-        QApplication.clipboard().setImage(picture(self.studio.canvas))
-        self.studio.canvas.notify(_("The picture is on the clipboard."))
+        with contextlib.suppress(Cancelled), progress(self, _("Preparing…")) as watch:
+            QApplication.clipboard().setImage(picture(self.studio.canvas, watch))
+            self.studio.canvas.notify(_("The picture is on the clipboard."))
 
     def event(self, event: QEvent) -> bool:
         """A control reached with Tab keeps Space and the arrows, which else drive the player."""

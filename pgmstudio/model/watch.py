@@ -1,9 +1,12 @@
 """Progress and cancellation for long work, with no knowledge of who is watching."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled
+
+_Item = TypeVar("_Item")
 
 
 class Watch:
@@ -21,6 +24,12 @@ class Watch:
             raise Cancelled(_("Cancelled."))
         if fraction_done is not None and self._progress:
             self._progress(fraction_done)
+
+    def over(self, items: Iterable[_Item]) -> Iterator[_Item]:
+        """The items, with a check before each."""
+        for item in items:
+            self.check()
+            yield item
 
     def part(self, span: tuple[float, float] | None = None) -> "Watch":
         """For a stage of the work, whose progress fills this span, or else goes unreported."""

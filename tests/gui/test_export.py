@@ -24,12 +24,6 @@ NAMES = ["<b>x</b>", "$a_$", "50% & up", "=1+1", "吸烟"]
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-@pytest.fixture(autouse=True)
-def no_progress_dialog(monkeypatch):
-    """On a slow computer it would be taken for a question."""
-    monkeypatch.setattr("pgmstudio.gui.export.commands._PATIENCE_MILLISECONDS", 10**8)
-
-
 @pytest.fixture
 def odd(user):
     links = [(NAMES[n : n + 2], [0.9, 0.1, 0.2, 0.8]) for n in range(4)]

@@ -13,6 +13,7 @@ from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.theme import Theme
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter) | int(
     Qt.TextFlag.TextSingleLine
@@ -69,6 +70,7 @@ class Brush:
     """The part of the figure that can be seen, and that nothing covers."""
     weight: float = 1
     """How many times thicker than usual lines are."""
+    watch: Watch = UNWATCHED
 
     def text(
         self,

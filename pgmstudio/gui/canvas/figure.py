@@ -251,20 +251,19 @@ class Figure:
         """Tags keep their places until a node moves, or one of them goes away."""
         tags = {
             (item.key, tag.name, tag.width, tag.height): (item, tag)
-            for item in items
+            for item in brush.watch.over(items)
             for tag in [*item.tags(brush), *self._tables.get(item.key, ())]
         }
         # Of a large figure only the part in view is given, and tags elsewhere have not gone.
         owners = {key[0] for key in tags}
         if any(self._tidy or key[0] in owners for key in self._tag_places.keys() - tags.keys()):
             self._room, self._tag_places = None, {}
-        for key in sorted(
-            tags.keys() - self._tag_places.keys(), key=lambda key: (key[3] > 25, key)
-        ):
+        placed, new = self._tag_places, tags.keys() - self._tag_places.keys()
+        for key in brush.watch.over(sorted(new, key=lambda key: (key[3] > 25, key))):
             item, tag = tags[key]
             take = self.room().take_if_free if tag.optional else self.room().take
-            self._tag_places[key] = take(beside(item.rect, tag.width, tag.height, tag.side))
-        return [(tag, self._tag_places[key]) for key, (_item, tag) in tags.items()]
+            placed[key] = take(beside(item.rect, tag.width, tag.height, tag.side))
+        return [(tag, placed[key]) for key, (_item, tag) in tags.items()]
 
 
 def _as_segments(edges: Iterable[EdgeItem]) -> np.ndarray:

@@ -55,15 +55,14 @@ def paint_figure(
     edges = _paint_edges(brush, figure, area, travelled)
     messages.paint_sent(brush, edges)
     wider = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
-    for tag, rect in figure.placed_tags(
-        figure.items if len(figure.nodes) <= _FEW_NODES else figure.nodes_in(wider), brush
-    ):
+    near = figure.items if len(figure.nodes) <= _FEW_NODES else figure.nodes_in(wider)
+    for tag, rect in brush.watch.over(figure.placed_tags(near, brush)):
         if rect.intersects(area):
             if figure.is_dense:
                 painter.fillRect(rect, brush.theme.canvas)
             tag.paint(brush, rect)
     visible = figure.nodes_in(area.adjusted(-20, -20, 20, 20))
-    for item in visible:
+    for item in brush.watch.over(visible):
         painter.setOpacity(_opacity(marks, [item.key], travelled))
         item.paint(brush)
     painter.setOpacity(1)
@@ -83,7 +82,7 @@ def _paint_edges(brush: Brush, figure: Figure, area: QRectF, travelled: float) -
         edges, plain = [edge for edge in figure.edges_near(area) if marks.shows(edge.key)], []
     else:
         edges, plain = _paint_hairlines(brush, figure.edges, area)
-    for edge in edges:
+    for edge in brush.watch.over(edges):
         tone = marks.lit_edges.get(edge.key) or marks.lit_edges.get(edge.key[::-1])
         painter.setOpacity(_opacity(marks, edge.key, travelled))
         edge.paint(

@@ -11,12 +11,15 @@ from PySide6.QtGui import QFontInfo, QImage, QImageWriter, QPageSize, QPainter, 
 from PySide6.QtSvg import QSvgGenerator
 
 from pgmstudio.gui.canvas.brush import advance, font
+from pgmstudio.gui.waiting import awaited
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 POINTS_PER_UNIT = 0.75
 # PDF readers stop at 14,400 points, and TeX at 16,383.
 _MOST_POINTS = 14_000
 _MOST_PIXELS = 30_000_000
 _LONGEST_SIDE = 16_000
+_PIECE = 2**16
 _SVG = "http://www.w3.org/2000/svg"
 _NEEDLESS = re.compile(r"g font-.*|text font-family=.*|.* vector-effect=none|g \w+-opacity=1")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -27,6 +30,7 @@ class Page(NamedTuple):
 
     size: QSizeF
     paint: Callable[[QPainter, float], None]
+    watch: Watch = UNWATCHED
 
     @property
     def print_scale(self) -> float:
@@ -54,8 +58,13 @@ def _buffer() -> QBuffer:
 
 
 def png(page: Page) -> bytes:
+    picture = image(page)
+    return awaited(page.watch, lambda _watch: as_png(picture))
+
+
+def as_png(picture: QImage) -> bytes:
     buffer = _buffer()
-    QImageWriter(buffer, b"png").write(image(page))
+    QImageWriter(buffer, b"png").write(picture)
     return bytes(buffer.data().data())
 
 
@@ -92,12 +101,14 @@ def svg_tree(page: Page) -> ElementTree.Element:
     generator.setViewBox(QRectF(QPointF(), page.size))
     with QPainter(generator) as painter:
         page.paint(painter, 1)
-    text = _NOT_XML.sub("", bytes(buffer.data().data()).decode())
-    root = ElementTree.fromstring(text.replace(f'xmlns="{_SVG}"', "", 1))
+    text = bytes(buffer.data().data()).decode().replace(f'xmlns="{_SVG}"', "", 1)
+    pieces = (_NOT_XML.sub("", text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
+    watched = page.watch.over
+    root = ElementTree.fromstringlist(watched(pieces))
     root[:] = root.findall("g")
-    for group in list(root.iter("g")):
+    for group in watched(list(root.iter("g"))):
         group[:] = [child for child in group if child.tag != "g" or len(child)]
-    for element in root.iter():
+    for element in watched(root.iter()):
         element.attrib = {
             name: value
             for name, value in element.items()
@@ -105,7 +116,7 @@ def svg_tree(page: Page) -> ElementTree.Element:
         }
     root.set("xmlns", _SVG)
     root.set("font-family", f"'{QFontInfo(font(12)).family()}', sans-serif")
-    for run in root.iter("text"):
+    for run in watched(root.iter("text")):
         size, bold = round(float(run.attrib["font-size"])), run.get("font-weight") == "700"
         run.set("textLength", f"{advance(run.text or '', size, bold):.2f}")
         run.set("lengthAdjust", "spacingAndGlyphs")
@@ -113,4 +124,5 @@ def svg_tree(page: Page) -> ElementTree.Element:
 
 
 def svg(page: Page) -> bytes:
-    return ElementTree.tostring(svg_tree(page), "unicode").encode()
+    root = svg_tree(page)
+    return awaited(page.watch, lambda _watch: ElementTree.tostring(root, "unicode").encode())

@@ -25,6 +25,7 @@ from pgmstudio.gui.theme import LIGHT, Theme
 from pgmstudio.inference.derived import derived
 from pgmstudio.model.document import Document
 from pgmstudio.model.slice_edits import with_length
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 _MARGIN = 24
 _TYPE_SIZE = 13
@@ -83,13 +84,13 @@ class Shot(NamedTuple):
         lacking = max(0, max(legend, _BANNER.width() * bool(marks.banner)) - area.width())
         return area.adjusted(-lacking / 2, 0, lacking / 2, 0)
 
-    def page(self, area: QRectF) -> Page:
+    def page(self, area: QRectF, watch: Watch = UNWATCHED) -> Page:
         # Whole points as well as whole pixels, so that no page has an unpainted edge.
         size = QSizeF(math.ceil(area.width() / 4) * 4, math.ceil(area.height() / 4) * 4)
         sheet = QRectF(QPointF(), size)
 
         def paint(painter: QPainter, zoom: float) -> None:
-            brush = replace(self.brush, painter=painter)
+            brush = replace(self.brush, painter=painter, watch=watch)
             painter.save()
             painter.fillRect(sheet, brush.theme.canvas)
             painter.translate(-area.topLeft())
@@ -105,17 +106,17 @@ class Shot(NamedTuple):
                 overlays.paint_heading(brush, sheet, banner, _TYPE_SIZE, 0)
             painter.restore()
 
-        return Page(size, paint)
+        return Page(size, paint, watch)
 
 
-def page_of(stage: Stage) -> Page:
+def page_of(stage: Stage, watch: Watch = UNWATCHED) -> Page:
     """The whole figure with its marks."""
     shot = Shot.of(stage)
-    return shot.page(shot.area())
+    return shot.page(shot.area(), watch)
 
 
-def picture(stage: Stage) -> QImage:
-    return image(page_of(stage))
+def picture(stage: Stage, watch: Watch = UNWATCHED) -> QImage:
+    return image(page_of(stage, watch))
 
 
 def thumbnail(document: Document, theme: Theme, size: QSize, pixel_ratio: float) -> QPixmap:

@@ -6,15 +6,15 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, QRectF, QSize
-from PySide6.QtGui import QImage, QImageWriter, QPainter
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QImage, QPainter
 
 from pgmstudio.explain.charts import Chart
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import ShownRun
 from pgmstudio.gui.activities.steps.explanation import ExplanationView
 from pgmstudio.gui.canvas.stage import Stage
-from pgmstudio.gui.export.devices import Page
+from pgmstudio.gui.export.devices import Page, as_png
 from pgmstudio.gui.export.picture import Shot
 from pgmstudio.gui.theme import Theme
 from pgmstudio.gui.widgets.charting import Drawn, Look, drawn, fingerprint
@@ -76,9 +76,7 @@ def _text(text: str, tag: str = "p") -> str:
 
 
 def _image(image: QImage, name: str) -> str:
-    file = QBuffer()
-    QImageWriter(file, b"png").write(image)
-    source = f"data:image/png;base64,{base64.b64encode(file.data().data()).decode()}"
+    source = f"data:image/png;base64,{base64.b64encode(as_png(image)).decode()}"
     return f'<p><img src="{source}" width="{_CHART_WIDTH}" alt="{html.escape(name)}"></p>'
 
 

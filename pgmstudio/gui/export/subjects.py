@@ -7,7 +7,7 @@ from pgmstudio.explain import reports
 from pgmstudio.gui.activities.gaussians import records
 from pgmstudio.gui.export import devices, recording, slides, tables
 from pgmstudio.gui.export.devices import Page
-from pgmstudio.gui.export.picture import page_of
+from pgmstudio.gui.export.picture import Shot
 from pgmstudio.gui.export.recording import Run
 from pgmstudio.gui.export.tables import Records
 from pgmstudio.gui.export.tikz import tikz
@@ -42,11 +42,15 @@ class Subject(NamedTuple, Generic[_Content]):
         return next((each for each in self.types if suffix.lower() in each.suffixes), None)
 
 
+def _picture_type(name: str, write: Callable[[Page], bytes], *suffixes: str) -> FileType[Shot]:
+    return FileType(name, suffixes, lambda shot, watch: write(shot.page(shot.area(), watch)))
+
+
 _PICTURES = (
-    FileType[Page]("SVG", (".svg",), lambda page, _watch: devices.svg(page)),
-    FileType[Page]("PDF", (".pdf",), lambda page, _watch: devices.pdf([page])),
-    FileType[Page]("PNG", (".png",), lambda page, _watch: devices.png(page)),
-    FileType[Page]("TikZ", (".tex", ".tikz"), lambda page, _watch: tikz(page)),
+    _picture_type("SVG", devices.svg, ".svg"),
+    _picture_type("PDF", lambda page: devices.pdf([page]), ".pdf"),
+    _picture_type("PNG", devices.png, ".png"),
+    _picture_type("TikZ", tikz, ".tex", ".tikz"),
 )
 _TABLES = (FileType("CSV", (".csv",), tables.as_csv), FileType("LaTeX", (".tex",), tables.as_latex))
 _RUNS = (
@@ -56,10 +60,10 @@ _RUNS = (
 )
 
 
-def _picture(window: "Window", _watch: Watch) -> Page:
+def _picture(window: "Window", _watch: Watch) -> Shot:
     if window.studio.canvas.marks.stale:
         raise _not_ready()
-    return page_of(window.studio.canvas)
+    return Shot.of(window.studio.canvas)
 
 
 def _not_ready() -> Error:

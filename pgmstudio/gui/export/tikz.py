@@ -117,8 +117,8 @@ class _Shape:
 
 
 def tikz(page: Page) -> bytes:
-    shapes = list(_leaves(svg_tree(page), {}))
-    for shape in shapes:
+    shapes = list(page.watch.over(_leaves(svg_tree(page), {})))
+    for shape in page.watch.over(shapes):
         shape.transform *= QTransform.fromScale(page.print_scale, page.print_scale)
     colours = {shape.colour(role) for shape in shapes for role in ("fill", "stroke")}
     commands = (shape.node() if shape.tag == "text" else shape.path() for shape in shapes)
@@ -127,7 +127,7 @@ def tikz(page: Page) -> bytes:
         rf"  font=\sffamily\fontsize{{{_TYPE_SIZE}}}{{{_TYPE_SIZE}}}\selectfont]",
         _FIT,
         *(rf"\definecolor{{c{c}}}{{HTML}}{{{c.upper()}}}" for c in sorted(filter(None, colours))),
-        *filter(None, commands),
+        *filter(None, page.watch.over(commands)),
         r"\end{tikzpicture}",
     ]
     return fragment(lines, "tikz")

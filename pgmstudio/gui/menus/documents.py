@@ -10,8 +10,8 @@ from pgmstudio.formats.shelves import SHELVES
 from pgmstudio.gui import gestures
 from pgmstudio.gui.actions import SEPARATOR, Entry, Submenu
 from pgmstudio.gui.dialogs import tell
-from pgmstudio.gui.export.commands import export_menu
 from pgmstudio.gui.menus.entries import Key, editing
+from pgmstudio.gui.menus.exporting import export_menu
 from pgmstudio.gui.search import Search
 from pgmstudio.gui.starters import Starter, blank_models, templates
 from pgmstudio.gui.widgets.basics import literal

@@ -11,7 +11,6 @@ from pgmstudio.explain.practice.questions import KINDS, MOST_VARIANTS, Question,
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.canvas.marks import Marks
-from pgmstudio.gui.export.commands import progress
 from pgmstudio.gui.files import Files
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.practice.drawing import Cover, show_in_full
@@ -19,6 +18,7 @@ from pgmstudio.gui.practice.form import AnswerForm, Reading
 from pgmstudio.gui.practice.printing import write_sheets
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.waiting import progress
 from pgmstudio.gui.widgets.basics import (
     PANEL_MARGINS,
     STRETCH,

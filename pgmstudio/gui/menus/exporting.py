@@ -1,71 +1,37 @@
 """The Export menu."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
-
 from pgmstudio.formats.atomic import write_atomically
-from pgmstudio.gui.actions import SEPARATOR, Entry, Submenu
+from pgmstudio.gui.actions import SEPARATOR, Submenu
 from pgmstudio.gui.dialogs import Role, ask, tell
 from pgmstudio.gui.export import recording
 from pgmstudio.gui.export.subjects import SUBJECTS, Subject, run_of
+from pgmstudio.gui.menus.entries import editing
+from pgmstudio.gui.waiting import awaited, progress
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error
-from pgmstudio.model.watch import Watch
 
 if TYPE_CHECKING:
     from pgmstudio.gui.window import Window
 
-_PATIENCE_MILLISECONDS = 400
-
 
 def export_menu(window: "Window") -> Submenu:
     entries = [
-        Entry(f"export-{key}", _(each.title), partial(_export, window, key), (), window.has_model)
+        editing(window, f"export-{key}", _(each.title), partial(_export, window, key))
         for key, each in SUBJECTS.items()
     ]
-    model = Entry(
-        "export-model", _("&Model for another program…"), window.files.export, (), window.has_model
+    sheets = partial(window.show_questions, True)
+    return Submenu(
+        _("&Export"),
+        [
+            *entries,
+            editing(window, "export-worksheets", _("&Worksheets and solutions…"), sheets),
+            SEPARATOR,
+            editing(window, "export-model", _("&Model for another program…"), window.files.export),
+        ],
     )
-    entries.append(
-        Entry(
-            "export-worksheets",
-            _("&Worksheets and solutions…"),
-            partial(window.show_questions, True),
-            (),
-            window.has_model,
-        )
-    )
-    return Submenu(_("&Export"), [*entries, SEPARATOR, model])
-
-
-@contextmanager
-def progress(parent: QWidget, doing: str) -> Iterator[Watch]:
-    """Painting needs the window's thread, so long work shows a dialog that keeps it alive."""
-    dialog = QProgressDialog(doing, _("Cancel"), 0, 1000, parent)
-    dialog.setWindowTitle("pgmstudio")
-    dialog.setWindowModality(Qt.WindowModality.WindowModal)
-    dialog.setMinimumDuration(_PATIENCE_MILLISECONDS)
-    dialog.setAutoReset(False)
-    dialog.setValue(0)
-
-    def show(share: float) -> None:
-        dialog.setValue(max(1, round(1000 * share)))
-        if dialog.isVisible():
-            QApplication.processEvents()
-
-    watch = Watch(show)
-    dialog.canceled.connect(watch.cancel)
-    try:
-        yield watch
-    finally:
-        dialog.reset()
-        dialog.hide()
-        dialog.deleteLater()
 
 
 def _part_of_run(window: "Window") -> Subject[Any]:
@@ -100,7 +66,9 @@ def _export(window: "Window", key: str) -> None:
         path = window.files.choose_target(_("Export"), types)
         if path and (file_type := subject.type_of(path.suffix)):
             with progress(window, _("Exporting…")) as watch:
-                write_atomically(path, file_type.write(content, watch))
+                data = file_type.write(content, watch)
+                watch.check()
+                awaited(watch, lambda _watch: write_atomically(path, data))
             window.files.report_export(path)
     except Cancelled:
         pass

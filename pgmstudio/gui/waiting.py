@@ -1,0 +1,73 @@
+"""Work that the user waits for, such as saving. If it lasts, it shows progress and Cancel."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent import futures
+from contextlib import contextmanager
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
+
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import Cancelled
+from pgmstudio.model.watch import Watch
+
+_Result = TypeVar("_Result")
+PATIENCE_SECONDS, _FRAME_SECONDS = 0.07, 0.03
+_BAR_STEPS = 1000
+
+
+class _Shown(Watch):
+    def __init__(self, parent: QWidget, doing: str) -> None:
+        super().__init__()
+        self._parent, self._doing = parent, doing
+        self._due = time.monotonic() + PATIENCE_SECONDS
+        self._steps: int | None = None
+        self.dialog: QProgressDialog | None = None
+
+    def check(self, fraction_done: float | None = None) -> None:
+        if fraction_done is not None:
+            self._steps = round(_BAR_STEPS * fraction_done)
+        if time.monotonic() > self._due and not self.cancelled:
+            self.dialog = self.dialog or self._open()
+            self.dialog.setMaximum(0 if self._steps is None else _BAR_STEPS)
+            self.dialog.setValue(self._steps or 0)
+            QApplication.processEvents()
+            self._due = time.monotonic() + _FRAME_SECONDS
+        super().check()
+
+    def _open(self) -> QProgressDialog:
+        dialog = QProgressDialog(self._doing, _("Cancel"), 0, 0, self._parent)
+        dialog.setWindowTitle("pgmstudio")
+        dialog.setWindowModality(Qt.WindowModality.WindowModal)
+        dialog.setAutoReset(False)
+        dialog.canceled.connect(self.cancel)
+        dialog.show()
+        return dialog
+
+
+@contextmanager
+def progress(parent: QWidget, doing: str) -> Iterator[Watch]:
+    """For work on the window's thread, as painting is. Its checks keep the window alive."""
+    watch = _Shown(parent, doing)
+    try:
+        yield watch
+    finally:
+        if watch.dialog:
+            watch.dialog.reset()
+            watch.dialog.hide()
+            watch.dialog.deleteLater()
+
+
+def awaited(watch: Watch, work: Callable[[Watch], _Result]) -> _Result:
+    """For work with long stretches between its checks: it runs on another thread."""
+    own = Watch()
+    with futures.ThreadPoolExecutor(1) as pool:
+        future = pool.submit(work, own)
+        try:
+            while not futures.wait([future], _FRAME_SECONDS / 3).done:
+                watch.check()
+        except Cancelled:
+            own.cancel()
+        return future.result()
