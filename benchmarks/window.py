@@ -178,12 +178,12 @@ def main() -> None:
     make_application()
     with tempfile.TemporaryDirectory() as folder:
         user = User(Path(folder), time.process_time if asked.cpu else time.perf_counter)
-        user.measure("asia", asked.only)  # Loads the kernels and builds the panels.
-        columns = [user.measure(model, asked.only) for model in asked.models]
+        models = ["asia", *asked.models]  # The first also loads the kernels and builds the panels.
+        columns = [user.measure(model, asked.only) for model in models]
         user.studio.session.history.setClean()
         user.window.close()
     rows = [[name, *(column.get(name, "") for column in columns)] for name in columns[0]]
-    print(markdown_table(["Longest hold / finished, ms", *asked.models], rows))
+    print(markdown_table(["Longest hold / finished, ms", "asia, first use", *asked.models], rows))
 
 
 if __name__ == "__main__":

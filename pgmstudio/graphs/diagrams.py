@@ -1,5 +1,6 @@
 """What each view of a model shows: nodes and edges, with nothing about how they are painted."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -89,7 +90,7 @@ class Diagram:
 
 
 def _variables(model: Model) -> list[Node]:
-    return [Node(id, Shape.VARIABLE) for id in model.variable_by_id]
+    return list(map(Node, model.variable_by_id, itertools.repeat(Shape.VARIABLE)))
 
 
 def _factor_edges(model: Model) -> list[Edge]:
@@ -128,8 +129,9 @@ def drawn_diagram(document: Document) -> Diagram:
     tags = [
         Node(factor.id, Shape.POTENTIAL, factor.ids, floats=True) for factor in model.potentials
     ]
-    edges = [Edge(a, b, directed=a in model.parents[b]) for a, b in model.edges]
-    cut = [(a, b) for a, b in (document.unforced or model).arrows if a not in model.parents[b]]
+    parents, uncut = model.parents, document.unforced.arrows if document.unforced else ()
+    edges = [Edge(a, b, a in parents[b]) for a, b in model.edges]
+    cut = [(a, b) for a, b in uncut if a not in parents[b]]
     return Diagram(
         _variables(model) + tags, edges + [Edge(a, b, True, True, faint=True) for a, b in cut]
     )

@@ -129,8 +129,8 @@ def tree_positions(sizes: Mapping[int, Size], edges: Sequence[tuple[int, int]]) 
     forest, hanging = nx.Graph(edges), []
     for part in nx.connected_components(forest):
         # The ends of a longest path are the farthest from any node, and from each other.
-        *_nearer, end = nx.bfs_tree(forest, min(part))
-        *_nearer, other_end = nx.bfs_tree(forest, end)
+        *_nearer, end = nx.single_source_shortest_path_length(forest, min(part))
+        *_nearer, other_end = nx.single_source_shortest_path_length(forest, end)
         path = nx.shortest_path(forest, end, other_end)
         hanging += nx.bfs_edges(forest, path[len(path) // 2])
     roomy = {key: (width + 1.6 * GAP, height + GAP) for key, (width, height) in sizes.items()}

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QSizePoli
 _Key = TypeVar("_Key")
 
 _MOST_CHECKLIST_LINES = 3
+_BATCH = 500
+"""How many of a long list's entries are laid out between events."""
 
 
 class Picker(QComboBox, Generic[_Key]):
@@ -49,7 +51,9 @@ class Checklist(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._titles: list[tuple[int, str]] = []
-        self._on_tick = on_tick
+        self._on_tick, self._ticked = on_tick, set[int]()
+        self.setLayoutMode(QListWidget.LayoutMode.Batched)
+        self.setBatchSize(_BATCH)
         self.itemClicked.connect(self._toggle)
 
     def _toggle(self, item: QListWidgetItem) -> None:
@@ -65,24 +69,24 @@ class Checklist(QListWidget):
         if list(titles.items()) != self._titles:
             self._titles = list(titles.items())
             self.clear()
+            self._ticked, blank = set(), QListWidgetItem()
+            blank.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            blank.setCheckState(Qt.CheckState.Unchecked)
             for title in titles.values():
-                item = QListWidgetItem(title)
-                item.setFlags(Qt.ItemFlag.ItemIsEnabled)
-                item.setCheckState(Qt.CheckState.Unchecked)
+                item = QListWidgetItem(blank)
+                item.setText(title)
                 self.addItem(item)
-        for row, key in enumerate(titles):
-            self.item(row).setCheckState(
-                Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked
-            )
+        rows = {row for row, key in enumerate(titles) if key in ticked}
+        for row in rows ^ self._ticked:
+            state = Qt.CheckState.Checked if row in rows else Qt.CheckState.Unchecked
+            self.item(row).setCheckState(state)
+        self._ticked = rows
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         line = max(self.sizeHintForRow(0), self.fontMetrics().height())
-        bottom = (
-            self.rectForIndex(self.model().index(self.count() - 1, 0)).bottom()
-            if self.count()
-            else 0
-        )
+        last = self.model().index(min(self.count(), _BATCH // 2) - 1, 0)
+        bottom = self.rectForIndex(last).bottom() if self.count() else 0
         return QSize(100, min(max(bottom + 1, line), _MOST_CHECKLIST_LINES * line) + 2)
 
     minimumSizeHint = sizeHint

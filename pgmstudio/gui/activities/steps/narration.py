@@ -19,6 +19,7 @@ class Narration:
         self.clusters: Sequence[int] = ()
         # The page, the marks and practice all ask for this step and the next.
         self._explain = functools.lru_cache(maxsize=2)(narrator.explain)
+        narrator.effort(0)  # Counts the whole run's operations, here rather than in the window.
 
     def phases(self) -> Sequence[tuple[str, range]]:
         return self.narrator.phases()

@@ -10,7 +10,7 @@ from pgmstudio.explain.text import Tone, symbols_of
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.graphs.construction import Construction, Task
-from pgmstudio.graphs.diagrams import filled_diagram, moral_diagram
+from pgmstudio.graphs.diagrams import Diagram, filled_diagram, moral_diagram
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.gui.activities.steps.methods.marking import (
     message_marks,
@@ -23,6 +23,7 @@ from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Banner, Key, Marks
 from pgmstudio.gui.canvas.pictures import tree_diagram
 from pgmstudio.gui.canvas.stage import Scene
+from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Remembered, held
 from pgmstudio.gui.studio import Studio
@@ -72,6 +73,7 @@ class CliqueTree(Method[CliqueTreeNarrator]):
         )
         self.setup = framed(column(rows, self.skip))
         self._narrator: CliqueTreeNarrator | None = None
+        self._job = Job(self, "")
         self._keys: list[int] = []
         self._root: tuple[int, ...] = ()
         self._history: tuple[Model, Evidence, Evidence | None] | None = None
@@ -153,16 +155,17 @@ class CliqueTree(Method[CliqueTreeNarrator]):
         self.root_picker.show_pick(titles, scopes[narrator.trace.rooted.order[0]])
         self._keys = [-number for number in narrator.numbers]
         fill = [edge for step in built.eliminations for edge in step.fill]
+        trees: list[Callable[[], Diagram]] = []
 
         def clusters(
             graph: Callable[[], ClusterGraph],
             numbers: Callable[[], Sequence[int]],
             with_factors: bool,
         ) -> Scene:
-            return scene_for(
-                model,
-                functools.cache(lambda: tree_diagram(model, graph(), numbers(), with_factors)),
+            trees.append(
+                functools.cache(lambda: tree_diagram(model, graph(), numbers(), with_factors))
             )
+            return scene_for(model, trees[-1])
 
         def unmerged_numbers() -> list[int]:
             """The maximal clusters keep the numbers that they will have as cliques."""
@@ -179,6 +182,9 @@ class CliqueTree(Method[CliqueTreeNarrator]):
             "cliques": clusters(lambda: built.tree, lambda: narrator.numbers, False),
             "tree": clusters(lambda: built.tree, lambda: narrator.numbers, True),
         }
+        # A large tree takes a while to lay out, so it is made ready before the steps reach it.
+        wanted = trees if self.induced.choice else trees[1:]
+        self._job.start(lambda watch: [tree() for tree in watch.over(wanted)], lambda _done: None)
 
     def scene(self, position: int | None) -> Scene:
         narrator = self._narrator
