@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QStandardPaths, QTimer
@@ -18,6 +19,7 @@ from pgmstudio.gui.windows import Windows
 
 _COLLECT_MILLISECONDS = 100
 _NEW_OBJECTS, _YOUNG_COLLECTIONS = 2000, 200
+_PARTING_SECONDS = 0.3
 
 
 def _collect_on_this_thread(application: QApplication) -> None:
@@ -39,6 +41,14 @@ def _collect_on_this_thread(application: QApplication) -> None:
 
 def _warm_up() -> None:
     pgm.marginals(pgm.factor_graph({"x": 2}, [("x", [1, 1])]))
+
+
+def _workers_end() -> bool:
+    """Their work is cancelled. They get a moment to remove any file that is half written."""
+    end = time.monotonic() + _PARTING_SECONDS
+    for worker in set(threading.enumerate()) - {threading.current_thread()}:
+        worker.join(end - time.monotonic())
+    return threading.active_count() == 1
 
 
 def make_application() -> QApplication:
@@ -75,7 +85,7 @@ def run(model: str | None) -> int:
     QTimer.singleShot(0, begin)
     status = application.exec()
     settings.sync()
-    if threading.active_count() > 1:
+    if not _workers_end():
         # Compiling cannot be interrupted, and tearing down under it could crash. All is saved.
         sys.stdout.flush()
         os._exit(status)

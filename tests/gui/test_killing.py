@@ -99,11 +99,20 @@ def test_a_kill_leaves_the_file_whole_and_the_work_to_recover(
     assert_same(found, victim.numbered(start, found.title))
 
 
-RUNS = [("sample", "samplers"), ("learn", "em"), ("learn", "search"), ("sample", "search")]
+FIRST_QUERY = ("query", "model")
+RUNS = [
+    FIRST_QUERY,
+    ("sample", "samplers"),
+    ("learn", "em"),
+    ("learn", "search"),
+    ("sample", "search"),
+]
 
 
-@pytest.mark.parametrize("run", RUNS if KILLS > 3 else RUNS[:1], ids="-".join)
-def test_quitting_does_not_wait_for_a_long_run_and_is_clean(tmp_path, run):
+@pytest.mark.parametrize("run", RUNS if KILLS > 3 else RUNS[:2], ids="-".join)
+def test_quitting_does_not_wait_for_a_long_run_and_is_clean(tmp_path, monkeypatch, run):
+    if run == FIRST_QUERY:
+        monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "empty"))
     path, model = tmp_path / "work.pgms", pgm.example("extended-student")
     pgm.save(replace(model, data=sampled(model, 20_000, hide=0.3 * ("em" in run))), path)
     command = [sys.executable, "-m", "tests.gui.victim", str(path), str(tmp_path), *run]
@@ -112,3 +121,4 @@ def test_quitting_does_not_wait_for_a_long_run_and_is_clean(tmp_path, run):
     print(f"It ended {time.time() - float(asked):.2f} s after it was asked to.")
     assert (busy, ended.returncode) == ("True", 0)
     assert "Traceback" not in ended.stderr and not any(tmp_path.glob("recovery/*"))
+    assert not any(tmp_path.glob("*.tmp"))

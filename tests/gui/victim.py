@@ -10,6 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QSpinBox
 
+from pgmstudio.formats.atomic import write_atomically
 from pgmstudio.gui import application
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.windows import Windows
@@ -55,6 +56,13 @@ def edit_for_ever(path, home, saving, report):
     _run(path, home, begin)
 
 
+def _endless(watch):
+    while True:
+        watch.check()
+        time.sleep(0.01)
+        yield b"0\n"
+
+
 def quit_while_working(path, home, activity, key):
     """Prints whether the topic was still at work, and the time."""
 
@@ -69,8 +77,14 @@ def quit_while_working(path, home, activity, key):
             if box.accessibleName() in ("Restarts", "Rounds"):
                 box.setValue(box.maximum())
 
+        if key == "model":
+            # With nothing cached, the window is still compiling. Meanwhile a file is exported.
+            target = Path(home, "endless.csv")
+            Job(window, "").start(lambda watch: write_atomically(target, _endless(watch)), print)
+
         def leave():
-            print(any(job.busy for job in topic.findChildren(Job)), time.time(), flush=True)
+            jobs = (window.studio.answers if key == "model" else topic).findChildren(Job)
+            print(any(job.busy for job in jobs), time.time(), flush=True)
             QApplication.closeAllWindows()
 
         QTimer.singleShot(int(os.environ.get("PGMSTUDIO_QUIT_AFTER", 800)), leave)
