@@ -6,12 +6,11 @@ from pgmstudio.graphs.clusters import clique_tree, in_elimination_order, with_hu
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.inference.calibration import CalibrationPlan
 from pgmstudio.inference.elimination import affordable_order
-from pgmstudio.inference.indexing import Indices
-from pgmstudio.inference.program import Program
+from pgmstudio.inference.program import Program, Terms
+from pgmstudio.inference.pairing import PairwisePlan, paired
 from pgmstudio.inference.runner import (
     batches,
 )
-from pgmstudio.inference.sparsity import possible_entries
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
@@ -27,10 +26,10 @@ class Compiled:
     """A calibration ready to run."""
 
     def __init__(
-        self, plan: CalibrationPlan, watch: Watch, supports: dict[int, Indices] | None = None
+        self, plan: CalibrationPlan, watch: Watch, terms: dict[int, Terms] | None = None
     ) -> None:
         self.plan = plan
-        self.program = Program(plan, supports, watch)
+        self.program = Program(plan, terms, watch)
         self.setup = batches(self.program, plan.setup)
         self.collect = batches(self.program, [self.program.load_evidence, *plan.collect])
         self.both_passes = batches(
@@ -50,17 +49,12 @@ def for_reuse(dense: Compiled, tables: Floats, watch: Watch) -> Compiled:
     if dense.cost < _TUNING_PAYS_ABOVE * len(dense.program.ops):
         return dense
     structure = dense.plan.structure
-    possible = {} if tables.all() else possible_entries(dense.plan, dense.program, tables, watch)
-    kept = sum(map(len, possible.values()))
-    sparse = kept < min(
-        _SPARSE_PAYS_BELOW * sum(map(structure.entries, possible)), LARGEST_KEPT_ARENA
-    )
-    sparse &= all(map(len, possible.values()))
-    if not sparse and dense.program.arena_size > _LARGEST_FOLDED_ARENA:
-        return dense
-    plan = CalibrationPlan(structure, dense.plan.tree, folded=True)
-    inner = range(plan.given, plan.marginals.start) if sparse else ()
-    return Compiled(plan, watch, {s: possible[plan.scopes[s]] for s in inner if plan.scopes[s]})
+    from pgmstudio.inference.annealing import annealed
+    from pgmstudio.inference.sparsity import listed_terms
+    pairing = annealed(structure, paired(structure, dense.plan.tree), watch)
+    plan = PairwisePlan(structure, pairing)
+    terms = listed_terms(plan, tables, watch)
+    return Compiled(plan, watch, terms) if terms else dense
 
 
 class _Planned:

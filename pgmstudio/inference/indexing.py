@@ -1,71 +1,123 @@
-"""Index maps: where each entry of a table falls in a table over fewer variables."""
+"""Index maps: where each entry of a table falls in a table over fewer variables.
 
-import functools
-import math
-from collections.abc import Mapping
-from typing import TypeAlias
+Importing this module imports numba.
+"""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.graphs.structure import Scope
+from pgmstudio.inference.jit import entry_point, index, kernel
+from pgmstudio.inference.operations import MULTIPLY, SUM, SUMMARISE
 
 Indices: TypeAlias = NDArray[np.uint32]
-Axes: TypeAlias = tuple[tuple[int, int], ...]
-"""For each axis of the larger table, its length and its stride in the smaller one."""
 
 _ONE_ROW = 256
 _LONG_RUN = 12
+_REMEMBERED = 1021
 
 
-def axes_between(sizes: Mapping[int, int], larger: Scope, smaller: Scope) -> Axes:
-    strides, stride = {}, 1
-    for id in reversed(smaller):
-        strides[id] = stride
-        stride *= sizes[id]
-    return tuple([(sizes[id], strides.get(id, 0)) for id in larger if sizes[id] > 1])
+class Axes(NamedTuple):
+    """Scope n is `variables[starts[n] : starts[n + 1]]`. `strides` is scratch, and left as zeros."""
+
+    starts: NDArray[np.int64]
+    variables: NDArray[np.int64]
+    sizes: NDArray[np.int64]
+    strides: NDArray[np.int64]
 
 
-def split_map(axes: Axes) -> tuple[Axes, Axes]:
-    """Leading and trailing axes, whose offsets add up to the whole map."""
-    entries = math.prod([length for length, _ in axes])
-    if entries <= _ONE_ROW:
-        return (), axes
-    wanted = max(_ONE_ROW, math.isqrt(entries))
-    cut, width = len(axes), 1
-    while cut and width < wanted:
-        cut -= 1
-        width *= axes[cut][0]
-    return axes[:cut], axes[cut:]
+def axes_of(sizes: Mapping[int, int], scopes: Sequence[Scope]) -> Axes:
+    number = dict(zip(sizes, itertools.count()))
+    return Axes(
+        np.array([0, *itertools.accumulate(map(len, scopes))]),
+        np.array([number[id] for scope in scopes for id in scope], np.int64),
+        np.array([*sizes.values()], np.int64),
+        np.zeros(len(sizes), np.int64),
+    )
 
 
-def trailing_run(axes: Axes) -> tuple[Axes, int, int]:
-    """The leading axes, and the length and stride (0 or 1) of a long regular run after them."""
-    cut, run = len(axes), 1
-    stride = min(axes[-1][1], 1) if axes else 0
-    while cut and axes[cut - 1][1] == run * stride:
-        cut -= 1
-        run *= axes[cut][0]
-    return (axes[:cut], run, stride) if run >= _LONG_RUN else (axes, 1, 0)
+@kernel
+def set_strides(variables: Any, sizes: Any, strides: Any, first: int, stop: int, unit: int) -> None:
+    for axis in range(stop - 1, first - 1, -1):
+        strides[variables[axis]] = unit
+        unit *= sizes[variables[axis]]
 
 
-@functools.lru_cache(maxsize=4096)
-def offsets(axes: Axes) -> Indices:
-    """
-    >>> offsets(((2, 1), (3, 0))).tolist()
-    [0, 0, 0, 1, 1, 1]
-    """
-    if not axes:
-        return np.zeros(1, np.uint32)
-    if len(axes) == 1:
-        ((length, stride),) = axes
-        return np.arange(length, dtype=np.uint32) * stride
-    half = len(axes) // 2
-    return (offsets(axes[:half])[:, None] + offsets(axes[half:])).ravel()
+@kernel
+def fill(variables: Any, sizes: Any, strides: Any, first: int, stop: int, map: Any, at: int) -> int:
+    """Write where each combination of these axes falls. Return how many there are."""
+    map[at], count = 0, 1
+    for axis in range(stop - 1, first - 1, -1):
+        for i in range(count * (sizes[variables[axis]] - 1)):
+            map[index(at + count + i)] = map[index(at + i)] + strides[variables[axis]]
+        count *= sizes[variables[axis]]
+    return count
 
 
-def mapped(axes: Axes, entries: Indices) -> Indices:
-    """Where these entries of the larger table fall."""
-    outer, inner = map(offsets, split_map(axes))
-    row, column = np.divmod(entries, np.uint32(len(inner)))
-    return outer.take(row) + inner.take(column)
+@kernel
+def _shared(maps: Any, at: int, count: int, seen: Any) -> int:
+    """Where an equal map already lies, if one is remembered. Sharing keeps maps in the cache."""
+    key = index(count)
+    for i in range(count):
+        key = key * index(31) + maps[index(at + i)]
+    earlier = seen[key % index(_REMEMBERED)]
+    for i in range(count):
+        if maps[index(earlier + i)] != maps[index(at + i)] or earlier + i >= at:
+            seen[key % index(_REMEMBERED)] = at
+            return at
+    return int(earlier)
+
+
+@entry_point
+def _lay_out(
+    ops: Any, starts: Any, variables: Any, sizes: Any, strides: Any, seen: Any, maps: Any
+) -> int:
+    """Return the length of the maps. If that is more than there is room for, they are unfinished."""
+    used = 1
+    for op in ops:
+        if op.code not in (MULTIPLY, SUMMARISE, SUM):
+            continue
+        larger, smaller = (op.out, op.right) if op.code == MULTIPLY else (op.right, op.out)
+        set_strides(variables, sizes, strides, starts[smaller], starts[smaller + 1], 1)
+        first, last = starts[larger], starts[larger + 1]
+        stop, run, stride = last, 1, 0
+        while stop > first:
+            id = variables[stop - 1]
+            stride = min(strides[id], 1) if run == 1 else stride
+            if sizes[id] > 1 and strides[id] != run * stride:
+                break
+            stop, run = stop - 1, run * sizes[id]
+        if run < _LONG_RUN:
+            stop, run, stride = last, 1, 0
+        rows, width, cut = 1, 1, stop
+        for axis in range(first, stop):
+            rows *= sizes[variables[axis]]
+        while cut > first and (width < _ONE_ROW or width < rows):
+            cut -= 1
+            width, rows = width * sizes[variables[cut]], rows // sizes[variables[cut]]
+        op.rows, op.width, op.run, op.stride = rows, width, run, stride
+        for part in range(2):
+            count = width if part else rows
+            at = used
+            if used + count <= len(maps):
+                fill(variables, sizes, strides, cut if part else first, stop if part else cut, maps, at)
+                at = _shared(maps, at, count, seen)
+            op.outer, op.inner = (op.outer if part else at), at
+            used += count if at == used else 0
+        set_strides(variables, sizes, strides, starts[smaller], starts[smaller + 1], 0)
+    return used
+
+
+def dense_maps(ops: NDArray[np.void], axes: Axes) -> Indices:
+    """The maps of the operations that need one. Each operation is told where its own lies."""
+    room = 64 * len(ops) + 4096
+    while True:
+        maps = np.zeros(room, np.uint32)
+        used = _lay_out(ops, *axes, np.zeros(_REMEMBERED, np.int64), maps)
+        if used <= room:
+            return maps[:used].copy()
+        room = 2 * used

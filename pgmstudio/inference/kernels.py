@@ -15,15 +15,19 @@ import numpy as np
 from pgmstudio.inference.jit import OPTIONS, entry_point, index, inlined, kernel
 from pgmstudio.inference.operations import (
     DIVIDE,
+    GATHER,
     LOAD,
     MULTIPLY,
     NORMALISE,
+    SCATTER_FIRST,
+    SCATTER_SECOND,
     SUM,
     SUMMARISE,
     UPDATE,
 )
 
 _LOWEST = -960
+_NEAR_ENOUGH = -16
 _ALL_ONES = 1
 
 
@@ -47,6 +51,8 @@ def _rescale(arena: Any, bits: Any, slots: Any, slot: Any, scale: Any, floor: An
         floor[slot] = 0
         return True
     shift = 0 if normalised else np.int64((most - one) >> index(52)) - 1022
+    if _NEAR_ENOUGH <= shift < 0:
+        shift = 0
     exponent = np.int64((least + one) >> index(52))
     floor[slot] = exponent - 1023 - shift
     if exponent == 0 or floor[slot] < _LOWEST:
@@ -57,6 +63,12 @@ def _rescale(arena: Any, bits: Any, slots: Any, slot: Any, scale: Any, floor: An
             arena[at + i] *= factor
         scale[slot] += shift
     return True
+
+
+@inlined
+def _clear(arena: Any, at: Any, size: Any, logs: bool) -> None:
+    for i in range(size):
+        arena[at + i] = -math.inf if logs else 0.0
 
 
 @inlined
@@ -148,6 +160,54 @@ def _summarise_run(arena: Any, op: Any, to: Any, own: Any, logs: bool, maximise:
             arena[to + k] += arena[own + k]
 
 
+@kernel
+def _with_term(total: float, a: float, b: float, logs: bool, maximise: bool) -> float:
+    term = a + b if logs else a * b
+    return max(total, term) if maximise else _log_add(total, term)
+
+
+@inlined
+def _halves(op: Any) -> tuple[Any, Any, Any]:
+    """The numbers that a term takes, and the shift and mask that part its two entries."""
+    shift = index(op.stride)
+    return (index(1), shift, (index(1) << shift) - index(1)) if shift else (index(2), shift, ~shift)
+
+
+@inlined
+def _gather(
+    arena: Any, maps: Any, op: Any, out: Any, size: Any, left: Any, right: Any, logs: bool, maximise: bool
+) -> None:
+    term, inner, outer = index(op.inner), index(op.inner), index(op.outer)
+    step, shift, mask = _halves(op)
+    for i in range(size):
+        stop, total = inner + maps[outer + i], -math.inf if logs else 0.0
+        while term < stop:
+            a = arena[left + (maps[term] >> shift)]
+            term += step
+            b = arena[right + (maps[term - index(1)] & mask)]
+            total = _with_term(total, a, b, logs, maximise) if logs or maximise else total + a * b
+        arena[out + i] = total
+
+
+@inlined
+def _scatter(
+    arena: Any, maps: Any, op: Any, out: Any, sent: Any, size: Any, left: Any, right: Any, logs: bool, maximise: bool
+) -> None:
+    """Entries that the evidence rules out are passed over: no marginal depends on their terms."""
+    stop, inner, outer, second = index(op.inner), index(op.inner), index(op.outer), op.code == SCATTER_SECOND
+    step, shift, mask = _halves(op)
+    for i in range(size):
+        term, stop, a = stop, inner + maps[outer + i], arena[left + i]
+        if min(a, arena[sent + i]) > (-math.inf if logs else 0.0):
+            while term < stop:
+                own = maps[term] >> shift
+                term += step
+                other = maps[term - index(1)] & mask
+                own, other = (other, own) if second else (own, other)
+                total, b = arena[out + own], arena[right + other]
+                arena[out + own] = _with_term(total, a, b, logs, maximise) if logs or maximise else total + a * b
+
+
 @numba.njit(fastmath={"reassoc"}, no_cpython_wrapper=True, **OPTIONS)  # type: ignore[untyped-decorator]
 def _sum(arena: Any, at: Any, size: Any) -> float:
     total = 0.0
@@ -233,7 +293,7 @@ def run(
             at, size = slots[out, 0], slots[out, 1]
             left_at, right_at = slots[max(left, 0), 0], slots[right, 0]
             rescaled = True
-            if code == MULTIPLY:
+            if code in (MULTIPLY, GATHER, SCATTER_FIRST, SCATTER_SECOND):
                 if left == out and floor[right] == _ALL_ONES:
                     continue
                 risky = left >= 0 and not logs and floor[left] + floor[right] < _LOWEST
@@ -243,13 +303,19 @@ def run(
                     and floor[left] + floor[right] >= _LOWEST
                 ):
                     return -1.0
-                _multiply(arena, maps, op, at, left_at, right_at, logs)
+                if code == MULTIPLY:
+                    _multiply(arena, maps, op, at, left_at, right_at, logs)
+                elif code == GATHER:
+                    _gather(arena, maps, op, at, size, left_at, right_at, logs, maximise)
+                else:
+                    _clear(arena, at, size, logs)
+                    sent, count = slots[op.sent, 0], slots[op.sent, 1]
+                    _scatter(arena, maps, op, at, sent, count, left_at, right_at, logs, maximise)
                 scale[out] = scale[right] + (scale[left] if left >= 0 else 0)
                 floor[out] = min(floor[right], 0) + (min(floor[left], 0) if left >= 0 else 0)
-                rescaled = False
+                rescaled = code != MULTIPLY
             elif code in (SUMMARISE, SUM):
-                for i in range(size):
-                    arena[at + i] = -math.inf if logs else 0.0
+                _clear(arena, at, size, logs)
                 _summarise(arena, maps, op, at, right_at, logs, maximise and code == SUMMARISE)
                 scale[out] = scale[right]
                 # Sums cannot underflow, and normalising is about to set the scale.

@@ -26,6 +26,25 @@ class Update(NamedTuple):
     output: int
 
 
+class Send(NamedTuple):
+    """A step of two inputs whose terms are listed, so that their product is never stored."""
+
+    inputs: tuple[int, int]
+    output: int
+
+
+class Answer(NamedTuple):
+    """The message back to one input of the `Send` whose output is `sent`, over the same terms.
+
+    Its inputs are the answer to `sent` itself, and the input on the other `side`.
+    """
+
+    inputs: tuple[int, int]
+    output: int
+    sent: int
+    side: int
+
+
 class Plan:
     """The first slots hold the model's tables, and the next each variable's likelihoods.
 
@@ -37,7 +56,7 @@ class Plan:
         self.scopes: list[Scope] = list(structure.scopes)
         self.likelihood = {id: self.new_slot((id,)) for id in structure.sizes}
         self.given = len(self.scopes)
-        self.steps: list[Step | Update] = []
+        self.steps: list[Step | Update | Send | Answer] = []
 
     def new_slot(self, scope: Scope) -> int:
         self.scopes.append(scope)

@@ -1,33 +1,46 @@
 """A plan lowered to the kernel's operations, with a place in the arena for every table."""
 
-import array
 import itertools
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
-from pgmstudio.inference import indexing
-from pgmstudio.inference.indexing import Axes, Indices
 from pgmstudio.inference.operations import (
     DIVIDE,
+    GATHER,
     LOAD,
     MULTIPLY,
     NORMALISE,
     OPERATION,
+    SCATTER_FIRST,
+    SCATTER_SECOND,
     SUM,
     SUMMARISE,
     UPDATE,
 )
-from pgmstudio.inference.plan import Plan, Step, Update
+from pgmstudio.inference.plan import Answer, Plan, Send, Step, Update
 from pgmstudio.model import limits
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.watch import UNWATCHED, Watch
 
-_NO_MAP = (0, 0, 0, 0, 0, 0)
-_FIELDS = OPERATION.itemsize // 8
+_NAMED = 4
+"""The fields of an operation that lowering gives: its code and three slots."""
+_STARTING_COST = 10
+_SCATTERS = (SCATTER_FIRST, SCATTER_SECOND)
+
+
+class Terms(NamedTuple):
+    """Those of a message that keeps only some entries, in the form that operations read."""
+
+    ends: NDArray[np.uint32]
+    pairs: NDArray[np.uint32]
+    total: int
+    shift: int
 
 
 def require_memory(entries: int, at_least: bool = False) -> None:
@@ -54,152 +67,111 @@ def domain_of(plan: Plan, step: Step) -> Scope:
 
 
 class Program:
-    """`supports` lists, for slots stored without their zeros, the entries that they keep.
+    """`terms` has those of each `Send`, by its output.
 
     Step numbers are the plan's, followed by two that take in the tables and the evidence.
     """
 
     def __init__(
-        self, plan: Plan, supports: Mapping[int, Indices] | None = None, watch: Watch = UNWATCHED
+        self, plan: Plan, terms: Mapping[int, Terms] | None = None, watch: Watch = UNWATCHED
     ) -> None:
         self.plan = plan
-        self.supports = supports or {}
-        self._scopes = list(plan.scopes)
+        self._scopes = [*plan.scopes, ()]
+        self.ones = len(plan.scopes)
         self._ops: list[int] = []
-        """The fields of one operation after another."""
-        self._maps: list[Indices] = [np.zeros(1, np.uint32)]
-        self._map_length = 1
-        self._placed: dict[Hashable, tuple[int, int]] = {}
-        self._by_scopes: dict[tuple[Scope, Scope], tuple[int, ...]] = {}
-        self._by_axes: dict[Axes, tuple[int, ...]] = {}
         self._scratch: dict[Scope, int] = {}
-        self.ones = self._new_slot(())
-        entries = plan.structure.entries
-        products = list(map(self._product_of, plan.steps))
-        sizes = list(map(entries, self._scopes[: self.ones + 1]))
-        for slot, support in self.supports.items():
-            sizes[slot] = len(support)
-        stored = sum(sizes)
-        self.arena_size = stored + max(map(entries, self._scratch), default=0)
-        require_memory(self.arena_size)
-
+        self._normalised: list[int] = []
         starts = [0]
-        for step, product in zip(plan.steps, products, strict=True):
-            watch.check()
-            self._lower(step, product)
+        for step in plan.steps:
+            if isinstance(step, Step):
+                self._lower(step)
+            elif isinstance(step, Update):
+                self._ops += (UPDATE, step.output, 0, step.proposal)
+                self._normalised.append(step.output)
+            else:
+                code = GATHER if isinstance(step, Send) else _SCATTERS[step.side]
+                self._ops += (code, step.output, *step.inputs)
             starts.append(len(self._ops))
+            if not len(starts) % 256:
+                watch.check()
         tables = len(plan.structure.scopes)
         for slots in ([*range(tables), self.ones], range(tables, plan.given)):
             for slot in slots:
-                self._ops += (LOAD, slot, 0, 0, *_NO_MAP)
+                self._ops += (LOAD, slot, 0, 0)
             starts.append(len(self._ops))
         self.load_tables, self.load_evidence = len(plan.steps), len(plan.steps) + 1
-
-        self.offsets = [0, *itertools.accumulate(sizes)]
-        self.slots = np.zeros((len(self._scopes), 3), np.uint64)
-        """Each slot's offset, its size and whether it is normalised. Scratch slots overlap."""
-        self.slots[:, 0] = self.offsets[:-1] + [stored] * len(self._scratch)
-        self.slots[:, 1] = [*sizes, *map(entries, self._scratch)]
-        self.slots[[s.output for s in plan.steps if isinstance(s, Update) or s.normalised], 2] = 1
-        self.starts = np.array(starts, np.int64) // _FIELDS
-        self.ops = np.frombuffer(array.array("q", self._ops), OPERATION)
-        self.maps = np.concatenate(self._maps)
-        visits = self.ops["rows"] * self.ops["width"] * self.ops["run"] + 10
-        work = np.concatenate([[0], visits.cumsum(dtype=np.int64)])[self.starts]
+        self.starts = np.array(starts, np.int64) // _NAMED
+        self._place_tables(terms or {})
+        self._place_maps(terms or {})
+        visits = self.ops["rows"].astype(np.int64) * self.ops["width"] * self.ops["run"]
+        work = np.concatenate([[0], (visits + _STARTING_COST).cumsum()])[self.starts]
         self.step_costs = work[1:] - work[:-1]
         """Entries that each step visits."""
-        del self._ops, self._maps, self._placed, self._by_scopes, self._by_axes
+        del self._ops
 
-    def _new_slot(self, scope: Scope) -> int:
-        self._scopes.append(scope)
-        return len(self._scopes) - 1
-
-    def _product_of(self, step: Step | Update) -> int | None:
-        """The slot to multiply into: the output, a scratch slot, or none if the input will do."""
-        if isinstance(step, Update):
-            return None
-        inputs, out, scopes = step.inputs, step.output, self._scopes
+    def _lower(self, step: Step) -> None:
+        inputs, out, divisor, normalised, summed = step
+        scopes, ops = self._scopes, self._ops
         variables = set(scopes[out])
         for slot in inputs:
             variables.update(scopes[slot])
         if len(inputs) == 1 and len(variables) == len(scopes[inputs[0]]):
-            # A dense table has entries that a sparse output has no place for.
-            if inputs[0] in self.supports or out not in self.supports:
-                return None
-            return out
-        if len(variables) == len(scopes[out]):
-            return out
+            product = inputs[0]
+        else:
+            product = out if len(variables) == len(scopes[out]) else self._scratch_for(step)
+            left = -1
+            if len(inputs) > 1 and scopes[inputs[0]] == scopes[product]:
+                left, inputs = inputs[0], inputs[1:]
+            for right in inputs or (self.ones,):
+                ops += (MULTIPLY, product, left, right)
+                left = product
+        if product != out and (divisor is None or scopes[product] != scopes[out]):
+            ops += (SUM if summed else SUMMARISE, out, 0, product)
+            product = out
+        if divisor is not None:
+            ops += (DIVIDE, out, product, divisor)
+        if normalised:
+            ops += (NORMALISE, out, 0, 0)
+            self._normalised.append(out)
+
+    def _scratch_for(self, step: Step) -> int:
         domain = domain_of(self.plan, step)
         if domain not in self._scratch:
-            self._scratch[domain] = self._new_slot(domain)
+            self._scratch[domain] = len(self._scopes)
+            self._scopes.append(domain)
         return self._scratch[domain]
 
-    def _lower(self, step: Step | Update, into: int | None) -> None:
-        out = step.output
-        if isinstance(step, Update):
-            self._ops += (UPDATE, out, 0, step.proposal, *_NO_MAP)
+    def _place_tables(self, terms: Mapping[int, Terms]) -> None:
+        sizes = list(map(self.plan.structure.entries, self._scopes))
+        for step in self.plan.steps if terms else ():
+            if isinstance(step, Send):
+                sizes[step.output] = len(terms[step.output].ends)
+            elif isinstance(step, Answer):
+                sizes[step.inputs[0]] = sizes[step.sent]
+        self.offsets = [0, *itertools.accumulate(sizes[: self.ones + 1])]
+        stored = self.offsets[-1]
+        self.arena_size = stored + max(sizes[self.ones + 1 :], default=0)
+        require_memory(self.arena_size)
+        self.slots = np.zeros((len(sizes), 3), np.uint64)
+        """Each slot's offset, its size and whether it is normalised. Scratch slots overlap."""
+        self.slots[:, 0] = self.offsets[:-1] + [stored] * len(self._scratch)
+        self.slots[:, 1] = sizes
+        self.slots[self._normalised, 2] = 1
+
+    def _place_maps(self, terms: Mapping[int, Terms]) -> None:
+        from pgmstudio.inference.indexing import axes_of, dense_maps
+
+        fields = np.zeros((len(self._ops) // _NAMED, OPERATION.itemsize // 4), np.int32)
+        fields[:, :_NAMED] = np.array(self._ops, np.int32).reshape(-1, _NAMED)
+        self.ops = fields.view(OPERATION).ravel()
+        self.maps = dense_maps(self.ops, axes_of(self.plan.structure.sizes, self._scopes))
+        if not terms:
             return
-        product = step.inputs[0] if into is None else self._multiply(step.inputs, into)
-        if product != out and not (step.divisor is not None and self._alike(product, out)):
-            self._ops += (SUM if step.summed else SUMMARISE, out, 0, product)
-            self._ops += self._map(product, out)
-            product = out
-        if step.divisor is not None:
-            self._ops += (DIVIDE, out, product, step.divisor, *_NO_MAP)
-        if step.normalised:
-            self._ops += (NORMALISE, out, 0, 0, *_NO_MAP)
-
-    def _alike(self, a: int, b: int) -> bool:
-        return self._scopes[a] == self._scopes[b] and self.supports.get(a) is self.supports.get(b)
-
-    def _multiply(self, inputs: tuple[int, ...], out: int) -> int:
-        left = -1
-        if len(inputs) > 1 and self._alike(inputs[0], out):
-            left, inputs = inputs[0], inputs[1:]
-        for right in inputs or (self.ones,):
-            self._ops += (MULTIPLY, out, left, right)
-            self._ops += self._map(out, right)
-            left = out
-        return out
-
-    def _map(self, larger: int, smaller: int) -> tuple[int, ...]:
-        if larger in self.supports:
-            return self._sparse_map(larger, smaller)
-        # A pair of scopes comes up in both passes, and many pairs have the same axes.
-        known, pair = self._by_scopes, (self._scopes[larger], self._scopes[smaller])
-        if (found := known.get(pair)) is None:
-            axes = indexing.axes_between(self.plan.structure.sizes, *pair)
-            found = known[pair] = self._by_axes.get(axes) or self._dense_map(axes)
-        return found
-
-    def _dense_map(self, axes: Axes) -> tuple[int, ...]:
-        leading, run, stride = indexing.trailing_run(axes)
-        outer, inner = indexing.split_map(leading)
-        self._by_axes[axes] = found = (
-            *self._place(outer, indexing.offsets(outer)),
-            *self._place(inner, indexing.offsets(inner)),
-            run,
-            stride,
-        )
-        return found
-
-    def _sparse_map(self, larger: int, smaller: int) -> tuple[int, ...]:
-        axes = indexing.axes_between(
-            self.plan.structure.sizes, self._scopes[larger], self._scopes[smaller]
-        )
-        key = (id(self.supports[larger]), id(self.supports.get(smaller)), axes)
-        if key not in self._placed:
-            targets = indexing.mapped(axes, self.supports[larger])
-            if smaller in self.supports:
-                rank = np.empty(self.plan.structure.entries(self._scopes[smaller]), np.uint32)
-                rank[self.supports[smaller]] = np.arange(len(self.supports[smaller]))
-                targets = rank.take(targets)
-            self._place(key, targets)
-        return (0, 1, *self._placed[key], 1, 0)
-
-    def _place(self, key: Hashable, indices: Indices) -> tuple[int, int]:
-        if key not in self._placed:
-            self._placed[key] = (self._map_length, len(indices))
-            self._maps.append(indices)
-            self._map_length += len(indices)
-        return self._placed[key]
+        lists = [each for listed in terms.values() for each in (listed.ends, listed.pairs)]
+        places = itertools.accumulate(map(len, lists), initial=len(self.maps))
+        maps = {sent: (next(places), 1, next(places), t.total, 1, t.shift) for sent, t in terms.items()}
+        for number, step in enumerate(self.plan.steps):
+            if isinstance(step, Send | Answer):
+                sent = step.output if isinstance(step, Send) else step.sent
+                fields[self.starts[number], _NAMED:] = (*maps[sent], sent)
+        self.maps = np.concatenate([self.maps, *lists])
