@@ -171,7 +171,12 @@ def smallest_homes(structure: Structure, scopes: Sequence[Scope]) -> dict[int, i
     return {id: cluster for cluster in largest_first for id in scopes[cluster]}
 
 
-def in_elimination_order(tree: ClusterGraph, steps: Sequence[Elimination]) -> ClusterGraph:
+def quickest_tree(structure: Structure, steps: Sequence[Elimination]) -> ClusterGraph:
+    """The clique tree of these steps, arranged for speed and not for reading."""
+    return _with_hubs(structure, _in_elimination_order(clique_tree(structure, steps), steps))
+
+
+def _in_elimination_order(tree: ClusterGraph, steps: Sequence[Elimination]) -> ClusterGraph:
     """The same tree with its axes reordered, so that sepsets tend to be the fastest ones."""
     when = {step.variable: index for index, step in enumerate(steps)}.__getitem__
     scopes = tuple(tuple(sorted(scope, key=when)) for scope in tree.scopes)
@@ -179,12 +184,15 @@ def in_elimination_order(tree: ClusterGraph, steps: Sequence[Elimination]) -> Cl
     return replace(tree, scopes=scopes, links=links)
 
 
-def with_hubs(structure: Structure, tree: ClusterGraph) -> ClusterGraph:
+def _with_hubs(structure: Structure, tree: ClusterGraph) -> ClusterGraph:
     """An equivalent tree in which a large clique is passed over less often.
 
     Where one neighbour's sepset covers another's, both hang from a new small cluster.
     """
     scopes = list(tree.scopes)
+    largest_sepset = [structure.entries(scope) // 3 - 32 for scope in scopes]
+    if max(largest_sepset) < 32:
+        return tree
     ends = [[link.a, link.b] for link in tree.links]
     sepsets = [link.sepset for link in tree.links]
     touching: list[dict[Scope, list[tuple[int, int]]]] = [{} for _ in scopes]
@@ -192,8 +200,9 @@ def with_hubs(structure: Structure, tree: ClusterGraph) -> ClusterGraph:
         for side in (0, 1):
             touching[ends[index][side]].setdefault(link.sepset, []).append((index, side))
     for cluster, by_sepset in enumerate(touching):
-        worthwhile = structure.entries(scopes[cluster]) // 3 - 32
-        small = [s for s in by_sepset if structure.entries(s) <= worthwhile]
+        if largest_sepset[cluster] < 1:
+            continue
+        small = [s for s in by_sepset if structure.entries(s) <= largest_sepset[cluster]]
         small.sort(key=lambda sepset: (structure.entries(sepset), len(sepset)))
         for rank, sepset in enumerate(small):
             members = by_sepset[sepset]

@@ -3,6 +3,7 @@
 The four greedy costs are those of Koller and Friedman (2009), section 9.4.3.
 """
 
+import copy
 import heapq
 import itertools
 import math
@@ -64,6 +65,29 @@ class EliminationGraph:
                 fill += [(a, b) for b in sorted(missing) if a < b]
                 adjacent[a] |= missing
         return Elimination(variable, neighbours, tuple(fill), entries)
+
+    def peel(self, among: Collection[int] | None = None) -> list[Elimination]:
+        """Eliminate variables whose neighbours are all joined already. No order does better."""
+        adjacent, steps = self.adjacent, []
+        waiting = list(reversed(adjacent))
+        while waiting:
+            variable = waiting.pop()
+            around = adjacent.get(variable)
+            if around is None or len(around) > _HOPELESS_DEGREE:
+                continue
+            for a in around:
+                if len(around - adjacent[a]) > 1:
+                    break
+            else:
+                if among is None or variable in among:
+                    steps.append(self.eliminate(variable))
+                    waiting += around
+        return steps
+
+    def copy(self) -> "EliminationGraph":
+        twin = copy.copy(self)
+        twin.adjacent = {variable: set(around) for variable, around in self.adjacent.items()}
+        return twin
 
     def cost(self, variable: int, heuristic: Heuristic) -> int:
         """
@@ -173,6 +197,10 @@ def triangulate(
     The search is shorter than one calibration of its result. It counts work
     rather than time, so it is repeatable. A hopeless order ends at its first hopeless table.
     """
+    core = EliminationGraph(structure)
+    peeled = core.peel(next((stage for stage in stages if stage is None or stage), ()))
+    if not core.adjacent:
+        return peeled
     jitter = random.Random(0).random
     by_fill = (Heuristic.MIN_FILL, Heuristic.WEIGHTED_MIN_FILL)
     attempts = itertools.chain(
@@ -180,11 +208,9 @@ def triangulate(
         itertools.cycle([(heuristic, jitter) for heuristic in by_fill]),
     )
     best: list[Elimination] = []
-    simplicial: list[Elimination] = []
     least, evaluations = math.inf, 0
     for heuristic, noise in itertools.islice(attempts, _MOST_ATTEMPTS):
-        graph = EliminationGraph(structure, [step.variable for step in simplicial])
-        steps, total = list(simplicial), total_entries(simplicial)
+        graph, steps, total = core.copy(), [], total_entries(peeled)
         for step in itertools.chain.from_iterable(
             graph.greedy(heuristic, stage, noise) for stage in stages
         ):
@@ -193,8 +219,6 @@ def triangulate(
             total += step.entries
             if total >= least or step.entries > HOPELESS_ENTRIES:
                 break
-        if not best:
-            simplicial = list(itertools.takewhile(lambda step: not step.fill, steps))
         if total < least:
             best, least = steps, total
         evaluations += (
@@ -203,6 +227,6 @@ def triangulate(
         budget = min(min(least, HOPELESS_ENTRIES) / _ENTRIES_PER_EVALUATION, _MOST_EVALUATIONS)
         if least > HOPELESS_ENTRIES:
             budget /= 20
-        if evaluations >= budget or len(simplicial) == len(best):
+        if evaluations >= budget or not any(step.fill for step in best):
             break
-    return best
+    return peeled + best

@@ -13,9 +13,9 @@ from pgmstudio.inference.pairing import Pairing
 from pgmstudio.model.watch import Watch
 
 _WIDEST = 32
-# The search takes about as long as ten calibrations, and is the same every time.
-_COST_PER_MOVE = 20
-_MOST_MOVES = 1_000_000
+# The search takes from 2 to 100 ms. It counts moves and not time, so it is repeatable.
+_COST_PER_MOVE = 12
+_FEWEST_MOVES, _MOST_MOVES = 30_000, 1_000_000
 _COLDNESS = np.geomspace(2.5, 40, 32)
 _NEGLIGIBLE = 0.05
 """Clusters that cost less than this share of the mean are left as they are."""
@@ -118,7 +118,7 @@ def annealed(structure: Structure, pairing: Pairing, watch: Watch) -> Pairing:
             changing[left] + changing[right],
         )
     before = costs.sum()
-    moves = int(min(before / _COST_PER_MOVE, _MOST_MOVES)) // len(_COLDNESS)
+    moves = int(np.clip(before / _COST_PER_MOVE, _FEWEST_MOVES, _MOST_MOVES)) // len(_COLDNESS)
     sizes = np.array(list(structure.sizes.values()), np.float64)
     state = (children, scopes, widths, changing, costs, sizes, np.zeros(len(ids), np.uint8))
     seed = np.ones(1, np.uint64)

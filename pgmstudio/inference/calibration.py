@@ -10,7 +10,6 @@ from pgmstudio.inference.plan import Plan
 class CalibrationPlan(Plan):
     """Collect to the roots, distribute from them, then read each variable's marginal.
 
-    With `folded`, the steps in `setup` multiply each clique's tables once, ahead of any evidence.
     With `overwriting`, a clique's belief keeps one slot through both passes.
     """
 
@@ -20,35 +19,30 @@ class CalibrationPlan(Plan):
         tree: ClusterGraph,
         roots: Iterable[int] = (),
         *,
-        folded: bool = False,
         overwriting: bool = True,
     ) -> None:
         super().__init__(structure)
         self.tree = tree
         self.order, self.parent = order, parent = tree.rooted(roots)
-        tables = [list(factors) for factors in tree.factors_in]
-        for clique, factors in enumerate(tables):
-            if folded and factors:
-                tables[clique] = [self.add(factors, tree.scopes[clique])]
-        self.setup = range(len(self.steps))
+        tables, sepsets = tree.factors_in, tree.sepsets
 
         self.collected: dict[int, int] = {}
         self.upward: dict[int, int] = {}
         for clique in reversed(order):
-            arrived = [self.upward[c] for c in tree.sepsets[clique] if c != parent.get(clique)]
+            arrived = [self.upward[c] for c in sepsets[clique] if c != parent.get(clique)]
             findings = [self.likelihood[id] for id in tree.findings_in[clique]]
             belief = self.add([*tables[clique], *arrived, *findings], tree.scopes[clique])
             self.collected[clique] = belief
-            sepset = tree.sepsets[clique][parent[clique]] if clique in parent else ()
+            sepset = sepsets[clique][parent[clique]] if clique in parent else ()
             self.upward[clique] = self.add([belief], sepset)
         self.total = self.add([self.upward[c] for c in order if c not in parent], ())
-        self.collect = range(self.setup.stop, len(self.steps))
+        self.collect = range(len(self.steps))
 
         self.beliefs = dict(self.collected)
         self.downward: dict[int, int] = {}
         self.ratios: dict[int, int] = {}
         for clique in filter(parent.__contains__, order):
-            sepset, own = tree.sepsets[clique][parent[clique]], self.collected[clique]
+            sepset, own = sepsets[clique][parent[clique]], self.collected[clique]
             self.downward[clique] = self.add([self.beliefs[parent[clique]]], sepset)
             sent = self.upward[clique]
             self.ratios[clique] = self.add(

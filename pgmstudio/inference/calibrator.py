@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Sequence
+from typing import Any
 
+from pgmstudio.inference.calibration import CalibrationPlan
 from pgmstudio.inference.compiled import LARGEST_KEPT_ARENA, Compiled
 from pgmstudio.inference.problem import Problem, hard_states
-from pgmstudio.inference.runner import MAX_PRODUCT, SUM_PRODUCT, Runner, Semiring, Steps, Underflow
+from pgmstudio.inference.runner import MAX_PRODUCT, SUM_PRODUCT, Group, Runner, Semiring, Underflow
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
@@ -20,35 +22,32 @@ class Workspace:
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self._kept: dict[Semiring, tuple[Compiled, Problem, Runner]] = {}
+        self.kept: dict[Semiring, tuple[Problem, Runner]] = {}
 
-    def runner(self, compiled: Compiled, problem: Problem, semiring: Semiring) -> Runner:
-        kept = self._kept.get(semiring)
-        if kept and kept[0] is compiled and kept[1] is problem:
-            return kept[2]
-        spare = self._kept.pop(semiring)[2].memory if kept else None
+    def new_runner(self, compiled: Compiled[Any], problem: Problem, semiring: Semiring) -> Runner:
+        spare = self.kept.pop(semiring)[1].memory if semiring in self.kept else None
         runner = Runner(compiled.program, problem.tables, semiring, spare)
         runner.run_all(compiled.setup)
         if len(runner.memory) <= LARGEST_KEPT_ARENA:
-            self._kept = dict(
-                [*[*self._kept.items()][-1:], (semiring, (compiled, problem, runner))]
-            )
+            self.kept = dict([*[*self.kept.items()][-1:], (semiring, (problem, runner))])
         return runner
 
 
 class Calibrator:
-    """Threads may share it."""
+    """Threads may share it. Calibrators that share a workspace must have different problems."""
 
-    def __init__(self, problem: Problem, compiled: Compiled, workspace: Workspace) -> None:
+    def __init__(self, problem: Problem, compiled: Compiled[Any], workspace: Workspace) -> None:
         self.problem, self.compiled = problem, compiled
         self._plan = compiled.plan
         self._workspace, self._lock = workspace, workspace.lock
 
     def _run(
-        self, semiring: Semiring, groups: Sequence[Steps], evidence: Evidence, watch: Watch
+        self, semiring: Semiring, groups: Sequence[Group], evidence: Evidence, watch: Watch
     ) -> Runner:
         try:
-            runner = self._workspace.runner(self.compiled, self.problem, semiring)
+            problem, runner = self._workspace.kept.get(semiring, (None, None))
+            if runner is None or problem is not self.problem:
+                runner = self._workspace.new_runner(self.compiled, self.problem, semiring)
             runner.write_evidence(evidence)
             runner.run_all(groups, watch)
         except Underflow:
@@ -67,14 +66,15 @@ class Calibrator:
 
     def log_z(self, evidence: Evidence, watch: Watch) -> float:
         with self._lock:
-            return self._run(SUM_PRODUCT, self.compiled.collect, evidence, watch).log_of(
-                self._plan.total
-            )
+            runner = self._run(SUM_PRODUCT, self.compiled.collect, evidence, watch)
+            return runner.log_of(self._plan.total)
 
     def most_probable(self, evidence: Evidence, watch: Watch) -> tuple[dict[int, int], float]:
+        """Only a dense calibration keeps the products that a traceback reads."""
+        plan: CalibrationPlan = self._plan
         with self._lock:
             runner = self._run(MAX_PRODUCT, self.compiled.collect, evidence, watch)
             chosen = hard_states(evidence)
-            for clique in self._plan.order:
-                chosen |= runner.best_states(self._plan.collected[clique], chosen)
-            return chosen, runner.log_of(self._plan.total)
+            for clique in plan.order:
+                chosen |= runner.best_states(plan.collected[clique], chosen)
+            return chosen, runner.log_of(plan.total)

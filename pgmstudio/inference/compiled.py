@@ -1,60 +1,91 @@
 """Calibrations ready to run, and the caches that let them outlive edits."""
 
 import functools
+from collections.abc import Sequence
+from typing import Generic, NamedTuple, TypeVar
 
-from pgmstudio.graphs.clusters import clique_tree, in_elimination_order, with_hubs
+from pgmstudio.graphs.clusters import ClusterGraph, quickest_tree
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.inference.calibration import CalibrationPlan
 from pgmstudio.inference.elimination import affordable_order
-from pgmstudio.inference.program import Program, Terms
-from pgmstudio.inference.pairing import PairwisePlan, paired
-from pgmstudio.inference.runner import (
-    batches,
-)
+from pgmstudio.inference.pairing import PairwisePlan, centred, paired
+from pgmstudio.inference.program import Program
+from pgmstudio.inference.runner import Group, Together, batches
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
-_SPARSE_PAYS_BELOW = 0.75
-# With fewer entries than this to an operation, the time goes on starting the operations.
+# So small a joint is quicker as one clique than as a tree.
+_ONE_CLIQUE_ENTRIES = 64
+# With fewer entries than this to an operation, the time goes on starting the operations. The call
+# from Python takes as long as some hundreds more of them.
 _TUNING_PAYS_ABOVE = 50
+_OPERATIONS_IN_A_CALL = 500
+_TWO_THREADS_PAY_ABOVE = 2_000_000
 LARGEST_KEPT_ARENA = 2**25
-_LARGEST_FOLDED_ARENA = 2**21
+
+_Plan = TypeVar("_Plan", CalibrationPlan, PairwisePlan, covariant=True)
 
 
-class Compiled:
-    """A calibration ready to run."""
+class Compiled(NamedTuple, Generic[_Plan]):
+    """Both `collect` and `both_passes` begin by taking in the evidence."""
 
-    def __init__(
-        self, plan: CalibrationPlan, watch: Watch, terms: dict[int, Terms] | None = None
-    ) -> None:
-        self.plan = plan
-        self.program = Program(plan, terms, watch)
-        self.setup = batches(self.program, plan.setup)
-        self.collect = batches(self.program, [self.program.load_evidence, *plan.collect])
-        self.both_passes = batches(
-            self.program, [self.program.load_evidence, *plan.collect, *plan.distribute]
-        )
-        self.cost = int(self.program.step_costs[plan.setup.stop :].sum())
+    plan: _Plan
+    program: Program
+    setup: Sequence[Group]
+    collect: Sequence[Group]
+    both_passes: Sequence[Group]
+    cost: int
 
-
-def _compile(structure: Structure, watch: Watch) -> Compiled:
-    steps = affordable_order(structure, watch=watch)
-    tree = with_hubs(structure, in_elimination_order(clique_tree(structure, steps), steps))
-    return Compiled(CalibrationPlan(structure, tree), watch)
+    @property
+    def is_worth_tuning(self) -> bool:
+        operations = len(self.program.ops) + _OPERATIONS_IN_A_CALL
+        return self.plan.given > 1 and self.cost >= _TUNING_PAYS_ABOVE * operations
 
 
-def for_reuse(dense: Compiled, tables: Floats, watch: Watch) -> Compiled:
-    """The same tree with its tables multiplied out ahead and its zeros left out, if that pays."""
-    if dense.cost < _TUNING_PAYS_ABOVE * len(dense.program.ops):
-        return dense
-    structure = dense.plan.structure
+def _tree(structure: Structure, watch: Watch) -> ClusterGraph:
+    ids = tuple(structure.sizes)
+    if len(ids) <= 8 and structure.entries(ids) <= _ONE_CLIQUE_ENTRIES:
+        return ClusterGraph((ids,), (), (0,) * len(structure.scopes), dict.fromkeys(ids, 0))
+    return quickest_tree(structure, affordable_order(structure, watch=watch))
+
+
+def _dense(structure: Structure, watch: Watch) -> Compiled[CalibrationPlan]:
+    plan = CalibrationPlan(structure, _tree(structure, watch))
+    program = Program(plan, watch=watch)
+    collect = [program.load_evidence, *plan.collect]
+    both_passes = batches(program, [*collect, *plan.distribute])
+    return Compiled(plan, program, (), batches(program, collect), both_passes, program.cost)
+
+
+def tuned(
+    dense: Compiled[CalibrationPlan], tables: Floats, watch: Watch
+) -> Compiled[PairwisePlan] | None:
+    """The tree in pairs, rearranged and with its zeros left out, unless its terms are too many."""
     from pgmstudio.inference.annealing import annealed
     from pgmstudio.inference.sparsity import listed_terms
+
+    structure = dense.plan.structure
     pairing = annealed(structure, paired(structure, dense.plan.tree), watch)
-    plan = PairwisePlan(structure, pairing)
+    plan = PairwisePlan(structure, centred(structure, pairing))
     terms = listed_terms(plan, tables, watch)
-    return Compiled(plan, watch, terms) if terms else dense
+    if terms is None:
+        return None
+    program = Program(plan, terms, watch)
+    setup, cost = batches(program, plan.setup), int(program.step_costs[plan.setup.stop :].sum())
+    first, middle = [program.load_evidence], plan.across_root
+
+    def together(halves: Sequence[range]) -> Together:
+        return Together(*(batches(program, half) for half in halves))
+
+    if cost > _TWO_THREADS_PAY_ABOVE:
+        inwards: list[Group] = [*batches(program, first), together(plan.inwards)]
+        collect = [*inwards, *batches(program, middle[:1])]
+        both_passes = [*inwards, *batches(program, middle), together(plan.outwards)]
+    else:
+        collect = [*batches(program, [*first, *range(plan.setup.stop, middle.start + 1)])]
+        both_passes = [*batches(program, [*first, *range(plan.setup.stop, len(plan.steps))])]
+    return Compiled(plan, program, setup, collect, both_passes, cost)
 
 
 class _Planned:
@@ -62,12 +93,12 @@ class _Planned:
 
     def __init__(self, structure: Structure) -> None:
         self._structure = structure
-        self._outcome: Compiled | str | None = None
+        self._outcome: Compiled[CalibrationPlan] | str | None = None
 
-    def dense(self, watch: Watch) -> Compiled:
+    def dense(self, watch: Watch) -> Compiled[CalibrationPlan]:
         if self._outcome is None:
             try:
-                self._outcome = _compile(self._structure, watch)
+                self._outcome = _dense(self._structure, watch)
             except TooLarge as error:
                 self._outcome = str(error)
         if isinstance(self._outcome, str):
@@ -79,8 +110,9 @@ class Tuning:
     """What is known about one structure with one pattern of zeros."""
 
     def __init__(self) -> None:
-        self.spent = 0
-        self.tuned: Compiled | None = None
+        self.asked = False
+        self.tried = False
+        self.tuned: Compiled[PairwisePlan] | None = None
 
 
 planned = functools.lru_cache(maxsize=16)(_Planned)

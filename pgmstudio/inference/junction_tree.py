@@ -1,18 +1,19 @@
 """The default engine: exact calibration of a junction tree, made faster as it is reused.
 
-A first query runs on dense tables. For later ones, the entries that are always zero are left out.
-Where even that leaves a query costly, a tree is also planned for the evidence, with the observed
+A first query runs on dense tables. For later ones the tree is tuned: rearranged, and with the
+entries that are always zero left out. Where even that leaves a query costly, a tree is also planned for the evidence, with the observed
 variables sliced out.
 """
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Mapping
 
 import numpy as np
 
 from pgmstudio.inference.calibrator import Calibrator, Workspace
-from pgmstudio.inference.compiled import LARGEST_KEPT_ARENA, for_reuse, planned, tuning
+from pgmstudio.inference.compiled import LARGEST_KEPT_ARENA, Tuning, planned, tuned, tuning
 from pgmstudio.inference.problem import hard_states, problem_of
 from pgmstudio.model.decomposition import require_no_hidden_sum
 from pgmstudio.model.errors import TooLarge
@@ -33,9 +34,7 @@ class JunctionTree:
         self._model = model
         self._problem = problem = problem_of(model)
         self._planned = planned(problem.structure)
-        self._tuning = tuning(problem.structure, np.packbits(problem.tables > 0).tobytes())
         self._worth_slicing = 3 * _PLANNING_COST * len(model.variables)
-        self._own_states = sum(len(variable.states) for variable in model.variables.values())
         self._hides_nothing = len(problem.structure.sizes) == len(model.variables)
         self._workspace = Workspace()
         """For the dense tree and its slices. The tuned one has its own, as a ranking uses both."""
@@ -49,9 +48,10 @@ class JunctionTree:
         if self._settled:
             return self._settled.marginals(evidence, watch)
         self._tune_if_due(watch)
-        calibrator = self._choose(evidence, watch)
+        calibrator = self._settled or self._choose(evidence, watch)
         flat, log_z = calibrator.marginals(evidence, watch)
-        self._tuning.spent += calibrator.compiled.cost
+        if not self._settled:
+            self._tuning.asked = True
         return self._with_observed(flat, calibrator, evidence), log_z
 
     def max_marginals(self, evidence: Evidence, watch: Watch) -> Floats:
@@ -91,25 +91,28 @@ class JunctionTree:
             self._dense = Calibrator(self._problem, self._planned.dense(watch), self._workspace)
         return self._dense
 
+    @functools.cached_property
+    def _tuning(self) -> Tuning:
+        return tuning(self._problem.structure, np.packbits(self._problem.tables > 0).tobytes())
+
     def _tune_if_due(self, watch: Watch) -> None:
-        known = self._tuning
-        if self._tuned or not known.spent:
+        """From the second query on, also of an earlier model with the same zeros."""
+        if self._tuned:
             return
         with contextlib.suppress(TooLarge):
-            dense = self._dense_calibrator(watch)
-            if known.tuned is None and known.spent >= dense.compiled.cost:
-                known.tuned = for_reuse(dense.compiled, self._problem.tables, watch)
-            if known.tuned:
-                self._tuned = (
-                    dense
-                    if known.tuned is dense.compiled
-                    else Calibrator(self._problem, known.tuned, Workspace())
-                )
-                self._settled = (
-                    self._tuned
-                    if known.tuned.cost <= self._worth_slicing and self._hides_nothing
-                    else None
-                )
+            best = self._dense_calibrator(watch)
+            if best.compiled.is_worth_tuning:
+                known = self._tuning
+                if not known.asked:
+                    return
+                if not known.tried:
+                    known.tuned = tuned(best.compiled, self._problem.tables, watch)
+                    known.tried = True
+                if known.tuned:
+                    best = Calibrator(self._problem, known.tuned, Workspace())
+            self._tuned = best
+            if best.compiled.cost <= self._worth_slicing and self._hides_nothing:
+                self._settled = best
 
     def _choose(self, evidence: Evidence, watch: Watch, dense: bool = False) -> Calibrator:
         observed = hard_states(evidence)
@@ -132,14 +135,15 @@ class JunctionTree:
 
     def _with_observed(self, flat: Floats, calibrator: Calibrator, evidence: Evidence) -> Floats:
         """Put back the variables that were sliced out, and leave out the hidden ones."""
-        if calibrator.problem is self._problem:
-            return flat[: self._own_states]
         sizes, solved = self._problem.structure.sizes, calibrator.problem.structure.sizes
+        own_states = sum(itertools.islice(sizes.values(), len(self._model.variables)))
+        if calibrator.problem is self._problem:
+            return flat[:own_states]
         computed = np.repeat([id in solved for id in sizes], list(sizes.values()))
         whole = np.empty(len(computed))
         whole[computed] = flat
         whole[~computed] = [w for id in sizes if id not in solved for w in evidence[id].weights]
-        return whole[: self._own_states]
+        return whole[:own_states]
 
 
 junction_tree = functools.lru_cache(maxsize=3)(JunctionTree)

@@ -18,9 +18,9 @@ class Pairing(NamedTuple):
     children: dict[int, tuple[int, int]]
     root: int
 
-    def downwards(self) -> list[int]:
-        """The messages, depth first from the root."""
-        order, stack = [], [self.root]
+    def downwards(self, top: int) -> list[int]:
+        """This message and those behind it, depth first."""
+        order, stack = [], [top]
         while stack:
             if (node := stack.pop()) in self.children:
                 order.append(node)
@@ -58,43 +58,75 @@ def paired(structure: Structure, tree: ClusterGraph) -> Pairing:
     return Pairing(scopes, children, len(scopes) - 1)
 
 
+def centred(structure: Structure, pairing: Pairing) -> Pairing:
+    """The same clusters, with about as much work on one side of the root as on the other."""
+    scopes, children, root = list(pairing.scopes), dict(pairing.children), pairing.root
+    work = [0] * len(scopes)
+    for node in reversed(pairing.downwards(root)):
+        a, b = children[node]
+        work[node] = work[a] + work[b] + structure.entries({*scopes[a], *scopes[b]})
+    while True:
+        light, heavy = sorted(children[root], key=work.__getitem__)
+        if heavy not in children:
+            break
+        moved, kept = sorted(children[heavy], key=work.__getitem__)
+        rest = work[light] + work[heavy] - work[kept]
+        if rest >= work[heavy]:
+            break
+        children[heavy], children[root], work[heavy] = (light, moved), (kept, heavy), rest
+        scopes[heavy] = tuple({*scopes[light], *scopes[moved]}.intersection(scopes[kept]))
+    return Pairing(scopes, children, root)
+
+
 class PairwisePlan(Plan):
     """Two passes with no division, in which no cluster's product is ever stored.
 
     Products that no evidence can change are in `setup`, and get no answer. The answer to a
-    variable's likelihoods, times those, is its marginal.
+    variable's likelihoods, times those, is its marginal. The two halves of `inwards` write to no
+    common slot, nor do those of `outwards`.
     """
 
     def __init__(self, structure: Structure, pairing: Pairing) -> None:
         super().__init__(structure)
         self.pairing, self.total = pairing, pairing.root
         self.scopes += pairing.scopes[self.given :]
-        children, downwards = pairing.children, pairing.downwards()
+        children, downwards = pairing.children, pairing.downwards(pairing.root)
         changing = set(self.likelihood.values())
         for node in reversed(downwards):
             if not changing.isdisjoint(children[node]):
                 changing.add(node)
             self._follow_larger(node)
 
-        answers = {pairing.root: self.add([], ())}
+        root = pairing.root
+        answers = {root: self.add([], ())}
         self.steps += [Send(children[n], n) for n in reversed(downwards) if n not in changing]
         self.setup = range(len(self.steps))
-        self.steps += [Send(children[n], n) for n in reversed(downwards) if n in changing]
-        self.collect = range(self.setup.stop, len(self.steps))
-
         first = len(self.scopes)
         answers |= {slot: self.new_slot((id,)) for id, slot in self.likelihood.items()}
         self.marginals = range(first, len(self.scopes))
-        for node in filter(changing.__contains__, downwards):
-            for side, child in enumerate(children[node]):
-                if child in changing:
-                    if child not in answers:
-                        answers[child] = self.new_slot(self.scopes[child])
-                    inputs = (answers[node], children[node][1 - side])
-                    self.steps.append(Answer(inputs, answers[child], node, side))
-        for id, slot in self.likelihood.items():
-            self.add([answers[slot], slot], (id,), into=answers[slot], normalised=True)
-        self.distribute = range(self.collect.stop, len(self.steps))
+
+        def inwards(nodes: list[int]) -> range:
+            start = len(self.steps)
+            self.steps += [Send(children[node], node) for node in reversed(nodes)]
+            return range(start, len(self.steps))
+
+        def outwards(nodes: list[int]) -> range:
+            start = len(self.steps)
+            for node in nodes:
+                for side, child in enumerate(children[node]):
+                    if child in changing:
+                        if child in children:
+                            answers[child] = self.new_slot(self.scopes[child])
+                        inputs, into = (answers[node], children[node][1 - side]), answers[child]
+                        self.steps.append(Answer(inputs, into, node, side))
+                        if child not in children:
+                            self.add([into, child], self.scopes[child], into=into, normalised=True)
+            return range(start, len(self.steps))
+
+        halves = [[n for n in pairing.downwards(top) if n in changing] for top in children[root]]
+        self.inwards = [inwards(half) for half in halves]
+        self.across_root = range(inwards([root]).start, outwards([root]).stop)
+        self.outwards = [outwards(half) for half in halves]
 
     def _follow_larger(self, node: int) -> None:
         """With its axes in the order of its larger input's, a message reads that in sequence."""

@@ -107,6 +107,7 @@ class Program:
         work = np.concatenate([[0], (visits + _STARTING_COST).cumsum()])[self.starts]
         self.step_costs = work[1:] - work[:-1]
         """Entries that each step visits."""
+        self.cost = work.item(-1)
         del self._ops
 
     def _lower(self, step: Step) -> None:

@@ -4,6 +4,7 @@ import array
 import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -19,6 +20,16 @@ Steps: TypeAlias = NDArray[np.int64]
 
 _ENTRIES_BETWEEN_CHECKS = 8_000_000
 _LN2 = math.log(2)
+
+
+class Together(NamedTuple):
+    """Batches for two threads. Neither writes to a slot that the other uses."""
+
+    first: Sequence[Steps]
+    second: Sequence[Steps]
+
+
+Group: TypeAlias = Steps | Together
 
 
 class Underflow(Exception):
@@ -78,9 +89,9 @@ def _packed(weights: tuple[float, ...]) -> memoryview:
 def batches(program: Program, steps: Iterable[int]) -> list[Steps]:
     """Steps in groups short enough to cancel between."""
     numbers = np.fromiter(steps, np.int64)
-    group = program.step_costs[numbers].cumsum() // _ENTRIES_BETWEEN_CHECKS
-    if not len(group) or not group[-1]:
+    if program.cost < _ENTRIES_BETWEEN_CHECKS:
         return [numbers]
+    group = program.step_costs[numbers].cumsum() // _ENTRIES_BETWEEN_CHECKS
     return np.split(numbers, np.flatnonzero(np.diff(group)) + 1)
 
 
@@ -150,11 +161,18 @@ class Runner:
             raise Underflow
         return residual
 
-    def run_all(self, groups: Sequence[Steps], watch: Watch = UNWATCHED) -> None:
+    def run_all(self, groups: Sequence[Group], watch: Watch = UNWATCHED) -> None:
         for done, steps in enumerate(groups):
             if done or watch.cancelled:
                 watch.check(done / len(groups))
-            self.run(steps)
+            if type(steps) is Together:
+                # A thread that was kept would be missing from a forked process.
+                with ThreadPoolExecutor(1) as pool:
+                    other = pool.submit(self.run_all, steps.second, watch.part())
+                    self.run_all(steps.first, watch.part())
+                    other.result()
+            elif self._kernel(steps, self.damping, *self._arguments) < 0:
+                raise Underflow
 
     def stored(self, first: int, stop: int | None = None) -> Floats:
         """A view of one slot, or several neighbouring ones, as the arena holds them."""

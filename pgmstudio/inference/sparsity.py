@@ -16,6 +16,7 @@ from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
 MOST_TERMS = 2**25
+_BITS = 32
 
 
 @entry_point
@@ -60,7 +61,7 @@ def _prune(needed: Any, counts: Any, pairs: Any, left: Any, right: Any) -> int:
 def _packed(counts: Indices, pairs: Indices, left: int, right: int) -> Terms:
     """Reading the terms is most of a large calibration's time, so they take as little room as they can."""
     ends, shift = counts.cumsum(dtype=np.uint32), int(right).bit_length()
-    if left << shift <= 2**32:
+    if left << shift <= 2**_BITS:
         return Terms(ends, pairs[:, 0] << shift | pairs[:, 1], len(pairs), shift)
     return Terms(2 * ends, pairs.ravel(), len(pairs), 0)
 
@@ -71,7 +72,7 @@ def listed_terms(plan: PairwisePlan, tables: Floats, watch: Watch) -> dict[int, 
     An entry is kept if its inputs can make it positive, and then only if the root's terms need it.
     """
     children, entries = plan.pairing.children, plan.structure.entries
-    scopes, downwards = plan.scopes, plan.pairing.downwards()
+    scopes, downwards = plan.scopes, plan.pairing.downwards(plan.total)
     summed = [
         tuple(id for id in dict.fromkeys(scopes[a] + scopes[b]) if id not in scopes[node])
         for node in downwards

@@ -6,10 +6,17 @@ from hypothesis import assume, given
 from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
-from pgmstudio.inference import compiled, junction_tree
+from pgmstudio.inference import compiled, junction_tree, sparsity
 from tests.support import brute_force, marginal, random_evidence, random_model, seeds, weight_of
 
 EXACT = ["junction-tree", "elimination", "enumeration"]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def trees_however_small():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(compiled, "_ONE_CLIQUE_ENTRIES", 8)
+        yield
 
 
 def check_marginals(model, evidence, method):
@@ -50,7 +57,8 @@ def test_marginals_and_map_over_a_run_of_queries(method, seed):
 @given(seeds)
 def test_every_speed_up_forced_on(seed):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(compiled, "_SPARSE_PAYS_BELOW", 2)
+        patch.setattr(compiled, "_TWO_THREADS_PAY_ABOVE", 0 if seed % 3 else 10**9)
+        patch.setattr(sparsity, "_BITS", 32 if seed % 5 else 0)
         patch.setattr(compiled, "_TUNING_PAYS_ABOVE", 0)
         patch.setattr(junction_tree, "_PLANNING_COST", 0 if seed % 2 else 10**9)
         model = random_model(seed, most=9)
@@ -58,6 +66,10 @@ def test_every_speed_up_forced_on(seed):
         for turn in range(2):
             check_marginals(model, random_evidence(seed + turn, model), "junction-tree")
         check_best(model, random_evidence(seed, model), "junction-tree")
+        joint = brute_force(model, evidence := random_evidence(seed, model))
+        if joint.any():
+            best = [math.exp(each.log_weight) for each in pgm.k_best(model, evidence, k=4)]
+            assert_allclose(best, np.sort(joint[joint > 0])[::-1][:4])
 
 
 def test_slices_of_one_shape_share_memory_but_not_numbers(monkeypatch):
@@ -106,7 +118,9 @@ def test_extreme_potentials_agree_with_enumeration_in_logarithms(method, seed):
     assume(brute_force(mild).any())
     expected = pgm.marginals(model, method="enumeration")
     for _again in range(2):
-        beliefs = pgm.marginals(model, method=method)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(compiled, "_TUNING_PAYS_ABOVE", 0 if seed % 2 else 10**9)
+            beliefs = pgm.marginals(model, method=method)
         assert beliefs.log_z == pytest.approx(expected.log_z, abs=1e-8)
         assert_allclose(beliefs.flat, expected.flat, rtol=1e-8, atol=1e-300)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pgmstudio.graphs.clusters import ClusterGraph, clique_tree, in_elimination_order, with_hubs
+from pgmstudio.graphs.clusters import ClusterGraph, quickest_tree
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.inference.batched import BatchedCalibration
 from pgmstudio.inference.elimination import affordable_order
@@ -91,8 +91,7 @@ class _Batch:
         )
         if self._structure not in step.trees:
             order = affordable_order(self._structure, watch=watch)
-            tree = in_elimination_order(clique_tree(self._structure, order), order)
-            step.trees[self._structure] = with_hubs(self._structure, tree)
+            step.trees[self._structure] = quickest_tree(self._structure, order)
         self._tree = step.trees[self._structure]
         self.cost = sum(map(self._structure.entries, self._tree.scopes))
 
