@@ -22,7 +22,7 @@ _REMEMBERED = 1021
 
 
 class Axes(NamedTuple):
-    """Scope n is `variables[starts[n] : starts[n + 1]]`. `strides` is scratch, and left as zeros."""
+    """Scope n is `variables[starts[n] : starts[n + 1]]`. `strides` is zeros between uses."""
 
     starts: NDArray[np.int64]
     variables: NDArray[np.int64]
@@ -76,7 +76,7 @@ def _shared(maps: Any, at: int, count: int, seen: Any) -> int:
 def _lay_out(
     ops: Any, starts: Any, variables: Any, sizes: Any, strides: Any, seen: Any, maps: Any
 ) -> int:
-    """Return the length of the maps. If that is more than there is room for, they are unfinished."""
+    """Return the length of the maps. If there is no room for so many, they are unfinished."""
     used = 1
     for op in ops:
         if op.code not in (MULTIPLY, SUMMARISE, SUM):
@@ -104,7 +104,15 @@ def _lay_out(
             count = width if part else rows
             at = used
             if used + count <= len(maps):
-                fill(variables, sizes, strides, cut if part else first, stop if part else cut, maps, at)
+                fill(
+                    variables,
+                    sizes,
+                    strides,
+                    cut if part else first,
+                    stop if part else cut,
+                    maps,
+                    at,
+                )
                 at = _shared(maps, at, count, seen)
             op.outer, op.inner = (op.outer if part else at), at
             used += count if at == used else 0

@@ -1,8 +1,8 @@
 """The default engine: exact calibration of a junction tree, made faster as it is reused.
 
-A first query runs on dense tables. For later ones the tree is tuned: rearranged, and with the
-entries that are always zero left out. Where even that leaves a query costly, a tree is also planned for the evidence, with the observed
-variables sliced out.
+A first query runs on dense tables. For later ones the tree is tuned: rearranged, and without the
+entries that are always zero. Where even that leaves a query costly, a tree is also planned for the
+evidence, with the observed variables sliced out.
 """
 
 import contextlib

@@ -175,7 +175,15 @@ def _halves(op: Any) -> tuple[Any, Any, Any]:
 
 @inlined
 def _gather(
-    arena: Any, maps: Any, op: Any, out: Any, size: Any, left: Any, right: Any, logs: bool, maximise: bool
+    arena: Any,
+    maps: Any,
+    op: Any,
+    out: Any,
+    size: Any,
+    left: Any,
+    right: Any,
+    logs: bool,
+    maximise: bool,
 ) -> None:
     term, inner, outer = index(op.inner), index(op.inner), index(op.outer)
     step, shift, mask = _halves(op)
@@ -191,10 +199,24 @@ def _gather(
 
 @inlined
 def _scatter(
-    arena: Any, maps: Any, op: Any, out: Any, sent: Any, size: Any, left: Any, right: Any, logs: bool, maximise: bool
+    arena: Any,
+    maps: Any,
+    op: Any,
+    out: Any,
+    sent: Any,
+    size: Any,
+    left: Any,
+    right: Any,
+    logs: bool,
+    maximise: bool,
 ) -> None:
     """Entries that the evidence rules out are passed over: no marginal depends on their terms."""
-    stop, inner, outer, second = index(op.inner), index(op.inner), index(op.outer), op.code == SCATTER_SECOND
+    stop, inner, outer, second = (
+        index(op.inner),
+        index(op.inner),
+        index(op.outer),
+        op.code == SCATTER_SECOND,
+    )
     step, shift, mask = _halves(op)
     for i in range(size):
         term, stop, a = stop, inner + maps[outer + i], arena[left + i]
@@ -205,7 +227,9 @@ def _scatter(
                 other = maps[term - index(1)] & mask
                 own, other = (other, own) if second else (own, other)
                 total, b = arena[out + own], arena[right + other]
-                arena[out + own] = _with_term(total, a, b, logs, maximise) if logs or maximise else total + a * b
+                arena[out + own] = (
+                    _with_term(total, a, b, logs, maximise) if logs or maximise else total + a * b
+                )
 
 
 @numba.njit(fastmath={"reassoc"}, no_cpython_wrapper=True, **OPTIONS)  # type: ignore[untyped-decorator]

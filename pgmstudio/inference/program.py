@@ -170,7 +170,9 @@ class Program:
             return
         lists = [each for listed in terms.values() for each in (listed.ends, listed.pairs)]
         places = itertools.accumulate(map(len, lists), initial=len(self.maps))
-        maps = {sent: (next(places), 1, next(places), t.total, 1, t.shift) for sent, t in terms.items()}
+        maps = {
+            sent: (next(places), 1, next(places), t.total, 1, t.shift) for sent, t in terms.items()
+        }
         for number, step in enumerate(self.plan.steps):
             if isinstance(step, Send | Answer):
                 sent = step.output if isinstance(step, Send) else step.sent

@@ -59,10 +59,10 @@ def _prune(needed: Any, counts: Any, pairs: Any, left: Any, right: Any) -> int:
 
 
 def _packed(counts: Indices, pairs: Indices, left: int, right: int) -> Terms:
-    """Reading the terms is most of a large calibration's time, so they take as little room as they can."""
+    """Large calibrations wait on memory, so a term takes one number where it can."""
     ends, shift = counts.cumsum(dtype=np.uint32), int(right).bit_length()
     if left << shift <= 2**_BITS:
-        return Terms(ends, pairs[:, 0] << shift | pairs[:, 1], len(pairs), shift)
+        return Terms(ends, pairs[:, 0] << np.uint32(shift) | pairs[:, 1], len(pairs), shift)
     return Terms(2 * ends, pairs.ravel(), len(pairs), 0)
 
 
@@ -96,8 +96,9 @@ def listed_terms(plan: PairwisePlan, tables: Floats, watch: Watch) -> dict[int, 
         if max(size, each) > MOST_TERMS:
             return None
         pairs, counts = np.empty((min(size * each, room), 2), np.uint32), np.empty(size, np.uint32)
-        maps = offsets(node, size, node), offsets(len(scopes) + number, each, node)
-        found = _list(*maps, *(possible.pop(child) for child in children[node]), pairs, counts)
+        kept, rest = offsets(node, size, node), offsets(len(scopes) + number, each, node)
+        left, right = map(possible.pop, children[node])
+        found = _list(kept, rest, left, right, pairs, counts)
         if found < 0:
             return None
         listed[node], possible[node], room = (counts, pairs[:found]), counts > 0, room - found
@@ -113,6 +114,9 @@ def listed_terms(plan: PairwisePlan, tables: Floats, watch: Watch) -> dict[int, 
                 needed[child] = inputs[side]
                 if not inputs[side].all():
                     pairs[:, side] = inputs[side].cumsum(dtype=np.uint32).take(pairs[:, side]) - 1
-        sizes = [int(np.count_nonzero(e)) if c in children else len(e) for c, e in zip(children[node], inputs, strict=True)]
+        sizes = [
+            int(np.count_nonzero(e)) if c in children else len(e)
+            for c, e in zip(children[node], inputs, strict=True)
+        ]
         terms[node] = _packed(counts[needed.pop(node)], pairs, *sizes)
     return terms

@@ -24,7 +24,11 @@ def test_cliques_are_maximal_and_trees_have_running_intersection(seed):
     filled.add_edges_from(edge for step in steps for edge in step.fill)
     tree = clique_tree(structure, steps)
     assert set(map(frozenset, tree.scopes)) == set(nx.chordal_graph_cliques(filled))
-    for each in (tree, quickest_tree(structure, steps), clique_tree(structure, steps, merged=False)):
+    for each in (
+        tree,
+        quickest_tree(structure, steps),
+        clique_tree(structure, steps, merged=False),
+    ):
         assert each.is_forest
         for scope, home in zip(structure.scopes, each.factor_homes, strict=True):
             assert set(scope) <= set(each.scopes[home])

@@ -1,6 +1,7 @@
 """Runs the plans of discrete propagation on Gaussian messages."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class GaussianProgram:
         heights[: len(problem.rows)] = [len(rows) for rows in problem.rows]
         steps = [
             Step(tuple(step), step.output, normalised=True) if isinstance(step, Update) else step
-            for step in plan.steps
+            for step in cast(list[Step | Update], plan.steps)
         ]
         input_starts = starts(len(step.inputs) for step in steps)
         inputs = np.fromiter((slot for step in steps for slot in step.inputs), np.int64)
