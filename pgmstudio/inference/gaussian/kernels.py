@@ -27,6 +27,7 @@ _NEGLIGIBLE, _LEAST_SIZE = 1e-8, 1e-150
 _FLAT, _EXACT = 1e250, 1e-250
 # Rounding must not decide between equal pivots, or equal messages would be written differently.
 _CLEARLY = 1.37
+_BITS = 62
 
 
 @inlined
@@ -51,16 +52,19 @@ def _largest(rows: Floats, row: int, first: int, stop: int) -> float:
 
 @inlined
 def _pivot(
-    rows: Floats, pivots: Floats, top: int, count: int, first: int, stop: int
+    rows: Floats, pivots: Floats, top: int, count: int, first: int, stop: int, cleared: int
 ) -> tuple[int, int]:
     """The heaviest row of the column with the largest Σ a²/v, or -1 if there are only zeros.
 
     That sum does not depend on how a message is written, so equal messages come out alike.
+    `cleared` has a bit for each early column that is known to hold only zeros.
     """
     for row in range(top, count):
         pivots[index(row)] = 1 / rows[index(row), VARIANCE]
     chosen, most_exact, most_noisy = -1, 0.0, 0.0
     for column in range(first, stop):
+        if column < _BITS and cleared >> column & 1:
+            continue
         exact, noisy = 0.0, 0.0
         for row in range(top, count):
             weight = rows[index(row), index(column)] ** 2 * pivots[index(row)]
@@ -142,9 +146,9 @@ def _is_worn(rows: Floats, top: int, count: int, row: int, column: int) -> bool:
 @kernel
 def triangulate(rows: Floats, pivots: Floats, top: int, count: int, first: int, stop: int) -> int:
     """Give the columns from `first` pivot rows, from `top` on. Return where those rows end."""
-    last = min(count, top + stop - first)
+    last, cleared = min(count, top + stop - first), 0
     while top < last:
-        row, column = _pivot(rows, pivots, top, count, first, stop)
+        row, column = _pivot(rows, pivots, top, count, first, stop, cleared)
         if row < 0:
             break
         p, r = index(top), index(row)
@@ -161,7 +165,7 @@ def triangulate(rows: Floats, pivots: Floats, top: int, count: int, first: int, 
             entry = rows[index(other), index(column)]
             if entry != 0:
                 _rotate(rows, top, other, entry / pivot, stop)
-        top += 1
+        top, cleared = top + 1, cleared | 1 << min(column, _BITS)
     return top
 
 

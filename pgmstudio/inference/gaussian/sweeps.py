@@ -24,7 +24,7 @@ _SWEEPING, _COMBINING = (0.0, 0.7), (0.7, 1.0)
 
 
 class Series(NamedTuple):
-    """A model with its data. H is a stack of one matrix or of one a step; `pushes` holds each step's B u."""
+    """A model with its data. H stacks one matrix, or one a step; `pushes` has each step's B u."""
 
     F: Floats
     H: Floats
