@@ -20,8 +20,8 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf_16",
     codecs.BOM_UTF16_BE: "utf_16",
 }
-# A common character of GBK that starts a word. No Western word starts with two accented letters.
-_CHINESE = re.compile(rb"(?<![A-Za-z\x80-\xff])[\xb0-\xf7][\xa1-\xfe]")
+# No Western word starts with two accented letters, or has four in a row.
+CHINESE = re.compile(rb"(?<![A-Za-z\x80-\xff])[\xa4-\xf7][\xa1-\xfe]|[\x80-\xff]{4}")
 
 
 def read_bytes(path: str | PathLike[str]) -> bytes:
@@ -59,7 +59,7 @@ def read_text(path: str | PathLike[str]) -> str:
 def _decoded(content: bytes) -> str:
     """A model has too few words for statistics, which garble even common names."""
     marked = [encoding for mark, encoding in _MARKS.items() if content.startswith(mark)]
-    chinese = ["gb18030"] if _CHINESE.search(content) else []
+    chinese = ["gb18030"] if CHINESE.search(content) else []
     for encoding in marked or ["utf_8", *chinese, "cp1252"]:
         with contextlib.suppress(UnicodeDecodeError):
             return content.decode(encoding).lstrip("\ufeff")

@@ -105,6 +105,19 @@ def test_encodings(read, encoding, words):
     assert read(text.encode(encoding)) == rows
 
 
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        *(("gbk", name) for name in ("吸烟", "肺癌", "地震", "雨", "X光片")),
+        *(("cp1252", name) for name in ("año", "Søgård", "Größe", "été")),
+        ("big5", "天氣活動"),
+    ],
+)
+def test_one_word_shows_the_encoding(tmp_path, encoding, name):
+    (tmp_path / "a.csv").write_bytes(f"{name},B\n0,1\n1,0\n".encode(encoding))
+    assert pgm.read_data(tmp_path / "a.csv").sheet.columns[0].name == name
+
+
 def test_states_that_look_like_other_things_stay_text(read):
     text = "X,Y,Z\nNone,True,01\nNA,true,1\n"
     model = model_of(X=["None", "NA"], Y=["True", "true"], Z=["01", "1"])

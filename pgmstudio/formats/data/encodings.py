@@ -6,10 +6,11 @@ import math
 
 import charset_normalizer
 
+from pgmstudio.formats.text import CHINESE
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import FileError
 
-_NARROW = ["utf_8", "gb18030", "cp950", "cp1252"]
+_CHINESE = ["gb2312", "gb18030", "cp950", "cp1252"]
 _WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 _BLOCK = 2**16
 
@@ -27,22 +28,28 @@ def _telling_lines(content: bytes) -> bytes:
     return b"".join(line for line in lines if not line.isascii())
 
 
-def as_utf8(content: bytes) -> bytes:
-    wide = b"\0" in content[:_BLOCK]
-    # Tables look like noise beside prose, so none is refused as such, and valid UTF-8 wins.
+def _encoding(content: bytes) -> str:
+    if b"\0" in content[:_BLOCK]:
+        sample, candidates = content, _WIDE
+    else:
+        sample = _telling_lines(content)
+        candidates = ["utf_8", *(_CHINESE if CHINESE.search(sample) else ["cp1252"])]
+    # Tables look like noise beside prose, so none is refused as such.
     matches = charset_normalizer.from_bytes(
-        content if wide else _telling_lines(content),
-        threshold=math.inf,
-        cp_isolation=_WIDE if wide else _NARROW,
-        preemptive_behaviour=False,
+        sample, threshold=math.inf, cp_isolation=candidates, preemptive_behaviour=False
     )
-    best = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
-    if best is None:
+    valid = [encoding for match in matches for encoding in match.could_be_from_charset]
+    if not valid:
         raise not_text()
-    if best.encoding != "utf_8":
+    # A header alone is too short for statistics, and other text is seldom valid in these two.
+    return "utf_8" if "utf_8" in valid else "gb18030" if "gb2312" in valid else valid[0]
+
+
+def as_utf8(content: bytes) -> bytes:
+    if (encoding := _encoding(content)) != "utf_8":
         blocks = (content[at : at + _BLOCK] for at in range(0, len(content), _BLOCK))
         recoded = io.BytesIO()
-        recoded.writelines(map(str.encode, codecs.iterdecode(blocks, best.encoding)))
+        recoded.writelines(map(str.encode, codecs.iterdecode(blocks, encoding)))
         content = recoded.getvalue()
     if b"\0" in content[:_BLOCK]:
         raise not_text()
