@@ -16,6 +16,7 @@ from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.messages import Arc
 from pgmstudio.inference.traces.cliques import CliqueTreeTrace
 from pgmstudio.inference.traces.steps import Action, Origin, Term
+from pgmstudio.model.factor import Factor
 
 
 class CliqueTreeNarrator(MessageNarrator[CliqueTreeTrace]):
@@ -265,6 +266,10 @@ class CliqueTreeNarrator(MessageNarrator[CliqueTreeTrace]):
                 message=title
             )
         return title, sentence
+
+    def messages_between(self, a: int, b: int, position: int) -> list[tuple[str, Factor]]:
+        """In the division form a link keeps only the sepset's belief."""
+        return [] if self.trace.division else super().messages_between(a, b, position)
 
     def closing(self, notation: Notation) -> str:
         if self.trace.best or not self.trace.query:

@@ -179,10 +179,9 @@ class Narrator(ABC, Generic[_Trace]):
         trace, step = self.trace, self.trace[index]
         if not isinstance(trace, MessageTrace) or step.action is not Action.SEND or step.ratio:
             return None
-        assert step.source is not None
-        heard = (term for at in (index, len(trace)) for term in trace.terms(step.source, at))
-        back = (t.factor for t in heard if t.origin is Origin.MESSAGE and t.sender == step.target)
-        return next(back, None)
+        assert step.source is not None and step.target is not None
+        back = (step.target, step.source)
+        return trace.message(*back, index) or trace.message(*back, len(trace))
 
     def position_of(self, term: Term, states: Mapping[int, int], notation: Notation) -> int | None:
         """Where an input's number for these states was worked out, if by a step."""
@@ -323,11 +322,11 @@ class Narrator(ABC, Generic[_Trace]):
             if sign
             else from_log(best.log_weight, notation.digits),
         )
-        return (
-            text
-            if self.trace.exact
-            else text + " " + _("This run is not exact, so a better assignment may exist.")
-        )
+        if not self.trace.exact:
+            return text + " " + _("This run is not exact, so a better assignment may exist.")
+        if any(len(step.ties) > 1 for step in self.trace.decisions):
+            return text + " " + _("It is not the only best one.")
+        return text
 
     def total_text(self, log_z: float, notation: Notation) -> str:
         if is_stretch(self.model):

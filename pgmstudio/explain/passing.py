@@ -1,7 +1,7 @@
 """Narrating messages on a cluster graph."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from pgmstudio.explain.faults import cluster_name
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
-from pgmstudio.explain.numbers import short_of_one, significant
+from pgmstudio.explain.numbers import AsFractions, short_of_one, significant
 from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.reports import ending
 from pgmstudio.explain.text import Formula, Span, Tone, pretty, symbol, symbols, symbols_of
@@ -22,6 +22,9 @@ from pgmstudio.inference.traces.listed import ListedTrace, PickedTrace
 from pgmstudio.inference.traces.passing import MessageTrace
 from pgmstudio.inference.traces.rounds import LoopyTrace
 from pgmstudio.inference.traces.steps import Action, Origin, Phase, Stage, Term
+from pgmstudio.model.factor import Factor
+from pgmstudio.model.table import Floats
+from pgmstudio.model.variable import Variable
 
 _Trace = TypeVar("_Trace", bound=MessageTrace, covariant=True)
 
@@ -195,27 +198,28 @@ class MessageNarrator(Narrator[_Trace]):
             number=number, source=self.name(source), target=self.name(target)
         ), sentence
 
+    def _entries(self, factor: Factor, notation: Notation) -> str:
+        """Nothing, if they are too many for a line."""
+        table, last = self.table([("", factor)], notation), len(factor.variables)
+        rows = range(table.rows if table.rows <= _MOST_LISTED_ENTRIES else 0)
+        return ", ".join(table.cell(row, last) for row in rows)
+
     def sections(self, index: int, sheet: Worksheet) -> list[Section]:
-        step = sheet.step
-        if (
-            step.action is not Action.SEND
-            or step.target is None
-            or self.trace.graph.is_factor_graph
-        ):
+        trace, step, lines = self.trace, sheet.step, []
+        if step.action is not Action.SEND or step.source is None or step.target is None:
             return []
-        variables = self.trace.variables(step.target)
-        if math.prod(len(variable.states) for variable in variables) > _MOST_LISTED_ENTRIES:
-            return []
-        table = self.table([("β", self.trace.belief(step.target, index + 1))], sheet.notation)
-        entries = ", ".join(table.cell(row, len(variables)) for row in range(table.rows))
-        text = _("{name} now believes β({scope}) = ({entries})")
-        return [
-            Section(
-                text=text.format(
-                    name=self.name(step.target), scope=sheet.names.all(variables), entries=entries
-                )
-            )
-        ]
+        name, variables = self.name(step.target, sheet.names), trace.variables(step.target)
+        is_plain = isinstance(trace, ListedTrace) and not step.ratio
+        back = trace.message(step.target, step.source, index) if is_plain else None
+        if back and (entries := self._entries(back, sheet.notation)):
+            text = _("Left out, since it came from {name}: ({entries})")
+            lines.append(text.format(name=name, entries=entries))
+        size = math.prod(len(variable.states) for variable in variables)
+        if not trace.graph.is_factor_graph and size <= _MOST_LISTED_ENTRIES:
+            entries = self._entries(trace.belief(step.target, index + 1), sheet.notation)
+            text = _("{name} now believes β({scope}) = ({entries})")
+            lines.append(text.format(name=name, scope=sheet.names.all(variables), entries=entries))
+        return [Section(text="\n".join(lines))] if lines else []
 
     def details(self, position: int, notation: Notation, clusters: Sequence[int]) -> list[Section]:
         position = max(position - self.lead, 0)
@@ -223,9 +227,7 @@ class MessageNarrator(Narrator[_Trace]):
             return self._cluster_details(clusters[0], position, notation)
         if len(clusters) == 2:
             return self._link_details(clusters[0], clusters[1], position, notation)
-        hint = Section(
-            text=_("Click a node for its belief, or an edge to see whether its two ends agree.")
-        )
+        hint = Section(text=_("Click a node for its belief, or an edge for its two messages."))
         return [
             *self._convergence(position, notation),
             self._variable_beliefs(position, notation),
@@ -266,6 +268,8 @@ class MessageNarrator(Narrator[_Trace]):
                 self.table(columns, notation),
             )
         ]
+        if sent := self.messages_between(a, b, position):
+            sections.append(Section(_("Its messages"), listing=self.table(sent, notation)))
         left, right = self._sides(a, b)
         if left and right:
             sides = [symbols_of(self.model, side, 12) for side in (left, right)]
@@ -276,6 +280,13 @@ class MessageNarrator(Narrator[_Trace]):
                 Section(f"{{{sides[0]}}} ⊥ {{{sides[1]}}} | {{{names['sepset']}}}", reason)
             )
         return sections
+
+    def messages_between(self, a: int, b: int, position: int) -> list[tuple[str, Factor]]:
+        return [
+            (f"{self.name(source)} → {self.name(target)}", message)
+            for source, target in ((a, b), (b, a))
+            if (message := self.trace.message(source, target, position))
+        ]
 
     def _sides(self, a: int, b: int) -> tuple[list[int], list[int]]:
         """The variables that a tree's sepset separates."""
@@ -325,27 +336,32 @@ class MessageNarrator(Narrator[_Trace]):
         return [Section(heading[0].upper() + heading[1:], text, chart=chart)]
 
     def _variable_beliefs(self, position: int, notation: Notation) -> Section:
-        trace = self.trace
-        reference = trace.reference if isinstance(trace, LoopyTrace) else None
-        sources = [trace.beliefs_at(position), *([reference] if reference else [])]
-        states = [
-            (v, state) for v in self.model.variables.values() for state in range(len(v.states))
-        ]
+        """Raw messages give raw beliefs too. Loopy ones may have the exact answer beside them."""
+        trace, digits = self.trace, notation.digits + 1
+        digits = AsFractions(digits) if notation.fractions else digits
 
-        def cell(row: int, column: int) -> str:
-            variable, state = states[row]
-            if column == 0:
-                return f"{symbol(variable)} = {pretty(variable.states[state])}"
-            return short_of_one(
-                float(sources[column - 1][variable.name][state]), notation.digits + 1
+        def raw(variable: Variable, state: int) -> str:
+            summary = trace.summary(
+                trace.graph.variable_homes[variable.id], [variable.id], position
+            )
+            return notation.write(float(summary.kind.logs[state]), trace.arithmetic)
+
+        def shares(beliefs: Mapping[str, Floats]) -> Callable[[Variable, int], str]:
+            return lambda variable, state: short_of_one(
+                float(beliefs[variable.name][state]), digits
             )
 
-        heading = (
-            _("Max-marginals so far, scaled to sum to 1")
-            if trace.arithmetic.maximises
-            else _("Beliefs so far")
-        )
+        scaled = shares(trace.beliefs_at(position))
+        if isinstance(trace, LoopyTrace):
+            columns = {_("belief"): scaled}
+            columns |= {_("exact"): shares(trace.reference)} if trace.reference else {}
+        else:
+            columns = {"β": raw, _("normalised"): scaled}
+        writers = [lambda v, state: f"{symbol(v)} = {pretty(v.states[state])}", *columns.values()]
+        rows = [(v, state) for v in self.model.variables.values() for state in range(len(v.states))]
         return Section(
-            heading,
-            listing=Listing(["", _("belief"), _("exact")][: 1 + len(sources)], len(states), cell),
+            _("Max-marginals so far") if trace.arithmetic.maximises else _("Beliefs so far"),
+            listing=Listing(
+                ["", *columns], len(rows), lambda row, column: writers[column](*rows[row])
+            ),
         )

@@ -140,6 +140,27 @@ def test_enumeration_row_by_row(user):
     assert "81 of the 243 rows agree" in user.panel_text
 
 
+def test_a_forney_graph_shows_the_message_left_out_and_both_along_an_edge(user):
+    steps = start(user, "even-parity")
+    assert steps.method.style.choice
+    user.press("Bipartite")
+    steps.player.seek(16)
+    assert "Left out, since it came from n: (0.18, 0.82)" in user.panel_text
+    user.click(user.edge("mn", "n"))
+    assert [row[1:] for row in listing(user, steps.details, 1)] == [
+        ["0.82", "0.18"],
+        ["0.18", "0.82"],
+    ]
+
+
+def test_max_marginals_are_listed_as_scores_and_a_tie_is_owned_up_to(user):
+    steps = start(user, "max-sum-five", arithmetic="Max-sum")
+    user.keys("End")
+    assert "with score 10. It is not the only best one." in user.panel_text
+    user.press("Beliefs")
+    assert [row[1] for row in listing(user, steps.details)] == ["10"] * 8 + ["9", "10"]
+
+
 def test_elimination_in_a_typed_order(user):
     steps = start(user, "extended-student", "Elimination")
     type_order(user, "G I S L H C D")

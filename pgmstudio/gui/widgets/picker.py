@@ -73,7 +73,7 @@ class Checklist(QListWidget):
             blank.setFlags(Qt.ItemFlag.ItemIsEnabled)
             blank.setCheckState(Qt.CheckState.Unchecked)
             for title in titles.values():
-                item = QListWidgetItem(blank)
+                item = blank.clone()
                 item.setText(title)
                 self.addItem(item)
         rows = {row for row, key in enumerate(titles) if key in ticked}

@@ -75,6 +75,10 @@ class MessageTrace(Trace):
         senders = [sender for sender in self.graph.sepsets[cluster] if sender != but]
         return (*self._held(cluster), *self._received(cluster, senders, position))
 
+    def message(self, source: int, target: int, position: int) -> Factor | None:
+        """The latest along this arc by then, if there has been one."""
+        return next((term.factor for term in self._received(target, [source], position)), None)
+
     def belief(self, cluster: int, position: int) -> Factor:
         """The product of all that a cluster has by then, not normalised."""
         return enumeration.product(

@@ -39,6 +39,10 @@ class Propagation(Scheduled):
         yield from super().remembered()
         yield "forney", self.style
 
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self._follow_view()
+
     def _follow_view(self) -> None:
         self.style.show_choice(self.studio.views.is_wired)
 

@@ -74,11 +74,14 @@ class Scheduled(Method[MessageNarrator[Any]]):
         trace = narrator.trace
         marks = message_marks(narrator, self.keys, position, explanation.worksheet)
         if trace.graph.is_factor_graph:
-            marks = replace(marks, beliefs=trace.beliefs_at(position), bars_by_circles=True)
-            if isinstance(trace, LoopyTrace) and trace.reference:
-                marks = replace(
-                    marks, exact=trace.reference, legend=[Key("tick", Tone.THIRD, _("exact"))]
-                )
+            exact = trace.reference if isinstance(trace, LoopyTrace) else None
+            legend = [Key("tick", Tone.THIRD, _("exact"))] * bool(exact)
+            if trace.arithmetic.maximises and position <= trace.traceback_start:
+                legend.append(Key("line", Tone.FIRST, _("bars: max-marginals, scaled")))
+            beliefs = trace.beliefs_at(position)
+            marks = replace(
+                marks, beliefs=beliefs, exact=exact, bars_by_circles=True, legend=legend
+            )
         if isinstance(trace, PickedTrace):
             marks = self.scheduling.with_ready(marks, trace.ready(position), position)
         return marks
