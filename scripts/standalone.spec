@@ -24,7 +24,8 @@ resources = [
 analysis = Analysis(
     [ROOT / "pgmstudio" / "__main__.py"],
     pathex=[ROOT],
-    hiddenimports=list(modules),  # Public names, commands and topics are imported by name.
+    # Public names, commands and topics are imported by name, and the icons' font is found by name.
+    hiddenimports=[*modules, "qtawesome"],
     datas=[
         (ROOT / "pgmstudio" / "__init__.pyi", "pgmstudio"),
         *resources,

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from pgmstudio.gui.jobs import Job
-from pgmstudio.gui.widgets.basics import Label, framed, row, tool_button
+from pgmstudio.gui.widgets.basics import STRETCH, Label, framed, row, tool_button
 from pgmstudio.i18n import _
 
 _TICK_MILLISECONDS = 100
@@ -26,7 +26,7 @@ class StatusBar(QStatusBar):
         self._progress.setTextVisible(False)
         self._progress.setAccessibleName(_("Progress"))
         self.cancel = tool_button(_("Cancel"), self.cancel_work, "link")
-        self._work = framed(row(self._doing, self._progress, self.cancel))
+        self._work = framed(row(STRETCH, self._doing, self._progress, self.cancel))
         self.addWidget(self._text)
         self.addWidget(self.clear_evidence)
         self.addPermanentWidget(self._work)

@@ -100,7 +100,9 @@ class TopBar(QFrame):
         self.present = tool_button(_("Present"), lambda: self._actions["present"].trigger())
         self.present.setToolTip(tooltip(_("Full screen with large type (F5). Escape returns.")))
         self._icons = shortcuts = framed(row(*self.shortcuts.values(), spacing=2))
-        layout = row(self.tools, STRETCH, self.activities, STRETCH, shortcuts, self.present)
+        # The activities keep their place, whichever tools the model has.
+        layout = row(self.tools, STRETCH, self.activities, shortcuts, self.present, spacing=8)
+        self.tools.setProperty("snug", True)
         layout.setContentsMargins(12, 3, 12, 8)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
@@ -154,14 +156,14 @@ class TopBar(QFrame):
         self._fit_titles()
 
     def _fit_titles(self) -> None:
-        """A narrow window shows the tools' icons alone, and then leaves the rest to the menus."""
+        """In a narrow window the tools lose their names, the last first; then the icons go."""
         self._icons.show()
-        for style in (
-            Qt.ToolButtonStyle.ToolButtonTextBesideIcon,
-            Qt.ToolButtonStyle.ToolButtonIconOnly,
-        ):
-            for each in self.tools.buttons.values():
-                each.setToolButtonStyle(style)
+        buttons, style = list(self.tools.buttons.values()), Qt.ToolButtonStyle
+        for each in buttons:
+            each.setToolButtonStyle(style.ToolButtonTextBesideIcon)
+        for unnamed in [None, *reversed(buttons)]:
+            if unnamed:
+                unnamed.setToolButtonStyle(style.ToolButtonIconOnly)
             self.tools.updateGeometry()
             if self.sizeHint().width() <= self.width():
                 return

@@ -225,7 +225,8 @@ class Window(QMainWindow):
         return activity.topic if isinstance(activity, Group) else activity
 
     def player(self) -> Player | None:
-        return self.topic().shown_player() if self.topic().active else None
+        activity = self.activities[self.bar.activities.choice]
+        return activity.shown_player() if activity.active and self.topic().active else None
 
     def show_questions(self, printing: bool = False) -> None:
         self.show_topic("learn", "questions")

@@ -1,21 +1,45 @@
 """Icons from the Material Design set, in the theme's colours."""
 
-from PySide6.QtGui import QIcon
+import functools
+import importlib.util
+from pathlib import Path
+
+import msgspec
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPixmap
 
 from pgmstudio.gui.theme import Theme
+
+_SIDE = 96
+
+
+@functools.cache
+def _glyphs() -> tuple[QFont, dict[str, str]]:
+    """QtAwesome's font and codes. Importing it would set up every class of Qt, which is slow."""
+    package = importlib.util.find_spec("qtawesome")
+    assert package and package.origin
+    folder = Path(package.origin).parent / "fonts"
+    [face], [codes] = (folder.glob(f"materialdesignicons6*.{end}") for end in ("ttf", "json"))
+    font = QFont(QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(face))))
+    font.setPixelSize(_SIDE * 7 // 8)
+    return font, msgspec.json.decode(codes.read_bytes())
+
+
+def _drawn(name: str, colour: QColor) -> QPixmap:
+    (font, codes), pixmap = _glyphs(), QPixmap(_SIDE, _SIDE)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setFont(font)
+        painter.setPen(colour)
+        painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16)))
+    return pixmap
 
 
 def icon(name: str, theme: Theme, inverts: bool = False) -> QIcon:
     """`inverts` is for a button that turns dark when it is chosen."""
-    import qtawesome
-
-    chosen = theme.on_accent if inverts else theme.ink
-    result: QIcon = qtawesome.icon(
-        f"mdi6.{name}",
-        color=theme.ink,
-        color_active=theme.ink,
-        color_on=chosen,
-        color_on_active=chosen,
-        color_disabled=theme.outline,
-    )
+    result = QIcon(_drawn(name, theme.ink))
+    result.addPixmap(_drawn(name, theme.outline), QIcon.Mode.Disabled)
+    if inverts:
+        for mode in (QIcon.Mode.Normal, QIcon.Mode.Active):
+            result.addPixmap(_drawn(name, theme.on_accent), mode, QIcon.State.On)
     return result
