@@ -1,12 +1,18 @@
 """Timing a call, and tabulating the results."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from statistics import geometric_mean
 from typing import TypeVar
 
 Result = TypeVar("Result")
 BLANK = "–"
+NETWORKS = Path(
+    os.environ.get("PGMSTUDIO_NETWORKS") or Path(__file__).parents[2] / "shared/data/networks"
+)
+"""The folder of public networks, as `.bif.gz` files."""
 
 
 def timed(work: Callable[..., Result], *arguments: object) -> tuple[float, Result]:
