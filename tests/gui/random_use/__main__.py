@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -68,8 +69,9 @@ class Share:
 
     def _fail(self, trace, turn, recent):
         """Each fault is printed in full once."""
-        place = [line.strip() for line in trace.splitlines() if line.startswith("  File")][-1:]
-        fault = " ".join(place) or trace
+        places = re.findall(r"^  (File .*)", trace, re.MULTILINE)
+        errors = re.findall(r"^(\w[\w.]*(?:: \S+)?)", trace, re.MULTILINE)
+        fault = " ".join(errors[-1:] + places[-1:])
         self.failures[fault] += 1
         if self.failures[fault] == 1:
             self._say(f"FAILED in a turn on {turn}\n{''.join(recent)}{trace}")

@@ -15,6 +15,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from pgmstudio.gui import waiting
 from pgmstudio.gui.application import make_application
 from pgmstudio.gui.jobs import Job
 from tests.gui.driver import Driver
@@ -64,6 +65,7 @@ def memory_at_rest(player):
 
 def sit(seed, folder):
     _application = make_application()
+    waiting.PATIENCE_SECONDS = 0.07  # The driver turns dialogs of progress off.
     # Offscreen, Qt says at every menu what it cannot do.
     qInstallMessageHandler(lambda _kind, _place, text: "This plugin" in text or print(text))
     sys.excepthook = report_failure
