@@ -35,10 +35,7 @@ def trails(
     model: Model, xs: Collection[int], ys: Collection[int], watch: Watch = UNWATCHED
 ) -> Iterator[list[int] | None]:
     """A last None says that the search gave up: dead ends can be exponentially many."""
-    adjacent = {
-        id: {*model.parents[id], *model.children[id], *model.linked[id]}
-        for id in model.variable_by_id
-    }
+    adjacent = {id: model.adjacent(id) for id in model.variable_by_id}
     distance: dict[int, int] = {}
     for id, previous in search(adjacent, ys, ()).items():
         distance[id] = 0 if previous is None else distance[previous] + 1

@@ -117,7 +117,7 @@ class Actions(QObject):
             title = entry.title if isinstance(entry.title, str) else entry.title()
             if title != action.text():
                 action.setText(title)
-                action.setVisible(bool(title))
+            action.setVisible(bool(title))
             action.setEnabled(bool(title) and (entry.enabled is None or bool(entry.enabled())))
             if entry.checked:
                 action.setChecked(entry.checked())

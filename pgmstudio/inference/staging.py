@@ -10,6 +10,7 @@ from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Finding
 from pgmstudio.model.ids import template_of
 from pgmstudio.model.scenes import MAX_SCENES, Scene, Setting, Visit
+from pgmstudio.model.spelling import some
 from pgmstudio.model.tracks import Track
 from pgmstudio.model.variable import Variable
 
@@ -129,14 +130,10 @@ def lapses(document: Document, scene: Scene) -> list[str]:
     variables, sentences = document.model.variable_by_id, []
     if gone := [name for id, name in scene.names.items() if id not in variables]:
         sentence = _("Deleted since this scene was made: {names}. It is shown without them.")
-        sentences.append(sentence.format(names=_listed(gone)))
+        sentences.append(sentence.format(names=some(gone)))
     shown = {*document.findings, *(document.slices.observed if document.slices else ())}
     lost = {*scene.setting.findings, *scene.setting.observed} - shown
     if names := [v.name for id in sorted(set(map(template_of, lost))) if (v := variables.get(id))]:
         sentence = _("This scene's evidence on {names} no longer fits the model, and is left out.")
-        sentences.append(sentence.format(names=_listed(names)))
+        sentences.append(sentence.format(names=some(names)))
     return sentences
-
-
-def _listed(names: Sequence[str], most: int = 6) -> str:
-    return ", ".join([*names[:most], *["…"] * (len(names) > most)])

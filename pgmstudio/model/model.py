@@ -174,6 +174,9 @@ class Model:
                 linked[id].update(other for other in factor.ids if other != id)
         return linked
 
+    def adjacent(self, id: int) -> set[int]:
+        return {*self.parents[id], *self.children[id], *self.linked[id]}
+
     @cached_property
     def edges(self) -> tuple[tuple[int, int], ...]:
         """The graph as drawn: (factor, variable), or (parent, child) then (lower id, higher id)."""

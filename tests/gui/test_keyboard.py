@@ -16,9 +16,11 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+import pgmstudio as pgm
 from pgmstudio.gui.actions import commands_in
 from pgmstudio.gui.search import Search
 from pgmstudio.inference.traces.steps import Arithmetic
+from tests.gui.driver import At
 
 
 def selected(user):
@@ -176,3 +178,47 @@ def test_search_lists_what_menus_make_as_they_open(user):
     ]
     search(user, "observe true")
     assert user.shown("B") == ["0%", "100%"]
+
+
+def tab_to(user, widget):
+    for _press in range(60):
+        user.keys("Tab")
+        if widget.hasFocus():
+            return
+    pytest.fail(f"Tab does not reach {widget.accessibleName()}")
+
+
+def test_the_arrows_move_along_plots(user):
+    topic = user.example("kalman-tracking").window.topic()
+    tab_to(user, topic.plot)
+    user.keys("Shift+Right", "Right", "Right", "Left")
+    assert topic.plot.chart.cursor == 12 and 11 in user.session.source.template.stretch
+
+    plot = user.example("weather").window.topic().results.plot
+    tab_to(user, plot)
+    user.keys("Right")
+    places = []
+    for key in ["Right"] * 25 + ["Left"] * 25:
+        user.keys(key)
+        places.append(user.canvas.reel.place)
+    assert (places[24], places[-1]) == (19, 0) and set(range(4, 16)) <= set(places)
+
+    user.session.history.setClean()
+    user.example("week-10")
+    At.rest(user)
+    page = user.window.steps.method.idea
+    tab_to(user, page.picture)
+    user.keys("Shift+Left", "Up")
+    assert page.picture.q == pytest.approx((0.5, 0.95))
+    assert user.window.steps.player.position == 0
+
+
+def test_the_arrows_and_enter_work_the_pixels(user):
+    user.show(pgm.ising(3, 4))
+    tab_to(user, user.studio.pixels)
+    user.keys("Down", "Right", "Right")
+    assert user.notice.startswith("x2_3") and "50" in user.notice
+    user.keys("Return")
+    assert user.session.document.evidence["x2_3"].state == 1
+    user.keys("Shift+Return", "Right", "Right", "Down", "Down")
+    assert user.notice.startswith("x3_1") and not user.session.document.findings

@@ -1,12 +1,24 @@
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from pgmstudio import i18n
-from pgmstudio.formats.examples import lesson_names
+from pgmstudio.formats.examples import example, lesson_names
 from pgmstudio.gui.activities.obstacle import Obstacle
+from pgmstudio.gui.widgets.grid import Grid
+from tests.gui import captions
 from tests.gui.test_scenes import rest
 
 # Its caption asks the student to mend a tree that is drawn wrongly.
 INVALID_ON_PURPOSE = ("week-5", 1)
+NOT_ON_SHOW = {
+    # Values for the student to type.
+    "week-8-kalman": {3: {"10", "0.1"}},
+    "week-11": {2: {"20"}},
+    # Words that are shown a bit at a time.
+    "week-6": {3: {"0010"}},
+    "week-7-codes": {0: {"0010000"}},
+}
 
 
 @pytest.fixture(params=list(i18n.LANGUAGES))
@@ -47,6 +59,73 @@ def test_every_scene_of_every_lesson_plays(student):
                 lesson.forward()
             lesson.forward()
         assert not student.session.modified, name
+
+
+@pytest.mark.parametrize(
+    ("claim", "text", "expected"),
+    [
+        ("37.4%", "0.37355", True),
+        ("0.444", "44.5%", False),
+        ("−1421.17", "1421.17", False),
+        ("7,201,840", "7201840", True),
+        ("2/3", "0.6667", True),
+        ("2/3", "0.7", False),
+        ("0010", "10", False),
+    ],
+)
+def test_numbers_agree_up_to_rounding(claim, text, expected):
+    assert captions.agrees(claim, text) == expected
+
+
+@pytest.mark.parametrize("name", lesson_names())
+def test_captions_quote_what_their_scenes_show(user, name):
+    """At the scene's own step or at the end of its run. A long number may be recalled."""
+    english = example(name).scenes
+    i18n.use_language("zh_CN")
+    chinese = example(name).scenes
+    i18n.use_language("en")
+    lesson, unfounded, texts = user.example(name).window.teaching.lesson, {}, set()
+    for number, scene in enumerate(english):
+        claims = captions.quoted(scene.caption)
+        assert claims == captions.quoted(chinese[number].caption)
+        if not claims:
+            continue
+        lesson.show(number)
+        rest(user)
+        user.studio.veil.set_on(False)
+        user.studio.practice.switch(False)
+        texts = {text for text in texts if len(text) > 7} | captions.shown(user)
+        if player := user.window.player():
+            player.finish()
+            rest(user)
+            texts |= captions.shown(user)
+        missing = {claim for claim in claims if not any(captions.agrees(claim, t) for t in texts)}
+        unfounded |= {number: missing} if missing else {}
+    assert unfounded == NOT_ON_SHOW.get(name, {})
+
+
+def test_present_follows_the_steps_of_a_wide_graph_and_widens_for_a_wide_table(user):
+    window, canvas = user.example("week-7-codes").window, user.canvas
+    window.teaching.present.start()
+    window.setWindowState(Qt.WindowNoState)
+    window.resize(1366, 768)
+    for name, number in (("week-7-codes", 5), ("week-8-kalman", 0)):
+        user.example(name).window.teaching.lesson.show(number)
+        rest(user)
+        for _step in range(5):
+            window.player().step(1)
+            assert canvas.camera.zoom > 0.9, name
+            for key in canvas.marks.outlines:
+                assert canvas.visible_area().contains(canvas.figure.nodes[key].rect), name
+    window.teaching.lesson.show(4)
+    rest(user)
+    QTest.qWait(50)
+    assert window.height() == 768
+    user.example("week-4").window.teaching.lesson.show(4)
+    rest(user)
+    QTest.qWait(100)
+    grids = [grid for grid in window.findChildren(Grid) if grid.isVisible()]
+    assert grids and not any(grid.horizontalScrollBar().maximum() for grid in grids)
 
 
 def test_a_variable_is_observed_from_its_clique_and_messages_are_reused(user):

@@ -73,8 +73,7 @@ def separation(quarry: Quarry, rng: random.Random) -> Draft | None:
     """By choice, statements whose conditions change the verdict, and some of each verdict."""
     model = quarry.outline(quarry.grown(rng, _MOST_VARIABLES))
     ids = list(model.variable_by_id)
-    joined = {id: {*model.parents[id], *model.children[id], *model.linked[id]} for id in ids}
-    pairs = [(x, y) for x, y in itertools.combinations(ids, 2) if y not in joined[x]]
+    pairs = [(x, y) for x, y in itertools.combinations(ids, 2) if y not in model.adjacent(x)]
     rng.shuffle(pairs)
     found: dict[Statement, tuple[bool, bool]] = {}
     for x, y in itertools.islice(itertools.cycle(pairs), _TRIES):

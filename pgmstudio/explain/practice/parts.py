@@ -49,9 +49,6 @@ class Quarry:
         self.model = self._document.model
         self._ids = list(self.model.variable_by_id)
 
-    def _neighbours(self, id: int) -> set[int]:
-        return {*self.model.parents[id], *self.model.children[id], *self.model.linked[id]}
-
     def grown(
         self, rng: random.Random, most: int, fits: Callable[[set[int]], bool] = lambda ids: True
     ) -> set[int]:
@@ -60,7 +57,7 @@ class Quarry:
             return set(self._ids)
         ids = {rng.choice(self._ids)}
         while len(ids) < most:
-            near = [other for id in sorted(ids) for other in sorted(self._neighbours(id) - ids)]
+            near = [other for id in sorted(ids) for other in sorted(self.model.adjacent(id) - ids)]
             near += (
                 [other for other in near if near.count(other) > 1] * 3 if len(near) < 200 else []
             )

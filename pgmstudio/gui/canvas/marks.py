@@ -21,6 +21,11 @@ class Message(NamedTuple):
     portrait: Portrait | None = None
     """A Gaussian message has this in place of rows."""
 
+    def concealed(self) -> "Message":
+        """A step's result becomes a question mark; its inputs stay."""
+        blank = self._replace(rows=[(0, "?")], cut_short=False, portrait=None)
+        return blank if self.tone is Tone.RESULT else self
+
 
 class Key(NamedTuple):
     """A line of the legend. `sample` is "tick", "line", "dashes", "fill" or "badge"."""
@@ -74,17 +79,12 @@ class Marks:
 
     def concealed(self) -> "Marks":
         """With the inputs of a step, but no result."""
-
-        def blank(message: Message) -> Message:
-            rows = [(0.0, "?")] * max(len(message.rows), 1)
-            return message._replace(rows=rows, portrait=None)
-
         results = ("beliefs", "prior", "exact", "portraits", "banner", "legend")
         return replace(
             self,
             captions=self.given_captions or self.captions,
             chosen={id: s for id, s in self.chosen.items() if self.fills.get(id) is Tone.FIRST},
-            messages=[blank(each) if each.tone is Tone.RESULT else each for each in self.messages],
+            messages=[each.concealed() for each in self.messages],
             **{name: getattr(Marks(), name) for name in (*results, *self.telling)},
         )
 

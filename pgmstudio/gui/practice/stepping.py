@@ -16,7 +16,7 @@ from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.steps.explanation import ExplanationView
-from pgmstudio.gui.canvas.marks import Marks, Message
+from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.messages import arc_at
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.practice.form import AnswerForm, Reading
@@ -45,11 +45,6 @@ class Ahead(NamedTuple):
 
 def _unanswered(now: Marks, then: Marks) -> Marks:
     """The present picture, with the next step's inputs and a question mark for its result."""
-
-    def hidden(message: Message) -> Message:
-        blank = message._replace(rows=[(0, "?")], cut_short=False, portrait=None)
-        return blank if message.tone is Tone.RESULT else message
-
     plain = replace(
         now,
         messages=(),
@@ -64,7 +59,7 @@ def _unanswered(now: Marks, then: Marks) -> Marks:
         return plain
     return replace(
         plain,
-        messages=list(map(hidden, then.messages)),
+        messages=[each.concealed() for each in then.messages],
         outlines={each.source: each.tone for each in then.messages if each.tone is Tone.RESULT},
         lit_edges=then.lit_edges,
     )

@@ -119,7 +119,8 @@ class Present(QObject):
         self.narrow_panel()
 
     def _give_panel(self, width: float) -> None:
-        whole = self._window.screen().size().width()
+        # Going to full screen takes a moment.
+        whole = max(self._window.screen().size().width(), self._window.width())
         width = round(min(max(width, whole * _PANEL_SHARE), whole * _WIDEST_PANEL_SHARE))
         self._window.splitter.setSizes([whole - width - 1, width])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain import anatomy
@@ -29,6 +29,8 @@ class ModelTab(QWidget):
         self.picker: Picker[str] = Picker(_("Topic"), self.turn_to)
         self.formula, self.sections = FormulaLabel(), Sections(studio.preferences)
         self.formula.linkHovered.connect(lambda link: self._point(int(link) if link else None))
+        self.formula.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.formula.linkActivated.connect(self.formula.linkHovered)
         grid = self.sections.parts[0][2]
         grid.setMouseTracking(True)
         grid.entered.connect(lambda index: self._point(index.row()))

@@ -81,8 +81,9 @@ class Results(QWidget):
         self._studio.canvas.show_slice(time)
 
     def _go_by(self, slices: int, _down: int) -> None:
-        reel = self._studio.canvas.reel
-        self._go_to(reel.centre + slices)
+        number = self._studio.slice_bar.number
+        self._go_to(number.value() - 1)
+        number.setValue(number.value() + slices)
 
     def _step_through(self) -> None:
         viterbi = self.asked.choice is Asked.VITERBI

@@ -12,7 +12,7 @@ from pgmstudio.model.data import MISSING
 from pgmstudio.model.match import UNKNOWN
 from pgmstudio.model.matching import Matching
 
-_ROWS_IN_VIEW = 6
+_ROWS_IN_VIEW, _MOST_ROWS_SHOWN_WHOLE = 6, 10
 
 
 class RowsTable(Grid):
@@ -21,7 +21,8 @@ class RowsTable(Grid):
         self._matching: Matching | None = None
 
     def sizeHint(self) -> QSize:
-        return QSize(200, self._height_for(min(self.sheet.rows, _ROWS_IN_VIEW)))
+        rows = self.sheet.rows if self.sheet.rows <= _MOST_ROWS_SHOWN_WHOLE else _ROWS_IN_VIEW
+        return QSize(200, self._height_for(rows))
 
     def expected_texts(self, column: int) -> Sequence[str]:
         if not self._matching:
