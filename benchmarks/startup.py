@@ -1,15 +1,17 @@
 """Times start-up beside an empty PySide6 window, each in a new process.
 
-    python benchmarks/startup.py [REPEATS]
+    python benchmarks/startup.py [--cpu] [REPEATS]
 
 Windows paint into memory unless QT_QPA_PLATFORM names a display's platform, such as xcb.
 """
 
+import argparse
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from timing import markdown_table, milliseconds
@@ -51,28 +53,34 @@ CASES = {
 FIRST_RUN = "`pgmstudio asia` after installing, to the bars"
 
 
-def seconds(case: list[str], folder: Path, kernels: str) -> float:
+def seconds(
+    case: list[str], folder: Path, clock: Callable[[], float], kernels: str = "warm"
+) -> float:
     """Byte code is kept, as it is in an installation."""
     environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "PYTHONDONTWRITEBYTECODE": ""}
     environment |= dict.fromkeys(["XDG_CONFIG_HOME", "XDG_DATA_HOME"], str(folder))
     environment["NUMBA_CACHE_DIR"] = str(folder / kernels)
-    start = time.perf_counter()
+    start = clock()
     subprocess.run([sys.executable, "-c", *case], env=environment, check=True, capture_output=True)
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def main() -> None:
-    repeats = int(sys.argv[1]) if sys.argv[1:] else 5
+    parser = argparse.ArgumentParser()
+    parser.add_argument("repeats", nargs="?", type=int, default=5)
+    parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
+    asked = parser.parse_args()
+    clock = (lambda: sum(os.times()[2:4])) if asked.cpu else time.perf_counter
     with tempfile.TemporaryDirectory() as name:
         folder, bars = Path(name), CASES["`pgmstudio asia`, to the bars"]
         (folder / "pgmstudio").mkdir()
         (folder / "pgmstudio" / "pgmstudio.ini").write_text("[General]\ntoured=true\n")
-        seconds(bars, folder, "warm")
+        seconds(bars, folder, clock)
         rounds = [
-            [seconds(case, folder, "warm") for case in CASES.values()] for _ in range(repeats)
+            [seconds(case, folder, clock) for case in CASES.values()] for _ in range(asked.repeats)
         ]
         best = dict(zip(CASES, map(min, zip(*rounds, strict=True)), strict=True))
-        best[FIRST_RUN] = seconds(bars, folder, "empty")
+        best[FIRST_RUN] = seconds(bars, folder, clock, "empty")
     empty = next(iter(best.values()))
     rows = [[name, milliseconds(each), f"{each / empty:.1f}"] for name, each in best.items()]
     print(markdown_table(["Start-up", "ms", "Empty windows"], rows))

@@ -9,6 +9,7 @@ import click
 
 import pgmstudio as pgm
 from pgmstudio.cli.findings import asked_of, evidence_option, saved_evidence_option
+from pgmstudio.cli.writing import write_model
 from pgmstudio.formats import files
 from pgmstudio.formats.examples import example_or_file
 from pgmstudio.i18n import _
@@ -21,10 +22,7 @@ def convert(model: str, target: Path) -> None:
     document = example_or_file(model)
     if target.exists() and Path(model).exists() and target.samefile(model):
         raise pgm.FileError(_("This is the file being converted; choose another name."), model)
-    export = files.Export(document, target)
-    for loss in export.losses:
-        click.echo(loss, err=True)
-    export.write()
+    write_model(document, target)
     if document.data and files.format_by_name(target) is files.NATIVE:
         click.echo(_("“{name}” holds every row of the data.").format(name=target.name), err=True)
 

@@ -9,6 +9,7 @@ import click
 import pgmstudio as pgm
 from pgmstudio.api.fitting import ESTIMATES, METHODS
 from pgmstudio.cli.progress import progress
+from pgmstudio.cli.writing import write_model
 from pgmstudio.explain.em.reports import PotentialReport
 from pgmstudio.explain.parameters.report import FitReport
 from pgmstudio.explain.structure.report import StructureReport
@@ -115,9 +116,6 @@ def learn(data: Path, model: str | None, output: Path, search: str | None, **opt
                 given = {name: given[name] for name in ("pseudo_count", "seed") if name in given}
             chosen: dict[str, Any] = {"method": search, "truth": truth, **holding, **given}
             verdicts.append(pgm.evaluate(data, document, watch=watch, **chosen))
-    export = files.Export(report.model, output)
-    for loss in export.losses:
-        click.echo(loss, err=True)
-    export.write()
+    write_model(report.model, output)
     for each in (report, *verdicts):
         click.echo(each)

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QToolButton, QWi
 from pgmstudio.formats.examples import example
 from pgmstudio.formats.shelves import SHELVES
 from pgmstudio.gui.export.picture import thumbnail
+from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.widgets.basics import STRETCH, Label, column
 from pgmstudio.gui.widgets.segments import FoldingSegments
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.model.document import Document
+from pgmstudio.model.errors import Error
 
 _PICTURE = QSize(190, 112)
 _TILE_WIDTH = 228
@@ -56,7 +58,7 @@ class Gallery(QWidget):
             _("Topic"), {topic: _(topic) for topic in SHELVES}, lambda _topic: self._refill()
         )
         self.tiles: dict[str, Tile] = {}
-        self._grid = QGridLayout()
+        self._job, self._grid = Job(self, ""), QGridLayout()
         self._grid.setSpacing(_GAP)
         self.setLayout(column(self.switch, self._grid, STRETCH, spacing=_GAP))
         preferences.changed.connect(self._refill)
@@ -71,13 +73,17 @@ class Gallery(QWidget):
         self._arrange()
 
     def _refill(self) -> None:
-        if not self.isVisible():
+        if self.isVisible():
+            names = SHELVES[self.switch.choice]
+            self._job.start(lambda watch: {n: example(n) for n in watch.over(names)}, self._show)
+
+    def _show(self, shelf: dict[str, Document] | Error) -> None:
+        if isinstance(shelf, Error) or not self.isVisible():
             return
         for tile in self.tiles.values():
             tile.hide()
             tile.deleteLater()
-        names = SHELVES[self.switch.choice]
-        self.tiles = {name: Tile(example(name), self._preferences) for name in names}
+        self.tiles = {name: Tile(each, self._preferences) for name, each in shelf.items()}
         for name, tile in self.tiles.items():
             tile.clicked.connect(lambda _checked, name=name: self._open_example(name))
         self._arrange()

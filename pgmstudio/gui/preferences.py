@@ -25,6 +25,13 @@ class Choices(msgspec.Struct, frozen=True):
     language: str = "system"
 
 
+def stored_choices(settings: QSettings) -> Choices:
+    try:
+        return msgspec.json.decode(str(settings.value("choices", "{}")), type=Choices)
+    except msgspec.DecodeError:
+        return Choices()
+
+
 class Preferences(QObject):
     changed = Signal()
     recent_changed = Signal()
@@ -37,19 +44,13 @@ class Preferences(QObject):
     def __init__(self, settings: QSettings, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.settings, self._sheet = settings, ""
-        self._own = self._read()
+        self._own = stored_choices(self.settings)
         self.presenting = False
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         self._restyle()
 
-    def _read(self) -> Choices:
-        try:
-            return msgspec.json.decode(str(self.settings.value("choices", "{}")), type=Choices)
-        except msgspec.DecodeError:
-            return Choices()
-
     def reload(self) -> None:
-        if (stored := self._read()) != self._own:
+        if (stored := stored_choices(self.settings)) != self._own:
             self._own = stored
             self._restyle()
         self.recent_changed.emit()

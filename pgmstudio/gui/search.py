@@ -52,7 +52,7 @@ def _topics(window: "Window") -> Iterator[Command]:
 
     algorithms = _algorithms()
     for key, group in window.activities.items():
-        if isinstance(group, Group):
+        if len(group.table) > 1:
             for topic, entry in group.table.items():
                 usable, title = window.has_model() and topic in group.offered, _(entry.title)
                 show = partial(window.show_topic, key, topic)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from pgmstudio.explain.text import pretty
@@ -50,6 +50,7 @@ class Tour(QFrame):
         self.setLayout(layout)
         self.hide()
         self._studio.session.opened.connect(self.stop)
+        self._studio.canvas.resized.connect(self.follow)
         self._studio.canvas.marked.connect(self.follow)
 
     @property
@@ -61,13 +62,11 @@ class Tour(QFrame):
             self._window.teaching.present.stop()
             self._studio.preferences.settings.setValue("toured", True)
             self.on, self._finished = True, False
-            self._studio.canvas.installEventFilter(self)
             self.show()
             self.follow()
 
     def stop(self) -> None:
         self.on = False
-        self._studio.canvas.removeEventFilter(self)
         self._ring.surround(None)
         self.hide()
 
@@ -164,8 +163,3 @@ class Tour(QFrame):
         if event.type() == QEvent.Type.LayoutRequest:
             self._place()
         return handled
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._place()
-        return False

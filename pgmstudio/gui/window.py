@@ -14,7 +14,6 @@ from pgmstudio.gui.actions import Actions
 from pgmstudio.gui.activities import topics
 from pgmstudio.gui.activities.activity import Activity, ShownRun
 from pgmstudio.gui.activities.group import Group
-from pgmstudio.gui.activities.independence.activity import IndependenceActivity
 from pgmstudio.gui.canvas import clipboard
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.export.picture import picture
@@ -44,6 +43,7 @@ from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import Watch
 
 if TYPE_CHECKING:
+    from pgmstudio.gui.activities.independence.activity import IndependenceActivity
     from pgmstudio.gui.activities.learn.data.topic import DataTopic
     from pgmstudio.gui.activities.query.activity import QueryActivity
     from pgmstudio.gui.activities.sequence.activity import SequenceActivity
@@ -65,12 +65,11 @@ class Window(QMainWindow):
         self.files = Files(self, studio, recovery_folder)
         self.querying = Group(studio, _("Query"), topics.QUERY)
         self.stepping = Group(studio, _("Step through"), topics.STEPS)
-        self.independence = IndependenceActivity(studio)
         self.sample = Group(studio, _("Sample"), topics.SAMPLE)
         self.learn = Group(studio, _("Learn"), topics.LEARN)
-        self.activities: dict[str, Activity] = {
+        self.activities: dict[str, Group] = {
             "query": self.querying,
-            "independence": self.independence,
+            "independence": Group(studio, _("Independence"), topics.INDEPENDENCE),
             "steps": self.stepping,
             "sample": self.sample,
             "learn": self.learn,
@@ -100,6 +99,10 @@ class Window(QMainWindow):
         return cast("QueryActivity", self.querying.topics["model"])
 
     @property
+    def independence(self) -> "IndependenceActivity":
+        return cast("IndependenceActivity", self.activities["independence"].topic)
+
+    @property
     def steps(self) -> "StepsActivity":
         return cast("StepsActivity", self.stepping.topics["model"])
 
@@ -110,9 +113,8 @@ class Window(QMainWindow):
         stage.setStretch(0, 1)
         for activity in self.activities.values():
             self.panels.addWidget(activity.panel)
-            if activity.footer:
-                stage.addWidget(activity.footer)
-                activity.footer.hide()
+            stage.addWidget(activity.footer)
+            activity.footer.hide()
         self.splitter = splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(framed(stage))
         splitter.addWidget(self.panels)
@@ -132,7 +134,7 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         studio, session = self.studio, self.studio.session
         studio.status.follow_jobs()
-        for group in self.findChildren(Group):
+        for group in self.activities.values():
             group.topic_changed.connect(self._refresh)
         session.opening.connect(lambda: self.show_activity(None))
         session.opened.connect(self._show_workspace)
@@ -177,7 +179,6 @@ class Window(QMainWindow):
         opening = (
             (key, name)
             for key, group in self.activities.items()
-            if isinstance(group, Group)
             for name, topic in group.table.items()
             if topic.opens(self.studio.session.source)
         )
@@ -191,8 +192,7 @@ class Window(QMainWindow):
         for name, activity in self.activities.items():
             if activity.active and name != key:
                 activity.leave()
-            if activity.footer:
-                activity.footer.setVisible(name == key)
+            activity.footer.setVisible(name == key)
         if key is not None:
             self.bar.activities.show_choice(key)
             self.panels.setCurrentWidget(self.activities[key].panel)
@@ -203,7 +203,7 @@ class Window(QMainWindow):
 
     def show_topic(self, key: str, topic: str) -> None:
         group = self.activities[key]
-        if isinstance(group, Group) and topic in group.offered:
+        if topic in group.offered:
             group.switch.choose(topic)
         self.show_activity(key)
 
@@ -220,13 +220,11 @@ class Window(QMainWindow):
             clipboard.paste(self.studio.commands)
 
     def topic(self) -> Activity:
-        """The chosen activity, or its chosen topic."""
-        activity = self.activities[self.bar.activities.choice]
-        return activity.topic if isinstance(activity, Group) else activity
+        return self.activities[self.bar.activities.choice].topic
 
     def player(self) -> Player | None:
         activity = self.activities[self.bar.activities.choice]
-        return activity.shown_player() if activity.active and self.topic().active else None
+        return activity.shown_player() if activity.active and activity.topic.active else None
 
     def show_questions(self, printing: bool = False) -> None:
         self.show_topic("learn", "questions")

@@ -11,7 +11,7 @@ from pgmstudio.formats.examples import names_example
 from pgmstudio.gui.crash_report import CrashReport
 from pgmstudio.gui.files import Files
 from pgmstudio.gui.language import Handover, speak
-from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.preferences import Preferences, stored_choices
 from pgmstudio.gui.window import Window
 
 _CASCADE = QPoint(32, 32)
@@ -22,7 +22,7 @@ class Windows(QObject):
         super().__init__()
         self._settings, self._recovery_folder = settings, recovery_folder
         self.all: list[Window] = []
-        self._language = Preferences(settings).choices.language
+        self._language = stored_choices(settings).language
         speak(self._language)
 
     def open(self) -> Window:

@@ -44,6 +44,7 @@ class Group(Activity):
     """A switch at the top of the panel picks the topic, unless only one applies."""
 
     topic_changed = Signal()
+    footer: QWidget
 
     def __init__(self, studio: Studio, title: str, table: Mapping[str, Topic]) -> None:
         super().__init__(studio)

@@ -71,6 +71,9 @@ QUERY = {
     "kalman": Topic(N_("Filter"), _at("activities.kalman.query:KalmanQuery"), _is_state_space),
     "model": Topic(N_("Graph"), _at("activities.query.activity:QueryActivity"), _is_derived_whole),
 }
+INDEPENDENCE = {
+    "model": Topic(N_("Independence"), _at("activities.independence.activity:IndependenceActivity"))
+}
 STEPS = {
     "decoder": Topic(N_("Decoder"), _at("activities.codes.decoding:DecodingTopic"), is_parity_code),
     "trellis": Topic(

@@ -13,7 +13,6 @@ from PySide6.QtGui import (
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
-    QResizeEvent,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QToolTip
@@ -53,6 +52,7 @@ class Canvas(Stage):
         self.setMinimumSize(320, 240)
         self.tool = Tool()
         self.choices = Palette(self)
+        self.resized.connect(self.choices.keep_in_corner)
         self.on_click: Callable[[Pointer], bool] | None = None
         """The activity's first say on a click; it returns whether it took it."""
         self.gesture: Gesture | None = None
@@ -200,10 +200,6 @@ class Canvas(Stage):
                 gesture.click(pointer)
             self.setCursor(self.tool.cursor(None))
             self.update()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.choices.keep_in_corner()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None

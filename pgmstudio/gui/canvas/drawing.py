@@ -56,32 +56,38 @@ class Drawing(QObject):
         position, arrow = self.stored(at), self.draws_arrows()
         plates = [frame.key for frame in self.canvas.figure.frames if frame.area.contains(at)]
 
+        def add(document: Document, id: int, name: str) -> Document:
+            model = edits.add_variable(document.model, name, dimension=int(document.is_gaussian))
+            if joined_to is not None:
+                model = edits.connect(model, template_of(joined_to), id, arrow)
+            grown = {
+                key: replace(plate, members=plate.members | {id})
+                for key, plate in document.plates.items()
+                if key in plates
+            }
+            document = replace(document.with_model(model), frames={**document.frames, **grown})
+            return document.with_positions({id: position})
+
+        self._name_variable(_("Add variable"), at, add)
+
+    def _name_variable(
+        self,
+        text: str,
+        at: QPointF,
+        add: Callable[[Document, int, str], Document],
+        then: Callable[[int], object] | None = None,
+        stem: str = "X",
+    ) -> None:
+        """`add` is given the new id and the typed name. Unless `then` differs, it is selected."""
+
         def commit(name: str) -> bool:
             id = self.session.source.model.next_id
-
-            def edit(document: Document) -> Document:
-                dimension = int(document.is_gaussian)
-                model = edits.add_variable(document.model, name, dimension=dimension)
-                model = (
-                    model
-                    if joined_to is None
-                    else edits.connect(model, template_of(joined_to), id, arrow)
-                )
-                grown = {
-                    key: replace(f, members=f.members | {id})
-                    for key, f in document.plates.items()
-                    if key in plates
-                }
-                return replace(
-                    document.with_model(model), frames={**document.frames, **grown}
-                ).with_positions({id: position})
-
-            added = self.session.edit(_("Add variable"), edit)
+            added = self.session.edit(text, lambda document: add(document, id, name))
             if added:
-                self.session.select(Selection((id,)))
+                then(id) if then else self.session.select(Selection((id,)))
             return added
 
-        suggestion = edits.unused_name(self.session.source.variables)
+        suggestion = edits.unused_name(self.session.source.variables, stem)
         self.canvas.type_at(around(at, 170, 30), _("Name"), suggestion, commit)
 
     def add_note(self, at: QPointF | None = None) -> None:

@@ -1,10 +1,8 @@
 """A diagram with every node sized and placed. It can be rebuilt from the document at any time."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -68,6 +66,7 @@ class Figure:
         self._tidy = len(self.nodes) <= _MOST_TIDIED_NODES
         if self._tidy or self.is_wired or self.bows_edges:
             self.nodes.make_all()
+        self._tables: dict[int, list[Tag]] = {}
         self._settle(self._floating, ())
 
     @property
@@ -217,14 +216,14 @@ class Figure:
         closest = min(near, key=lambda edge: edge.distance_to(point), default=None)
         return closest if closest and closest.distance_to(point) <= slack else None
 
-    @cached_property
-    def _tables(self) -> Mapping[int, list[Tag]]:
-        tables: dict[int, list[Tag]] = defaultdict(list)
-        for factor in self.document.factors if self.document.style.tables else ():
-            owner = factor.id if factor.id in self.nodes or not factor.child else factor.child.id
-            if owner in self.nodes and (tag := table_tag(factor)):
-                tables[owner].append(tag)
-        return tables
+    def _table_by(self, key: int) -> list[Tag]:
+        """A factor's own table or, where factors are not drawn, a variable's."""
+        if self.document.style.tables and key not in self._tables:
+            model, own = self.document.model, self.document.model.cpt_of.get(key)
+            factor = own if own and own.id not in self.nodes else model.factor_by_id.get(key)
+            tag = table_tag(factor) if factor else None
+            self._tables[key] = [tag] if tag else []
+        return self._tables.get(key, [])
 
     def outlines(self) -> np.ndarray:
         """The edges as they are drawn, in straight pieces."""
@@ -252,7 +251,7 @@ class Figure:
         tags = {
             (item.key, tag.name, tag.width, tag.height): (item, tag)
             for item in brush.watch.over(items)
-            for tag in [*item.tags(brush), *self._tables.get(item.key, ())]
+            for tag in [*item.tags(brush), *self._table_by(item.key)]
         }
         # Of a large figure only the part in view is given, and tags elsewhere have not gone.
         owners = {key[0] for key in tags}

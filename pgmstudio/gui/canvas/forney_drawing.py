@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF
 
-from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.i18n import _
 from pgmstudio.model import edits
@@ -13,7 +12,6 @@ from pgmstudio.model.errors import ModelError
 from pgmstudio.model.gaussian_wiring import as_dragged, dragged_dimension
 from pgmstudio.model.model import Model
 from pgmstudio.model.rules import Equality
-from pgmstudio.model.selection import Selection
 
 _BITS = ("0", "1")
 
@@ -52,25 +50,11 @@ class ForneyDrawing(Drawing):
     def _add_edge(self, factors: Sequence[int], at: QPointF) -> None:
         position = self.stored(at)
 
-        def commit(name: str) -> bool:
-            id = self.session.source.model.next_id
+        def add(document: Document, id: int, name: str) -> Document:
+            model = _with_edge(document, name, factors)
+            return document.with_model(model).with_positions({id: position})
 
-            def edit(document: Document) -> Document:
-                return document.with_model(_with_edge(document, name, factors)).with_positions(
-                    {id: position}
-                )
-
-            added = self.session.edit(_("Add edge"), edit)
-            if added:
-                self.session.select(Selection((id,)))
-            return added
-
-        self.canvas.type_at(
-            around(at, 110, 30),
-            _("Name"),
-            edits.unused_name(self.session.source.variables, "x"),
-            commit,
-        )
+        self._name_variable(_("Add edge"), at, add, stem="x")
 
     def check_edge(self, source: int, target: int) -> None:
         if self._is_factor(source) and self._is_factor(target):

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -53,7 +53,7 @@ class Pixels(QWidget):
         )
         self.switch.setParent(self._canvas)
         self.lower()
-        self._canvas.installEventFilter(self)
+        self._canvas.resized.connect(self._arrange)
         self._canvas.marked.connect(self._arrange)
         self._session.changed.connect(self._arrange)
         self._canvas.rebuilt.connect(self._arrange)
@@ -80,11 +80,6 @@ class Pixels(QWidget):
     @property
     def showing(self) -> Showing:
         return self.switch.choice if self.has_grid else Showing.GRAPH
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._arrange()
-        return False
 
     def _arrange(self) -> None:
         canvas, share = self._canvas, self.showing.value

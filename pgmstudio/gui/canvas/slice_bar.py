@@ -1,6 +1,6 @@
 """The bar on the canvas that scrolls through unrolled time slices."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollBar, QSpinBox
 
 from pgmstudio.gui.canvas.canvas import Canvas
@@ -32,13 +32,8 @@ class SliceBar(QFrame):
         self.setLayout(column(self.note, controls, spacing=2))
         for signal in (canvas.looked, canvas.rebuilt, canvas.marked):
             signal.connect(self._follow)
-        canvas.installEventFilter(self)
+        canvas.resized.connect(self._follow)
         self.hide()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._follow()
-        return False
 
     def _go_to(self, time: float) -> None:
         self._asked = True

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import QPointF
 
 from pgmstudio.graphs.strip import Strip
-from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.canvas.items.note import NoteItem
 from pgmstudio.i18n import _
@@ -46,24 +45,19 @@ class SliceDrawing(Drawing):
         (x, y), strip = self.stored(at), self._strip
         time = min(strip.time_at(x), max(self.canvas.reel.times, default=0))
 
-        def commit(name: str) -> bool:
-            id = self.session.source.model.next_id
-            copy = copy_id(id, [time])
+        def add(document: Document, id: int, name: str) -> Document:
+            document = document.with_model(edits.add_variable(document.model, name))
+            document = document.with_positions({id: (x - time * strip.pitch, y)})
+            return (
+                document if joined_to is None else _joined(document, joined_to, copy_id(id, [time]))
+            )
 
-            def edit(document: Document) -> Document:
-                document = document.with_model(edits.add_variable(document.model, name))
-                document = document.with_positions({id: (x - time * strip.pitch, y)})
-                return document if joined_to is None else _joined(document, joined_to, copy)
+        def show(id: int) -> None:
+            self.session.select(Selection((copy_id(id, [time]),)))
+            if not self.canvas.reel.scrolls:
+                self.canvas.fit_if_cut_off()
 
-            added = self.session.edit(_("Add variable"), edit)
-            if added:
-                self.session.select(Selection((copy,)))
-                if not self.canvas.reel.scrolls:
-                    self.canvas.fit_if_cut_off()
-            return added
-
-        suggestion = edits.unused_name(self.session.source.variables)
-        self.canvas.type_at(around(at, 170, 30), _("Name"), suggestion, commit)
+        self._name_variable(_("Add variable"), at, add, show)
 
     def check_edge(self, source: int, target: int) -> None:
         _joined(self.session.source, source, target)

@@ -28,6 +28,7 @@ class Viewport(QWidget):
 
     looked = Signal()
     """The camera has moved."""
+    resized = Signal()
     figure: Figure
     marks: Marks
 
@@ -209,6 +210,7 @@ class Viewport(QWidget):
         self._keeps_fit, self.steered, self._framed = False, True, None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
         self._look()
         if self._keeps_fit or self._framed:
             self.frame(self._framed)

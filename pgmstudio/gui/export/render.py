@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QApplication
 
 from pgmstudio.formats.atomic import write_atomically
 from pgmstudio.graphs.layout import placed
-from pgmstudio.gui.activities.group import Group
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.export.request import Request
 from pgmstudio.gui.export.subjects import SUBJECTS, Subject, run_of
@@ -89,7 +88,7 @@ def _choose_view(window: Window, view: str) -> None:
 def _runs(window: Window) -> Iterator[tuple[str, str, str, Callable[[], object]]]:
     """Each run's name, activity, topic and chooser. A topic with only one lends it its own name."""
     for activity, group in window.activities.items():
-        if isinstance(group, Group) and group is not window.querying:
+        if activity not in ("query", "independence"):
             for key in group.offered:
                 topic = group.topics[key]
                 alone = {key: topic.refresh} if topic.shown_player() else {}
@@ -124,7 +123,7 @@ def _choose_arithmetic(window: Window, wanted: str) -> None:
 def _player(window: Window) -> Player:
     """Or an error with the reason that the panel gives for having no run."""
     _settle(window)
-    topics = (each.topic for each in window.findChildren(Group) if each.active)
+    topics = (each.topic for each in window.activities.values() if each.active)
     for topic in topics:
         if topic.shown_run() is None and (obstacle := topic.panel.findChild(Obstacle)):
             raise Error(obstacle.reason.text())

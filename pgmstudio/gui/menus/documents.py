@@ -1,6 +1,6 @@
 """The menus that open, save and explain: File, Examples and Help."""
 
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QMenu
@@ -15,7 +15,7 @@ from pgmstudio.gui.menus.exporting import export_menu
 from pgmstudio.gui.search import Search
 from pgmstudio.gui.starters import Starter, blank_models, templates
 from pgmstudio.gui.widgets.basics import literal
-from pgmstudio.i18n import _
+from pgmstudio.i18n import _, language
 from pgmstudio.model.model import Kind
 
 if TYPE_CHECKING:
@@ -62,17 +62,19 @@ def file_menu(window: "Window") -> Submenu:
     )
 
 
-def examples_menu(window: "Window") -> Submenu:
-    def fill(menu: QMenu) -> None:
-        for topic, names in SHELVES.items():
-            shelf = menu.addMenu(_(topic))
-            for name in names:
-                document = example(name)
-                title = _("{title} (lesson)") if document.scenes else "{title}"
-                title = literal(title.format(title=document.title))
-                shelf.addAction(title, partial(window.files.open_example, name))
+@cache
+def _example_title(name: str, _language: str) -> str:
+    document = example(name)
+    return (_("{title} (lesson)") if document.scenes else "{title}").format(title=document.title)
 
-    return Submenu(_("E&xamples"), fill=fill)
+
+def examples_menu(window: "Window") -> Submenu:
+    def fill(topic: str, menu: QMenu) -> None:
+        for name in SHELVES[topic]:
+            title = literal(_example_title(name, language()))
+            menu.addAction(title, partial(window.files.open_example, name))
+
+    return Submenu(_("E&xamples"), [Submenu(_(each), fill=partial(fill, each)) for each in SHELVES])
 
 
 def help_menu(window: "Window") -> Submenu:

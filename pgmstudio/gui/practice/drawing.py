@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QMarginsF, QObject, QPointF, QRectF, Qt
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -80,7 +80,7 @@ class Cover(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.hide()
-        studio.canvas.installEventFilter(self)
+        studio.canvas.resized.connect(lambda: self.setGeometry(self._canvas.rect()))
 
     def show_question(self, question: Question | None) -> None:
         self.setGeometry(self._canvas.rect())
@@ -91,11 +91,6 @@ class Cover(QFrame):
             self._beside.setVisible(bool(question.tables))
             self.raise_()
             self.graph.update()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self.setGeometry(self._canvas.rect())
-        return False
 
 
 def show_in_full(view: Sections, sections: Sequence[Section]) -> None:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from pgmstudio.gui import remembering
-from pgmstudio.gui.activities.group import Group
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.views import VIEWS
@@ -46,7 +45,7 @@ def captured(window: "Window") -> Scene:
     step = player.position if player else 0
     return Scene(
         activity=key,
-        topic=activity.switch.choice if isinstance(activity, Group) else "",
+        topic=activity.switch.choice if len(activity.table) > 1 else "",
         view=studio.views.chosen,
         setting=setting,
         choices=choices,
@@ -112,17 +111,15 @@ class Recall(QObject):
     def _enter(self, scene: Scene) -> None:
         window, views = self._window, self._studio.views
         key = scene.activity if scene.activity in window.activities else "query"
-        activity = topic = window.activities[key]
+        activity = window.activities[key]
         offered = key == scene.activity and scene.view in VIEWS
-        if isinstance(activity, Group):
-            offered &= scene.topic in ("", *activity.offered)
-            activity.switch.choose(
-                scene.topic if scene.topic in activity.offered else activity.offered[0]
-            )
-            topic = activity.topic
+        offered &= scene.topic in ("", *activity.offered)
+        activity.switch.choose(
+            scene.topic if scene.topic in activity.offered else activity.offered[0]
+        )
         if not offered:
             self.lapses.append(_("This scene's activity or view is not on offer for this model."))
-        topic.start_afresh()
+        activity.topic.start_afresh()
         views.choose(scene.view if scene.view in VIEWS and views.title(scene.view) else "graph")
         window.bar.activities.show_choice(key)
         self._refused = self._take(scene, running=False)

@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal
 
-from PySide6.QtCore import QEvent, QObject
-
 from pgmstudio.explain import reports
 from pgmstudio.explain.narrator import Narrator, arithmetic_name
 from pgmstudio.explain.worksheet import Rows
@@ -78,7 +76,7 @@ class StepsActivity(Walkthrough[Narration]):
         self.switch.setParent(studio.canvas)
         self.switch.move(12, 10)
         self.switch.hide()
-        studio.canvas.installEventFilter(self)
+        studio.canvas.resized.connect(self._fit_switch)
         for each in self.methods.values():
             each.changed.connect(self.rerun_at)
 
@@ -145,11 +143,6 @@ class StepsActivity(Walkthrough[Narration]):
         self.switch.adjustSize()
         if not self.switch.isHidden():
             self.studio.canvas.switch_width = self.switch.width()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._fit_switch()
-        return False
 
     def begin(self, arithmetic: Arithmetic) -> None:
         """Make ready to show how the exact MAP is found."""
