@@ -1,4 +1,4 @@
-"""pgmstudio and pyAgrum asked the same questions: a first answer, then one for each update."""
+"""pgmstudio and its peers asked the same questions: a first answer, then one for each update."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,6 +12,7 @@ import pgmstudio as pgm
 
 Evidence = dict[str, int]
 PYAGRUM_ENGINES = ("LazyPropagation", "ShaferShenoyInference")
+CIRCUIT = "compiled-knowledge"
 
 # Deterministic rows, so that the kernels for tables with zeros are loaded too.
 WARM_UP_NETWORK = """network warm {
@@ -67,6 +68,34 @@ def pyagrum_answers(engine_name: str, file: Path, updates: Sequence[Evidence]) -
     yield from map(answer, updates)
 
 
+def circuit_answers(file: Path, updates: Sequence[Evidence]) -> Iterator[Answer]:
+    """It reads no BIF, so its first answer starts from our tables."""
+    from ck.pgm import PGM
+    from ck.pgm_circuit.marginals_program import MarginalsProgram
+    from ck.pgm_compiler import DEFAULT_PGM_COMPILER, NamedPGMCompiler
+
+    model, network = pgm.load(file), PGM()
+    variables = {name: network.new_rv(name, len(v.states)) for name, v in model.variables.items()}
+    for factor in model.factors:
+        table = network.new_factor(*map(variables.get, factor.scope)).set_dense()
+        table.set_iter(factor.values.ravel().tolist())
+
+    def update(evidence: Evidence) -> dict[str, Any]:
+        condition = [variables[name][state] for name, state in evidence.items()]
+        found = program.marginal_for_rvs(network.rvs, condition)
+        return dict(zip(variables, found, strict=True))
+
+    def answer(evidence: Evidence, earlier: float = 0) -> Answer:
+        seconds, views = timed(update, evidence)
+        return Answer(earlier + seconds, {name: view.copy() for name, view in views.items()})
+
+    compiling, program = timed(lambda: MarginalsProgram(DEFAULT_PGM_COMPILER(network)))
+    if not program.wmc():  # In 4.2.7, the default compiler gives alarm a total weight of 0.
+        program = MarginalsProgram(NamedPGMCompiler.FE_MIN_FILL(network))
+    yield answer({}, compiling)
+    yield from map(answer, updates)
+
+
 def answers(
     engine: str, warm_up: Path, file: Path, updates: Sequence[Evidence]
 ) -> Iterator[Answer]:
@@ -75,7 +104,7 @@ def answers(
     def ask(file: Path, updates: Sequence[Evidence]) -> Iterator[Answer]:
         if engine in PYAGRUM_ENGINES:
             return pyagrum_answers(engine, file, updates)
-        return pgmstudio_answers(file, updates)
+        return (circuit_answers if engine == CIRCUIT else pgmstudio_answers)(file, updates)
 
     list(ask(warm_up, WARM_UP_EVIDENCE))
     # All are timed before any is sent: waking the other process would empty the caches between.

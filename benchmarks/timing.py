@@ -9,6 +9,7 @@ from typing import TypeVar
 
 Result = TypeVar("Result")
 BLANK = "–"
+MEAN = "Geometric mean"
 NETWORKS = Path(
     os.environ.get("PGMSTUDIO_NETWORKS") or Path(__file__).parents[2] / "shared/data/networks"
 )

@@ -1,30 +1,33 @@
-"""Time exact marginals beside pyAgrum, and print a Markdown table.
+"""Time exact marginals beside pyAgrum and compiled-knowledge, and print a Markdown table.
 
 Update: new evidence on a tenth of the variables, from a forward sample, then every marginal is
 read; the median over six different sets. First answer: from an uncompressed file to every
 marginal, with imports done and kernels loaded. Each pyAgrum time is that of its faster engine.
+compiled-knowledge takes part where it is installed, which needs Python 3.12.
 """
 
 import argparse
 import gzip
 import sys
 import tempfile
+from collections.abc import Iterable
 from functools import partial
 from graphlib import TopologicalSorter
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 from capped import Caps, Unfinished, run_capped
-from engines import PYAGRUM_ENGINES, WARM_UP_NETWORK, Answer, Evidence, answers
-from timing import markdown_table, mean_ratio, milliseconds, times_as_fast
+from engines import CIRCUIT, PYAGRUM_ENGINES, WARM_UP_NETWORK, Answer, Evidence, answers
+from timing import MEAN, NETWORKS, markdown_table, mean_ratio, milliseconds, times_as_fast
 
 import pgmstudio as pgm
 
-NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "networks"
 SUFFIX = ".bif.gz"
+COMPILED_IN_TIME = ("alarm", "andes", "hepar2", "munin2", "pathfinder")
 UPDATES = 6
 TOLERANCE = 1e-6
 
@@ -46,6 +49,7 @@ class Comparison(NamedTuple):
     update: Race
     slowest_update: float | None
     first_answer: Race
+    circuit: Race
     difference: float | None
     unfinished: dict[str, str]
 
@@ -90,62 +94,63 @@ def compare(archive: Path, scratch: Path, caps: Caps) -> Comparison:
     warm_up.write_text(WARM_UP_NETWORK)
     updates = evidence_sets(file)
     runs, unfinished = {}, {}
-    for engine in ("pgmstudio", *PYAGRUM_ENGINES):
+    circuit = [CIRCUIT] if file.stem in COMPILED_IN_TIME and find_spec("ck") else []
+    for engine in ("pgmstudio", *PYAGRUM_ENGINES, *circuit):
         print(f"{file.stem}: {engine}", file=sys.stderr)
         try:
             runs[engine] = run_capped(partial(answers, engine, warm_up, file, updates), caps)
         except Unfinished as reason:
             unfinished[engine] = str(reason)
     ours = runs.pop("pgmstudio", None)
-    peers = list(runs.values())
+    peers = [runs[engine] for engine in PYAGRUM_ENGINES if engine in runs]
+    update = median_update(ours) if ours else None
     return Comparison(
         file.stem,
-        Race(median_update(ours) if ours else None, min(map(median_update, peers), default=None)),
+        Race(update, min(map(median_update, peers), default=None)),
         max(answer.seconds for answer in ours[1:]) if ours else None,
         Race(ours[0].seconds if ours else None, min((p[0].seconds for p in peers), default=None)),
-        largest_difference(ours, peers) if ours and peers else None,
+        Race(update, median_update(runs[CIRCUIT]) if CIRCUIT in runs else None),
+        largest_difference(ours, [*runs.values()]) if ours and runs else None,
         unfinished,
     )
 
 
-def table(comparisons: list[Comparison]) -> str:
-    heading = ["Network", "Update", "pyAgrum", "Ratio", "Our slowest update"]
-    heading += ["First answer", "pyAgrum", "Ratio"]
+def tables(comparisons: list[Comparison]) -> str:
+    def mean(races: Iterable[Race]) -> str:
+        return times_as_fast(mean_ratio(race.ratio for race in races))
+
+    updates = [[c.network, *c.update.cells(), *c.circuit.cells()[1:]] for c in comparisons]
+    means = mean(c.update for c in comparisons), mean(c.circuit for c in comparisons)
+    heading = ["Update", "pgmstudio", "pyAgrum", "Ratio", CIRCUIT, "Its ratio"]
+    first = markdown_table(heading, [*updates, [MEAN, "", "", means[0], "", means[1]]])
     rows = [
-        [c.network, *c.update.cells(), milliseconds(c.slowest_update), *c.first_answer.cells()]
-        for c in comparisons
+        [c.network, *c.first_answer.cells(), milliseconds(c.slowest_update)] for c in comparisons
     ]
-    update = times_as_fast(mean_ratio(c.update.ratio for c in comparisons))
-    first = times_as_fast(mean_ratio(c.first_answer.ratio for c in comparisons))
-    count = sum(c.update.ratio is not None for c in comparisons)
-    means = [f"Geometric mean of {count}", "", "", update, "", "", "", first]
-    return markdown_table(heading, [*rows, means])
+    rows.append([MEAN, "", "", mean(c.first_answer for c in comparisons), ""])
+    heading = ["First answer", "pgmstudio", "pyAgrum", "Ratio", "Our slowest update"]
+    return f"{first}\n\n{markdown_table(heading, rows)}"
 
 
 def read_options() -> tuple[list[Path], Caps]:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default=NETWORKS, help=f"of *{SUFFIX}")
-    parser.add_argument("--only", nargs="+", metavar="NETWORK", help="such as: alarm andes")
+    parser.add_argument("networks", nargs="*", help="such as: alarm andes")
     parser.add_argument("--seconds", type=float, default=40, help="cap for each engine's run (40)")
     parser.add_argument("--gigabytes", type=float, default=8, help="memory cap, on Linux (8)")
     options = parser.parse_args()
     archives = []
-    for name in options.only or ["*"]:
-        if not (found := sorted(options.folder.glob(name + SUFFIX))):
-            parser.error(f"there is no {name}{SUFFIX} in {options.folder}")
+    for name in options.networks or ["*"]:
+        if not (found := sorted(NETWORKS.glob(name + SUFFIX))):
+            parser.error(f"there is no {name}{SUFFIX} in {NETWORKS}")
         archives += found
     return archives, Caps(options.seconds, options.gigabytes)
 
 
 def main() -> None:
     archives, caps = read_options()
-    try:
-        peer_version = version("pyagrum")
-    except PackageNotFoundError:
-        sys.exit("pyAgrum is missing. Install with: python3 scripts/environment.py benchmark")
+    peer_version = version("pyagrum")
     with tempfile.TemporaryDirectory() as scratch:
         comparisons = [compare(archive, Path(scratch), caps) for archive in archives]
-    print(f"Milliseconds, beside pyAgrum {peer_version}.\n\n{table(comparisons)}\n")
+    print(f"Milliseconds, beside pyAgrum {peer_version}.\n\n{tables(comparisons)}\n")
     for comparison in comparisons:
         for engine, reason in comparison.unfinished.items():
             print(f"- {comparison.network}, {engine}: {reason}")

@@ -22,7 +22,10 @@ import pgmstudio as pgm
 from pgmstudio.model.document import Document
 
 SIZES = {"chain": 10_000, "tree": 10_000, "grid": 10_000, "star": 5_000, "many_states": 500}
-REAL = {"burglary": lambda: pgm.example("burglary"), "munin": lambda: pgm.load(NETWORKS / "munin.bif.gz")}
+REAL = {
+    "burglary": lambda: pgm.example("burglary"),
+    "munin": lambda: pgm.load(NETWORKS / "munin.bif.gz"),
+}
 
 
 def command(*arguments: object) -> None:
@@ -51,7 +54,9 @@ def features(model: Document, folder: Path) -> dict[str, Callable[[], object]]:
         "Joint of two": lambda: pgm.joint(model, [first, middle], seen),
         "Separation": lambda: pgm.separated(model, [first], [last], given=[middle]),
         "Elimination's last step": lambda: pgm.trace(model, seen, method="elimination")[-1].result,
-        "Clique tree's last step": lambda: pgm.trace(model, seen, method="junction-tree")[-1].result,
+        "Clique tree's last step": lambda: (
+            pgm.trace(model, seen, method="junction-tree")[-1].result
+        ),
         "Propagation": by("belief-propagation", rounds=10),
         "Weighting, 1,000 samples": by("likelihood-weighting", samples=1000),
         "Gibbs, 100 sweeps": by("gibbs", samples=100),
@@ -83,7 +88,9 @@ def times(model: Document) -> dict[str, float | None]:
 
 def column(name: str) -> tuple[str, list[str]]:
     if name in REAL:
-        return name, ["refused" if t is None else milliseconds(t) for t in times(REAL[name]()).values()]
+        return name, [
+            "refused" if t is None else milliseconds(t) for t in times(REAL[name]()).values()
+        ]
     small, large = (times(SHAPES[name](size)).values() for size in (SIZES[name] // 10, SIZES[name]))
     cells = [
         f"{milliseconds(whole)} ({whole / tenth:.0f})" if tenth and whole else "refused"

@@ -97,13 +97,14 @@ class EliminationGraph:
         """
         adjacent, size = self.adjacent, self.structure.sizes.__getitem__
         around = adjacent[variable]
+        # Intersections take the smaller set's time, so a hub's cost is not quadratic.
         if heuristic is Heuristic.MIN_FILL:
-            return (sum([len(around - adjacent[a]) for a in around]) - len(around)) // 2
+            joined = sum([len(around & adjacent[a]) for a in around])
+            return (len(around) * (len(around) - 1) - joined) // 2
         if heuristic is Heuristic.WEIGHTED_MIN_FILL:
-            return (
-                sum([size(a) * (sum(map(size, around - adjacent[a])) - size(a)) for a in around])
-                // 2
-            )
+            total = sum(map(size, around))
+            apart = {a: total - size(a) - sum(map(size, around & adjacent[a])) for a in around}
+            return sum([size(a) * weight for a, weight in apart.items()]) // 2
         return math.prod(map(size, around)) if heuristic is Heuristic.MIN_WEIGHT else len(around)
 
     def greedy(
