@@ -1,7 +1,7 @@
 """Plans that pass messages on a cluster graph: two passes on a tree, or any number with loops."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -15,8 +15,9 @@ from pgmstudio.model.errors import ModelError
 Arc: TypeAlias = tuple[int, int]
 """A message's source and target clusters."""
 
-# A cluster with many neighbours shares partial products, or its work would be quadratic.
+# A cluster's messages share partial results, or its work would be quadratic in its neighbours.
 _MANY_NEIGHBOURS = 12
+_LARGE_TABLE = 64
 _MOST_SHARED_ENTRIES = 2**23
 
 
@@ -50,20 +51,27 @@ class MessagePlan(Plan):
 
     def _inputs_towards(self, cluster: int, targets: Sequence[int]) -> list[list[int]]:
         """The inputs of each of these messages, after adding any steps that they share."""
-        scope = self.graph.scopes[cluster]
-        if (
-            len(targets) < _MANY_NEIGHBOURS
-            or self.structure.entries(scope) * len(targets) > _MOST_SHARED_ENTRIES
-        ):
+        entries, count = self.structure.entries(self.graph.scopes[cluster]), len(targets)
+        pays = count >= _MANY_NEIGHBOURS or (count > 2 and entries >= _LARGE_TABLE)
+        if not pays or entries * count > _MOST_SHARED_ENTRIES:
             return [self._gathered(cluster, but=target) for target in targets]
-        arriving = [self.slot(target, cluster) for target in targets]
-        varying = set(arriving)
-        before = [self.add([s for s in self._gathered(cluster) if s not in varying], scope)]
-        after = [self.add([], scope)]
-        for early, late in zip(arriving[:-1], reversed(arriving), strict=False):
-            before.append(self.add([before[-1], early], scope))
-            after.append(self.add([after[-1], late], scope))
-        return [list(pair) for pair in zip(before, reversed(after), strict=True)]
+        varying = {self.slot(target, cluster) for target in targets}
+        common = [slot for slot in self._gathered(cluster) if slot not in varying]
+        return list(self._by_halves(cluster, common, targets))
+
+    def _by_halves(
+        self, cluster: int, common: list[int], targets: Sequence[int]
+    ) -> Iterator[list[int]]:
+        """Each half takes in the other's messages once, and keeps only the variables it needs."""
+        halves = targets[: len(targets) // 2], targets[len(targets) // 2 :]
+        for own, other in (halves, halves[::-1]):
+            inputs = [*common, *(self.slot(sender, cluster) for sender in other)]
+            if len(own) == 1:
+                yield inputs
+            else:
+                needed = {id for target in own for id in self.graph.sepsets[cluster][target]}
+                scope = tuple(id for id in self.graph.scopes[cluster] if id in needed)
+                yield from self._by_halves(cluster, [self.add(inputs, scope)], own)
 
     def _add_marginals(self) -> None:
         first_step, first_slot = len(self.steps), len(self.scopes)

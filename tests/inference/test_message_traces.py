@@ -93,3 +93,16 @@ def test_a_long_run_is_replayed_from_thinned_checkpoints():
     model = grid(3, strength=3)
     long, short = (pgm.trace(model, rounds=n, tolerance=0, damping=0.99) for n in (450, 333))
     assert_allclose(long.beliefs_at(len(short)).flat, short.beliefs.flat, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("schedule", ["parallel", "sequential", "residual"])
+def test_a_large_table_sends_the_same_messages_by_halves(schedule):
+    rng, sizes = np.random.default_rng(0), dict(zip("ABCDE", (2, 3, 4, 2, 3), strict=True))
+    scopes = [list("ABCDE"), list("AC"), list("EB")]
+    tables = [(scope, rng.random([sizes[name] for name in scope]).ravel()) for scope in scopes]
+    trace = pgm.trace(pgm.markov_network(sizes, tables), schedule=schedule, rounds=3)
+    for step in trace:
+        operands = [part for f in step.inputs for part in (f.values, list(f.ids))]
+        if operands:
+            wanted = np.einsum(*operands, list(step.result.ids))
+            assert_allclose(step.result.values, wanted / wanted.sum())

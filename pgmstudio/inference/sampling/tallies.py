@@ -77,8 +77,8 @@ class WeightedTally:
         weights[positive] = np.ldexp(
             np.exp(batch.log_weights[positive] - powers * _LN_2), powers - scale
         )
-        tally(batch.rows[0], weights, values[0], self._state_start, self._sums)
-        tally(batch.rows[0], weights**2, values[0], self._state_start, self._square_sums)
+        for each, sums in ((weights, self._sums), (weights**2, self._square_sums)):
+            tally(batch.rows[0], each, values[0], self._state_start, sums[None], 0, len(each))
 
     def moments(self) -> Moments | None:
         """By the delta method, but never better than Kish's (Σw)² / Σw² samples."""
@@ -106,16 +106,10 @@ class ChainTally:
     def add(self, batch: Batch, values: Floats) -> None:
         at, ones = 0, np.ones(len(batch.log_weights))
         while at < len(ones):
-            number, filled = divmod(self._count, self._size)
-            stop = min(at + self._size - filled, len(ones))
-            for chain, sums in enumerate(self._batches[:, number]):
-                tally(
-                    batch.rows[chain, at:stop],
-                    ones,
-                    values[chain, at:stop],
-                    self._state_start,
-                    sums,
-                )
+            stop = min(at + self._size * _MOST_BATCHES - self._count, len(ones))
+            for chain, batches in enumerate(self._batches):
+                given = batch.rows[chain, at:stop], ones, values[chain, at:stop]
+                tally(*given, self._state_start, batches, self._count, self._size)
             self._count, at = self._count + stop - at, stop
             if self._count == self._size * _MOST_BATCHES:
                 half = _MOST_BATCHES // 2
