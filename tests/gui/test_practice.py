@@ -72,6 +72,12 @@ def test_pick_a_message_then_type_its_numbers(alarmed):
     assert user.cells(steps.explanation.results)[1] == ["B = true", "0.5922"]
 
 
+def test_enter_checks_a_choice_from_a_list(alarmed):
+    alarmed.keys("F6", "Down", "Return")
+    form = alarmed.window.steps.practice.form
+    assert form.right.text() or "still waits" in form.wrong.text()
+
+
 def test_by_hand_the_picked_message_is_the_one_worked_out(alarmed):
     user, steps = alarmed, alarmed.window.steps
     user.press("By hand")

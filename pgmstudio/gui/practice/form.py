@@ -1,9 +1,9 @@
 """The blanks of an exercise, and the buttons that check them."""
 
 import itertools
-from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QWidget
 
 from pgmstudio.explain.practice.checking import Verdict, answers, check, instruction
@@ -94,7 +94,7 @@ class AnswerForm(QWidget):
         room = _SHORT_NAME * self._preferences.choices.type_size
         short = all(self.fontMetrics().horizontalAdvance(each.name) <= room for each in blanks)
         self._names = [Label(blank.name, wrap=not short) for blank in blanks]
-        self.fields = [self._field(place, blank) for place, blank in enumerate(blanks)]
+        self.fields = list(map(self._field, blanks))
         across = 2 if short and len(blanks) > 4 else 1
         for place, pair in enumerate(zip(self._names, self.fields, strict=True)):
             for side, widget in enumerate(pair):
@@ -106,14 +106,13 @@ class AnswerForm(QWidget):
             self.setTabOrder(first, second)
         self.wrong.say("")
 
-    def _field(self, place: int, blank: Blank) -> QLineEdit | Picker[int]:
+    def _field(self, blank: Blank) -> QLineEdit | Picker[int]:
         if blank.options:
             picker: Picker[int] = Picker(blank.name, lambda _option: self._unmark())
             picker.show_pick(dict(enumerate([_("choose"), *blank.options], -1)), -1)
             return picker
         field = QLineEdit(maxLength=_LONGEST_NUMBER)
         field.setAccessibleName(blank.name)
-        field.returnPressed.connect(partial(self._enter, place))
         field.textEdited.connect(self._unmark)
         return field
 
@@ -129,8 +128,12 @@ class AnswerForm(QWidget):
     def focus(self) -> None:
         (self.fields[0] if self.fields else self.show_button).setFocus()
 
-    def _enter(self, place: int) -> None:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter goes on to the next empty blank, and checks after the last."""
+        place = next((at for at, field in enumerate(self.fields) if field.hasFocus()), None)
+        if place is None or event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+            return
         empty = [later for later, text in enumerate(self.texts) if later > place and not text]
         if empty:
             self.fields[empty[0]].setFocus()

@@ -112,6 +112,7 @@ class Present(QObject):
         window = self._window
         self._state, self._sizes = window.windowState(), window.splitter.sizes()
         self._geometry = window.saveGeometry()
+        window.tour.stop()
         self._switch(True)
         window.windowHandle().installEventFilter(self.halo)
         self._studio.canvas.installEventFilter(self)
