@@ -15,7 +15,7 @@ from pgmstudio.inference.program import Terms
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
-MOST_TERMS = 2**25
+MOST_TERMS = 2**26
 _BITS = 32
 
 
