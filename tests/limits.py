@@ -219,6 +219,12 @@ LIMITS = {
     ),
     "enumeration": ("128 MiB", lambda: pgm.marginals(unconnected(2, 4097), method="enumeration")),
     "all tables": ("512 MiB", lambda: pgm.load(uai(24, [range(24)] * 4 + [[0]]))),
+    "axes": (
+        "64",
+        lambda: (
+            pgm.markov_network(dict.fromkeys(names(65), 1), [(names(65), [1])]).factors[0].values
+        ),
+    ),
     "a log-potential": ("700", lambda: Reading.LOG.entry(700.1)),
     "a coupling": ("700", lambda: pgm.ising(2, coupling=700.1)),
     "nested plates": ("8 deep", lambda: plated(unconnected(1), *[1] * 9)),

@@ -62,6 +62,8 @@ class Window(QMainWindow):
     def __init__(self, preferences: Preferences, recovery_folder: Path) -> None:
         super().__init__()
         self.studio = studio = Studio(self, preferences)
+        # Before all else that follows `ready`, and after topics, however late they are built.
+        studio.session.ready.connect(self._show_workspace)
         self.files = Files(self, studio, recovery_folder)
         self.querying = Group(studio, _("Query"), topics.QUERY)
         self.stepping = Group(studio, _("Step through"), topics.STEPS)
@@ -137,7 +139,6 @@ class Window(QMainWindow):
         for group in self.activities.values():
             group.topic_changed.connect(self._refresh)
         session.opening.connect(lambda: self.show_activity(None))
-        session.opened.connect(self._show_workspace)
         for signal in (
             session.history.indexChanged,
             session.history.cleanChanged,

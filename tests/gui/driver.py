@@ -1,9 +1,11 @@
 """Drives the real window with mouse and key events, as a user would."""
 
-from PySide6.QtCore import QPoint, QPointF, QSettings, Qt, QTimer
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit
 
+from pgmstudio.graphs.layout import placed
 from pgmstudio.gui import waiting
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
@@ -20,14 +22,20 @@ class Driver:
     def __init__(self, folder, motion=False):
         preferences = Preferences(QSettings(str(folder / "settings.ini"), QSettings.IniFormat))
         preferences.choose(motion=motion)
-        self.window = Window(preferences, folder / "recovery")
-        preferences.setParent(self.window)
-        self.studio = self.window.studio
-        self.session, self.canvas = self.studio.session, self.studio.canvas
-        self.table = self.window.query.inspector.editor.view
-        self.window.resize(1366, 768)
-        self.window.show()
+        window = Window(preferences, folder / "recovery")
+        preferences.setParent(window)
+        window.resize(1366, 768)
+        window.show()
+        self._sit_at(window)
+
+    def _sit_at(self, window):
+        self.window, self.studio = window, window.studio
+        self.session, self.canvas = window.studio.session, window.studio.canvas
         self.activate()
+
+    @property
+    def table(self):
+        return self.window.query.inspector.editor.view
 
     def activate(self):
         """A dialog that has just closed can still take the focus, and counts as the window's."""
@@ -67,8 +75,6 @@ class Driver:
         return self
 
     def show(self, document):
-        from pgmstudio.graphs.layout import placed
-
         self.session.open(placed(document))
         self.settle()
         return self
@@ -140,6 +146,23 @@ class Driver:
         for character in text:
             QTest.keyClicks(QApplication.focusWidget(), character)
         self.keys(then)
+
+    def fill(self, field, text):
+        """Type over what the field holds, and leave it."""
+        field.setFocus()
+        self.keys("Ctrl+A")
+        self.type(text)
+        self.canvas.setFocus()
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(
+                self.window, kind(QPointF(9, 9), Qt.CopyAction, data, LEFT, NONE)
+            )
+        self.settle()
+        return self.window.topic()
 
     def add(self, name, x, y):
         self.double_click(QPoint(x, y))
@@ -256,9 +279,7 @@ class At(Driver):
     """A user at one of the application's windows."""
 
     def __init__(self, window):
-        self.window, self.studio = window, window.studio
-        self.session, self.canvas = window.studio.session, window.studio.canvas
-        self.activate()
+        self._sit_at(window)
         self.settle()
 
     def rest(self):

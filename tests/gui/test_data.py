@@ -1,6 +1,4 @@
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
@@ -17,14 +15,6 @@ def paste(user, text):
     return user.window.learn.topic
 
 
-def drop(user, path):
-    mime = QMimeData()
-    mime.setUrls([QUrl.fromLocalFile(str(path))])
-    user.window.dropEvent(QDropEvent(QPointF(), Qt.CopyAction, mime, Qt.LeftButton, Qt.NoModifier))
-    user.settle()
-    return user.window.learn.topic
-
-
 def rows(user):
     return rows_of(user.window.studio.data.require())
 
@@ -32,7 +22,7 @@ def rows(user):
 def test_a_dropped_file_becomes_variables_in_one_click(user, tmp_path):
     path = tmp_path / "people.csv"
     path.write_text("Name;Age;Tall\n" + "".join(f"p{n};{n},5;{n > 9}\n" for n in range(30)))
-    topic = drop(user, path)
+    topic = user.drop(path)
     assert user.cells(topic.table)[0] == ["2", "p0", "0,5", "False"]
     offered = rows(user)
     user.press("Make variables from 2 columns")
@@ -94,7 +84,7 @@ def test_a_sample_is_kept_saved_and_never_lost_unasked(user, tmp_path):
     user.answering(lambda: user.press("Save as CSV…"), tmp_path / "drawn.csv")
     user.settle()
     user.press("Remove")
-    drop(user, tmp_path / "drawn.csv")
+    user.drop(tmp_path / "drawn.csv")
     assert rows(user) == drawn
     user.keys("Ctrl+Z", "Ctrl+Z")
     pgm.save(user.session.source, tmp_path / "kept.pgms")
@@ -104,9 +94,9 @@ def test_a_sample_is_kept_saved_and_never_lost_unasked(user, tmp_path):
 
 def test_a_text_file_is_data_unless_it_is_a_model(user, tmp_path):
     pgm.save(RAIN, tmp_path / "rain.bif")
-    drop(user, (tmp_path / "rain.bif").rename(tmp_path / "rain.txt"))
+    user.drop((tmp_path / "rain.bif").rename(tmp_path / "rain.txt"))
     (tmp_path / "cases.txt").write_text("Rain\tWet\nyes\tno\n", "utf-16")
-    drop(user, tmp_path / "cases.txt")
+    user.drop(tmp_path / "cases.txt")
     assert list(user.model.variables) == ["Rain", "Wet"] and rows(user) == [("yes", "no")]
 
 
@@ -116,7 +106,7 @@ def test_another_sheet_of_a_workbook(user, tmp_path):
         sheet["A1"], sheet["A2"] = "Rain", state
     book.save(tmp_path / "rain.xlsx")
     user.show(RAIN)
-    topic = drop(user, tmp_path / "rain.xlsx")
+    topic = user.drop(tmp_path / "rain.xlsx")
     assert rows(user) == [("yes",)]
     user.pick(topic.page, "June")
     user.settle()
@@ -127,7 +117,7 @@ def test_a_bad_file_leaves_the_data_as_they_were(user, tmp_path):
     user.show(RAIN)
     paste(user, "Rain\nyes\n")
     (tmp_path / "bad.csv").write_text("Rain,Wet\nyes,no\nno\n")
-    drop(user, tmp_path / "bad.csv")
+    user.drop(tmp_path / "bad.csv")
     assert "line 3" in user.panel_text
     assert rows(user) == [("yes",)]
 

@@ -32,13 +32,6 @@ def learn(user, document, key="em"):
     return user.window.learn.topic
 
 
-def enter(user, box, text):
-    box.setFocus()
-    user.keys("Ctrl+A")
-    user.type(text)
-    user.canvas.setFocus()
-
-
 def working(topic):
     return topic.explanation.sections.parts[1][1].text().replace("\u00a0", " ")
 
@@ -74,7 +67,7 @@ def test_an_iteration_is_traced_to_its_rows_and_applied_as_one_undo_step(user):
 def test_restarts_stand_side_by_side_and_any_can_be_played(user):
     topic = learn(user, pgm.example("two-coins"))
     user.pick(topic.start, "Uniform tables")
-    enter(user, topic.restarts, "2")
+    user.fill(topic.restarts, "2")
     user.press("Runs")
     stuck, *others = user.cells(topic.runs)
     assert float(stuck[3]) == pytest.approx(
@@ -91,7 +84,7 @@ def test_restarts_stand_side_by_side_and_any_can_be_played(user):
 def test_variational_em_says_that_it_is_a_bound(user):
     model = pgm.example("student")
     topic = learn(user, replace(model, data=sampled(model, 12, hide=0.5)))
-    enter(user, topic.iterations, "3")
+    user.fill(topic.iterations, "3")
     user.pick(topic.prior.kind, "Pseudo-count")
     user.press("Mean field")
     user.press("Run to the end")
@@ -152,7 +145,7 @@ def test_the_gradient_is_data_less_model_with_the_prior_beside_them(user):
     assert working(topic).endswith("Next θ = 0 + 1 × 0.1500 = 0.1500")
     user.press("Set-up")
     user.press("Gaussian, σ² =")
-    enter(user, topic.variance, "2")
+    user.fill(topic.variance, "2")
     user.keys("Right")
     assert user.cells(topic.cells)[0][4] == "-0.0150"
     user.press("Set-up")

@@ -2,13 +2,10 @@ import errno
 import os
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
 from pgmstudio.gui.crash_report import CrashReport
-from tests.gui.driver import LEFT, NONE
 
 COIN = """network coin {}
 variable C { type discrete [2] {h, t}; }
@@ -16,21 +13,11 @@ probability (C) { table 0.3, 0.7; }
 """
 
 
-def drop(user, path):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(path))])
-    QApplication.sendEvent(
-        user.window, QDragEnterEvent(QPointF(9, 9), Qt.CopyAction, data, LEFT, NONE)
-    )
-    QApplication.sendEvent(user.window, QDropEvent(QPointF(9, 9), Qt.CopyAction, data, LEFT, NONE))
-    user.settle()
-
-
 @pytest.fixture
 def saved(user, tmp_path):
     path = tmp_path / "asia.pgms"
     pgm.save(pgm.example("asia"), path)
-    drop(user, path)
+    user.drop(path)
     user.observe("smoke", "yes")
     return path
 
@@ -54,13 +41,13 @@ def test_a_number_still_being_typed_is_saved(user, saved):
 
 def test_a_broken_file_gives_its_line_and_keeps_the_work(user, saved, tmp_path):
     (tmp_path / "bad.bif").write_text(COIN.replace("0.7", "oops"))
-    [message] = user.answering(lambda: drop(user, tmp_path / "bad.bif"), "OK")
+    [message] = user.answering(lambda: user.drop(tmp_path / "bad.bif"), "OK")
     assert "line 3" in message and "oops" in message and user.session.document.findings
 
 
 def test_saving_an_imported_file_never_overwrites_it(user, tmp_path):
     (tmp_path / "coin.bif").write_text(COIN)
-    drop(user, tmp_path / "coin.bif")
+    user.drop(tmp_path / "coin.bif")
     user.answering(lambda: user.keys("Ctrl+S"), "coin.pgms")
     assert (tmp_path / "coin.bif").read_text() == COIN
     assert pgm.load(tmp_path / "coin.pgms").positions
@@ -137,7 +124,7 @@ def test_a_read_only_folder_is_named_and_another_takes_the_work(user, saved, tmp
 
 def test_a_newer_versions_file_asks_for_an_update_and_keeps_the_work(user, saved, tmp_path):
     (tmp_path / "new.pgms").write_text('{"format_version": 2, "holograms": []}')
-    [message] = user.answering(lambda: drop(user, tmp_path / "new.pgms"), "OK")
+    [message] = user.answering(lambda: user.drop(tmp_path / "new.pgms"), "OK")
     assert "newer pgmstudio" in message and user.window.files.path == saved
     assert user.session.modified and user.session.document.findings
 

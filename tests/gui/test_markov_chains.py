@@ -172,3 +172,9 @@ def test_a_models_gibbs_chain_and_its_kernels(user):
     user.window.sample.switch.choose("chains")
     user.settle()
     assert "This sampler is trapped" in user.panel_text
+
+
+def test_a_chain_opened_after_a_gibbs_chain_is_shown_as_itself(user):
+    user.example("sprinkler").window.show_topic("sample", "chains")
+    user.example("markov-chain")
+    assert topic(user).story.chain.matrix.tolist() == ROWS

@@ -25,13 +25,6 @@ def begin(user, example, method=None, **findings):
     return samplers
 
 
-def fill(user, field, text):
-    field.setFocus()
-    field.selectAll()
-    user.type(text)
-    user.canvas.setFocus()
-
-
 def table(user, samplers, section=0):
     return user.cells(samplers.explanation.sections.parts[section][2])
 
@@ -53,8 +46,8 @@ def largest_error(user):
 
 def test_gibbs_conditional_of_the_misconception_cycle(user):
     samplers = begin(user, "misconception")
-    fill(user, samplers.setup.start, "A=0, B=1, C=0, D=0")
-    fill(user, samplers.setup.randoms, "0.99 0.2")
+    user.fill(samplers.setup.start, "A=0, B=1, C=0, D=0")
+    user.fill(samplers.setup.randoms, "0.99 0.2")
     assert states(user) == "0100"
     user.keys("Right")
     assert table(user, samplers) == [["0", "5", "100", "500"], ["1", "10", "1", "10"]]
@@ -85,10 +78,10 @@ def test_many_factors_get_a_row_each():
 
 def test_metropolis_accepts_below_the_ratio(user):
     samplers = begin(user, "misconception", "Metropolis–Hastings")
-    fill(user, samplers.setup.start, "A=0 B=1 C=0 D=0")
+    user.fill(samplers.setup.start, "A=0 B=1 C=0 D=0")
     for second, after in (("0.019", "1100"), ("0.021", "0100")):
         user.press("Set-up")
-        fill(user, samplers.setup.randoms, f"0.7, {second}")
+        user.fill(samplers.setup.randoms, f"0.7, {second}")
         user.keys("Right")
         assert "r = (10 × 0.5) / (500 × 0.5) = 0.02" in user.panel_text
         assert states(user) == after
@@ -97,7 +90,7 @@ def test_metropolis_accepts_below_the_ratio(user):
 
 def test_weights_and_rejections_follow_the_typed_numbers(user):
     samplers = begin(user, "burglary", J="true", M="true")
-    fill(user, samplers.setup.randoms, "0.5 0.5 0.5 0.5")
+    user.fill(samplers.setup.randoms, "0.5 0.5 0.5 0.5")
     user.keys(*["Right"] * 5)
     assert "0.05 × 0.01 = 0.0005" in samplers.outcome.text()
     assert user.shown("B") == ["100%", "0%"]
@@ -124,7 +117,7 @@ def test_bad_input_is_named_and_kept(user):
         (setup.start, "A=7", "A has no state “7”"),
         (setup.order, "Q", "Order: "),
     ):
-        fill(user, field, text)
+        user.fill(field, text)
         assert said in user.panel_text and field.text() == text
     user.press("Run")
     assert samplers.page == "setup" and user.canvas.marks.beliefs is None
@@ -133,9 +126,9 @@ def test_bad_input_is_named_and_kept(user):
 def test_blocks_burn_in_and_thinning_decide_which_sweeps_count(user):
     samplers = begin(user, "misconception")
     user.pick(samplers.setup.blocking, "In my own blocks")
-    fill(user, samplers.setup.blocks, "A, B; C D")
-    fill(user, samplers.setup.burn_in, "2")
-    fill(user, samplers.setup.thin, "2")
+    user.fill(samplers.setup.blocks, "A, B; C D")
+    user.fill(samplers.setup.burn_in, "2")
+    user.fill(samplers.setup.thin, "2")
     assert "{A, B} and {C, D}" in user.panel_text
     user.keys("Right")
     assert named(user, user.canvas.marks.chosen) == {"A", "C", "D"}
@@ -174,7 +167,7 @@ def test_a_trapped_chain_is_called_unreliable(user):
 
 def test_a_run_stops_goes_on_and_ends_with_the_activity(user, qtbot):
     samplers = begin(user, "student")
-    fill(user, samplers.count, "900000000")
+    user.fill(samplers.count, "900000000")
     live = samplers.live
     for _turn in range(2):
         before = live.rounds
@@ -232,7 +225,7 @@ def test_rare_evidence_multiplies_the_tries_needed(user):
 
 def test_saved_samples_are_those_behind_the_bars(user, tmp_path):
     samplers = begin(user, "misconception")
-    fill(user, samplers.count, "400")
+    user.fill(samplers.count, "400")
     user.press("Run")
     user.answering(lambda: user.press("Save…"), tmp_path / "drawn.csv")
     with (tmp_path / "drawn.csv").open(encoding="utf-8-sig") as file:

@@ -16,14 +16,8 @@ def panel(user):
     return user.window.querying.topics["sequence"]
 
 
-def fill(user, widget, text):
-    widget.setFocus()
-    user.keys("Ctrl+A")
-    user.type(text)
-
-
 def observe(user, text):
-    fill(user, panel(user).observing.field.lines, text)
+    user.fill(panel(user).observing.field.lines, text)
 
 
 def typed(user):
@@ -54,7 +48,7 @@ def three_days(user):
 def long(user):
     user.example("weather")
     user.studio.commands.restyle(unrolled=True)
-    fill(user, panel(user).observing.length, "100000")
+    user.fill(panel(user).observing.length, "100000")
     return user
 
 
@@ -71,7 +65,7 @@ def test_the_worked_example_in_query(three_days):
     assert "probability 0.01344." in user.panel_text
     assert user.canvas.marks.chosen[user.item("Weather[1]").key] == 1
     user.press("Predict")
-    fill(user, panel(user).results.ahead, "2")
+    user.fill(panel(user).results.ahead, "2")
     moves = np.array([[0.7, 0.3], [0.4, 0.6]])
     rainy = (np.array([0.02904, 0.004572]) / 0.033612 @ moves @ moves)[0]
     assert f"In slice 5: Rainy {rainy:.4f}" in user.panel_text
@@ -197,8 +191,8 @@ def test_simulation_sets_the_answer_against_the_truth(user):
     user.window.menus.by_id["new-hmm"].trigger()
     user.settle()
     observing = panel(user).observing
-    fill(user, observing.length, "40")
-    fill(user, observing.gaps, "30")
+    user.fill(observing.length, "40")
+    user.fill(observing.gaps, "30")
     user.press("Simulate")
     slices = user.session.source.slices
     truth = slices.truth[user.session.source.variables["X"].id].states
@@ -218,7 +212,7 @@ def test_only_the_slices_in_view_are_built(long):
     user.keys("Ctrl+V")
     assert typed(user) == "" and "15,000 findings" in user.studio.status.text
     steps = user.session.history.count()
-    fill(user, user.studio.slice_bar.number, "70000")
+    user.fill(user.studio.slice_bar.number, "70000")
     assert 70_000 in drawn_slices(user) and len(drawn_slices(user)) < 16
     assert user.session.history.count() == steps
     assert user.shown("Weather[70000]")[0] == "57.1%"
@@ -235,7 +229,7 @@ def test_a_pan_goes_on_across_new_slices(long):
     user.drag(QPoint(800, 90), QPoint(-9200, 90), MIDDLE)
     assert user.canvas.camera.origin.x() == pytest.approx(start - 10_000)
     assert drawn_slices(user)[0] > 30
-    fill(user, panel(user).observing.length, "3")
+    user.fill(panel(user).observing.length, "3")
     assert drawn_slices(user) == [1, 2, 3]
     assert user.canvas.figure.nodes_in(user.canvas.visible_area())
 

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QLabel
 import pgmstudio as pgm
 from pgmstudio.explain.gaussians.words import belief_lines
 from pgmstudio.formats import native
+from pgmstudio.gui.activities.sample.samplers.activity import Samplers
 from pgmstudio.gui.activities.steps.methods.two_peaks import TwoPeaksPage
+from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.practice.topic import QuestionsTopic
 from pgmstudio.gui.widgets.grid import Grid
 from pgmstudio.inference import queries
@@ -81,6 +83,10 @@ def nothing_shown_is_stale(user, wait):
     before, topic = _shown(user), user.window.topic()
     # A quiz would take back its hints, and the picture of two peaks moves by itself.
     if isinstance(topic, QuestionsTopic) or usable(topic.panel, TwoPeaksPage):
+        return
+    # A long run would begin again, at a pace that can be watched.
+    if isinstance(topic, Samplers) and topic.live.request:
+        assert same_question(topic.live.request.document, user.session.document)
         return
     topic.refresh()
     if wait() and not any("Cancelled" in text for text in [before["status"], *before["labels"]]):
