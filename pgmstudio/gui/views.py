@@ -31,7 +31,7 @@ _MOST_AT_ONCE = 500
 
 
 class View(NamedTuple):
-    """A view whose title is empty does not apply to the model. The clique tree has its own scene."""
+    """A view whose title is empty does not apply. `_CliqueTree` supplies the missing scene."""
 
     title: Callable[[Model], str]
     scene: Scene | None

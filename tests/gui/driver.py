@@ -32,6 +32,7 @@ class Driver:
         self.window, self.studio = window, window.studio
         self.session, self.canvas = window.studio.session, window.studio.canvas
         self.activate()
+        self.settle()
 
     @property
     def table(self):

@@ -118,7 +118,7 @@ class Figure:
             self.nodes.boxes[[self.nodes.rows[node.key] for node in floating]] = _NOWHERE
         for members in (2, 1, 0):
             if group := [node for node in floating if min(len(node.members), 2) == members]:
-                found = places(group, self.nodes, self.document.model)
+                found = places(group, self.nodes, self.document.model, one_try=not self._tidy)
                 if not self._tidy:
                     self.nodes.move_many([node.key for node in group], found[:, 0])
                     continue

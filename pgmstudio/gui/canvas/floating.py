@@ -20,10 +20,13 @@ _DIRECTIONS = np.array(
 )
 
 
-def places(floating: Sequence[Node], nodes: Nodes, model: Model) -> Floats:
-    """For nodes that all have several members, or all one, or all none."""
+def places(floating: Sequence[Node], nodes: Nodes, model: Model, one_try: bool) -> Floats:
+    """For nodes that all have several members, or all one, or all none.
+
+    With `one_try`, the first place will be taken without a look at what else is there.
+    """
     if len(floating[0].members) > 1:
-        return _among(floating, nodes, model)
+        return _among(floating, nodes, model, one_try)
     if not floating[0].members:
         return np.array([[(-160 - 60 * step, -100) for step in range(20)]] * len(floating), float)
     owners = [nodes.rows[node.members[0]] for node in floating]
@@ -37,7 +40,7 @@ def _are(floating: Sequence[Node], shape: Shape) -> np.ndarray:
     return np.array([node.shape is shape for node in floating])[:, None]
 
 
-def _among(floating: Sequence[Node], nodes: Nodes, model: Model) -> Floats:
+def _among(floating: Sequence[Node], nodes: Nodes, model: Model, one_try: bool) -> Floats:
     """Between a factor's variables. A conditional table leans towards its child."""
     members = [node.members for node in floating]
     counts = np.fromiter(map(len, members), int)
@@ -59,9 +62,16 @@ def _among(floating: Sequence[Node], nodes: Nodes, model: Model) -> Floats:
     drop = way[:, 1] - (nodes.sizes[first, 1] + nodes.sizes[last, 1]) / 2
     between[:, 0] = np.where(fans & (drop > _FAN_DROP), end[:, 0], between[:, 0])
     leans = model.has_arrows & ~_are(floating, Shape.POTENTIAL)
+    # In layers, the room just above a child is free, where halfway may be another layer.
+    over_child = end - (nodes.sizes[last] / 2 + _FAN_DROP / 2) * (0, 1)
     spots = np.select(
-        [_are(floating, Shape.WIRE), others == 1, leans],
-        [(middle + end) / 2, between, (middle + border(last, -way)) / 2],
+        [
+            _are(floating, Shape.WIRE),
+            one_try & leans & (drop[:, None] > _FAN_DROP),
+            others == 1,
+            leans,
+        ],
+        [(middle + end) / 2, over_child, between, (middle + border(last, -way)) / 2],
         (middle * others + end) / (others + 1),
     )
     lengths = np.hypot(*way.T)[:, None]

@@ -1,0 +1,136 @@
+"""Past a few hundred nodes, items are made only when seen, and long work can be cancelled."""
+
+import threading
+
+import pytest
+from PySide6.QtCore import QPointF, QTimer
+from PySide6.QtWidgets import QApplication, QPushButton
+
+import pgmstudio as pgm
+from pgmstudio.formats import files
+from pgmstudio.gui import waiting
+from pgmstudio.gui.canvas.items.card import CardItem
+
+COPY = [[0.9, 0.1], [0.2, 0.8]]
+
+
+def tree(size=600):
+    tables = [([f"x{(n - 1) // 3}", f"x{n}"], COPY) for n in range(1, size)]
+    return pgm.bayesian_network({f"x{n}": 2 for n in range(size)}, [("x0", [0.5, 0.5]), *tables])
+
+
+def close_up(user, name):
+    user.canvas.reveal([user.model.variables[name].id])
+    user.canvas.repaint()
+
+
+def test_only_the_cards_near_the_view_are_made_and_they_can_be_used(user, monkeypatch):
+    made, usual = [], CardItem.__init__
+    monkeypatch.setattr(CardItem, "__init__", lambda *both: (made.append(1), usual(*both))[1])
+    user.show(tree(1200)).canvas.repaint()
+    assert not made
+    close_up(user, "x900")
+    user.observe("x900", "1")
+    assert user.shown("x900") == ["0%", "100%"] and 0 < len(made) < 600
+
+
+def test_a_dragged_node_takes_its_factor_and_its_edges_along(user):
+    user.show(tree()).press("Factor graph")
+    figure, key = user.canvas.figure, user.model.variables["x599"].id
+    factor = user.model.cpt_of[key].id
+    close_up(user, "x599")
+    before = figure.nodes[factor].rect.center()
+    user.hold(
+        user.title("x599"), user.title("x599") + user.point(QPointF(0, 120)) - user.point(QPointF())
+    )
+    after = figure.nodes[factor].rect.center()
+    line = figure.edges.lines()[figure.edges.order.index((factor, key))]
+    assert after.y() > before.y() + 30
+    assert (line.p1(), line.p2()) == (after, figure.nodes[key].rect.center())
+    assert figure.node_at(after).key == factor
+
+
+def test_factors_stand_clear_of_the_cards(user):
+    user.show(tree()).press("Factor graph")
+    figure = user.canvas.figure
+    for factor in user.model.factors:
+        near = figure.nodes_in(figure.nodes[factor.id].rect)
+        assert not any(isinstance(item, CardItem) for item in near)
+
+
+def test_a_large_clique_tree_arrives_from_another_thread_and_follows_edits(user):
+    user.show(tree()).studio.views.choose("clique-tree")
+    assert not user.canvas.figure.nodes
+    user.settle()
+    assert len(user.canvas.figure.nodes) == 599
+    assert user.canvas.visible_area().contains(user.canvas.figure.bounds())
+    user.session.edit("", lambda _document: tree(700))
+    user.settle()
+    assert len(user.canvas.figure.nodes) == 699
+
+
+def test_a_clique_tree_that_is_too_large_or_cancelled_gives_way_to_the_graph(user):
+    user.show(pgm.ising(40)).press("Clique tree")
+    assert user.studio.views.chosen == "graph" and "too large" in user.notice
+    user.show(tree()).studio.views.choose("clique-tree")
+    user.studio.status.cancel_work()
+    assert user.studio.views.chosen == "graph" and len(user.canvas.figure.nodes) == 600
+
+
+@pytest.fixture
+def when_waiting(user, monkeypatch, tmp_path):
+    """Runs a command at once with progress, and `act` on its dialog while the file is encoded."""
+    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 0)
+    seen, usual = threading.Event(), files.Export.write
+
+    def slowly(export, watch):
+        assert seen.wait(20)
+        while acts[0] is cancel and not watch.cancelled:
+            seen.wait(0.001)
+        usual(export, watch)
+
+    def look():
+        if not seen.is_set() and (dialog := QApplication.activeModalWidget()):
+            acts[0](dialog)
+            seen.set()
+
+    def run(command, name, act):
+        acts.append(act)
+        monkeypatch.setattr(user.window.files, "choose_target", lambda *_asked: tmp_path / name)
+        timer = QTimer(interval=0)
+        timer.timeout.connect(look)
+        timer.start()
+        user.window.menus.by_id[command].trigger()
+        timer.stop()
+        assert seen.is_set() and QApplication.activeModalWidget() is None
+        return tmp_path / name
+
+    acts = []
+    monkeypatch.setattr(files.Export, "write", slowly)
+    return run
+
+
+def cancel(dialog):
+    dialog.findChild(QPushButton).click()
+
+
+def test_a_cancelled_save_keeps_the_old_file_and_the_work(user, when_waiting, tmp_path):
+    (tmp_path / "old.pgms").write_text("old")
+    user.example("asia").observe("smoke", "yes")
+    user.window.files.autosave.discard()
+    assert when_waiting("save-as", "old.pgms", cancel).read_text() == "old"
+    assert user.session.modified and user.window.files.path is None
+
+
+def test_an_edit_that_lands_during_a_save_is_saved_too(user, when_waiting):
+    smoke = user.example("asia").model.variables["smoke"].id
+    path = when_waiting(
+        "save-as", "new.pgms", lambda _dialog: user.studio.commands.observe(smoke, 0)
+    )
+    assert list(pgm.load(path).evidence) == ["smoke"] and not user.session.modified
+
+
+@pytest.mark.parametrize("ending", ["png", "svg", "pdf", "tex"])
+def test_a_cancelled_picture_writes_nothing(user, when_waiting, ending):
+    user.example("asia")
+    assert not when_waiting("export-picture", f"asia.{ending}", cancel).exists()
