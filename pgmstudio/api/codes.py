@@ -13,7 +13,7 @@ from pgmstudio.inference.codes.channels import CHANNELS, TYPED
 from pgmstudio.inference.codes.code import MAX_ITERATIONS, chance_of_one, spelled
 from pgmstudio.inference.codes.reception import receive, sending, transmission_of
 from pgmstudio.inference.codes.transmission import Transmission
-from pgmstudio.inference.options import require_known, require_whole
+from pgmstudio.inference.options import require_known, require_seed, require_whole
 from pgmstudio.inference.templates import built
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
@@ -73,8 +73,7 @@ def transmit(
     """
     require_known(channel, list(CHANNELS))
     before, flips = transmission_of(model), list(flips)
-    if seed is not None:
-        require_whole("seed", seed, 0, _MOST)
+    require_seed(seed)
     for place in flips:
         require_whole("flips", place, 0, before.code.length - 1)
     levels = _numbers(CHANNELS[channel].usual if noise is None else noise, "noise")

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from pgmstudio.api.fitting import fit
 from pgmstudio.formats.sequences import read_symbols, unknown_symbol
 from pgmstudio.i18n import _
+from pgmstudio.inference.options import generator
 from pgmstudio.inference.sequences.answers import Messages, SequenceAnswers
-from pgmstudio.inference.sequences.simulation import drawn, generator
+from pgmstudio.inference.sequences.simulation import drawn
 from pgmstudio.model.data import Data
 from pgmstudio.model.document import Document
 from pgmstudio.model.dynamic import hidden_markov

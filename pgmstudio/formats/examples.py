@@ -8,8 +8,13 @@ from pgmstudio.bundle import RESOURCES
 from pgmstudio.formats.files import load
 from pgmstudio.formats.wording import NAME, PROSE, translated
 from pgmstudio.i18n import _
-from pgmstudio.inference.codes.examples import hamming_example, ldpc_example, long_ldpc_example
-from pgmstudio.inference.codes.trellis_examples import convolutional_example, turbo_example
+from pgmstudio.inference.codes.examples import (
+    convolutional_example,
+    hamming_example,
+    ldpc_example,
+    long_ldpc_example,
+    turbo_example,
+)
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import FileError
 from pgmstudio.model.grids import denoising_example, ising_example

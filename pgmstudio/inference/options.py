@@ -1,9 +1,12 @@
 """Checking the options that scripts give by name."""
 
+import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from numbers import Integral
 from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
 
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError
@@ -24,6 +27,21 @@ def require_whole(name: str, value: object, least: int, most: int) -> None:
     if not (isinstance(value, Integral) and least <= int(value) <= most):
         message = _("“{name}” is a whole number from {least} to {most:,}, not {value}.")
         raise ModelError(message.format(name=name, least=least, most=most, value=repr(value)))
+
+
+def require_seed(seed: object) -> None:
+    if seed is not None:
+        require_whole("seed", seed, 0, 2**64 - 1)
+
+
+def seed_or_fresh(seed: int | None) -> int:
+    """A fresh one is short enough to type again."""
+    return secrets.randbelow(10**6) if seed is None else int(seed)
+
+
+def generator(seed: int | None) -> np.random.Generator:
+    require_seed(seed)
+    return np.random.default_rng(seed)
 
 
 def read_options(kind: type[_Chosen], options: Options) -> _Chosen:

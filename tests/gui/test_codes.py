@@ -46,6 +46,12 @@ def test_bits_flip_in_the_panel_on_the_canvas_and_by_key(user, code):
     assert words(code)[1] == "1000001"
 
 
+def test_picking_the_same_channel_again_keeps_the_damage(user, code):
+    user.click(user.title("x1"))
+    user.pick(code.choices.channel, "Binary symmetric")
+    assert words(code)[1] == "0011001"
+
+
 def test_mackays_example_is_on_screen(user):
     user.example("hamming").press("Posteriors")
     best, bits = (part[2] for part in user.window.querying.topic.posteriors.parts)

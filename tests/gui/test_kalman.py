@@ -67,6 +67,16 @@ def test_the_scalar_example_has_the_worked_numbers(user):
     assert {name: seen[name] for name in wanted} == pytest.approx(wanted, abs=6e-5)
 
 
+def test_the_scalar_example_can_be_worked_in_fractions(user):
+    user.example("kalman-scalar").press("Step through")
+    user.press("Fractions")
+    advance(user, 7)
+    assert results(user) == {"K₂": [["5/8"]]}
+    assert "(8/3)" in steps(user).explanation.sections.equations[1].text()
+    user.press("Fractions")
+    assert results(user) == {"K₂": [["0.625"]]}
+
+
 def test_the_velocity_example_steps_through_the_worked_numbers(user):
     user.example("kalman-velocity")
     assert "log-likelihood = −5.5308" in user.studio.status.text

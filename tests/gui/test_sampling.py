@@ -88,6 +88,12 @@ def test_metropolis_accepts_below_the_ratio(user):
         assert ("Rejected" in samplers.outcome.text()) == (after == "0100")
 
 
+def test_random_numbers_may_be_typed_with_a_chinese_input_method(user):
+    samplers = begin(user, "student")
+    samplers.setup.randoms.setText("0。31，0.9、0.05")
+    assert samplers.setup.options().randoms == [0.31, 0.9, 0.05]
+
+
 def test_weights_and_rejections_follow_the_typed_numbers(user):
     samplers = begin(user, "burglary", J="true", M="true")
     user.fill(samplers.setup.randoms, "0.5 0.5 0.5 0.5")

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.explain.codes.reception import chance_text
+from pgmstudio.explain.equations import signed
 from pgmstudio.explain.listing import Listing
-from pgmstudio.explain.numbers import ProbabilityFormat, from_log, short_of_one, significant
+from pgmstudio.explain.numbers import ProbabilityFormat, from_log, short_of_one
 from pgmstudio.explain.text import INPUT_TONES, Formula, Span, Tone
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.code import chances
@@ -34,10 +35,6 @@ def term_tone(place: int) -> Tone:
     return INPUT_TONES[place] if place < len(INPUT_TONES) else Tone.PLAIN
 
 
-def ratio_text(ratio: float, digits: int) -> str:
-    return significant(ratio, digits).replace("-", "−", ratio < 0)
-
-
 class Arithmetic(NamedTuple):
     """How messages are written: as ratios, or as probabilities."""
 
@@ -51,7 +48,7 @@ class Arithmetic(NamedTuple):
 
     def cells(self, ratio: float) -> list[str]:
         if self.ratios:
-            return [ratio_text(ratio, self.digits)]
+            return [signed(ratio, self.digits)]
         return [chance_text(-ratio, self.digits), chance_text(ratio, self.digits)]
 
     def value(self, ratio: float) -> str:
@@ -132,7 +129,7 @@ class Arithmetic(NamedTuple):
             working = Working(sentence, [], self._table(terms, {}, [], result))
         return working._replace(sentence=working.sentence.format(bit=bit, check=check))
 
-    def _signed(self, value: float) -> str:
+    def _leaning(self, value: float) -> str:
         return "−" * (value < 0) + short_of_one(abs(value), self.digits)
 
     def _tanh(self, check: str, bit: str, terms: Sequence[Term], result: float) -> Working:
@@ -154,8 +151,8 @@ class Arithmetic(NamedTuple):
             heading, name = "δ", self._symbol("μ", check, bit, Tone.RESULT)
             product = self._joined("δ", terms, check, ("", "", " · "))
             formula = [*name, Span("(0) = (1 + "), *product, Span(") / 2")]
-        extra = {heading: list(map(self._signed, leanings))}
-        middle = [_("Product"), self._signed(math.prod(leanings))]
+        extra = {heading: list(map(self._leaning, leanings))}
+        middle = [_("Product"), self._leaning(math.prod(leanings))]
         return Working(sentence, formula, self._table(terms, extra, middle, result))
 
     def _least(self, check: str, bit: str, terms: Sequence[Term], result: float) -> Working:
@@ -169,9 +166,9 @@ class Arithmetic(NamedTuple):
             )
             formula = [*self._symbol("L", check, bit, Tone.RESULT), Span(" = ∏ sign · min(")]
             formula += [*self._joined("L", terms, check, ("|", "|", ", ")), Span(")")]
-            sizes = [ratio_text(abs(t.ratio), self.digits) for t in terms]
+            sizes = [signed(abs(t.ratio), self.digits) for t in terms]
             extra = {_("Sign"): ["−" if term.ratio < 0 else "+" for term in terms], "|L|": sizes}
-            middle = [_("Product, least"), "+−"[odd], ratio_text(least, self.digits)]
+            middle = [_("Product, least"), "+−"[odd], signed(least, self.digits)]
         else:
             sentence = _(
                 "In probabilities min-sum is max-product. {check} favours the value of {bit} that "

@@ -141,7 +141,10 @@ class Viewport(QWidget):
         seen = self.visible_area()
         level = seen.top() <= area.top() and area.bottom() <= seen.bottom()
         if self.reel.scrolls and level and goal.zoom == self.camera.zoom:
-            goal.origin.setY(self.camera.origin.y())
+            # Slide along the strip, but not past its end.
+            whole, half = self.figure.bounds(), seen.width() / 2 - 20
+            x = max(min(area.center().x(), whole.right() - half), whole.left() + half)
+            goal.look(QPointF(x, seen.center().y()), self._own_window().center(), zoom)
         self._fly_to(goal, animate=legible)
         self._keeps_fit = False
 

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -198,6 +198,12 @@ def spin_box(
     if act:
         box.valueChanged.connect(act)
     return box
+
+
+def show_value(box: QSpinBox, value: int) -> None:
+    """Without the box's `act`, which is for the user's choices."""
+    with QSignalBlocker(box):
+        box.setValue(min(value, box.maximum()))
 
 
 def form(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:

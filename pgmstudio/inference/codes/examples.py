@@ -1,4 +1,4 @@
-"""The bundled codes with parity checks."""
+"""The bundled codes."""
 
 from dataclasses import replace
 
@@ -33,3 +33,25 @@ def long_ldpc_example() -> Document:
     sent = Transmission("ldpc", settings, "1101000" * 72, noise=0.06, seed=1)
     description = _("Watch the failing checks die out, then plot the error rate against noise.")
     return replace(built(sent), title=_("LDPC code of 1,008 bits"), description=description)
+
+
+def convolutional_example() -> Document:
+    return replace(
+        built(Transmission("convolutional", message="1011", noise=0.1, flips=(2, 7))),
+        title=_("Convolutional code"),
+        description=_("The (7, 5) code sends 1011, and Viterbi or BCJR mends two flipped bits."),
+    )
+
+
+def turbo_example() -> Document:
+    sending = Transmission(
+        "turbo", message="101100", channel="gaussian", noise=1.0, seed=61, iterations=4
+    )
+    return replace(
+        built(sending),
+        title=_("Turbo code"),
+        description=_(
+            "Two decoders mend three of six bits between them. Lengthen the message to 1,000 bits "
+            "to see the error rate fall steeply."
+        ),
+    )

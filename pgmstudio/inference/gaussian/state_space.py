@@ -7,7 +7,7 @@ from pgmstudio.i18n import _
 from pgmstudio.inference.gaussian.kalman import KalmanRun
 from pgmstudio.inference.gaussian.rows import decorrelation
 from pgmstudio.inference.gaussian.sweeps import Estimates, Series, Sweeps
-from pgmstudio.inference.options import require_whole
+from pgmstudio.inference.options import generator, require_whole
 from pgmstudio.model import arrays
 from pgmstudio.model.errors import ModelError, TooLarge
 from pgmstudio.model.limits import check_dimension
@@ -136,11 +136,9 @@ class StateSpace:
         from pgmstudio.inference.gaussian.kalman_kernels import propagate
 
         require_whole("length", length, 0, _MOST_SIMULATED // (self.states + self.outputs))
-        if seed is not None:
-            require_whole("seed", seed, 0, 2**64 - 1)
         matrices, pushes = self._varying(length, u)
         # A stream for each kind of noise, so that a longer run continues a shorter one.
-        start, process, sensor = np.random.default_rng(seed).spawn(3)
+        start, process, sensor = generator(seed).spawn(3)
         spread = 0 if self.covariance is None else _noise(start, self.covariance, 1)
         states = np.vstack([self.mean + spread, _noise(process, self.Q, length)])
         if pushes is not None:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.options import generator
 from pgmstudio.model.chain import Chain
 from pgmstudio.model.errors import ModelError, TooLarge
 from pgmstudio.model.limits import MAX_TABLE_ENTRIES
@@ -61,9 +62,7 @@ def thresholds(probabilities: Floats) -> list[float]:
 def walk(chain: Chain, steps: int, seed: int | None = None, watch: Watch = UNWATCHED) -> Walk:
     chain.require_finished()
     _check_steps(steps, MAX_TABLE_ENTRIES)
-    if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
-        raise ModelError(_("A seed is a whole number, at least 0."))
-    numbers, path = np.random.default_rng(seed).random(steps + 1), np.empty(steps + 1, np.intp)
+    numbers, path = generator(seed).random(steps + 1), np.empty(steps + 1, np.intp)
     leaving = functools.cache(lambda state: thresholds(chain.matrix[state]))
     limits = thresholds(chain.start.entries)
     for first in range(0, steps + 1, _CHUNK):

@@ -8,7 +8,8 @@ import numpy as np
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
-from pgmstudio.inference.mean_field.layout import JOINT, SIZE, START, TABLE, Ints, layout_of
+from pgmstudio.inference.flat import Ints
+from pgmstudio.inference.mean_field.layout import JOINT, SIZE, START, layout_of
 from pgmstudio.inference.problem import problem_of
 from pgmstudio.inference.results import Convergence
 from pgmstudio.model.decomposition import decomposed
@@ -169,9 +170,6 @@ class Ascent:
         counts = np.zeros(len(self.logs))
         self._factor_energy(counts)
         return counts
-
-    def by_factor(self, counts: Floats) -> list[Floats]:
-        return np.split(counts, self.layout.factors[1:, TABLE])[:-1]
 
     @property
     def marginals(self) -> Floats:

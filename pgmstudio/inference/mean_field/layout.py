@@ -10,11 +10,9 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pgmstudio.graphs.structure import Scope, Structure
-
-Ints = NDArray[np.int64]
+from pgmstudio.inference.flat import Ints, starts
 
 # Columns of `groups`, `views`, `parts` and `factors`. The first and last have a closing row.
 JOINT, FIRST_VIEW, FIRST_USE = 0, 1, 2
@@ -25,10 +23,6 @@ TABLE, FIRST_PART = 0, 1
 
 def _table(rows: Sequence[Sequence[int]], columns: int) -> Ints:
     return np.array(rows, np.int64).reshape(-1, columns)
-
-
-def _starts(lengths: Sequence[int]) -> Ints:
-    return np.cumsum([0, *lengths], dtype=np.int64)
 
 
 class Layout:
@@ -47,9 +41,9 @@ class Layout:
         self._indices: list[Ints] = []
         self._known: dict[tuple[tuple[int, int], ...], int] = {}
         self._length = 0
-        starts = _starts(list(sizes.values())).tolist()
-        self.state_count = self.view_count = starts[-1]
-        self.state_starts = dict(zip(sizes, starts, strict=False))
+        firsts = starts(sizes.values()).tolist()
+        self.state_count = self.view_count = firsts[-1]
+        self.state_starts = dict(zip(sizes, firsts, strict=False))
         self._views: list[dict[Scope, tuple[int, int]]] = [
             {(id,): (self.state_starts[id], sizes[id]) for id in scope} for scope in self.scopes
         ]
@@ -75,9 +69,9 @@ class Layout:
         table_sizes = [structure.entries(scope) for scope in structure.scopes]
         joint_sizes = [structure.entries(scope) for scope in self.scopes]
         columns = (joint_sizes, [*map(len, self._views)], [*map(len, uses)])
-        self.groups = np.column_stack([_starts(column) for column in columns])
+        self.groups = np.column_stack([starts(column) for column in columns])
         self.views, self.parts = _table(views, 3), _table(parts, 5)
-        self.factors = np.column_stack([_starts(table_sizes), first_parts])
+        self.factors = np.column_stack([starts(table_sizes), first_parts])
         self.uses = np.array([part for used in uses for part in used], np.int64)
         self.indices = np.concatenate([np.empty(0, np.int64), *self._indices])
         self.largest_table = max(table_sizes, default=1)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.flat import Ints
 from pgmstudio.inference.loopy import LoopyOptions
 from pgmstudio.inference.mean_field.ascent import Ascent
-from pgmstudio.inference.mean_field.layout import Ints
 from pgmstudio.inference.mean_field.starts import begin
 from pgmstudio.inference.options import Options, read_options, require_whole
 from pgmstudio.inference.problem import hard_states

@@ -114,7 +114,7 @@ class BlockPlan:
         scopes = {f: tuple(v for v in self._terms[f].scope if v in inside) for f in factors}
         # Ties go to the lowest key, so that with keys negated the first variable is drawn first.
         structure = Structure(
-            {-v: self._sizes[v] for v in sorted(inside)},
+            {-v: self._sizes[v] for v in sorted(inside, reverse=True)},
             (tuple(-v for v in scope) for scope in scopes.values()),
         )
         steps = triangulate(structure, watch=watch)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.options import require_known, require_whole
+from pgmstudio.inference.options import require_known, require_seed, require_whole
 from pgmstudio.model.errors import ModelError
 
 MAX_SAMPLES = 10**12
@@ -91,8 +91,7 @@ class SamplingOptions:
         require_whole("chains", self.chains, 1, MAX_CHAINS)
         require_whole("burn_in", self.burn_in, 0, MAX_SAMPLES)
         require_whole("thin", self.thin, 1, 10**6)
-        if self.seed is not None:
-            require_whole("seed", self.seed, 0, 2**64 - 1)
+        require_seed(self.seed)
         if self.budget is not None:
             require_whole("budget", self.budget, 1, 100 * MAX_SAMPLES)
         require_known(self.scan, list(Scan))

@@ -1,7 +1,6 @@
 """A run of any sampler. For one seed it is the same whether stepped, chunked or run whole."""
 
 import math
-import secrets
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ import numpy as np
 from pgmstudio.i18n import _
 from pgmstudio.inference.conflicts import require_possible
 from pgmstudio.inference.flat import FREE, Ints, flatten, places
-from pgmstudio.inference.options import require_known
+from pgmstudio.inference.options import require_known, seed_or_fresh
 from pgmstudio.inference.results import Beliefs, Sampled
 from pgmstudio.inference.sampling.chains import ChainSampler
 from pgmstudio.inference.sampling.correlation import autocorrelation
@@ -29,7 +28,6 @@ from pgmstudio.model.watch import UNWATCHED, Watch
 
 _COST_OF_A_CHUNK = 200_000
 _STATES_FOR_A_FINE_HISTORY = 10_000
-_SEEDS = 10**6
 
 
 class Run:
@@ -46,7 +44,7 @@ class Run:
     ) -> None:
         require_known(method, list(Method))
         self.model, self.evidence, self.method = model, evidence, Method(method)
-        self.seed = secrets.randbelow(_SEEDS) if options.seed is None else int(options.seed)
+        self.seed = seed_or_fresh(options.seed)
         self.options = replace(options, seed=self.seed)
         self._flat = flatten(model, evidence)
         self._values = None if options.expectation is None else Values(model, options.expectation)

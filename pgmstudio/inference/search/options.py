@@ -7,7 +7,7 @@ from enum import StrEnum
 from numbers import Real
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.options import require_known, require_whole
+from pgmstudio.inference.options import require_known, require_seed, require_whole
 from pgmstudio.model.errors import ModelError
 
 MAX_ROUNDS = 10**7
@@ -44,8 +44,7 @@ class SearchOptions:
     def __post_init__(self) -> None:
         require_whole("rounds", self.rounds, 1, MAX_ROUNDS)
         require_whole("population", self.population, 2, MAX_POPULATION)
-        if self.seed is not None:
-            require_whole("seed", self.seed, 0, 2**64 - 1)
+        require_seed(self.seed)
         if not isinstance(self.start, Mapping):
             require_known(self.start, list(Start))
         for value in (self.temperature, self.final_temperature):

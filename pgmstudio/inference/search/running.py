@@ -2,7 +2,6 @@
 
 import functools
 import math
-import secrets
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from pgmstudio.i18n import _
 from pgmstudio.inference.flat import Ints, flatten, joined, places
-from pgmstudio.inference.options import Options, read_options
+from pgmstudio.inference.options import Options, read_options, seed_or_fresh
 from pgmstudio.inference.problem import hard_states
 from pgmstudio.inference.results import Best, Searched
 from pgmstudio.inference.sampling.support import Support
@@ -60,8 +59,7 @@ def searcher(
 ) -> "Searcher":
     from pgmstudio.inference.search.searchers import Breeder, Landscape, Walker
 
-    seed = secrets.randbelow(10**6) if options.seed is None else int(options.seed)
-    land = Landscape(flatten(model, evidence), options, seed)
+    land = Landscape(flatten(model, evidence), options, seed_or_fresh(options.seed))
     start = _start(land, model, evidence, watch)
     if strategy is Strategy.GENETIC:
         return Breeder(land, start, watch)

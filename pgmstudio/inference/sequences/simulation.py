@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.options import generator
 from pgmstudio.inference.program import require_memory
 from pgmstudio.model.cycles import ordered_components
 from pgmstudio.model.document import Document
@@ -87,10 +88,3 @@ def simulated(
     return with_observed(
         document.without_findings(), tracks, {id: Track(states) for id, states in truth.items()}
     )
-
-
-def generator(seed: int | None) -> np.random.Generator:
-    try:
-        return np.random.default_rng(seed)
-    except (TypeError, ValueError):
-        raise ModelError(_("A seed is a whole number, 0 or more.")) from None

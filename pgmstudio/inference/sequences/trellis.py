@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pgmstudio.graphs.structure import Scope
+from pgmstudio.inference.flat import Ints
 from pgmstudio.inference.program import require_memory
 from pgmstudio.inference.sequences.plan import SlicePlan, Stage
 from pgmstudio.model.evidence import Evidence, Finding
@@ -18,8 +18,6 @@ from pgmstudio.model.factor import Factor
 from pgmstudio.model.ids import copy_number, template_of
 from pgmstudio.model.table import Floats
 from pgmstudio.model.tracks import GAP, Track
-
-Numbers = NDArray[np.int64]
 
 SILENT = -2
 """In `observed`, a sensor with no finding. It sums to 1, so Viterbi passes it by."""
@@ -32,10 +30,10 @@ class Branches(NamedTuple):
     """
 
     table: Factor | None
-    states: Numbers
-    targets: Numbers
-    sources: Numbers
-    entries: Numbers
+    states: Ints
+    targets: Ints
+    sources: Ints
+    entries: Ints
     logs: Floats
 
 
@@ -43,7 +41,7 @@ def _branches(plan: SlicePlan, stage: Stage, table: Factor, finding: Finding | N
     domain = (stage.variable.id, *stage.before)
     cells = np.arange(plan.width(domain))
 
-    def places(scope: Scope) -> Numbers:
+    def places(scope: Scope) -> Ints:
         found = np.zeros_like(cells)
         for key in scope:
             found *= plan.width((key,))

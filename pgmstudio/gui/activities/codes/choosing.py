@@ -1,16 +1,16 @@
 """Choosing the code, the channel and the decoder."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QGridLayout, QSpinBox, QWidget
 
 from pgmstudio.gui.activities.codes.marking import retransmit
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import Label, column, form, framed, row
+from pgmstudio.gui.widgets.basics import Label, column, form, framed, row, show_value, spin_box
+from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _, pgettext
 from pgmstudio.inference.codes.channels import CHANNELS, TYPED
 from pgmstudio.inference.codes.code import MAX_ITERATIONS, Family
@@ -21,41 +21,7 @@ from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.watch import Watch
 
 LONGEST_TEXT = 2**24
-
-
-class Choice(QComboBox):
-    """`on_choice` hears the user's choices only."""
-
-    def __init__(self, name: str, on_choice: Callable[[str], object]) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.currentIndexChanged.connect(lambda: on_choice(self.currentData()))
-
-    def show_choice(self, titles: Mapping[str, str], key: str) -> None:
-        with QSignalBlocker(self):
-            if list(titles) != [self.itemData(index) for index in range(self.count())]:
-                self.clear()
-                for each, title in titles.items():
-                    self.addItem(title, each)
-            self.setCurrentIndex(self.findData(key))
-
-
-class Count(QSpinBox):
-    """`on_choice` hears the user's choices only."""
-
-    def __init__(
-        self, name: str, least: int, most: int, on_choice: Callable[[int], object]
-    ) -> None:
-        super().__init__(minimum=least, maximum=most)
-        self.setAccessibleName(name)
-        self.setKeyboardTracking(False)
-        self.setMinimumWidth(58)
-        self.valueChanged.connect(on_choice)
-
-    def show_value(self, value: int) -> None:
-        with QSignalBlocker(self):
-            self.setValue(min(value, self.maximum()))
+_NARROWEST = 58
 
 
 class _Settings(QWidget):
@@ -67,17 +33,19 @@ class _Settings(QWidget):
         super().__init__()
         self._on_choice, grid, place = on_choice, QGridLayout(self), 0
         grid.setContentsMargins(0, 0, 0, 0)
-        self.fields: dict[str, Field | Count] = {}
+        self.fields: dict[str, Field | QSpinBox] = {}
         for name, setting in family.settings.items():
             title, wide = _(setting.title), isinstance(setting.usual, str)
-            field: Field | Count
+            field: Field | QSpinBox
             if wide:
                 field = Field(session, title)
                 field.setMaxLength(LONGEST_TEXT)
                 field.setPlaceholderText(setting.hint and _(setting.hint))
                 field.setToolTip(field.placeholderText())
             else:
-                field = Count(title, setting.least, setting.most, partial(on_choice, name))
+                least, most = setting.least, setting.most
+                field = spin_box(title, least, most, least, partial(on_choice, name))
+                field.setMinimumWidth(_NARROWEST)
             line, side = divmod(place + wide * (place % 2), 2)
             grid.addWidget(Label(title, "muted", wrap=False), line, 2 * side)
             grid.addWidget(field, line, 2 * side + 1, 1, 3 if wide else 1)
@@ -90,7 +58,7 @@ class _Settings(QWidget):
             if isinstance(field, Field):
                 field.show_text(str(value), partial(self._on_choice, name))
             else:
-                field.show_value(int(value))
+                show_value(field, int(value))
 
 
 class Choices(QWidget):
@@ -98,14 +66,16 @@ class Choices(QWidget):
         super().__init__()
         self._session = session
         self._job = Job(self, _("Building the code…"))
-        self.family = Choice(_("Code"), lambda family: self._build(family, ()))
+        self.family: Picker[str] = Picker(_("Code"), self._use_family)
         self.settings = {key: _Settings(session, f, self._set) for key, f in FAMILIES.items()}
-        self.channel = Choice(
-            _("Channel"), lambda key: self._change(_("Change the channel"), lambda t: t.over(key))
-        )
-        self.decoder = Choice(_("Decoder"), lambda key: self._decode(decoder=key))
-        self.iterations = Count(
-            _("Iterations allowed"), 1, MAX_ITERATIONS, lambda count: self._decode(iterations=count)
+        self.channel: Picker[str] = Picker(_("Channel"), self._use_channel)
+        self.decoder: Picker[str] = Picker(_("Decoder"), lambda key: self._decode(decoder=key))
+        self.iterations = spin_box(
+            _("Iterations allowed"),
+            1,
+            MAX_ITERATIONS,
+            1,
+            lambda count: self._decode(iterations=count),
         )
         self.iterations.setSuffix(" " + pgettext("after a number", "iterations"))
         self._settings = framed(column(*self.settings.values(), spacing=0))
@@ -120,17 +90,25 @@ class Choices(QWidget):
 
     def show_transmission(self, shown: Transmission) -> None:
         self._shown = shown
-        self.family.show_choice({key: _(f.title) for key, f in FAMILIES.items()}, shown.family)
+        self.family.show_pick({key: _(f.title) for key, f in FAMILIES.items()}, shown.family)
         for key, each in self.settings.items():
             each.setVisible(key == shown.family)
         self.settings[shown.family].show_settings(shown.settings)
         self._form.setRowVisible(self._settings, bool(shown.settings))
         channels = {key: _(channel.title) for key, channel in CHANNELS.items()}
-        self.channel.show_choice(channels | {TYPED: _("Typed likelihoods")}, shown.channel)
+        self.channel.show_pick(channels | {TYPED: _("Typed likelihoods")}, shown.channel)
         methods, decoder = shown.code.decoders, shown.chosen_decoder
-        self.decoder.show_choice({key: _(m.title) for key, m in methods.items()}, decoder.name)
+        self.decoder.show_pick({key: _(m.title) for key, m in methods.items()}, decoder.name)
         self.iterations.setVisible(methods[decoder.name].iterates)
-        self.iterations.show_value(decoder.iterations)
+        show_value(self.iterations, decoder.iterations)
+
+    def _use_family(self, family: str) -> None:
+        if family != self._shown.family or self._job.busy:
+            self._build(family, ())
+
+    def _use_channel(self, channel: str) -> None:
+        if channel != self._shown.channel:
+            self._change(_("Change the channel"), lambda before: before.over(channel))
 
     def _change(self, text: str, change: Callable[[Transmission], Transmission]) -> None:
         if not retransmit(self._session, text, change):
@@ -141,13 +119,14 @@ class Choices(QWidget):
 
     def _set(self, name: str, value: int | str) -> bool:
         """Settings that are still being built on are kept, so that two quick edits both count."""
-        settings = self._wanted if self._job.busy else self._shown.settings
-        self._build(self.family.currentData(), tuple((dict(settings) | {name: value}).items()))
+        shown = self._shown.family, self._shown.settings
+        family, settings = self._wanted if self._job.busy else shown
+        self._build(family, tuple((dict(settings) | {name: value}).items()))
         return True
 
     def _build(self, family: str, settings: Settings) -> None:
         """A long code takes seconds, so it is made on another thread; the edit finds it cached."""
-        before, self._wanted = transmission_of(self._session.source), settings
+        before, self._wanted = transmission_of(self._session.source), (family, settings)
 
         def work(watch: Watch) -> Transmission:
             after = before.with_code(family, settings)

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from pgmstudio.explain.codes.curves import curve_sections
-from pgmstudio.gui.activities.codes.choosing import Choice
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.widgets.basics import Label, button, column, row
+from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.channels import CHANNELS
@@ -27,9 +27,11 @@ class Curve(QWidget):
         self.rows: list[list[ErrorRate]] = []
         self._subject: object = None
         self.run = button(_("Simulate"), self._toggle, role="primary")
-        self.effort = Choice(_("Most bits for each point"), lambda _bits: self._forget())
-        titles = {str(n): _("up to {count:,} bits a point").format(count=n) for n in _EFFORTS}
-        self.effort.show_choice(titles, str(USUAL_BITS))
+        self.effort: Picker[int] = Picker(
+            _("Most bits for each point"), lambda _bits: self._forget()
+        )
+        titles = {n: _("up to {count:,} bits a point").format(count=n) for n in _EFFORTS}
+        self.effort.show_pick(titles, USUAL_BITS)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setAccessibleName(_("Points simulated"))
         self.sections, self._note = Sections(preferences), Label(role="hint")
@@ -73,7 +75,7 @@ class Curve(QWidget):
     def _go_on(self) -> None:
         code, channel, decoders, rows = self._code, self._channel, self._decoders, self.rows
         if channel and len(rows) < len(channel.sweep) and not is_clear(rows):
-            noise, bits = channel.sweep[len(rows)], int(self.effort.currentData())
+            noise, bits = channel.sweep[len(rows)], _EFFORTS[self.effort.currentIndex()]
             self.progress.setRange(0, len(channel.sweep))
             self.progress.setValue(len(rows))
             self.job.start(

@@ -8,24 +8,23 @@ from pgmstudio.explain.codes.arithmetic import term_tone
 from pgmstudio.explain.codes.decoding import DecodingStory
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Algorithms
-from pgmstudio.gui.activities.codes.choosing import Count
-from pgmstudio.gui.activities.codes.marking import flip, flip_at, word_marks
-from pgmstudio.gui.activities.walkthrough import Walkthrough
+from pgmstudio.gui.activities.codes.marking import flip_at, word_marks
+from pgmstudio.gui.activities.codes.steps import DecoderSteps
 from pgmstudio.gui.canvas.marks import Marks, Message
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, framed, row
-from pgmstudio.gui.widgets.bits import Word
+from pgmstudio.gui.widgets.basics import (
+    show_value,
+)
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes import exact
-from pgmstudio.inference.codes.code import MAX_ITERATIONS, Decoder, chances, decide
+from pgmstudio.inference.codes.code import Decoder, chances, decide
 from pgmstudio.inference.codes.decoder import SUM_PRODUCT
 from pgmstudio.inference.codes.parity import ITERATIVE, ParityCode
 from pgmstudio.inference.codes.reception import (
     awaits_sending,
-    decoding_by,
     is_as_sent,
     transmission_of,
 )
@@ -39,18 +38,13 @@ _MOST_EDGES_STEPPED_SINGLY = 30
 _MOST_ARROWS = 130
 
 
-class DecodingTopic(Walkthrough[DecodingStory]):
+class DecodingTopic(DecoderSteps[DecodingStory]):
     offers_fractions = True
 
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("Decoder"))
+        super().__init__(studio, _("Most iterations"))
         rules = {key: _(method.title) for key, method in ITERATIVE.items()}
-        self.rule = Segments(_("Rule"), rules, lambda name: self._choose(name, 0))
-        self.ratios = Segments(
-            _("Messages as"),
-            {False: _("Probabilities"), True: _("Log ratios")},
-            lambda _ratios: self.refresh(),
-        )
+        self.rule = Segments(_("Rule"), rules, self.decode_by)
         self.singly = Segments(
             _("A step is"), {True: _("A message"), False: _("Half an iteration")}, self._regroup
         )
@@ -59,27 +53,12 @@ class DecodingTopic(Walkthrough[DecodingStory]):
             {True: _("At a codeword"), False: _("When settled")},
             lambda _s: self.refresh(),
         )
-        self.iterations = Count(
-            _("Most iterations"), 1, MAX_ITERATIONS, lambda count: self._choose("", count)
-        )
-        fields = (self.rule, self.ratios, self.singly, self.stops, self.iterations)
-        self.received = Word(studio.preferences, _("Received"), lambda at: flip(self.session, at))
-        hint = _(
-            "Click a bit to flip it, here or on the graph. Query has the code and the channel."
-        )
-        setup = column(
-            form({field.accessibleName(): field for field in fields}),
-            self.received,
-            Label(hint, "muted"),
-            row(button(_("Step"), lambda: self.player.step(1), role="primary"), STRETCH),
-            spacing=10,
-        )
-        self.assemble(framed(setup), {"details": (_("Progress"), self.details)})
+        setup = self.setup_page(self.rule, self.ratios, self.singly, self.stops, self.iterations)
+        self.assemble(setup, {"details": (_("Progress"), self.details)})
         self.session.changed.connect(self._follow_decoder)
 
     def remembered(self) -> Remembered:
         yield from super().remembered()
-        yield "log-ratios", self.ratios
         yield "singly", self.singly
         yield "stop-at-codeword", self.stops
 
@@ -89,7 +68,7 @@ class DecodingTopic(Walkthrough[DecodingStory]):
         self.singly.show_choice(edges <= _MOST_EDGES_STEPPED_SINGLY)
 
     def algorithms(self) -> Algorithms:
-        return {name: partial(self._choose, name, 0) for name in ITERATIVE}
+        return {name: partial(self.decode_by, name) for name in ITERATIVE}
 
     def enter(self) -> None:
         self.studio.canvas.on_click = self._click
@@ -99,9 +78,6 @@ class DecodingTopic(Walkthrough[DecodingStory]):
         """Another rule keeps the place, so that its messages can be compared."""
         if before.template != self.session.document.template and not self.outdated_by(before):
             self.refresh()
-
-    def _choose(self, name: str, iterations: int) -> None:
-        self.session.edit(_("Change the decoder"), lambda d: decoding_by(d, name, iterations))
 
     def _regroup(self, singly: bool, edge: int | None = None, from_checks: bool = False) -> None:
         """Stay in the same half of the same iteration, unless a message is named."""
@@ -134,7 +110,7 @@ class DecodingTopic(Walkthrough[DecodingStory]):
         assert isinstance(code, ParityCode)
         decoder = Decoder(name if name in ITERATIVE else SUM_PRODUCT, iterations)
         self.rule.show_choice(decoder.name)
-        self.iterations.show_value(iterations)
+        show_value(self.iterations, iterations)
         channel = ratios_in(source.findings, code.length)
         self.received.show_bits(decide(channel), transmission.sent)
         if awaits_sending(source):

@@ -8,12 +8,21 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.codes.reception import damage, verdict
-from pgmstudio.formats.typed import read_cells, read_number
-from pgmstudio.gui.activities.codes.choosing import LONGEST_TEXT, Count
+from pgmstudio.formats.typed import narrowed, read_cells, read_number
+from pgmstudio.gui.activities.codes.choosing import LONGEST_TEXT
 from pgmstudio.gui.activities.codes.marking import flip, retransmit
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import Label, button, column, form, framed, row
+from pgmstudio.gui.widgets.basics import (
+    Label,
+    button,
+    column,
+    form,
+    framed,
+    row,
+    show_value,
+    spin_box,
+)
 from pgmstudio.gui.widgets.bits import Word
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.channels import CHANNELS, TYPED
@@ -34,7 +43,7 @@ class Sending(QWidget):
         )
         for field in (self.message, self.likelihoods):
             field.setMaxLength(LONGEST_TEXT)
-        self.seed = Count(_("Noise's seed"), -1, _SEEDS - 1, self._use_seed)
+        self.seed = spin_box(_("Noise's seed"), -1, _SEEDS - 1, -1, self._use_seed)
         self.seed.setSpecialValueText(_("no noise"))
         self.seed.setPrefix(_("seed") + " ")
         self.seed.setMinimumWidth(96)
@@ -76,7 +85,7 @@ class Sending(QWidget):
         if not typed:
             self._noise_title.setText(_(CHANNELS[shown.channel].noise_title))
             self.noise.show_text(f"{shown.noise:g}", self._take_noise)
-            self.seed.show_value(-1 if shown.seed is None else shown.seed)
+            show_value(self.seed, -1 if shown.seed is None else shown.seed)
         self.sent.show_bits(shown.sent, shown.sent)
         try:
             received = decide(ratios_in(self._session.source.findings, shown.code.length))
@@ -105,7 +114,7 @@ class Sending(QWidget):
         return retransmit(self._session, text, change)
 
     def _take_message(self, text: str) -> bool:
-        bits = re.sub(r"[\s,]", "", text)
+        bits = re.sub(r"[\s,]", "", narrowed(text))
         return self._set(_("Change the message"), lambda t: replace(t, message=bits))
 
     def _invent_message(self) -> None:
@@ -121,7 +130,7 @@ class Sending(QWidget):
 
     def _take_typed(self, text: str) -> bool:
         def change(before: Transmission) -> Transmission:
-            rows = read_cells(text.strip("()[]"), before.code.length)
+            rows = read_cells(narrowed(text).strip("()[]"), before.code.length)
             return replace(before, likelihoods=tuple(read_number(c) for row in rows for c in row))
 
         return self._set(_("Change the likelihoods"), change)

@@ -13,21 +13,25 @@ from pgmstudio.explain.codes.turbo import TurboStory
 from pgmstudio.explain.codes.viterbi import ViterbiStory
 from pgmstudio.explain.text import Span, Tone
 from pgmstudio.gui.activities.activity import Algorithms
-from pgmstudio.gui.activities.codes.choosing import Choice, Count
-from pgmstudio.gui.activities.codes.marking import flip, flip_at, word_marks
+from pgmstudio.gui.activities.codes.marking import flip_at, word_marks
+from pgmstudio.gui.activities.codes.steps import DecoderSteps
 from pgmstudio.gui.activities.steps.explanation import ExplanationView
-from pgmstudio.gui.activities.walkthrough import Walkthrough
 from pgmstudio.gui.canvas.marks import Key, Marks, Message
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, framed, row
-from pgmstudio.gui.widgets.bits import Word
-from pgmstudio.gui.widgets.segments import Segments
+from pgmstudio.gui.widgets.basics import (
+    column,
+    form,
+    framed,
+    show_value,
+    spin_box,
+)
+from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
-from pgmstudio.inference.codes.code import MAX_ITERATIONS, chances, decide, spelled
+from pgmstudio.inference.codes.code import chances, decide, spelled
 from pgmstudio.inference.codes.convolutional import VITERBI
-from pgmstudio.inference.codes.reception import decoding_by, transmission_of
+from pgmstudio.inference.codes.reception import transmission_of
 from pgmstudio.inference.codes.transmission import ratios_in
 from pgmstudio.inference.codes.trellises import MAX_MESSAGE
 from pgmstudio.model.document import Document
@@ -36,31 +40,18 @@ from pgmstudio.model.watch import Watch
 _Story: TypeAlias = ViterbiStory | BcjrStory | TurboStory
 
 
-class TrellisSteps(Walkthrough[_Story]):
+class TrellisSteps(DecoderSteps[_Story]):
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("Decoder"))
-        self.decoder = Choice(_("Decoder"), lambda name: self._choose(name, 0))
-        self.iterations = Count(
-            _("Iterations"), 1, MAX_ITERATIONS, lambda count: self._choose("", count)
-        )
-        self.ratios = Segments(
-            _("Messages as"),
-            {False: _("Probabilities"), True: _("Log ratios")},
-            lambda _ratios: self.refresh(),
-        )
+        super().__init__(studio, _("Iterations"))
+        self.decoder: Picker[str] = Picker(_("Decoder"), self.decode_by)
         self.ratios.show_choice(True)
-        fields = (self.decoder, self.ratios, self.iterations)
-        self._form = form({field.accessibleName(): field for field in fields})
-        self.received = Word(studio.preferences, _("Received"), lambda at: flip(self.session, at))
-        self.bit = Count(_("Message bit"), 1, MAX_MESSAGE, lambda count: self._focus_on(count - 1))
+        self.bit = spin_box(
+            _("Message bit"), 1, MAX_MESSAGE, 1, lambda count: self._focus_on(count - 1)
+        )
         self.arithmetic = ExplanationView(studio.preferences)
         self.explanation.sections.parts[0][2].clicked.connect(self._open_bit)
-        buttons = row(button(_("Step"), lambda: self.player.step(1), role="primary"), STRETCH)
-        hint = _(
-            "Click a bit to flip it, here or on the graph. Query has the code and the channel."
-        )
         self.assemble(
-            framed(column(self._form, self.received, Label(hint, "muted"), buttons, spacing=10)),
+            self.setup_page(self.decoder, self.ratios, self.iterations),
             {
                 "bit": (
                     _("One bit"),
@@ -72,12 +63,11 @@ class TrellisSteps(Walkthrough[_Story]):
 
     def remembered(self) -> Remembered:
         yield from super().remembered()
-        yield "log-ratios", self.ratios
         yield "bit", self.bit
 
     def algorithms(self) -> Algorithms:
         names = transmission_of(self.session.source).code.decoders
-        return {name: partial(self._choose, name, 0) for name in names}
+        return {name: partial(self.decode_by, name) for name in names}
 
     def enter(self) -> None:
         super().enter()
@@ -85,9 +75,6 @@ class TrellisSteps(Walkthrough[_Story]):
 
     def outdated_by(self, before: Document) -> bool:
         return super().outdated_by(before) or before.template != self.session.document.template
-
-    def _choose(self, name: str, iterations: int) -> None:
-        self.session.edit(_("Change the decoder"), lambda d: decoding_by(d, name, iterations))
 
     def _click(self, pointer: Pointer) -> bool:
         """A sent bit flips, and a turbo decoder's factor brings its bit into focus."""
@@ -113,12 +100,12 @@ class TrellisSteps(Walkthrough[_Story]):
         document, sent = self.session.document, transmission_of(self.session.source)
         chosen, methods, in_logs = sent.chosen_decoder, sent.code.decoders, self.ratios.choice
         turbo = methods[chosen.name].iterates
-        self.decoder.show_choice({key: _(m.title) for key, m in methods.items()}, chosen.name)
-        self.iterations.show_value(chosen.iterations)
+        self.decoder.show_pick({key: _(m.title) for key, m in methods.items()}, chosen.name)
+        show_value(self.iterations, chosen.iterations)
         self.received.show_bits(decide(ratios_in(document.findings, sent.code.length)), sent.sent)
         with QSignalBlocker(self.bit):
             self.bit.setMaximum(sent.code.dimension)
-        self._form.setRowVisible(self.iterations, turbo)
+        self.form.setRowVisible(self.iterations, turbo)
         self.tabs.buttons["bit"].setVisible(turbo)
         if self.page == "bit" and not turbo:
             self.show_page("setup")
@@ -127,7 +114,7 @@ class TrellisSteps(Walkthrough[_Story]):
 
     def show(self, travel_milliseconds: float = 0) -> None:
         if isinstance(story := self.story, TurboStory) and self.page == "bit":
-            self.bit.show_value(story.focus + 1)
+            show_value(self.bit, story.focus + 1)
             self.arithmetic.show_explanation(story.arithmetic(self.player.position, self.digits))
         super().show(travel_milliseconds)
 

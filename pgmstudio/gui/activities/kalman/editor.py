@@ -1,17 +1,17 @@
 """The fields of a state-space template: its matrices on one page, and its data on another."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, QSignalBlocker, QTimer
-from PySide6.QtWidgets import QGridLayout, QLayout, QSpinBox
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QGridLayout, QLayout
 
 from pgmstudio.explain.kalman import wording
 from pgmstudio.formats.series import read_series, series_text
+from pgmstudio.formats.typed import narrowed
 from pgmstudio.gui.activities.kalman.following import template_in
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.editors.matrix_field import MatrixField
@@ -26,6 +26,7 @@ from pgmstudio.gui.widgets.basics import (
     form,
     framed,
     row,
+    show_value,
     spin_box,
     tooltip,
 )
@@ -44,11 +45,6 @@ from pgmstudio.model.state_space import (
 )
 
 _MOST_ROWS_SHOWN = 5_000
-
-
-def show_value(box: QSpinBox, value: int) -> None:
-    with QSignalBlocker(box):
-        box.setValue(value)
 
 
 def _with_part(part: str, source: Document, value: Any) -> Document:
@@ -185,7 +181,7 @@ class Editor(QObject):
         self._edit(_("Change a dimension"), lambda template: template.with_sizes(*sizes))
 
     def _rename(self, text: str) -> bool:
-        names = tuple(name.strip() for name in re.split("[,，、]", text)) if text else ()
+        names = tuple(name.strip() for name in narrowed(text).split(",")) if text else ()
         return self.change(_("Names"), "names", names)
 
     def _simulate(self) -> None:

@@ -11,7 +11,7 @@ from pgmstudio.explain.kalman import plots, tables, wording
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.kalman.chooser import Chooser
-from pgmstudio.gui.activities.kalman.editor import Editor, show_value
+from pgmstudio.gui.activities.kalman.editor import Editor
 from pgmstudio.gui.activities.kalman.following import draw_from, question_in, template_in
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.canvas.marks import Key
@@ -27,6 +27,7 @@ from pgmstudio.gui.widgets.basics import (
     framed,
     row,
     scrolling,
+    show_value,
     spin_box,
     tooltip,
 )

@@ -49,6 +49,8 @@ def _lettered(portrait: Portrait) -> Portrait:
 
 
 class KalmanSteps(Walkthrough[KalmanStory]):
+    offers_fractions = True
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, _("Filter"))
         self.chooser, self.preview = Chooser(self.show), Plot(studio.preferences)

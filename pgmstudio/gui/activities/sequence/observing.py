@@ -8,7 +8,16 @@ from pgmstudio.formats.sequences import read_symbols, track_text
 from pgmstudio.gui.editors.typed_field import TypedField
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import Label, button, column, framed, row, tooltip
+from pgmstudio.gui.widgets.basics import (
+    Label,
+    button,
+    column,
+    framed,
+    row,
+    show_value,
+    spin_box,
+    tooltip,
+)
 from pgmstudio.gui.widgets.picker import Checklist, Picker
 from pgmstudio.i18n import _
 from pgmstudio.inference.sequences.simulation import simulated
@@ -87,9 +96,9 @@ class TrackField(TypedField):
 
 
 def number_box(name: str, least: int, most: int, prefix: str = "", suffix: str = "") -> QSpinBox:
-    box = QSpinBox(minimum=least, maximum=most, prefix=prefix, suffix=suffix)
-    box.setAccessibleName(name)
-    box.setKeyboardTracking(False)
+    box = spin_box(name, least, most, least)
+    box.setPrefix(prefix)
+    box.setSuffix(suffix)
     box.setGroupSeparatorShown(True)
     box.setMinimumWidth(_NARROWEST_BOX)
     return box
@@ -152,9 +161,7 @@ class Observing(QWidget):
         self._sensing.setVisible(len(titles) > 2 or bool(titles and not sensors))
         for part in (self.variable, self.field, self.simulate):
             part.setEnabled(bool(titles))
-        self.length.blockSignals(True)
-        self.length.setValue(slices.length)
-        self.length.blockSignals(False)
+        show_value(self.length, slices.length)
 
     def _choose(self, id: int) -> None:
         self.field.finish()

@@ -50,7 +50,7 @@ class ChainSetup(QWidget):
         self.gibbs_start = 0
         sources = {
             "own": _("My chain"),
-            "metropolis": _("Metropolis-Hastings"),
+            "metropolis": _("Metropolis–Hastings"),
             "gibbs": _("Gibbs"),
         }
         ways = {"distribution": _("Distribution"), "walker": _("Walker"), "balance": _("Balance")}

@@ -25,7 +25,7 @@ from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, framed, row
+from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, framed, row, spin_box
 from pgmstudio.i18n import _
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.inference.sampling.options import Method, SamplingOptions
@@ -74,11 +74,9 @@ class Samplers(Walkthrough[SamplingStory]):
     def _add_run_bar(self) -> None:
         self.run_button = button(_("Run"), self._run_or_stop, role="primary")
         self.run_button.setMinimumWidth(80)
-        self.count = QSpinBox(minimum=1, maximum=_MOST_SAMPLES, value=self._options.samples)
+        self.count = spin_box(_("Number of samples"), 1, _MOST_SAMPLES, self._options.samples)
         self.count.setSuffix(_(" samples"))
-        self.count.setAccessibleName(_("Number of samples"))
         self.count.setGroupSeparatorShown(True)
-        self.count.setKeyboardTracking(False)
         self.count.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
         self.count.setMinimumWidth(60)
         self.count.valueChanged.connect(lambda: self._run_afresh())
@@ -145,6 +143,9 @@ class Samplers(Walkthrough[SamplingStory]):
             return
         if self.page == "run":
             self._show_run(self.story)
+            # A long run has no next step, and its plots need the room.
+            self.practice.bar.hide()
+            self.fractions.hide()
         else:
             if self.live.running:
                 self.live.stop()

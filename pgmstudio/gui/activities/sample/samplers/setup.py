@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from pgmstudio.explain.sampling.methods import method_name, method_summary
 from pgmstudio.explain.sampling.story import MOST_RANDOMS
-from pgmstudio.formats.typed import read_number, read_states, read_variables
+from pgmstudio.formats.typed import narrowed, read_number, read_states, read_variables
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import Label, column, form
+from pgmstudio.gui.widgets.basics import Label, column, form, show_value, spin_box
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
 from pgmstudio.inference.sampling.options import (
@@ -35,6 +35,7 @@ _LARGEST_SPIN = 2**31 - 1
 
 def _read_randoms(text: str) -> list[float]:
     """A comma is a decimal comma only between digits, and where there are no decimal points."""
+    text = narrowed(text).replace("。", ".")
     words = re.split(r"[\s;,]+" if re.search("[./]", text) else r",?[\s;]+|,$", text)
     if len(words) > MOST_RANDOMS:
         raise ModelError(_("Type at most {count:,} numbers.").format(count=MOST_RANDOMS))
@@ -120,9 +121,7 @@ class SamplerSetup(QWidget):
         return field
 
     def _spin(self, least: int, most: int) -> QSpinBox:
-        box = QSpinBox(minimum=least, maximum=most)
-        box.setKeyboardTracking(False)
-        box.valueChanged.connect(lambda: self._changed())
+        box = spin_box("", least, most, least, lambda _value: self._changed())
         box.editingFinished.connect(box.clearFocus)
         return box
 
@@ -149,9 +148,7 @@ class SamplerSetup(QWidget):
             (self.burn_in, _USUAL.burn_in),
             (self.thin, _USUAL.thin),
         ):
-            box.blockSignals(True)
-            box.setValue(usual)
-            box.blockSignals(False)
+            show_value(box, usual)
 
     def finish_typing(self) -> None:
         for box in self.findChildren(QSpinBox):
@@ -184,7 +181,7 @@ class SamplerSetup(QWidget):
         model, is_chain = self._session.model, self.chosen.is_chain
 
         def read_blocks(text: str) -> list[list[str]]:
-            return [_read_names(model, part) for part in re.split("[;；]", text) if part.strip()]
+            return [_read_names(model, part) for part in narrowed(text).split(";") if part.strip()]
 
         blocks = self._picked["blocks"] if is_chain else _USUAL.blocks
         return SamplingOptions(
