@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from pgmstudio.explain import reports
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.explain.methods import method_heading
-from pgmstudio.explain.numbers import significant
-from pgmstudio.explain.searching import log_text
+from pgmstudio.explain.numbers import log_text, significant
 from pgmstudio.explain.text import Tone
 from pgmstudio.i18n import _
 from pgmstudio.inference.comparison import OutOfTime, Trial, has_exact
@@ -54,7 +53,7 @@ def line(number: int, trial: Trial, maximises: bool) -> list[str]:
     if answer is None:
         return [name, _refusal_text(trial.refusal), "", ""]
     if isinstance(answer, Best):
-        figures = [log_text(answer.log_weight, 3), _gap_text(trial.error)]
+        figures = [log_text(answer.log_weight, 2), _gap_text(trial.error)]
     else:
         figures = [_gap_text(trial.error) + " !" * is_doubtful(trial), _gap_text(trial.mean_error)]
     return [name, *figures, time_text(trial.seconds)]
@@ -77,9 +76,7 @@ def yardstick_text(trials: Sequence[Trial], maximises: bool) -> str:
     )
 
 
-def remarks(
-    trials: Sequence[Trial],
-) -> list[str]:
+def remarks(trials: Sequence[Trial]) -> list[str]:
     """Why each row that lacks an answer does, and what is wrong with each doubtful one."""
     reasons: dict[str, list[str]] = {}
     for number, each in enumerate(trials, 1):

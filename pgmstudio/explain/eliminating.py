@@ -14,7 +14,7 @@ from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.orders import Cost
 from pgmstudio.inference.traces.eliminating import EliminationTrace
-from pgmstudio.inference.traces.steps import Action, TraceStep
+from pgmstudio.inference.traces.steps import Action, Origin, Term, TraceStep
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model
 
@@ -86,7 +86,7 @@ class EliminationNarrator(Narrator[EliminationTrace]):
                 if trace.arithmetic.maximises
                 else _("Eliminate every variable, for Z")
             )
-        return Explanation(title, sentence, sections=[self._left(0, Notation())])
+        return Explanation(title, sentence, sections=[self._left(0, Notation(drop_observed=True))])
 
     def shown_step(self, index: int, notation: Notation) -> TraceStep:
         """The engine drops the rows that evidence rules out; some books keep them, as zeros."""
@@ -126,7 +126,7 @@ class EliminationNarrator(Narrator[EliminationTrace]):
         title = _("Step {number}: eliminate {name}").format(
             number=index + 1, name=symbols_of(self.model, [step.variable])
         )
-        size = _("The product has {count} entries.").format(count=count_text(step.entries))
+        size = _("The product has {count} entries.").format(count=count_text(sheet.rows.count))
         sentence = f"{self.rule(sheet)} {size}"
         if step.fill:
             edges = listed(edge_symbols(self.model, step.fill))
@@ -137,9 +137,16 @@ class EliminationNarrator(Narrator[EliminationTrace]):
         slots = self.trace.left_at(position)
         terms = [self.trace.term(slot) for slot in slots[-_MOST_NAMED_FACTORS:]]
         names = self.names((v for term in terms for v in term.factor.variables), notation)
-        texts = ["…"] * (len(slots) > len(terms)) + [
-            self.term_formula(term, names, Tone.PLAIN)[0].text for term in terms
-        ]
+
+        def text(term: Term) -> str:
+            if not notation.drop_observed and term.origin is Origin.RESULT:
+                ids = sorted({*term.factor.ids, *term.reduced})
+                scope = names.all(self.model.variable_by_id[id] for id in ids)
+                return f"{self.result_symbol(term.step)}({scope})"
+            shown = term if notation.drop_observed else term._replace(reduced=())
+            return self.term_formula(shown, names, Tone.PLAIN)[0].text
+
+        texts = ["…"] * (len(slots) > len(terms)) + list(map(text, terms))
         return Section(_("Factors left: {count}").format(count=len(slots)), "   ".join(texts))
 
     def sections(self, index: int, sheet: Worksheet) -> list[Section]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
-from pgmstudio.explain.numbers import from_log
+from pgmstudio.explain.numbers import from_log, log_text
 from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure, Slip, worth_asking
 from pgmstudio.explain.text import Formula, Span, Tone, pretty
 from pgmstudio.explain.worksheet import Notation, Rows, log_at
@@ -22,11 +22,6 @@ from pgmstudio.model.variable import Variable
 
 MOST_COLUMNS = 24
 _MOST_TERMS = 5
-
-
-def log_text(log: float, digits: int) -> str:
-    """Logarithms are added, so they keep their decimal places however large they are."""
-    return "-∞" if log == -math.inf else f"{round(log, digits) + 0.0:.{digits}f}"
 
 
 def _scope(each: Expectation) -> list[Variable]:

@@ -1,10 +1,10 @@
 """A question of independence, and its verdict in words."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from pgmstudio.explain.text import listed, pretty, symbols
+from pgmstudio.explain.text import listed, pretty, symbols, symbols_of
 from pgmstudio.graphs.moral import minimal_separator
 from pgmstudio.graphs.separation import Condition, Influence
 from pgmstudio.graphs.statements import Statement
@@ -48,15 +48,18 @@ def set_text(model: Model, ids: Iterable[int], most: int = 8) -> str:
 def statement_text(model: Model, statement: Statement, holds: bool = True) -> str:
     text = f"{set_text(model, statement.xs)} ⊥ {set_text(model, statement.ys)}"
     if statement.given:
-        text += f" | {symbols(model.variable_by_id[id] for id in statement.given)}"
+        text += f" | {symbols_of(model, statement.given)}"
     return text if holds else _("not ({statement})").format(statement=text)
 
 
-def trail_text(model: Model, trail: Sequence[int]) -> str:
-    text = set_text(model, trail[:1])
-    for a, b in itertools.pairwise(trail):
+def trail_text(
+    model: Model, trail: Sequence[int], lettered: Mapping[int, str] | None = None
+) -> str:
+    """`lettered` variables go by those letters."""
+    text, *names = ((lettered or {}).get(id) or set_text(model, [id]) for id in trail)
+    for (a, b), name in zip(itertools.pairwise(trail), names, strict=True):
         arrow = "→" if a in model.parents[b] else "←" if b in model.parents[a] else "—"
-        text += f" {arrow} {set_text(model, [b])}"
+        text += f" {arrow} {name}"
     return text
 
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from pgmstudio.explain import reports
 from pgmstudio.explain.charts import Chart, Level, Series
-from pgmstudio.explain.expectations import MOST_COLUMNS, Update, log_text
+from pgmstudio.explain.expectations import MOST_COLUMNS, Update
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.narrator import Explanation, Narrator
+from pgmstudio.explain.numbers import log_text
 from pgmstudio.explain.optima import compared
 from pgmstudio.explain.text import Span, Tone, symbols
 from pgmstudio.explain.worksheet import Notation

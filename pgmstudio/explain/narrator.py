@@ -274,7 +274,11 @@ class Narrator(ABC, Generic[_Trace]):
         total = enumeration.log_total(
             enumeration.product((t.factor for t in sheet.step.terms), sheet.step.outcome.variables)
         )
-        sentence = _("Divide each row by the total, {total}, so that the rows sum to 1.")
+        sentence = (
+            _("Subtract the logarithm of the total, {total}, from each row.")
+            if sheet.in_logs
+            else _("Divide each row by the total, {total}, so that the rows sum to 1.")
+        )
         return _("Normalise"), sentence.format(
             total=sheet.notation.write(total, Arithmetic.SUM_PRODUCT)
         )

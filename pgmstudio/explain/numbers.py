@@ -48,6 +48,11 @@ def from_log(log: float, digits: int = 4) -> str:
     return f"{float(mantissa):g}e{exponent + int(carry):+d}"
 
 
+def log_text(log: float, places: int = 3) -> str:
+    """Logarithms are added, so they keep their decimal places however large they are."""
+    return "-∞" if log == -math.inf else f"{round(log, places) + 0.0:.{places}f}"
+
+
 def short_of_one(value: float, digits: int = 4) -> str:
     """As `significant`, with more digits where rounding would make a probability look certain."""
     while 0 < 1 - value < 0.1 and digits < 12 and significant(value, digits) == "1":

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pgmstudio.explain.charts import Chart, Series
-from pgmstudio.explain.expectations import log_text
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.numbers import ProbabilityFormat
+from pgmstudio.explain.numbers import ProbabilityFormat, log_text
 from pgmstudio.explain.text import Tone, pretty, symbol
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.mean_field.query import Optimum

@@ -89,8 +89,11 @@ def trails_page(question: Question, chosen: int | None, most: int, watch: Watch)
     judged = [triples(model, trail, condition) for trail in found]
     active = [all(triple.active for triple in each) for each in judged]
     row = chosen if chosen is not None and chosen < len(found) else active.index(max(active))
+    # Long trails are cut in the middle, and ends that they all share would hide how they differ.
+    is_long = len(xs) == len(ys) == 1 and text_width(trail_text(model, found[-1])) > _WIDEST_ROW
+    ends = {xs[0]: "X", ys[0]: "Y"} if is_long else None
     lines = [
-        [trail_text(model, trail), _("active") if is_active else _("blocked")]
+        [trail_text(model, trail, ends), _("active") if is_active else _("blocked")]
         for trail, is_active in zip(found, active, strict=True)
     ]
     heading = (

@@ -1,6 +1,5 @@
 """A search for the most probable assignment, in words, tables and a plot."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +9,7 @@ from pgmstudio.explain.charts import Chart, Level, Series
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.methods import method_title
 from pgmstudio.explain.narrator import Explanation
-from pgmstudio.explain.numbers import from_log, significant
+from pgmstudio.explain.numbers import from_log, log_text, significant
 from pgmstudio.explain.practice.exercise import Blank, Exercise, choice
 from pgmstudio.explain.text import Tone, factor_symbol, pretty, symbol, symbols
 from pgmstudio.i18n import _, ngettext
@@ -23,11 +22,6 @@ from pgmstudio.model.variable import Variable
 _MOST_PHASES = 9
 _MOST_FACTOR_COLUMNS = 4
 _MOST_SPELLED = 10
-
-
-def log_text(log: float, digits: int = 4) -> str:
-    """ln of a weight, to a fixed number of places so that differences can be read off."""
-    return f"{round(log, digits - 1) + 0.0:.{digits - 1}f}" if math.isfinite(log) else "-∞"
 
 
 class SearchStory:
@@ -245,7 +239,7 @@ class SearchStory:
         lines = [
             [
                 name,
-                log_text(self.record.land.log_weight(states), digits),
+                log_text(self.record.land.log_weight(states), digits - 1),
                 *(pretty(self.variables[place].states[states[place]]) for place in free),
             ]
             for name, states in family
@@ -262,14 +256,14 @@ class SearchStory:
 
     def _standing(self, moment: Moment, digits: int) -> str:
         search = moment.search
-        best = log_text(search.best_log, digits)
+        best = log_text(search.best_log, digits - 1)
         if self.record.strategy is Strategy.ANNEALING:
-            now = log_text(search.land.log_weight(search.current), digits)
+            now = log_text(search.land.log_weight(search.current), digits - 1)
             text = _("ln weight: now {now}, best so far {best}").format(now=now, best=best)
         else:
             text = _("ln weight: best so far {best}").format(best=best)
         if self.exact:
-            exact = log_text(self.exact.log_weight, digits)
+            exact = log_text(self.exact.log_weight, digits - 1)
             return _("{standing}, exact MAP {exact}.").format(standing=text, exact=exact)
         return _("{standing}. The exact MAP is too costly to set beside it.").format(standing=text)
 
@@ -325,7 +319,7 @@ class SearchStory:
 
         def cell(row: int, column: int) -> str:
             if row == 0:
-                return log_text(weights[column - 1], digits) if column else _("ln weight")
+                return log_text(weights[column - 1], digits - 1) if column else _("ln weight")
             if column:
                 return pretty(columns[column - 1][row - 1])
             return pretty(self.variables[free[row - 1]].title) + " ≠" * (row in differing)

@@ -11,7 +11,7 @@ from tests.support import grid
 
 def test_observing_marks_the_prior_and_a_second_click_retracts(user):
     user.example("student").observe("G", "C")
-    assert user.shown("I") == ["92.1%", "7.9%"] and user.canvas.marks.prior["I"][1] == 0.3
+    assert user.shown("I") == ["92.1%", "7.9%"] and round(user.canvas.marks.prior["I"][1], 9) == 0.3
     user.observe("G", "C")
     assert user.shown("I") == ["70.0%", "30.0%"] and user.canvas.marks.prior is None
 

@@ -147,10 +147,9 @@ def test_a_forney_graph_shows_the_message_left_out_and_both_along_an_edge(user):
     steps.player.seek(16)
     assert "Left out, since it came from n: (0.18, 0.82)" in user.panel_text
     user.click(user.edge("mn", "n"))
-    assert [row[1:] for row in listing(user, steps.details, 1)] == [
-        ["0.82", "0.18"],
-        ["0.18", "0.82"],
-    ]
+    grid = steps.details.parts[1][2]
+    first = dict(zip((cell.text for cell in grid.sheet.headings), user.cells(grid)[0], strict=True))
+    assert first == {"mn": "0", "n → mn": "0.18", "mn → n": "0.82"}
 
 
 def test_max_marginals_are_listed_as_scores_and_a_tie_is_owned_up_to(user):

@@ -245,15 +245,15 @@ class Walkthrough(Activity, Generic[_Story]):
         self.player.seek(position)
         self._turn_to("step")
 
-    def leaves_setup(self) -> bool:
-        """Whether a move is to turn the page from the set-up to the step."""
+    def leaves_setup(self, before: int) -> bool:
+        """Whether a move from that position is to turn the page from the set-up to the step."""
         return True
 
     def moved(self, forward: bool) -> None:
-        self._place = self.player.position
+        before, self._place = self._place, self.player.position
         if self.story is None:
             return
-        if self.page in self._always and self._place and self.leaves_setup():
+        if self.page in self._always and self._place and self.leaves_setup(before):
             self.show_page("step")
         self.show(self.player.travel_milliseconds if forward else 0)
         self.studio.canvas.reveal(self.revealed())

@@ -6,7 +6,7 @@ from PySide6.QtCore import QModelIndex
 
 from pgmstudio.explain import reports
 from pgmstudio.explain.methods import method_title
-from pgmstudio.explain.searching import log_text
+from pgmstudio.explain.numbers import log_text
 from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.gui.activities.query.estimates import Estimates
 from pgmstudio.gui.activities.query.question import Question

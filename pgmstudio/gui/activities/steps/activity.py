@@ -261,8 +261,9 @@ class StepsActivity(Walkthrough[Narration]):
         if self.story and 0 < self._place == self.player.length:
             self._place = THE_END
 
-    def leaves_setup(self) -> bool:
-        return self.player.position == 1 or not self.method.steps_in_setup
+    def leaves_setup(self, before: int) -> bool:
+        is_midway = before > 0 and 1 < self.player.position < self.player.length
+        return not (is_midway and self.method.steps_in_setup)
 
     def revealed(self) -> list[int]:
         return [*super().revealed(), *(each.target for each in self.studio.canvas.marks.messages)]
