@@ -39,11 +39,14 @@ class CurrentData(QObject):
 
     def require(self) -> Data:
         """The same object until `changed`, or an error that says what is in the way."""
-        matching = self.matching()
-        if matching.variables:
-            return matching.data
+        return self.in_use().data
+
+    def in_use(self) -> Matching:
+        """Where there are no variables, the columns suggest them."""
+        if (matching := self.matching()).variables:
+            return matching
         self._own = self._own or Matching.own(matching.dataset)
-        return self._own.data
+        return self._own
 
     def _follow(self) -> None:
         before, now = self._seen, self._session.source

@@ -126,27 +126,24 @@ def behind(moment: Moment, focus: Focus, number: Callable[[int], int]) -> Sectio
     matches = (uses.states >= 0).all(axis=0)
     for place, state in rows.given(focus.row).items():
         matches &= uses.states[place] == state
-    found, variables = np.flatnonzero(matches), rows.family.current.variables
-    if not len(found):
+    if not matches.any():
         return Section()
-    found = found[np.argsort(uses.states[-1, found] != focus.state, kind="stable")]
-
-    def hit(line: int) -> bool:
-        return bool(uses.states[-1, found[line]] == focus.state)
+    counted, variables = matches & (uses.states[-1] == focus.state), rows.family.current.variables
+    hits, others = np.flatnonzero(counted), np.flatnonzero(matches ^ counted)
 
     def cell(line: int, column: int) -> str:
+        use = hits[line] if line < len(hits) else others[line - len(hits)]
         if not column:
-            return f"{number(int(uses.rows[found[line]])):,}"
-        state = pretty(variables[column - 1].states[uses.states[column - 1, found[line]]])
-        return state + " ✓" * (column == len(variables) and hit(line))
+            return f"{number(int(uses.rows[use])):,}"
+        state = pretty(variables[column - 1].states[uses.states[column - 1, use]])
+        return state + " ✓" * (column == len(variables) and line < len(hits))
 
-    heading = _("The data behind it: {hits:,} of {count:,}").format(
-        hits=np.count_nonzero(uses.states[-1, found] == focus.state), count=len(found)
-    )
+    count = len(hits) + len(others)
+    heading = _("The data behind it: {hits:,} of {count:,}").format(hits=len(hits), count=count)
     listing = Listing(
         [_("Row"), *map(symbol, variables)],
-        len(found),
+        count,
         cell,
-        tone=lambda line: Tone.SECOND if hit(line) else None,
+        tone=lambda line: Tone.SECOND if line < len(hits) else None,
     )
     return Section(heading, listing=listing)

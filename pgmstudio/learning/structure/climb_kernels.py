@@ -7,7 +7,8 @@ import numpy as np
 from pgmstudio.inference.jit import entry_point, index, inlined, kernel
 from pgmstudio.learning.structure.score_kernels import score_neighbours
 
-_ADD, _REMOVE, _REVERSE = 0, 1, 2
+# Plain integers would each have their own copy of `_place` compiled.
+_ADD, _REMOVE, _REVERSE = np.arange(3)
 CURRENT, STALE, SCORED = 0, 1, 2
 """How far a child's scores have followed its parents. Scored ones are not yet put in order."""
 PAUSED, ENDED = -1, -2
@@ -36,7 +37,7 @@ def _leads_round(graph: Any, start: int, end: int) -> bool:
 
 
 @inlined
-def _place(moves: Any, change: int, parent: int, child: int, gain: float, tolerance: float) -> None:
+def _place(moves: Any, change: Any, parent: int, child: int, gain: float, tolerance: float) -> None:
     """Put a move in its place, after those that are as good, if it has one."""
     place = len(moves) - 1
     if not gain > moves[place, 3] + tolerance:
@@ -77,7 +78,8 @@ def _rank(graph: Any, rules: Any, now: int, enough: float, ranked: Any) -> None:
                 _place(moves, _REVERSE, parent, child, gain, tolerance)
         if counts[child] >= rules.most_parents:
             continue
-        for parent in graph.best_first[child]:
+        for place in range(len(counts)):
+            parent = int(np.int64(graph.best_first[child, place]))
             gain, tabu = scores[child, parent] - own, rules.barred_until[child, parent] > now
             if not gain > ranked[0, -1, 3] + tolerance:
                 break
@@ -99,7 +101,8 @@ def _sort(scores: Any, order: Any) -> None:
             column, place = order[at], at
             while place >= gap:
                 other = order[place - gap]
-                if (scores[other], column) > (scores[column], other):
+                lead = scores[other] - scores[column]
+                if lead > 0 or (not lead < 0 and other < column):
                     break
                 order[place] = other
                 place -= gap

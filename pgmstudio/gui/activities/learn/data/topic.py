@@ -1,5 +1,6 @@
 """The Data topic: getting data, seeing them, and saving them."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -48,6 +49,7 @@ class DataTopic(Activity):
         self.title = _("Data")
         self.job = Job(self, _("Loading the data…"))
         self._saving = Job(self, _("Saving the data…"))
+        self._coding = Job(self, "")
         self._matching: Matching | None = None
         self._path: Path | None = None
         self._workbook: tuple[Path, tuple[str, ...]] | None = None
@@ -122,8 +124,15 @@ class DataTopic(Activity):
             self.table.show_rows(matching)
             if matching:
                 self.preview.show_matching(matching)
+                self._code_ahead()
         self._describe()
         self._mark()
+
+    def _code_ahead(self) -> None:
+        """Turning a million rows into states would hold the window when the next topic opens."""
+        with contextlib.suppress(Error):
+            matching = self.studio.data.in_use()
+            self._coding.start(lambda _watch: matching.data.gaps, lambda _outcome: None)
 
     def _describe(self) -> None:
         matching, pages = self._matching, self._workbook[1] if self._workbook else ()

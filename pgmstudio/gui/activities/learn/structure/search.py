@@ -35,7 +35,8 @@ from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import Watch
 
 _CLOSER = (0.8, 0.55)
-"""A layout has room for cards, which circles do not need."""
+_FEW_NODES = 10
+"""A layout has room for cards, which circles do not need. A few keep it for their edges' labels."""
 
 
 @dataclass(frozen=True)
@@ -164,7 +165,7 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
 
     def _diagram(self, document: Document) -> Diagram:
         canvas, layout = self.studio.canvas, self._layout
-        if canvas.scene.preview and canvas.circles:
+        if canvas.scene.preview and canvas.circles and len(layout) > _FEW_NODES:
             layout = {id: (x * _CLOSER[0], y * _CLOSER[1]) for id, (x, y) in layout.items()}
         return replace(
             with_edges(self.studio, self._edges), positions=layout, transient=bool(layout)
