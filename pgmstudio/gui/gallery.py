@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QToolButton, QWidget
 
-from pgmstudio.formats.examples import example
+from pgmstudio.formats.examples import example_to_show
 from pgmstudio.formats.shelves import SHELVES
 from pgmstudio.gui.export.picture import thumbnail
 from pgmstudio.gui.jobs import Job
@@ -75,7 +75,9 @@ class Gallery(QWidget):
     def _refill(self) -> None:
         if self.isVisible():
             names = SHELVES[self.switch.choice]
-            self._job.start(lambda watch: {n: example(n) for n in watch.over(names)}, self._show)
+            self._job.start(
+                lambda watch: {n: example_to_show(n) for n in watch.over(names)}, self._show
+            )
 
     def _show(self, shelf: dict[str, Document] | Error) -> None:
         if isinstance(shelf, Error) or not self.isVisible():

@@ -48,7 +48,11 @@ def _keys(window: QMainWindow) -> dict[str, dict[str, str]]:
             _("Observe that state, or retract it"): "1 … 9",
             _("Click the selected node or edge"): _("Enter"),
             _("Its menu"): "Shift+F10",
-        }
+        },
+        _("On a plot or pixels"): {
+            _("Move the cursor"): _("Arrows"),
+            _("Click the pixel"): _("Enter"),
+        },
     }
 
 

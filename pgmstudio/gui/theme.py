@@ -102,7 +102,9 @@ def palette(theme: Theme) -> QPalette:
     inked = (role.WindowText, role.Text, role.ButtonText)
     for roles, colour in [
         ((*inked, role.ToolTipText), theme.ink),
-        ((role.Base, role.ToolTipBase), theme.surface),
+        # The dark theme draws no outline that would tell a field from its panel.
+        ((role.Base,), theme.canvas),
+        ((role.ToolTipBase,), theme.surface),
         ((role.AlternateBase,), theme.chrome),
         ((role.Highlight, role.Link, role.Accent), theme.accent),
         ((role.HighlightedText,), theme.on_accent),
