@@ -142,9 +142,9 @@ def test_an_unknown_symbol_stays_to_be_mended(three_days):
     assert typed(user) == "walk ? swim" and user.session.source is before
 
 
-def test_a_shared_table_and_an_impossible_sequence(three_days):
+def test_a_shared_table_and_an_impossible_sequence(three_days, monkeypatch):
     user = three_days
-    user.table = panel(user).inspector.editor.view
+    monkeypatch.setattr(type(user), "table", panel(user).inspector.editor.view)
     user.type_column("Weather[2]", 0, ["1", "0"])
     assert "Slices 2 to 3 share this table." in user.panel_text
     assert user.model.cpt_of[user.model.variables["Weather[3]"].id].rows.tolist() == [

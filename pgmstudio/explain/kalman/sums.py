@@ -83,6 +83,10 @@ def _exercise(lines: Sequence[str], terms: Mapping[str, Term], digits: int) -> E
     return Exercise(blanks({}), [Section(equations=given)], slips=lambda: slips)
 
 
+def _ends_factor(parts: Sequence[Span | Written]) -> bool:
+    return bool(parts) and (isinstance(parts[-1], Written) or parts[-1].text == ")")
+
+
 def _spelled(lines: Sequence[str], terms: Mapping[str, Term], digits: int) -> Sums:
     """A line is words parted by spaces, the result first. A term's ' transposes, and ^ inverts.
 
@@ -91,6 +95,7 @@ def _spelled(lines: Sequence[str], terms: Mapping[str, Term], digits: int) -> Su
     formula: Formula = []
     equations = []
     small = all(term.size <= _MOST_SPELLED for term in terms.values())
+    scalar = all(term.size == 1 for term in terms.values())
     for line in lines:
         formula += [Span("\n")] * bool(formula)
         parts: list[Span | Written] = []
@@ -99,14 +104,14 @@ def _spelled(lines: Sequence[str], terms: Mapping[str, Term], digits: int) -> Su
             if term is None:
                 spaced = f" {word} " if word in "=+−" else word if word == "(" else f"{word}\u2009"
                 formula.append(Span(spaced))
+                parts += [Span("×")] * (word == "(" and scalar and _ends_factor(parts))
                 parts.append(Span(word))
                 continue
             name = f"({term.name})" if raised and "⁻" in term.name else term.name
             formula.append(Span(f"{name}{raised}\u2009", term.tone))
             numbers = term.numbers(digits)
             if term.size == 1:
-                after_term = bool(parts) and isinstance(parts[-1], Written)
-                parts += [Span("×")] * after_term
+                parts += [Span("×")] * _ends_factor(parts)
                 power, text = power.replace("T", ""), numbers.cells[0][0]
                 if text.startswith("−") and len(parts) > 2 and not power:
                     numbers = numbers._replace(cells=[[f"({text})"]])

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, Protocol, TypeAlias, TypeVar
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from pgmstudio.explain import reports
@@ -123,8 +122,7 @@ class Walkthrough(Activity, Generic[_Story]):
         self.player.moved.connect(self.moved)
         for page in self._pages.values():
             self._stack.addWidget(page)
-        foot = row(self.practice.bar, spacing=10)
-        foot.addWidget(self.fractions, 0, Qt.AlignmentFlag.AlignBottom)
+        foot = row(self.practice.bar, self.fractions, spacing=10)
         foot.setStretch(0, 1)
         self.fractions.hide()
         self.parts = column(self.tabs, self.obstacle, self._stack, foot, spacing=6)
