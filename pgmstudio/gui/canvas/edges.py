@@ -58,7 +58,7 @@ class Edges(Mapping[Ends, EdgeItem]):
 
     def segments(self) -> Floats:
         """Each edge from centre to centre."""
-        return self._nodes.centres[self.ends].reshape(-1, 4)
+        return np.reshape(self._nodes.centres[self.ends], (-1, 4))
 
     def lines(self) -> list[QLineF]:
         if self._lines is None:

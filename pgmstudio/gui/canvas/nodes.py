@@ -90,7 +90,8 @@ class Nodes(Mapping[int, NodeItem]):
     def move(self, key: int, centre: QPointF) -> None:
         rect, row = self[key].rect, self.rows[key]
         rect.moveCenter(centre)
-        self.centres[row], self.boxes[row] = centre.toTuple(), rect.getCoords()
+        self.centres[row] = centre.x(), centre.y()
+        self.boxes[row] = rect.left(), rect.top(), rect.right(), rect.bottom()
 
     def move_many(self, keys: Sequence[int], centres: Floats) -> None:
         """Without making their items."""

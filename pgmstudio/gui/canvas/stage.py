@@ -74,7 +74,7 @@ class Stage(Viewport):
                 notes,
             )
         )
-        if animate and len(self.figure.nodes) <= _MOST_ANIMATED_NODES:
+        if animate and max(len(before.nodes), len(self.figure.nodes)) <= _MOST_ANIMATED_NODES:
             self._glide_from(before.centres())
         self.rebuilt.emit()
         self.update()

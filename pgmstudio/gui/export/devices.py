@@ -102,9 +102,10 @@ def svg_tree(page: Page) -> ElementTree.Element:
     with QPainter(generator) as painter:
         page.paint(painter, 1)
     text = bytes(buffer.data().data()).decode().replace(f'xmlns="{_SVG}"', "", 1)
-    pieces = (_NOT_XML.sub("", text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
-    watched = page.watch.over
-    root = ElementTree.fromstringlist(watched(pieces))
+    parser, watched = ElementTree.XMLParser(), page.watch.over
+    for at in watched(range(0, len(text), _PIECE)):
+        parser.feed(_NOT_XML.sub("", text[at : at + _PIECE]))
+    root: ElementTree.Element = parser.close()
     root[:] = root.findall("g")
     for group in watched(list(root.iter("g"))):
         group[:] = [child for child in group if child.tag != "g" or len(child)]

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from pgmstudio.formats.examples import example
 from pgmstudio.formats.shelves import SHELVES
-from pgmstudio.gui import gestures
+from pgmstudio.gui import help_lists
 from pgmstudio.gui.actions import SEPARATOR, Entry, Submenu
 from pgmstudio.gui.dialogs import tell
 from pgmstudio.gui.menus.entries import Key, editing
@@ -94,7 +94,7 @@ def help_menu(window: "Window") -> Submenu:
         _("&Help"),
         [
             Entry("search", _("&Search the commands…"), partial(Search, window), ["F3"]),
-            Entry("gestures", _("&Keys and gestures"), partial(gestures.show, window), ["F1"]),
+            Entry("gestures", _("&Keys and gestures"), partial(help_lists.show, window), ["F1"]),
             Entry("tour", _("A one-minute &tour"), window.tour.start),
             Entry("about", _("&About pgmstudio"), about),
         ],
