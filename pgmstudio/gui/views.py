@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from pgmstudio.explain.diagrams import usual_tree_diagram
 from pgmstudio.graphs.diagrams import (
     Diagram,
     drawn_diagram,
@@ -16,7 +17,6 @@ from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.derived import DerivedDrawing
-from pgmstudio.gui.canvas.pictures import usual_tree_diagram
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.widgets.basics import framed, row, tool_button, tooltip
 from pgmstudio.gui.widgets.segments import Segments

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from pgmstudio.explain.diagrams import for_stepping, own_layout
 from pgmstudio.graphs.diagrams import Diagram, drawn_diagram, folded
 from pgmstudio.gui.canvas.figure import Figure
-from pgmstudio.gui.canvas.pictures import for_stepping, own_layout
 from pgmstudio.gui.canvas.reel import Reel
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session

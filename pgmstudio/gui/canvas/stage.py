@@ -8,8 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.canvas import overlays
 from pgmstudio.gui.canvas.brush import Brush
-from pgmstudio.gui.canvas.building import Builder
-from pgmstudio.gui.canvas.building import Scene as Scene
+from pgmstudio.gui.canvas.building import Builder, Scene
 from pgmstudio.gui.canvas.marks import Banner, Marks
 from pgmstudio.gui.canvas.motion import Motion
 from pgmstudio.gui.canvas.painting import full_bounds, is_legible, paint_figure

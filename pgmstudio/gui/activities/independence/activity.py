@@ -19,7 +19,7 @@ from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.independence.marking import ball_marks, verdict_marks
 from pgmstudio.gui.activities.independence.panel import IndependencePanel
 from pgmstudio.gui.activities.independence.rival import RivalDrawing, rival_edges
-from pgmstudio.gui.canvas.stage import Scene
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Choice, Index, Remembered, held

@@ -16,9 +16,9 @@ from pgmstudio.graphs.diagrams import Diagram, drawn_diagram
 from pgmstudio.gui.activities.kalman.chooser import Chooser
 from pgmstudio.gui.activities.kalman.following import draw_from, question_in, template_in
 from pgmstudio.gui.activities.walkthrough import Walkthrough
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Key, Marks, Message
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.remembering import Remembered, held
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, framed, row, spin_box

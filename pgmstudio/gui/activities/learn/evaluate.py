@@ -20,9 +20,9 @@ from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
 from pgmstudio.gui.activities.learn.structure.search import GraphSearchTopic
 from pgmstudio.gui.activities.learn.structure.showing import with_edges
 from pgmstudio.gui.activities.obstacle import Obstacle
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered, held
 from pgmstudio.gui.studio import Studio

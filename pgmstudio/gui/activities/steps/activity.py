@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Literal
 
 from pgmstudio.explain import reports
+from pgmstudio.explain.diagrams import for_stepping
 from pgmstudio.explain.narrator import Narrator, arithmetic_name
 from pgmstudio.explain.worksheet import Rows
 from pgmstudio.graphs.clusters import bethe_graph
@@ -23,7 +24,6 @@ from pgmstudio.gui.activities.steps.notation import NotationBar
 from pgmstudio.gui.activities.walkthrough import THE_END, Walkthrough
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Marks
-from pgmstudio.gui.canvas.pictures import for_stepping
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.practice.stepping import Picking

@@ -15,8 +15,8 @@ from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.learn.frame import DataGate
 from pgmstudio.gui.activities.learn.structure.controls import MissingPicker, ScoreControls
 from pgmstudio.gui.activities.obstacle import Obstacle
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio

@@ -18,8 +18,8 @@ from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
 from pgmstudio.gui.activities.learn.structure.setup import SearchSetup
 from pgmstudio.gui.activities.learn.structure.showing import on_canvas, with_edges
 from pgmstudio.gui.activities.walkthrough import THE_END
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Marks
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import button, framed, row

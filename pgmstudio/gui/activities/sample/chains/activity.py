@@ -17,8 +17,8 @@ from pgmstudio.graphs.state_diagram import (
 from pgmstudio.gui.activities.sample.chains.drawing import ChainDrawing, MadeChainDrawing
 from pgmstudio.gui.activities.sample.chains.setup import ChainSetup
 from pgmstudio.gui.activities.walkthrough import Walkthrough
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Banner, Key, Marks
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.i18n import _

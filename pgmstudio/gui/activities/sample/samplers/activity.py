@@ -19,8 +19,8 @@ from pgmstudio.gui.activities.sample.samplers.rulers import Rulers
 from pgmstudio.gui.activities.sample.samplers.run_page import RunPage
 from pgmstudio.gui.activities.sample.samplers.setup import SamplerSetup
 from pgmstudio.gui.activities.walkthrough import Walkthrough
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Marks
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered

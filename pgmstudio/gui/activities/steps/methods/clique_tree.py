@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pgmstudio.explain.cliques import CliqueTreeNarrator
+from pgmstudio.explain.diagrams import tree_diagram
 from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.text import Tone, symbols_of
 from pgmstudio.explain.worksheet import Notation
@@ -19,10 +20,9 @@ from pgmstudio.gui.activities.steps.methods.marking import (
 )
 from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, scene_for
 from pgmstudio.gui.activities.steps.methods.ordering import UNFILLED, OrderChoice, elimination_marks
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Banner, Key, Marks
-from pgmstudio.gui.canvas.pictures import tree_diagram
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Remembered, held

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from pgmstudio.explain import faults as wording
+from pgmstudio.explain.diagrams import cluster_diagram
 from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.passing import MessageNarrator
 from pgmstudio.explain.text import Tone, factor_symbol, symbol
@@ -13,9 +14,8 @@ from pgmstudio.graphs.diagrams import Diagram
 from pgmstudio.graphs.sketches import Fault, bethe_sketch, cluster_graph, faults, sketch_of
 from pgmstudio.gui.activities.steps.methods.scheduling import Scheduled
 from pgmstudio.gui.activities.steps.methods.sketching import SketchDrawing, tree_sketch
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Banner, Marks
-from pgmstudio.gui.canvas.pictures import cluster_diagram
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, button, check_box, column, framed, row

@@ -20,9 +20,9 @@ from pgmstudio.graphs.diagrams import filled_diagram
 from pgmstudio.graphs.triangulation import EliminationGraph, Heuristic
 from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, scene_for
 from pgmstudio.gui.activities.steps.methods.ordering import UNFILLED, OrderChoice, elimination_marks
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered

@@ -10,8 +10,8 @@ from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape, drawn_diagram, factor_diagram
 from pgmstudio.gui.activities.steps.methods.marking import bubble
 from pgmstudio.gui.activities.steps.methods.method import Method
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Marks
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, column, framed

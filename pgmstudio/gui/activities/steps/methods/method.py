@@ -10,9 +10,9 @@ from pgmstudio.explain.narrator import Explanation, Narrator
 from pgmstudio.explain.text import symbol
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.diagrams import Diagram, drawn_diagram
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.canvas.marks import Marks
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Remembered, held

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Collection, Sequence
 
+from pgmstudio.explain.diagrams import for_stepping
 from pgmstudio.explain.eliminating import heuristic_name
 from pgmstudio.explain.text import Tone
 from pgmstudio.formats.typed import read_variables
 from pgmstudio.graphs.diagrams import filled_diagram
 from pgmstudio.graphs.triangulation import Elimination, Heuristic
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.canvas.pictures import for_stepping
-from pgmstudio.gui.canvas.stage import Scene
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.remembering import Remembered, held
 from pgmstudio.gui.studio import Studio

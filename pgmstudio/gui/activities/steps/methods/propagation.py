@@ -10,7 +10,7 @@ from pgmstudio.graphs.clusters import bethe_graph
 from pgmstudio.graphs.diagrams import factor_diagram, forney_diagram
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.gui.activities.steps.methods.scheduling import Scheduled
-from pgmstudio.gui.canvas.stage import Scene
+from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import column, framed

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPointF
 
+from pgmstudio.explain.diagrams import for_stepping, tree_diagram
 from pgmstudio.formats.typed import read_variables
 from pgmstudio.graphs.layout import arrange
 from pgmstudio.graphs.sketches import sketch_of
 from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.canvas.items.node import NodeItem
-from pgmstudio.gui.canvas.pictures import for_stepping, tree_diagram
 from pgmstudio.i18n import _
 from pgmstudio.inference.converting import usual_clique_tree
 from pgmstudio.model.document import Document, Point

@@ -1,4 +1,4 @@
-"""Diagrams that need words or measuring, and the document that a diagram is drawn from."""
+"""Diagrams that need words, and the document that a diagram is drawn from."""
 
 import functools
 from collections.abc import Mapping, Sequence
