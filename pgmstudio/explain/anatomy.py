@@ -190,7 +190,7 @@ def moralising(model: Model) -> Anatomy:
 
     def home(row: int) -> list[int]:
         clique = list(model.factors[row].ids)
-        for other in sorted(graph[clique[0]]) if clique else ():
+        for other in sorted(min((graph[id] for id in clique), key=len, default=())):
             if graph[other].issuperset(clique):
                 clique.append(other)
         return clique

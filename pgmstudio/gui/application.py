@@ -17,7 +17,7 @@ from pgmstudio.bundle import RESOURCES
 from pgmstudio.gui.shield import shield_overrides
 from pgmstudio.gui.windows import Windows
 
-_COLLECT_MILLISECONDS = 100
+_COLLECT_MILLISECONDS, _SHOWN_MILLISECONDS = 100, 200
 _NEW_OBJECTS, _YOUNG_COLLECTIONS = 2000, 200
 _PARTING_SECONDS = 0.3
 
@@ -78,11 +78,13 @@ def run(model: str | None) -> int:
     # What exists by now lasts, so collections need not look at it.
     gc.freeze()
 
-    def begin() -> None:
-        windows.begin(model)
+    def make_ready() -> None:
+        """What the first model will need, once the window is on screen."""
         threading.Thread(target=_warm_up, daemon=True).start()
+        windows.front.querying.topics["model"]
 
-    QTimer.singleShot(0, begin)
+    QTimer.singleShot(0, lambda: windows.begin(model))
+    QTimer.singleShot(_SHOWN_MILLISECONDS, make_ready)
     status = application.exec()
     settings.sync()
     if not _workers_end():
