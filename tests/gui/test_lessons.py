@@ -105,10 +105,13 @@ def test_captions_quote_what_their_scenes_show(user, name):
 
 
 def test_present_follows_the_steps_of_a_wide_graph_and_widens_for_a_wide_table(user):
-    window, canvas = user.example("week-7-codes").window, user.canvas
+    window, canvas = user.example("week-8-kalman").window, user.canvas
+    rest(user)
     window.teaching.present.start()
     window.setWindowState(Qt.WindowNoState)
     window.resize(1366, 768)
+    QTest.qWait(100)
+    assert canvas.camera.zoom > 1.2
     for name, number in (("week-7-codes", 5), ("week-8-kalman", 0)):
         user.example(name).window.teaching.lesson.show(number)
         rest(user)

@@ -151,7 +151,7 @@ class Pixels(QWidget):
         if event.key() in CLICK_KEYS:
             self._click(picture, variable, event.modifiers())
         else:
-            self._canvas.notify(" · ".join(self._facts(picture, variable)))
+            self._canvas.notify("    ".join(self._facts(picture, variable)))
         self.update()
 
     def _pixel_at(self, point: QPointF) -> tuple[Picture, Variable] | None:

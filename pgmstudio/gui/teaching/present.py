@@ -88,6 +88,8 @@ class Present(QObject):
         self._widening = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
         self._widening.timeout.connect(self._widen_panel)
         self._studio.canvas.marked.connect(self._widening.start)
+        self._following = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
+        self._following.timeout.connect(self._follow_step)
         self.halo.reached_top.connect(window.bar.show)
         self._studio.session.ready.connect(self._take_tool)
         self._studio.session.ready.connect(self.fold_bar)
@@ -98,7 +100,17 @@ class Present(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A tooltip would cover whatever the lecturer points at."""
+        if event.type() == QEvent.Type.Resize:
+            self._following.start()
         return event.type() == QEvent.Type.ToolTip
+
+    def _follows_steps(self) -> bool:
+        player = self._window.player()
+        return self.on and bool(player and player.position) and not self._studio.canvas.steered
+
+    def _follow_step(self) -> None:
+        if self._follows_steps():
+            self._studio.canvas.reveal(list(self._studio.canvas.marks.outlines))
 
     def _take_tool(self) -> None:
         self._window.bar.tools.choose("select")
@@ -158,7 +170,8 @@ class Present(QObject):
         self._studio.session.finishing_input.emit()
         # Left to themselves, time slices are fitted afresh: fewer of them, and larger.
         time = canvas.reel.centre if canvas.reel.strip and not canvas.steered else None
-        self.on, framing = on, canvas.framing if time is None else None
+        self.on = on
+        framing = canvas.framing if time is None and not self._follows_steps() else None
         window.menuBar().setVisible(not on)
         window.bar.show_tools(not on)
         canvas.choices.put_away(on)
@@ -170,6 +183,7 @@ class Present(QObject):
         if time:
             canvas.show_slice(time)
             canvas.steered = False
+        self._following.start()
         canvas.setFocus()
 
     def fold_bar(self) -> None:
