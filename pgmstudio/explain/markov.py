@@ -166,6 +166,10 @@ def equivalence_page(model: Model) -> Page:
         "the same way in all of them; {count} edges do not.",
         free,
     )
+    if not free:
+        text = _(
+            "No other graph has this skeleton and these v-structures, so it is alone in its class."
+        )
     listing = Listing(
         [_("v-structures")],
         len(colliders),

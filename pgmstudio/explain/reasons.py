@@ -77,6 +77,8 @@ def trails_page(question: Question, chosen: int | None, most: int, watch: Watch)
     xs, ys = (
         [id for id in ids if id not in condition.observed] for ids in (question.xs, question.ys)
     )
+    if not (xs and ys):
+        return Page([Section(text=_("No trail is active if it starts or ends at what is given."))])
     searched = list(itertools.islice(trails(model, xs, ys, watch), most + 1))
     found = [trail for trail in searched[:most] if trail]
     if not found:
