@@ -26,12 +26,15 @@ def test_a_trail_names_what_blocks_or_opens_it(student):
     assert "L" in student.explained(1)[0][-1]
 
 
-def test_an_observed_end_and_a_class_of_one_are_put_in_words(student):
+def test_no_trail_from_an_observed_variable_is_active(student):
     student.observe("D", "easy")
     assert "starts or ends at what is given" in student.panel_text
-    student.example("burglary").press("Independence")
-    explain(student, "The equivalence class")
-    assert "alone in its class" in student.panel_text
+
+
+def test_a_graph_with_no_reversible_arrow_is_alone_in_its_class(user):
+    user.example("burglary").press("Independence")
+    explain(user, "The equivalence class")
+    assert "alone in its class" in user.panel_text
 
 
 def test_sets_and_a_minimal_separator(student):
