@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
+from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidget
 
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled
@@ -41,6 +41,7 @@ class _Shown(Watch):
         dialog = QProgressDialog(self._doing, _("Cancel"), 0, 0, self._parent)
         dialog.setWindowTitle("pgmstudio")
         dialog.setWindowModality(Qt.WindowModality.WindowModal)
+        dialog.setBar(QProgressBar(textVisible=False))
         dialog.setAutoReset(False)
         dialog.canceled.connect(self.cancel)
         dialog.show()
