@@ -102,7 +102,7 @@ def edit_menu(window: "Window") -> Submenu:
                 _("Edit ta&ble"),
                 commands.table_wanted.emit,
                 ["Ctrl+T"],
-                lambda: session.selection.size and window.query.inspector.has_table(),
+                lambda: session.selection.nodes or session.selection.edges,
             ),
             Submenu(
                 _("Table and &states"), fill=lambda menu: window.query.inspector.fill_menu(menu)
