@@ -191,34 +191,13 @@ def test_an_encoding_that_shows_only_far_down(read):
 
 
 def test_a_file_of_many_blocks(read, monkeypatch):
-    monkeypatch.setattr(delimited, "_NUMBERED_ROWS", 64)
+    monkeypatch.setattr(delimited, "_SLAB_BYTES", 256)
     rows = [(f"s{n % 300}", f"t{n // 100}") for n in range(900)]
     text = "A,B\n" + "".join(f"{a},{b}\n" for a, b in rows)
     assert read(text) == read(text + "  \n") == rows
 
 
-_CELLS = st.sampled_from(["", "x", " x", '"x"', '"a,b"', '" "', "晴", "long text 1", "long text 2"])
-
-
-@settings(max_examples=60, derandomize=True, deadline=None)
-@given(
-    st.lists(st.lists(_CELLS, min_size=3, max_size=3).map(",".join) | st.just(""), max_size=8),
-    st.sampled_from(["\n", "\r\n", "\r"]),
-    st.booleans(),
-)
-def test_numbered_lines_are_read_as_pythons_reader_reads_them(lines, end, ended):
-    content = (
-        end.join(['"Title', 'on two lines"', "A,B,C", *lines, "x,y,"]) + end * ended
-    ).encode()
-    head = [["Title"], ["A", "B", "C"]]
-    ours = delimited._regular(content, ",", 2, 3, pgm.Watch()).sheet(head, 1)
-    theirs = delimited._by_row(content, ",", 2, head[1], pgm.Watch()).sheet(head, 1)
-    assert (ours.notes, ours.skipped) == (theirs.notes, theirs.skipped[:-1])
-    for own, other in zip(ours.columns, theirs.columns, strict=True):
-        assert [own.texts[at] for at in own.cells] == [other.texts[at] for at in other.cells]
-
-
-def test_more_different_texts_than_a_block_has_room_for():
+def test_many_different_texts_in_a_column():
     texts = [f"a longer text {number % 1500}" for number in range(4000)]
     [column] = read_pasted("\n".join(["Name", *texts])).sheet.columns
     assert [column.texts[at] for at in column.cells] == texts

@@ -1,13 +1,12 @@
-"""CSV and its kin. Python's reader reads it, but plain lines are numbered without making texts."""
+"""CSV and its kin. Arrow reads a regular table; Python's own reader takes any other, by row."""
 
 import csv
 import io
 import itertools
 import math
-import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -16,18 +15,18 @@ from pgmstudio.formats.data.heading import HEAD_ROWS, Growing, clean, header_pla
 from pgmstudio.i18n import _
 from pgmstudio.model.bins import number_in
 from pgmstudio.model.errors import FileError
-from pgmstudio.model.sheet import Sheet, check_size
+from pgmstudio.model.sheet import MAX_CELLS, MAX_ROWS, Sheet, check_size
 from pgmstudio.model.watch import Watch
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SAMPLE_CHARACTERS = 2000
 _MOST_SAMPLE_CHARACTERS = 30_000
-_NUMBERED_ROWS, _NUMBERED_CELLS, _TEXTS_A_COLUMN = 30_000, 2**23, 256
-"""How much the kernel takes at a time."""
+_SLAB_BYTES = 2**25
+_CACHED_BYTES = 2**18
+_BLOCKS = 2
+_LEAST_BLOCK_BYTES = 2**19
 _BLOCK_CELLS = 100_000
 _NO_SEPARATOR = "\x1f"
-_LINE = re.compile(rb"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
-_PLAINLY_QUOTED = re.compile(r' *"[^"\r\n]*" *')
 
 
 def _lines(content: bytes) -> io.TextIOWrapper:
@@ -53,7 +52,7 @@ def _separator(content: bytes) -> str:
     return (dialect and dialect.delimiter) or max(marks, key=sample.count)
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def _rows(lines: io.TextIOWrapper, separator: str) -> Iterator[list[str]]:
     # One more empty line ends the text, unless a quotation has swallowed it.
     ended = itertools.chain(lines, ["\n"])
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True)
@@ -69,34 +68,56 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
         raise FileError(_("A quotation mark is never closed."), line=number)
 
 
-def _start_of_row(content: bytes, separator: str, number: int) -> int:
-    lines = _LINE.finditer(content)
-    rows = _rows((line[0].decode("utf_8_sig") for line in lines), separator)
-    next(itertools.islice(rows, number - 1, None))
-    return next((line.start() for line in lines), len(content))
+def _slabs(content: bytes, width: int, watch: Watch) -> Iterator[memoryview]:
+    start, marks = 0, b"\n\r" if b"\r" in content else b"\n"
+    while start < len(content):
+        watch.check(start / len(content))
+        end = content.find(b"\n", start + _SLAB_BYTES) + 1 or len(content)
+        slab, start = memoryview(content)[start:end], end
+        # An empty line takes one byte here, but a whole row once it is parsed.
+        if len(slab) > min(MAX_ROWS, MAX_CELLS // width):
+            parts = np.array_split(np.asarray(slab), len(slab) // _CACHED_BYTES + 1)
+            ends = sum(np.array([np.count_nonzero(p == end) for end in marks]) for p in parts)
+            check_size(int(np.max(ends)), width)
+        yield slab
 
 
 def _regular(content: bytes, separator: str, skip: int, width: int, watch: Watch) -> Growing | None:
-    """None unless every line has `width` cells, and no quotation needs a closer look."""
-    from pgmstudio.formats.data.cell_kernels import number_cells
+    """None unless every row has `width` cells, and no quotation needs a closer look."""
+    import pyarrow
+    from pyarrow import csv as arrow
 
-    at, growing = _start_of_row(content, separator, skip), Growing()
-    codes, room = np.frombuffer(content, np.uint8), 2 ** (_TEXTS_A_COLUMN * width).bit_length()
-    texts = np.empty((room, 5), np.uint64)
-    cells = np.empty((width, min(_NUMBERED_CELLS // width, _NUMBERED_ROWS)), np.uint16)
-    while at < len(content):
-        watch.check(at / len(content))
-        slots, counts = np.zeros(2 * room, np.uint32), np.zeros(width, np.uint64)
-        at, rows, found = number_cells(codes, at, ord(separator), slots, texts, counts, cells)
-        columns = [[""] for _column in range(width)]
-        for column, start, end in texts[1:found, 1:4].tolist():
-            text = content[start:end].decode()
-            if '"' in text and not _PLAINLY_QUOTED.fullmatch(text):
-                return None
-            columns[column].append(text.replace('"', ""))
-        if not rows:
+    names, growing = [str(at) for at in range(width)], Growing()
+    kinds = dict.fromkeys(names, pyarrow.dictionary(pyarrow.int32(), pyarrow.binary()))
+    for slab in _slabs(content, width, watch):
+        reading = arrow.ReadOptions(
+            block_size=max(len(slab) // _BLOCKS, _LEAST_BLOCK_BYTES) + 1,
+            skip_rows_after_names=skip,
+            column_names=names,
+        )
+        parsing = arrow.ParseOptions(delimiter=separator, ignore_empty_lines=False)
+        try:
+            table = arrow.read_csv(
+                pyarrow.BufferReader(slab),
+                reading,
+                parsing,
+                arrow.ConvertOptions(column_types=kinds),
+            )
+        except pyarrow.ArrowInvalid:
             return None
-        growing.add(rows, zip(columns, cells[:, :rows], strict=True))
+        for batch in table.to_batches():
+            block: list[Any] = [
+                (
+                    [*map(bytes.decode, column.dictionary.to_pylist())],
+                    np.from_dlpack(column.indices),
+                )
+                for column in batch.columns
+            ]
+            joined = "".join(each for texts, _cells in block for each in texts)
+            if any(mark in joined for mark in '"\n\r'):
+                return None
+            growing.add(batch.num_rows, block)
+        skip = 0
     return growing
 
 
