@@ -232,12 +232,13 @@ class Grid(QTableView):
 
         measured = list(map(widths, range(len(sheet.headings))))
         self._wanted_widths = [cut for cut, _full in measured]
-        self._full_widths = [full for _cut, full in measured]
         if held and all(
             wanted - _SLACK <= self.columnWidth(column)
             for column, wanted in enumerate(self._wanted_widths)
         ):
             self._wanted_widths = list(held)
+        else:
+            self._full_widths = [full for _cut, full in measured]
         self.verticalHeader().setDefaultSectionSize(self.row_height)
         self._share_width()
         self.updateGeometry()
