@@ -1,5 +1,6 @@
 """The Qt application around the windows."""
 
+import ctypes
 import gc
 import os
 import signal
@@ -20,6 +21,7 @@ from pgmstudio.gui.windows import Windows
 _COLLECT_MILLISECONDS, _SHOWN_MILLISECONDS = 100, 200
 _NEW_OBJECTS, _YOUNG_COLLECTIONS = 2000, 200
 _PARTING_SECONDS = 0.3
+_M_ARENA_MAX = -8
 
 
 def _collect_on_this_thread(application: QApplication) -> None:
@@ -39,6 +41,12 @@ def _collect_on_this_thread(application: QApplication) -> None:
     timer.start()
 
 
+def _share_one_heap() -> None:
+    """glibc would give each worker a heap of its own, and each would keep what it last freed."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 def _warm_up() -> None:
     pgm.marginals(pgm.factor_graph({"x": 2}, [("x", [1, 1])]))
 
@@ -52,6 +60,7 @@ def _workers_end() -> bool:
 
 
 def make_application() -> QApplication:
+    _share_one_heap()
     shield_overrides()
     application = QApplication(sys.argv[:1])
     application.setApplicationName("pgmstudio")

@@ -37,8 +37,6 @@ class Preferences(QObject):
     recent_changed = Signal()
     stored = Signal()
     """Something was written to the settings, which other windows should `reload`."""
-    restyling = Signal()
-    """Every widget in the window is about to be styled again."""
     _sheet_changed = Signal(str)
 
     def __init__(self, settings: QSettings, parent: QObject | None = None) -> None:
@@ -88,7 +86,6 @@ class Preferences(QObject):
         self.theme: Theme = DARK if dark else LIGHT
         sheet = style_sheet(self.theme, self.choices.type_size, self._control_size)
         if sheet != self._sheet:
-            self.restyling.emit()
             self._sheet, font = sheet, QApplication.font()
             font.setPixelSize(self.choices.type_size)
             QApplication.setFont(font)

@@ -36,7 +36,8 @@ class Driver:
 
     @property
     def table(self):
-        return self.window.query.inspector.editor.view
+        topic = "sequence" if self.session.source.slices else "model"
+        return self.window.querying.topics[topic].inspector.editor.view
 
     def activate(self):
         """A dialog that has just closed can still take the focus, and counts as the window's."""

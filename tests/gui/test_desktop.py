@@ -117,15 +117,3 @@ def test_nothing_imports_a_way_to_the_network():
     ways = r"^\s*(from|import) (socket|ssl|http|urllib\.request|requests|webbrowser|.*QtNetwork)\b"
     sources = (ROOT / "pgmstudio").rglob("*.py")
     assert not [path for path in sources if re.search(ways, path.read_text("utf-8"), re.M)]
-
-
-def test_topics_out_of_sight_are_restyled_only_when_next_shown(user):
-    window = user.example("burglary").window
-    user.keys("Ctrl+4")
-    button = window.topic().run_button
-    size = button.font().pixelSize()
-    user.keys("Ctrl+1")
-    user.studio.preferences.choose(type_size=20)
-    assert not window.isAncestorOf(button)
-    user.keys("Ctrl+4")
-    assert button.isVisible() and button.font().pixelSize() > size

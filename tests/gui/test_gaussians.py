@@ -253,3 +253,11 @@ def test_tables_pictures_and_runs_are_exported(user, tmp_path):
     run = SUBJECTS["run"].take(user.window, UNWATCHED)
     assert len(run.slides) == 10 and "the equality to p" in run.slides[5].words
     assert "0.3125" in run.slides[5].words
+
+
+def test_refused_text_is_not_tried_on_the_next_document(user):
+    user.example("heights").click(user.title("Son"))
+    assert fill(user, "Noise variance", "-1")
+    user.window.close_model()
+    user.example("asia").keys("Ctrl+2")
+    assert not user.session.modified

@@ -227,3 +227,11 @@ def test_a_filter_opens_over_a_run_whose_marks_name_the_same_ids(user):
     assert user.canvas.marks.chosen
     user.example("kalman-velocity")
     assert user.window.querying.active and not user.canvas.marks.chosen
+
+
+def test_turning_the_page_may_finish_an_edit_that_unties_the_template(user):
+    user.example("kalman-scalar").keys("Ctrl+]", "F2")
+    user.type("z", then="End")
+    assert user.session.source.template
+    user.button("Large plot").click()
+    assert not user.session.source.template

@@ -62,9 +62,6 @@ class Group(Activity):
         layout = column(self._above, self._panels, spacing=0)
         layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self.panel = framed(layout)
-        self._shelf = QWidget()
-        self.destroyed.connect(self._shelf.deleteLater)
-        studio.preferences.restyling.connect(self._shelve)
         self.session.changing.connect(self._make_way)
         self.session.changed.connect(self._offer)
         self.session.opened.connect(lambda: self.switch.choose(self.offered[0]))
@@ -88,12 +85,6 @@ class Group(Activity):
         self.studio.status.follow_jobs()
         return topic
 
-    def _shelve(self) -> None:
-        """Styling thousands of hidden widgets would hold up Present, so they leave the window."""
-        for topic in self.topics.values():
-            if topic is not self._entered:
-                topic.panel.setParent(self._shelf)
-
     def shown_player(self) -> Player | None:
         return self.topic.shown_player()
 
@@ -110,8 +101,6 @@ class Group(Activity):
 
     def _enter_topic(self) -> None:
         self._entered = topic = self.topic
-        if topic.panel.parent() is self._shelf:
-            self._panels.addWidget(topic.panel)
         self._panels.setCurrentWidget(topic.panel)
         if topic.footer:
             topic.footer.show()

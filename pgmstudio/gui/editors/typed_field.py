@@ -79,7 +79,7 @@ class TypedField(QWidget):
         self.name_as(name)
         self.setLayout(column(self.lines, self.fault, spacing=2))
         self.setFocusProxy(self.lines)
-        session.finishing_input.connect(self.finish)
+        session.finishing_input.connect(self._finish_in_sight)
 
     def shown_text(self) -> str:
         raise NotImplementedError
@@ -106,6 +106,11 @@ class TypedField(QWidget):
             self.lines.setPlainText(text)
         self.lines.document().setModified(False)
         self.fault.say("")
+
+    def _finish_in_sight(self) -> None:
+        """Out of sight, text that was refused may be for a node or a document that has gone."""
+        if self.isVisible():
+            self.finish()
 
     def finish(self) -> None:
         if not self.lines.document().isModified():

@@ -51,6 +51,8 @@ TEXTS = [
     "nan",
 ]
 OTHER_WINDOWS = ("window", "close-window", "quit", "gestures")
+RESTYLING = ("theme-", "type_size-")
+"""Each of these takes as long as thirty other moves, so they are offered less often."""
 PATIENCE_SECONDS = 1.5
 MOVE = "move:"
 
@@ -253,6 +255,8 @@ class RandomUser:
         left_out = (*OTHER_WINDOWS, *STARTERS, "close")
         offered = [id for id in actions if actions[id].isEnabled() and id not in left_out]
         offered = [id for id in offered if not id.startswith("language-")]
+        looks = self.rng.random() < 0.25
+        offered = [id for id in offered if looks or not id.startswith(RESTYLING)]
         actions[self._pick(offered)].trigger()
 
     def change_topic(self):

@@ -53,11 +53,10 @@ def memory_at_rest(player):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     empty_bounded_caches()
     gc.collect()
-    tops = QApplication.topLevelWidgets()
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return {
         "Python objects": len(gc.get_objects()),
-        "Qt objects": sum(len(top.findChildren(QObject)) for top in tops if not top.parent()),
+        "Qt objects": len(window.findChildren(QObject)),
         "widgets": len(QApplication.allWidgets()),
         "resident MB": pages * mmap.PAGESIZE // 10**6,
     }

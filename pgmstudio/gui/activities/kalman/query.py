@@ -103,7 +103,8 @@ class KalmanQuery(Activity):
         self.session.finishing_input.emit()
         self._stack.setCurrentIndex(list(self.tabs.buttons).index(page))
         self._stack.setVisible(page != "plot")
-        self._show()
+        if self.active:  # A name that was being typed may have untied the graph from its template.
+            self._show()
 
     def start_afresh(self) -> None:
         self.editor.start_afresh()
