@@ -142,9 +142,8 @@ def test_one_group_is_exact_and_so_are_its_counts(seed):
     climb.observe(read_evidence(model.model, evidence))
     [found] = climb.optima(options, UNWATCHED)
     assert found.bound == pytest.approx(math.log(joint.sum()), abs=1e-9)
-    counts = np.split(
-        climb.ascent.counts(), np.cumsum([f.size for f in climb.ascent.model.factors])[:-1]
-    )
+    counts = np.split(climb.ascent.counts(), np.cumsum([f.size for f in model.factors], dtype=int))
+    counts.pop()
     for factor, count in zip(model.factors, counts, strict=True):
         assert count == pytest.approx(marginal(model, joint / joint.sum(), factor.scope).ravel())
 

@@ -23,7 +23,7 @@ _BOTH_EXACT, _NOISY, _PIVOT_ROW = 1e-10, 1e-12, 1e-14
 _AGREEMENT, _VANISHING = 1e-10, 1e-70
 # Of squared sizes: rounding is in view if they exceed both a row's value and its rivals' noise.
 _IN_VIEW = 1e14
-_NEGLIGIBLE, _LEAST_SIZE = 1e-8, 1e-150
+_LEAST_SIZE = 1e-150
 _FLAT, _EXACT = 1e250, 1e-250
 # Rounding must not decide between equal pivots, or equal messages would be written differently.
 _CLEARLY = 1.37
@@ -116,7 +116,10 @@ def _share_size(rows: Floats, row: int, count: int, stop: int) -> None:
 
 @kernel
 def _size_exact_rows(rows: Floats, count: int, stop: int) -> None:
-    """A row whose value is 0 is taken to add next to no rounding to the best of the others."""
+    """A row whose value is 0 is taken to be as good as the best of the others.
+
+    Were it far better, mixing would leave it tiny coefficients, which later pass for directions.
+    """
     least = _FLAT
     for row in range(count):
         if rows[index(row), VARIANCE] <= 0 and rows[index(row), VALUE] != 0:
@@ -129,7 +132,7 @@ def _size_exact_rows(rows: Floats, count: int, stop: int) -> None:
     for row in range(count):
         if rows[index(row), VARIANCE] == 0:
             size = _largest(rows, row, FIRST, stop) ** 2 * (least if least < _FLAT else 1e-200)
-            rows[index(row), VARIANCE] = -max(_NEGLIGIBLE * size, _EXACT)
+            rows[index(row), VARIANCE] = -max(size, _EXACT)
 
 
 @inlined

@@ -34,6 +34,11 @@ def test_exact_flat_and_singular_parts_agree_with_long_decimals(seed, loops, met
     check_graph(seed, loops, method)
 
 
+@pytest.mark.parametrize("seed", [847, 2221, 2860, 4055, 4668, 4727])
+def test_an_exact_value_of_zero_invents_no_direction_or_contradiction(seed):
+    check_graph(seed, True, "junction-tree")
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_networks_agree_with_conditioning_the_joint(seed):
     model, places, mean, covariance = random_network(seed)
