@@ -123,7 +123,7 @@ def test_the_walker_is_the_one_that_scripts_get(user):
 
 
 def test_the_example_as_a_metropolis_hastings_proposal(user):
-    user.example("markov-chain").press("Metropolis-Hastings")
+    user.example("markov-chain").press("Metropolis–Hastings")
     rows = table(user, topic(user).setup.made, 0)
     assert rows[0] == ["0 → 2", "(0.2×0.5) / (0.5×0.75)", "4/15", "4/15"]
     assert [row[3] for row in rows[1:]] == ["1", "1", "0.9"]
