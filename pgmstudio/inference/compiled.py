@@ -10,7 +10,7 @@ from pgmstudio.inference.calibration import CalibrationPlan
 from pgmstudio.inference.elimination import affordable_order
 from pgmstudio.inference.pairing import PairwisePlan, centred, paired
 from pgmstudio.inference.program import Program
-from pgmstudio.inference.runner import Group, Together, batches
+from pgmstudio.inference.runner import Group, Listed, batches
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
@@ -72,19 +72,21 @@ def tuned(
     if terms is None:
         return None
     program = Program(plan, terms, watch)
-    setup, cost = batches(program, plan.setup), int(program.step_costs[plan.setup.stop :].sum())
-    first, middle = [program.load_evidence], plan.across_root
+    cost = int(program.step_costs[plan.setup.stop :].sum())
 
-    def together(halves: Sequence[range]) -> Together:
-        return Together(*(batches(program, half) for half in halves))
+    def listed(*parts: range) -> Listed:
+        return Listed(*(batches(program, part) for part in parts))
 
+    setup: list[Group] = [*batches(program, plan.start), listed(plan.setup)]
+    collect: list[Group] = [*batches(program, [program.load_evidence])]
+    both_passes, middle = collect.copy(), plan.across_root
     if cost > _TWO_THREADS_PAY_ABOVE:
-        inwards: list[Group] = [*batches(program, first), together(plan.inwards)]
-        collect = [*inwards, *batches(program, middle[:1])]
-        both_passes = [*inwards, *batches(program, middle), together(plan.outwards)]
+        collect += [listed(*plan.inwards), listed(middle[:1])]
+        both_passes += [listed(*plan.inwards), listed(middle), listed(*plan.outwards)]
     else:
-        collect = [*batches(program, [*first, *range(plan.setup.stop, middle.start + 1)])]
-        both_passes = [*batches(program, [*first, *range(plan.setup.stop, len(plan.steps))])]
+        collect.append(listed(range(plan.setup.stop, middle.start + 1)))
+        both_passes.append(listed(range(plan.setup.stop, plan.read_marginals.start)))
+    both_passes += batches(program, plan.read_marginals)
     return Compiled(plan, program, setup, collect, both_passes, cost)
 
 

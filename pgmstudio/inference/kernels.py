@@ -15,12 +15,9 @@ import numpy as np
 from pgmstudio.inference.jit import OPTIONS, entry_point, index, inlined, kernel
 from pgmstudio.inference.operations import (
     DIVIDE,
-    GATHER,
     LOAD,
     MULTIPLY,
     NORMALISE,
-    SCATTER_FIRST,
-    SCATTER_SECOND,
     SUM,
     SUMMARISE,
     UPDATE,
@@ -32,13 +29,13 @@ _ALL_ONES = 1
 
 
 @kernel
-def _log_add(a: float, b: float) -> float:
+def log_add(a: float, b: float) -> float:
     high, low = (a, b) if a > b else (b, a)
     return high if low == -math.inf else high + math.log1p(math.exp(low - high))
 
 
 @inlined
-def _rescale(arena: Any, bits: Any, slots: Any, slot: Any, scale: Any, floor: Any) -> bool:
+def rescale(arena: Any, bits: Any, slots: Any, slot: Any, scale: Any, floor: Any) -> bool:
     """Bring the largest entry near 1, unless the table is normalised, and find the true floor."""
     at, size, normalised = slots[slot, 0], slots[slot, 1], slots[slot, 2]
     # Positive floats sort as their bits do, and subtracting 1 sends zero to the top.
@@ -65,8 +62,23 @@ def _rescale(arena: Any, bits: Any, slots: Any, slot: Any, scale: Any, floor: An
     return True
 
 
+@kernel
+def _rescale_both(arena: Any, bits: Any, slots: Any, op: Any, scale: Any, floor: Any) -> bool:
+    for slot in (op.left, op.right):
+        if not rescale(arena, bits, slots, slot, scale, floor):
+            return False
+    return bool(floor[op.left] + floor[op.right] >= _LOWEST)
+
+
 @inlined
-def _clear(arena: Any, at: Any, size: Any, logs: bool) -> None:
+def can_multiply(arena: Any, bits: Any, slots: Any, op: Any, scale: Any, floor: Any) -> bool:
+    """Whether no product of the two inputs' entries can be lost, after rescaling if need be."""
+    safe = floor[op.left] + floor[op.right] >= _LOWEST
+    return bool(safe or _rescale_both(arena, bits, slots, op, scale, floor))
+
+
+@inlined
+def clear(arena: Any, at: Any, size: Any, logs: bool) -> None:
     for i in range(size):
         arena[at + i] = -math.inf if logs else 0.0
 
@@ -151,85 +163,13 @@ def _summarise_run(arena: Any, op: Any, to: Any, own: Any, logs: bool, maximise:
         for k in range(op.run):
             at = to + k * op.stride
             arena[at] = (
-                max(arena[at], arena[own + k]) if maximise else _log_add(arena[at], arena[own + k])
+                max(arena[at], arena[own + k]) if maximise else log_add(arena[at], arena[own + k])
             )
     elif op.stride == 0:
         arena[to] += _sum(arena, own, op.run)
     else:
         for k in range(op.run):
             arena[to + k] += arena[own + k]
-
-
-@kernel
-def _with_term(total: float, a: float, b: float, logs: bool, maximise: bool) -> float:
-    term = a + b if logs else a * b
-    return max(total, term) if maximise else _log_add(total, term)
-
-
-@inlined
-def _halves(op: Any) -> tuple[Any, Any, Any]:
-    """The numbers that a term takes, and the shift and mask that part its two entries."""
-    shift = index(op.stride)
-    return (index(1), shift, (index(1) << shift) - index(1)) if shift else (index(2), shift, ~shift)
-
-
-@inlined
-def _gather(
-    arena: Any,
-    maps: Any,
-    op: Any,
-    out: Any,
-    size: Any,
-    left: Any,
-    right: Any,
-    logs: bool,
-    maximise: bool,
-) -> None:
-    term, inner, outer = index(op.inner), index(op.inner), index(op.outer)
-    step, shift, mask = _halves(op)
-    for i in range(size):
-        stop, total = inner + maps[outer + i], -math.inf if logs else 0.0
-        while term < stop:
-            a = arena[left + (maps[term] >> shift)]
-            term += step
-            b = arena[right + (maps[term - index(1)] & mask)]
-            total = _with_term(total, a, b, logs, maximise) if logs or maximise else total + a * b
-        arena[out + i] = total
-
-
-@inlined
-def _scatter(
-    arena: Any,
-    maps: Any,
-    op: Any,
-    out: Any,
-    sent: Any,
-    size: Any,
-    left: Any,
-    right: Any,
-    logs: bool,
-    maximise: bool,
-) -> None:
-    """Entries that the evidence rules out are passed over: no marginal depends on their terms."""
-    stop, inner, outer, second = (
-        index(op.inner),
-        index(op.inner),
-        index(op.outer),
-        op.code == SCATTER_SECOND,
-    )
-    step, shift, mask = _halves(op)
-    for i in range(size):
-        term, stop, a = stop, inner + maps[outer + i], arena[left + i]
-        if min(a, arena[sent + i]) > (-math.inf if logs else 0.0):
-            while term < stop:
-                own = maps[term] >> shift
-                term += step
-                other = maps[term - index(1)] & mask
-                own, other = (other, own) if second else (own, other)
-                total, b = arena[out + own], arena[right + other]
-                arena[out + own] = (
-                    _with_term(total, a, b, logs, maximise) if logs or maximise else total + a * b
-                )
 
 
 @numba.njit(fastmath={"reassoc"}, no_cpython_wrapper=True, **OPTIONS)  # type: ignore[untyped-decorator]
@@ -264,7 +204,7 @@ def _divide(arena: Any, out: Any, left: Any, right: Any, size: Any, logs: bool) 
 def _normalise(arena: Any, at: Any, size: Any, logs: bool) -> None:
     total = -math.inf if logs else 0.0
     for i in range(size):
-        total = _log_add(total, arena[at + i]) if logs else total + arena[at + i]
+        total = log_add(total, arena[at + i]) if logs else total + arena[at + i]
     if total > (-math.inf if logs else 0.0):
         for i in range(size):
             arena[at + i] = arena[at + i] - total if logs else arena[at + i] / total
@@ -278,7 +218,7 @@ def _update(arena: Any, at: Any, proposal: Any, size: Any, logs: bool, damping: 
         old, new = arena[at + i], arena[proposal + i]
         if logs:
             residual = max(residual, abs(math.exp(new) - math.exp(old)))
-            arena[at + i] = _log_add(old + math.log(damping), new + math.log1p(-damping))
+            arena[at + i] = log_add(old + math.log(damping), new + math.log1p(-damping))
         else:
             residual = max(residual, abs(new - old))
             arena[at + i] = damping * old + (1 - damping) * new
@@ -317,29 +257,17 @@ def run(
             at, size = slots[out, 0], slots[out, 1]
             left_at, right_at = slots[max(left, 0), 0], slots[right, 0]
             rescaled = True
-            if code in (MULTIPLY, GATHER, SCATTER_FIRST, SCATTER_SECOND):
+            if code == MULTIPLY:
                 if left == out and floor[right] == _ALL_ONES:
                     continue
-                risky = left >= 0 and not logs and floor[left] + floor[right] < _LOWEST
-                if risky and not (
-                    _rescale(arena, bits, slots, left, scale, floor)
-                    and _rescale(arena, bits, slots, right, scale, floor)
-                    and floor[left] + floor[right] >= _LOWEST
-                ):
+                if left >= 0 and not (logs or can_multiply(arena, bits, slots, op, scale, floor)):
                     return -1.0
-                if code == MULTIPLY:
-                    _multiply(arena, maps, op, at, left_at, right_at, logs)
-                elif code == GATHER:
-                    _gather(arena, maps, op, at, size, left_at, right_at, logs, maximise)
-                else:
-                    _clear(arena, at, size, logs)
-                    sent, count = slots[op.sent, 0], slots[op.sent, 1]
-                    _scatter(arena, maps, op, at, sent, count, left_at, right_at, logs, maximise)
+                _multiply(arena, maps, op, at, left_at, right_at, logs)
                 scale[out] = scale[right] + (scale[left] if left >= 0 else 0)
                 floor[out] = min(floor[right], 0) + (min(floor[left], 0) if left >= 0 else 0)
-                rescaled = code != MULTIPLY
+                rescaled = False
             elif code in (SUMMARISE, SUM):
-                _clear(arena, at, size, logs)
+                clear(arena, at, size, logs)
                 _summarise(arena, maps, op, at, right_at, logs, maximise and code == SUMMARISE)
                 scale[out] = scale[right]
                 # Sums cannot underflow, and normalising is about to set the scale.
@@ -363,20 +291,20 @@ def run(
                     rescaled |= arena[at + i] != (0.0 if logs else 1.0)
                 scale[out] = 0
                 floor[out] = 0 if rescaled else _ALL_ONES
-            if rescaled and not logs and not _rescale(arena, bits, slots, out, scale, floor):
+            if rescaled and not logs and not rescale(arena, bits, slots, out, scale, floor):
                 return -1.0
     return residual
 
 
-_compiled: list[Callable[..., float]] = []
+_compiled: dict[Callable[..., float], Callable[..., float]] = {}
 
 
-def bound(arguments: tuple[Any, ...]) -> Callable[..., float]:
-    """`run` for steps, damping and arguments like these, with no check of types each call."""
-    if not _compiled:
+def bound(loop: Callable[..., float], arguments: tuple[Any, ...]) -> Callable[..., float]:
+    """A loop like `run`, for steps, damping and such arguments, with no check of their types."""
+    if loop not in _compiled:
         types = map(numba.typeof, (np.empty(0, np.int64), 0.0, *arguments))
-        _compiled.append(cast(Any, run).compile(tuple(types)))
-    return _compiled[0]
+        _compiled[loop] = cast(Any, loop).compile(tuple(types))
+    return _compiled[loop]
 
 
 def is_loaded() -> bool:

@@ -99,8 +99,9 @@ class PairwisePlan(Plan):
 
         root = pairing.root
         answers = {root: self.add([], ())}
+        self.start = range(1)
         self.steps += [Send(children[n], n) for n in reversed(downwards) if n not in changing]
-        self.setup = range(len(self.steps))
+        self.setup = range(1, len(self.steps))
         first = len(self.scopes)
         answers |= {slot: self.new_slot((id,)) for id, slot in self.likelihood.items()}
         self.marginals = range(first, len(self.scopes))
@@ -117,16 +118,17 @@ class PairwisePlan(Plan):
                     if child in changing:
                         if child in children:
                             answers[child] = self.new_slot(self.scopes[child])
-                        inputs, into = (answers[node], children[node][1 - side]), answers[child]
-                        self.steps.append(Answer(inputs, into, node, side))
-                        if child not in children:
-                            self.add([into, child], self.scopes[child], into=into, normalised=True)
+                        inputs = (answers[node], children[node][1 - side])
+                        self.steps.append(Answer(inputs, answers[child], node, side))
             return range(start, len(self.steps))
 
         halves = [[n for n in pairing.downwards(top) if n in changing] for top in children[root]]
         self.inwards = [inwards(half) for half in halves]
         self.across_root = range(inwards([root]).start, outwards([root]).stop)
         self.outwards = [outwards(half) for half in halves]
+        for id, slot in self.likelihood.items():
+            self.add([answers[slot], slot], (id,), into=answers[slot], normalised=True)
+        self.read_marginals = range(self.outwards[-1].stop, len(self.steps))
 
     def _follow_larger(self, node: int) -> None:
         """With its axes in the order of its larger input's, a message reads that in sequence."""

@@ -3,7 +3,7 @@
 import array
 import functools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -22,14 +22,14 @@ _ENTRIES_BETWEEN_CHECKS = 8_000_000
 _LN2 = math.log(2)
 
 
-class Together(NamedTuple):
-    """Batches for two threads. Neither writes to a slot that the other uses."""
+class Listed(NamedTuple):
+    """Batches of steps over listed terms. Those `beside` them run meanwhile, on a second thread."""
 
-    first: Sequence[Steps]
-    second: Sequence[Steps]
+    batches: Sequence[Steps]
+    beside: Sequence[Steps] = ()
 
 
-Group: TypeAlias = Steps | Together
+Group: TypeAlias = Steps | Listed
 
 
 class Underflow(Exception):
@@ -120,7 +120,7 @@ class Runner:
             *(self.arena, self.arena.view(np.uint64), self._scale, self._floor),
             *(semiring.logs, semiring.maximises),
         )
-        self._kernel = kernels.bound(self._arguments)
+        self._kernel = kernels.bound(kernels.run, self._arguments)
         offsets, plan = program.offsets, program.plan
         self._likelihoods = self.arena[len(tables) : offsets[plan.given]]
         # A memoryview copies a few numbers several times as fast as numpy does.
@@ -165,13 +165,27 @@ class Runner:
         for done, steps in enumerate(groups):
             if done or watch.cancelled:
                 watch.check(done / len(groups))
-            if type(steps) is Together:
-                # A thread that was kept would be missing from a forked process.
-                with ThreadPoolExecutor(1) as pool:
-                    other = pool.submit(self.run_all, steps.second, watch.part())
-                    self.run_all(steps.first, watch.part())
-                    other.result()
+            if type(steps) is Listed:
+                self._run_listed(steps, watch)
             elif self._kernel(steps, self.damping, *self._arguments) < 0:
+                raise Underflow
+
+    @cached_property
+    def _term_kernel(self) -> Callable[..., float]:
+        from pgmstudio.inference import kernels, term_kernels
+
+        return kernels.bound(term_kernels.run, self._arguments)
+
+    def _run_listed(self, listed: Listed, watch: Watch) -> None:
+        if listed.beside:
+            # A thread that was kept would be missing from a forked process.
+            with ThreadPoolExecutor(1) as pool:
+                other = pool.submit(self._run_listed, Listed(listed.beside), watch)
+                self._run_listed(Listed(listed.batches), watch)
+                return other.result()
+        for steps in listed.batches:
+            watch.check()
+            if self._term_kernel(steps, 0.0, *self._arguments) < 0:
                 raise Underflow
 
     def stored(self, first: int, stop: int | None = None) -> Floats:
