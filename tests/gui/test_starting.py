@@ -56,3 +56,9 @@ def test_a_new_box_is_not_left_behind_the_palette(user):
     user.keys("Ctrl+G")
     [box] = canvas.figure.frames
     assert user.point(box.area.bottomRight()).y() < canvas.choices.y()
+
+
+def test_the_menus_follow_a_selection_in_a_panel_built_after_them(user):
+    key = user.example("asia").model.variables["smoke"].id
+    user.session.select(Selection((key,)))
+    assert user.window.menus.by_id["table"].isEnabled()
