@@ -280,8 +280,7 @@ class Inspector(QWidget):
         self.refresh()
 
     def has_table(self) -> bool:
-        """The menus may ask before this editor has heard of a new selection."""
-        return bool(self._subject()[1]) or self._frame() in self._session.model.factor_by_id
+        return bool(self._choices)
 
     def fill_menu(self, menu: QMenu) -> None:
         variable, factors = self._subject()
