@@ -163,3 +163,5 @@ def test_a_model_too_large_for_exact_expectations_says_so(user):
     model = pgm.markov_network(dict.fromkeys(names, 2), pairs)
     topic = learn(user, holding(model, {name: ["0"] for name in names}), "potentials")
     assert "too large for exact expectations" in topic.obstacle.reason.text()
+    user.press("Run to the end")
+    assert topic.page == "setup"

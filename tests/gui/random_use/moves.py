@@ -51,7 +51,7 @@ TEXTS = [
     "nan",
 ]
 OTHER_WINDOWS = ("window", "close-window", "quit", "gestures")
-RESTYLING = ("theme-", "type_size-")
+RESTYLING = ("theme-", "type_size-", "present")
 """Each of these takes as long as thirty other moves, so they are offered less often."""
 PATIENCE_SECONDS = 1.5
 MOVE = "move:"
@@ -140,6 +140,9 @@ class RandomUser:
     def _note(self, *details):
         print("   ", *details)
 
+    def _seldom(self):
+        return self.rng.random() < 0.25
+
     def _pick(self, choices):
         choice = self.rng.choice(choices)
         self._note(repr(choice))
@@ -147,6 +150,7 @@ class RandomUser:
 
     def _control(self, *kinds, within=None):
         controls = usable(within or self.window.centralWidget(), kinds)
+        controls = [w for w in controls if w is not self.window.bar.present or self._seldom()]
         found = [widget for kind in kinds for widget in controls if isinstance(widget, kind)]
         if not found:
             return None
@@ -255,8 +259,7 @@ class RandomUser:
         left_out = (*OTHER_WINDOWS, *STARTERS, "close")
         offered = [id for id in actions if actions[id].isEnabled() and id not in left_out]
         offered = [id for id in offered if not id.startswith("language-")]
-        looks = self.rng.random() < 0.25
-        offered = [id for id in offered if looks or not id.startswith(RESTYLING)]
+        offered = [id for id in offered if not id.startswith(RESTYLING) or self._seldom()]
         actions[self._pick(offered)].trigger()
 
     def change_topic(self):

@@ -97,6 +97,8 @@ class LearningWalkthrough(Walkthrough[_Story]):
 
     def run_to_end(self) -> None:
         """The run may still be on its way, after a field was just edited."""
+        if not (self.story or self.job.busy):
+            return
         self._place = THE_END
         self.show_page("step")
         if self.story:
