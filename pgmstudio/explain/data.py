@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pgmstudio.explain.text import Tone
+from pgmstudio.explain.text import Tone, clauses
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.codes.reception import is_code
 from pgmstudio.model.data import MISSING
@@ -34,7 +34,7 @@ def size(matching: Matching) -> str:
     ]
     if (count := len(matching.starts)) > 1:
         parts.append(_("{count:,} sequences").format(count=count))
-    return ", ".join(parts)
+    return clauses(parts)
 
 
 def missing_count(match: Match) -> int:

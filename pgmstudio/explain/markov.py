@@ -8,6 +8,7 @@ from pgmstudio.explain.independence import Question, set_text, statement_text, t
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.reasons import Page, comparison_listing
 from pgmstudio.explain.text import Tone, edge_symbols, listed, pretty, symbol, symbols_of
+from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs import statements
 from pgmstudio.graphs.equivalence import compelled_arrows, differences, v_structures
 from pgmstudio.graphs.moral import moral_graph, pieces
@@ -130,7 +131,7 @@ def _factorising_sections(model: Model, rival: Model) -> list[Section]:
     return [Section(_("Yet it does not factorise"), text.format(states=listed(states, 12)))]
 
 
-def i_map_page(model: Model, rival: Model, watch: Watch) -> Page:
+def i_map_page(model: Model, rival: Model, notation: Notation, watch: Watch) -> Page:
     hint = Section(
         text=_(
             "The canvas now shows another graph. Draw and delete its edges; the model stays as it "
@@ -144,7 +145,7 @@ def i_map_page(model: Model, rival: Model, watch: Watch) -> Page:
         )
         xs, ys, given = found.statement
         fills = dict.fromkeys((*xs, *ys), Tone.FAULT) | dict.fromkeys(given, Tone.MUTED)
-        verdict = Section(_("Not an I-map"), text, comparison_listing(model, found))
+        verdict = Section(_("Not an I-map"), text, comparison_listing(model, found, notation))
         return Page([hint, verdict, *compared], fills=fills)
     verdict = Section(
         _("An I-map"), _("Every independence that this graph states holds in the distribution.")

@@ -84,6 +84,13 @@ class ProbabilityFormat(NamedTuple):
 
     percent: bool = True
     digits: int = 3
+    fractions: bool = False
+
+    def fraction(self, probability: float) -> str | None:
+        """If fractions are wanted, and one is exact."""
+        return (
+            as_fraction(probability) if self.fractions and 1e-13 < probability < 1 - 1e-13 else None
+        )
 
     def __call__(self, probability: float, certain: bool = True) -> str:
         """`certain` is False where other outcomes are possible, though too rare to change a float.
@@ -91,7 +98,10 @@ class ProbabilityFormat(NamedTuple):
         >>> [ProbabilityFormat()(p) for p in (0, 1e-9, 0.28417, 0.99999, 1)]
         ['0%', '<0.1%', '28.4%', '>99.9%', '100%']
         """
-        scale, places, unit = (100, self.digits - 2, "%") if self.percent else (1, self.digits, "")
+        if fraction := self.fraction(probability):
+            return fraction
+        percent = self.percent and not self.fractions
+        scale, places, unit = (100, self.digits - 2, "%") if percent else (1, self.digits, "")
         if probability == 0 or (probability >= 1 and certain):
             return f"{round(probability) * scale}{unit}"
         least = 10.0**-self.digits

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from pgmstudio.explain.gaussians.marginals import covariation_listing
 from pgmstudio.explain.independence import Question, set_text, trail_text
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.numbers import significant
+from pgmstudio.explain.numbers import ProbabilityFormat, significant
 from pgmstudio.explain.text import Tone, pretty, symbol
+from pgmstudio.explain.worksheet import Notation, Rows
 from pgmstudio.graphs.geometry import text_width
 from pgmstudio.graphs.moral import moral_graph, moral_path
 from pgmstudio.graphs.separation import Influence, Visit
@@ -18,7 +19,6 @@ from pgmstudio.graphs.trails import Shape, Triple, trails, triples
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.gaussian_independence import Covariation
 from pgmstudio.inference.independence import Comparison, compare
-from pgmstudio.model.factor import configuration
 from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch
 
@@ -197,17 +197,24 @@ def moral_page(question: Question) -> Page:
     )
 
 
-def comparison_listing(model: Model, found: Comparison | Covariation) -> Listing:
+def comparison_listing(
+    model: Model, found: Comparison | Covariation, notation: Notation
+) -> Listing:
     if isinstance(found, Covariation):
         return covariation_listing(model, found)
     xs, ys, given = found.statement
-    variables, worst = [model.variable_by_id[id] for id in (*given, *xs, *ys)], found.worst_row
+    variables = [model.variable_by_id[id] for id in (*given, *xs, *ys)]
+    rows = Rows(variables, {}, notation.first_fastest)
+    worst = found.worst_row
+    if worst is not None:
+        worst = rows.row(Rows(variables, {}, first_fastest=False).states(worst))
+    write = ProbabilityFormat(fractions=notation.fractions)
 
     def cell(row: int, column: int) -> str:
         if column < len(variables):
-            return pretty(variables[column].states[configuration(variables, row)[column]])
-        value = (found.together, found.apart)[column - len(variables)].item(row)
-        return "–" if math.isnan(value) else significant(value, 5)
+            return pretty(variables[column].states[rows.states(row)[variables[column].id]])
+        value = (found.together, found.apart)[column - len(variables)].item(rows.entry(row))
+        return "–" if math.isnan(value) else write.fraction(value) or significant(value, 5)
 
     headings = ["P(x,y|z)", "P(x|z)P(y|z)"] if given else ["P(x,y)", "P(x)P(y)"]
     return Listing(
@@ -220,7 +227,7 @@ def comparison_listing(model: Model, found: Comparison | Covariation) -> Listing
     )
 
 
-def numbers_page(question: Question, separated: bool, watch: Watch) -> Page:
+def numbers_page(question: Question, separated: bool, notation: Notation, watch: Watch) -> Page:
     given = [
         id
         for id in question.given
@@ -250,4 +257,4 @@ def numbers_page(question: Question, separated: bool, watch: Watch) -> Page:
         )
     elif question.evidence:
         text += " " + _("Both are conditional on the findings.")
-    return Page([Section(heading, text, comparison_listing(question.model, found))])
+    return Page([Section(heading, text, comparison_listing(question.model, found, notation))])

@@ -118,7 +118,7 @@ def obstacle(error: Error | None) -> str:
 def share_text(log: float, write: ProbabilityFormat) -> str:
     """An assignment's probability, from its logarithm; with many variables it is tiny."""
     if -math.inf < log < math.log(10.0**-write.digits):
-        return from_log(log, 3)
+        return write.fraction(math.exp(log)) or from_log(log, 3)
     return write(math.exp(min(log, 0)), certain=log > -1e-13)
 
 

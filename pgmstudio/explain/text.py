@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
-from pgmstudio.i18n import _
+from pgmstudio.i18n import _, pgettext
 from pgmstudio.model.factor import Factor, factor_title
 from pgmstudio.model.model import Model
 from pgmstudio.model.variable import Variable
@@ -97,6 +97,11 @@ def factor_symbol(factor: Factor) -> str:
     return factor_title(
         [symbol(v) for v in factor.variables], factor.conditional, pretty(factor.name)
     )
+
+
+def clauses(parts: Iterable[str]) -> str:
+    """Parted by the language's own comma, unlike symbols."""
+    return pgettext("between clauses", ", ").join(parts)
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:

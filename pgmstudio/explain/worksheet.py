@@ -85,6 +85,10 @@ class Rows:
             row = row * len(variable.states) + states.get(variable.id, 0)
         return row
 
+    def entry(self, row: int) -> int:
+        """Where a flat table over the variables holds this row."""
+        return Rows(self.variables, {}, first_fastest=False).row(self.states(row))
+
 
 class AllowedRows(Rows):
     """Only the configurations that an equality or parity node allows; the others contribute 0."""

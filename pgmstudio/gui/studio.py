@@ -2,12 +2,14 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from pgmstudio.explain.numbers import ProbabilityFormat
 from pgmstudio.gui.answers import Answers
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.pixels import Pixels
 from pgmstudio.gui.canvas.slice_bar import SliceBar
 from pgmstudio.gui.current_data import CurrentData
+from pgmstudio.gui.notation import NotationChoices
 from pgmstudio.gui.practice.switch import PracticeSwitch
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
@@ -28,6 +30,7 @@ class Studio(QObject):
         self.session = Session(self)
         self.data = CurrentData(self.session)
         self.practice = PracticeSwitch(self)
+        self.notation = NotationChoices(self)
         self.canvas = Canvas(self.session, preferences)
         self.commands = Commands(self.canvas)
         self.views = Views(self.commands)
@@ -38,3 +41,8 @@ class Studio(QObject):
         self.veil = Veil(self)
         self.status = StatusBar(parent, self.commands.clear_evidence)
         self.session.remarked.connect(self.canvas.notify)
+
+    @property
+    def tabled_probability(self) -> ProbabilityFormat:
+        """Unlike a node's card, a table has room for fractions."""
+        return self.preferences.probability._replace(fractions=self.notation.chosen.fractions)

@@ -17,6 +17,7 @@ from pgmstudio.model.ids import copy_number, template_of
 from pgmstudio.model.model import Model
 from pgmstudio.model.slice_edits import with_slices
 from pgmstudio.model.slices import Role, Slices, Transition, check_lag, earlier
+from pgmstudio.model.variable import spoken_states
 
 _EARLIER = re.compile(r"(.*?) ?\[ *t *[-−] *(\d{1,9}) *\]", re.DOTALL)
 
@@ -172,7 +173,7 @@ def blank_hmm() -> Document:
 def blank_dynamic() -> Document:
     """One variable, linked to itself in the next slice."""
     document = dynamic_network(
-        {"X1": ["false", "true"]},
+        {"X1": spoken_states()},
         [("X1", [0.5, 0.5])],
         [(["X1[t-1]", "X1"], [[0.5, 0.5], [0.5, 0.5]])],
         length=5,

@@ -148,7 +148,7 @@ def finding_for(variable: Variable, observation: Observation) -> Finding:
         return hard(variable, state_index(variable, observation))
     if isinstance(observation, bool | np.bool_):
         # True is not index 1: in states (yes, no) that would silently mean "no".
-        spellings = ("true", "yes") if observation else ("false", "no")
+        spellings = ("true", "yes", "真", "是") if observation else ("false", "no", "假", "否")
         named = [state for state in variable.states if state.lower() in spellings]
         return hard(variable, state_index(variable, named[0] if named else str(observation)))
     if isinstance(observation, int | Integral):

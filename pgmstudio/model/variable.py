@@ -3,11 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from pgmstudio.i18n import _
+from pgmstudio.i18n import _, pgettext
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.limits import check_dimension, check_state_count
 
 DEFAULT_STATES = ("false", "true")
+
+
+def spoken_states() -> tuple[str, str]:
+    """For a variable made in the window. A script's states never depend on the language."""
+    return pgettext("name", "false"), pgettext("name", "true")
 
 
 @dataclass(frozen=True, init=False)

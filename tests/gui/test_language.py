@@ -122,3 +122,11 @@ def test_names_states_and_numbers_come_from_an_input_method(user):
     compose("fou", "否")
     user.keys("Return")
     assert user.model.variables["下雨"].states == ("否", "true")
+
+
+def test_a_new_variable_has_states_in_the_language_of_the_window(start):
+    user = switch(start()[0], "zh_CN")
+    user.window.files.new(lambda: Document(Model(Kind.BAYESIAN_NETWORK)))
+    user.add("Rain", 300, 300)
+    assert user.model.variables["Rain"].states == ("假", "真")
+    assert pgm.marginals(user.session.source, {"Rain": True})["Rain"].tolist() == [0, 1]

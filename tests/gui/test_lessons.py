@@ -1,10 +1,12 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtTest import QTest
 
 from pgmstudio import i18n
 from pgmstudio.formats.examples import example, lesson_names
 from pgmstudio.gui.activities.obstacle import Obstacle
+from pgmstudio.gui.canvas.messages import place_bubbles
 from pgmstudio.gui.widgets.grid import Grid
 from tests.gui import captions
 from tests.gui.test_scenes import rest
@@ -148,3 +150,13 @@ def test_a_kalman_scene_opens_on_its_own_slice(user):
     rest(user)
     seen = user.canvas.visible_area()
     assert not all(seen.contains(item.rect) for item in user.canvas.figure.items)
+
+
+def test_bubbles_keep_clear_of_the_nodes_of_a_trellis(user):
+    user.example("week-7-codes").window.teaching.lesson.show(5)
+    rest(user)
+    canvas = user.canvas
+    for position in range(1, 7):
+        user.window.player().seek(position)
+        placed = place_bubbles(canvas.figure, canvas.brush(QPainter()))
+        assert placed and not any(canvas.figure.nodes_in(bubble) for *_rest, bubble in placed)

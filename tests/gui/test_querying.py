@@ -156,3 +156,24 @@ def test_names_stay_text(user):
     assert "P(&lt;b&gt;x&lt;/b&gt;)" in user.panel_text
     user.menu(user.title("<b>x</b>"), "Observe a  b")
     assert user.shown("<b>x</b>") == ["100%", "0%"]
+
+
+def test_tables_follow_the_notation_of_step_through(user):
+    tables = [("A", [0.25, 0.75]), (["A", "B"], [[1 / 3, 2 / 3], [0.2, 0.8]])]
+    query = user.show(pgm.bayesian_network({"A": 2, "B": 2}, tables)).window.query
+    user.click(user.title("A"))
+    user.click(user.title("B"), CTRL)
+    for choice in ("Fractions", "First variable changes fastest"):
+        menu = user.button("More ▾").menu()
+        menu.popup(user.window.pos())
+        user.choose(menu, choice)
+    rows = [["0", "0", "1/12"], ["1", "0", "3/20"], ["0", "1", "1/6"], ["1", "1", "3/5"]]
+    assert user.cells(query.joint.grid) == rows and user.shown("A") == ["25.0%", "75.0%"]
+    user.press("Most probable")
+    assert [line[0] for line in user.cells(query.best.grid)] + [
+        heading.text for heading in query.best.grid.sheet.headings
+    ] == ["A", "B", "Probability", "3/5", "1/6", "3/20"]
+    user.press("Independence")
+    user.pick(user.window.independence.panel.topic, "The numbers")
+    apart = ["7/120", "7/40", "23/120", "23/40"]
+    assert user.explained() == [[*line, product] for line, product in zip(rows, apart, strict=True)]

@@ -73,7 +73,11 @@ def status(template: Estimation, log_likelihood: float) -> list[str]:
     count, stretch = template.length, template.stretch
     steps = ngettext("{count:,} step", "{count:,} steps", count).format(count=count)
     if len(stretch) < count:
-        drawn = _("{steps}, of which {first:,} to {last:,} are drawn")
+        drawn = (
+            _("{steps}, of which {first:,} to {last:,} are drawn")
+            if len(stretch) > 1
+            else _("{steps}, of which step {first:,} is drawn")
+        )
         steps = drawn.format(steps=steps, first=stretch.start + 1, last=stretch.stop)
     if template.covariance is None and math.isfinite(log_likelihood):
         diffuse = _("log-likelihood = {value} under a flat prior")

@@ -19,7 +19,7 @@ from pgmstudio.explain.structure.words import (
     gain,
     score_name,
 )
-from pgmstudio.explain.text import Formula, Span, Tone, listed, symbol
+from pgmstudio.explain.text import Formula, Span, Tone, clauses, listed, symbol
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.i18n import _, pgettext
 from pgmstudio.learning.structure.climbing import ClimbOptions
@@ -119,7 +119,7 @@ class MovesStory:
 
     def summary(self, digits: int) -> str:
         edges = edge_count(len(arrows_of(self.search.graph)))
-        return f"{edges}, {self.name} {amount(self.scores[-1], digits)}"
+        return clauses([edges, f"{self.name} {amount(self.scores[-1], digits)}"])
 
     def result(self, digits: int) -> Sequence[Section]:
         graph = self.search.graph

@@ -8,7 +8,7 @@ from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import ProbabilityFormat, significant
 from pgmstudio.explain.structure.story import Picture
 from pgmstudio.explain.structure.words import amount, caveats, edge_count
-from pgmstudio.explain.text import Tone, listed, symbol
+from pgmstudio.explain.text import Tone, clauses, listed, symbol
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.graphs.patterns import Pair
 from pgmstudio.i18n import N_, _
@@ -56,7 +56,7 @@ class GraphComparison:
         counts = [f"{len(getattr(self, kind)):,} {_(f.name)}" for kind, f in _FAULTS.items()]
         return _("{right:,} right, {counts}. The distance is {distance:,}.").format(
             right=len(self.right),
-            counts=", ".join(counts if self.unsettled else counts[:-1]),
+            counts=clauses(counts if self.unsettled else counts[:-1]),
             distance=self.distance,
         )
 

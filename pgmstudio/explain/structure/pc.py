@@ -13,7 +13,7 @@ from pgmstudio.explain.structure import independence, pc_findings
 from pgmstudio.explain.structure.independence import names, p_value, set_name
 from pgmstudio.explain.structure.story import Picture
 from pgmstudio.explain.structure.words import edge_count, edge_name
-from pgmstudio.explain.text import Span, Tone
+from pgmstudio.explain.text import Span, Tone, clauses
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.graphs.patterns import Pair, unordered
 from pgmstudio.i18n import _, ngettext
@@ -103,7 +103,7 @@ class PcStory:
             )
         if self.run.doubtful:
             parts.append(_("determinism in the data"))
-        return ", ".join(parts)
+        return clauses(parts)
 
     def picture(self, position: int, digits: int) -> Picture:
         if position > len(self._tests):

@@ -23,6 +23,7 @@ from pgmstudio.model.ids import template_of
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.rules import Equality
 from pgmstudio.model.selection import Selection
+from pgmstudio.model.variable import spoken_states
 
 
 class Drawing(QObject):
@@ -57,7 +58,9 @@ class Drawing(QObject):
         plates = [frame.key for frame in self.canvas.figure.frames if frame.area.contains(at)]
 
         def add(document: Document, id: int, name: str) -> Document:
-            model = edits.add_variable(document.model, name, dimension=int(document.is_gaussian))
+            model = edits.add_variable(
+                document.model, name, spoken_states(), int(document.is_gaussian)
+            )
             if joined_to is not None:
                 model = edits.connect(model, template_of(joined_to), id, arrow)
             grown = {

@@ -13,6 +13,7 @@ from pgmstudio.gui.canvas.marks import Message
 
 _ROW = 19
 _BAR = 40
+_LONGEST_ARROW, _PAST_THE_ENDS = 80, 24
 
 
 def _stretch(edge: EdgeItem, source: int) -> tuple[QPointF, QPointF]:
@@ -69,25 +70,38 @@ def _bubble_size(message: Message) -> tuple[float, float]:
     return width, _ROW * (len(message.rows) + bool(message.name)) + 9 + 10 * message.cut_short
 
 
+def _arrow_boxes(message: Message, edge: EdgeItem) -> list[QRectF]:
+    start, tip = (
+        _stretch(edge, message.source)
+        if message.tone is Tone.RESULT
+        else _beside(edge, message.source, _LONGEST_ARROW)
+    )
+    return [around(start + (tip - start) * (part / 5), 12, 12) for part in range(6)]
+
+
 def place_bubbles(figure: Figure, brush: Brush) -> list[tuple[Message, EdgeItem, QRectF]]:
     if not brush.marks.messages:
         return []
-    room, placed = figure.room().copy(), []
+    drawn = [
+        (message, edge)
+        for message in brush.marks.messages
+        if (edge := figure.edge_between(message.source, message.target))
+    ]
+    room, placed = figure.room().besides(box for each in drawn for box in _arrow_boxes(*each)), []
     arcs = {(message.source, message.target) for message in brush.marks.messages}
-    for message in brush.marks.messages:
-        edge = figure.edge_between(message.source, message.target)
-        if edge is None:
-            continue
+    for message, edge in drawn:
         width, height = _bubble_size(message)
         start, tip = _stretch(edge, message.source)
         across = normal(unit(tip - start))
         clear = abs(across.x()) * width / 2 + abs(across.y()) * height / 2
         # Where a message also goes the other way, each bubble keeps to its own arrow's side.
         sides = (1,) if (message.target, message.source) in arcs else (1, -1)
+        past = unit(tip - start) * _PAST_THE_ENDS
+        anchors = [*map(edge.along, (0.5, 0.3, 0.7, 0.08, 0.92)), start - past, tip + past]
         places = [
-            around(edge.along(share) + across * (side * (clear + gap)), width, height)
-            for gap in (20, 40, 75, 115)
-            for share in (0.5, 0.3, 0.7, 0.08, 0.92)
+            around(anchor + across * (side * (clear + gap)), width, height)
+            for gap in (20, 40, 75, 115, 150)
+            for anchor in anchors
             for side in sides
         ]
         placed.append((message, edge, room.take(places, brush.frame)))
@@ -102,7 +116,7 @@ def paint_messages(
     for message, edge, bubble in reversed(bubbles):
         colour = brush.theme.tones[message.tone]
         if message.tone is not Tone.RESULT:
-            brush.arrow(*_beside(edge, message.source, 80), colour, 2.6)
+            brush.arrow(*_beside(edge, message.source, _LONGEST_ARROW), colour, 2.6)
             over.append((message, bubble, 1.0))
             continue
         way = edge.up_to(max(travelled, 0.05), edge.key[0] == message.source)

@@ -51,8 +51,9 @@ def beside(rect: QRectF, width: float, height: float, side: str) -> list[QRectF]
     """Places round a rectangle, the preferred side first and those further out last."""
     directions = [_SIDES[side], *(d for name, d in _SIDES.items() if name != side), *_CORNERS]
     places = []
-    for gap in (5, 28):
-        for across, down in directions:
+    # Far out at a corner, a tag would seem to belong to another node.
+    for gap, ring in ((5, directions), (28, directions), (50, directions[: len(_SIDES)])):
+        for across, down in ring:
             room = gap - 3 if across and down else gap + 3 * abs(across)
             reach = QPointF(
                 across * ((rect.width() + width) / 2 + room),
@@ -68,8 +69,8 @@ class Room:
     def __init__(self, boxes: np.ndarray, segments: np.ndarray) -> None:
         self._boxes, self._segments = boxes, segments
 
-    def copy(self) -> "Room":
-        return Room(self._boxes, self._segments)
+    def besides(self, taken: Iterable[QRectF]) -> "Room":
+        return Room(np.vstack([self._boxes, as_boxes(taken)]), self._segments)
 
     def take_if_free(self, places: Sequence[QRectF]) -> QRectF:
         """A null rectangle if every place would cover a box."""

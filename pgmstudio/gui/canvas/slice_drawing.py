@@ -15,6 +15,7 @@ from pgmstudio.model.ids import copy_id, copy_number, template_of
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.slice_edits import slices_of, with_link, without_links
 from pgmstudio.model.slices import Link
+from pgmstudio.model.variable import spoken_states
 
 
 def _link(document: Document, source: int, target: int) -> Link | None:
@@ -46,7 +47,8 @@ class SliceDrawing(Drawing):
         time = min(strip.time_at(x), max(self.canvas.reel.times, default=0))
 
         def add(document: Document, id: int, name: str) -> Document:
-            document = document.with_model(edits.add_variable(document.model, name))
+            model = edits.add_variable(document.model, name, spoken_states())
+            document = document.with_model(model)
             document = document.with_positions({id: (x - time * strip.pitch, y)})
             return (
                 document if joined_to is None else _joined(document, joined_to, copy_id(id, [time]))

@@ -179,7 +179,7 @@ def activity_menu(window: "Window") -> Submenu:
             *(activity(number, key) for number, key in enumerate(window.activities, 1)),
             SEPARATOR,
             Submenu(_("&Algorithm"), fill=fill_algorithms),
-            Submenu(_("&Notation"), fill=lambda menu: window.steps.notation.fill_menu(menu)),
+            Submenu(_("&Notation"), fill=window.studio.notation.fill_menu),
             playing("play", _("&Play or pause"), Player.toggle, "Space"),
             playing("forward", _("Step &forward"), lambda shown: shown.step(1), "Right"),
             playing("back", _("Step &back"), lambda shown: shown.step(-1), "Left"),

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from pgmstudio.gui.window import Window
 
 _PANEL_SHARE, _SHARE_FOR_A_LONG_PAGE, _WIDEST_PANEL_SHARE = 0.41, 0.49, 0.58
-_A_LINE = 28
 _SETTLING_MILLISECONDS = 20
 _HALO, _TOP_EDGE = 56, 3
 _POINTER_EVENTS = (
@@ -150,7 +149,7 @@ class Present(QObject):
         for area in filter(QWidget.isVisible, panels.findChildren(QAbstractScrollArea)):
             if isinstance(area, Grid):
                 widths.append(panels.width() + area.lacking_width)
-            elif isinstance(area, QScrollArea) and area.verticalScrollBar().maximum() > _A_LINE:
+            elif isinstance(area, QScrollArea) and area.verticalScrollBar().maximum():
                 widths.append(self._window.width() * _SHARE_FOR_A_LONG_PAGE)
         if max(widths, default=0) > panels.width():
             self._give_panel(max(widths))

@@ -1,6 +1,7 @@
 """Labels, buttons and layouts with this window's manners. Text is never read as markup."""
 
 import html
+import re
 from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
@@ -34,6 +35,8 @@ ARROWS: dict[int, tuple[int, int]] = {
 }
 """How far each key goes across and down."""
 CLICK_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
+_BESIDE_AN_IDEOGRAPH = re.compile(r"(?<=\S)(?=[一-鿿])|(?<=[一-鿿])(?=\S)")
+"""Where Qt would otherwise break a line, in the middle of a name or before its subscript."""
 
 
 def tooltip(text: str) -> str:
@@ -89,6 +92,7 @@ class FormulaLabel(Label):
             tag, text = "sub" if span.subscript else "span" if span.link is None else "a", span.text
             if len(text) < 30:
                 text = text.replace(", ", ",\u00a0").replace(" | ", "\u00a0|\u2060\u00a0")
+                text = _BESIDE_AN_IDEOGRAPH.sub("\u2060", text)
             link = "" if span.link is None else f' href="{span.link}"'
             style = f"color:{theme.tones[span.tone].name()}; text-decoration:none"
             return f'<{tag}{link} style="{style}">{html.escape(text)}</{tag}>'

@@ -56,12 +56,18 @@ class Plot(QWidget):
     def _fit_height(self) -> None:
         if self.chart and self.chart.height:
             larger = self._preferences.choices.type_size - USUAL_TYPE_SIZE
-            self.setFixedHeight(self.chart.height + _LINES_OF_TEXT * larger)
-            self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            height = self.chart.height + _LINES_OF_TEXT * larger
+            # What large type adds is given back before the page would scroll.
+            self.setMinimumHeight(min(height, self.chart.height - larger))
+            self.setMaximumHeight(height)
+            self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         elif self.chart:
             self.setMinimumHeight(_LEAST_SIZE.height())
             self.setMaximumHeight(self.screen().virtualSize().height())
             self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def sizeHint(self) -> QSize:
+        return QSize(-1, self.maximumHeight() if self.chart and self.chart.height else -1)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._redraw()

@@ -22,6 +22,7 @@ from pgmstudio.gui.activities.independence.rival import RivalDrawing, rival_edge
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.notation import FOR_ANSWERS
 from pgmstudio.gui.remembering import Choice, Index, Remembered, held
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.player import Player
@@ -86,6 +87,7 @@ class IndependenceActivity(Activity):
         panel.sections.parts[0][2].clicked.connect(self._choose_row)
         studio.answers.changed.connect(self.refresh)
         studio.preferences.changed.connect(self.refresh)
+        studio.notation.changed.connect(self.refresh)
         self.session.changed.connect(self._follow)
 
     def covered(self) -> list[QWidget]:
@@ -96,6 +98,7 @@ class IndependenceActivity(Activity):
             yield name, Choice(ids, tuple[int, ...], partial(self._pick_one, name), nodes=True)
         yield "explain-by", Choice(self.topic, Literal[tuple(_TOPICS)], self.turn_to)
         yield "level", self.panel.level
+        yield from self.studio.notation.remembered(*FOR_ANSWERS)
         yield "trail", held(self, "_row", Index | None)
 
     def shown_player(self) -> Player | None:
@@ -200,6 +203,7 @@ class IndependenceActivity(Activity):
             self._most,
             panel.level.choice,
             document.rival,
+            self.studio.notation.chosen,
         )
         if asked != self._asked:
             self._verdict = (
@@ -254,6 +258,9 @@ class IndependenceActivity(Activity):
         panel.topic.show_pick(topics, self.topic)
         panel.question.setVisible(self.topic not in _WITHOUT_QUESTION)
         panel.level.setVisible(self.topic == "statements")
+        panel.notation.setVisible(
+            self.topic in ("numbers", "i-map") and not self.session.source.is_gaussian
+        )
         panel.rival_row.setVisible(self.topic == "i-map")
         self.footer.setVisible(self.topic == "ball")
         self.studio.commands.draw_on(
@@ -269,7 +276,7 @@ class IndependenceActivity(Activity):
 
     def _work(self, question: Question) -> Callable[[Watch], Page]:
         model, topic, level = question.model, self.topic, self.panel.level.choice
-        row, most = self._row, self._most
+        row, most, notation = self._row, self._most, self.studio.notation.chosen
         separated = not (self._verdict and self._verdict.trail)
         edges = rival_edges(self.session.document) if topic == "i-map" else ()
         self._waves = reasons.ball_waves(question) if topic == "ball" else []
@@ -278,7 +285,9 @@ class IndependenceActivity(Activity):
             "statements": lambda watch: markov.statements_page(model, level, most, watch),
             "blankets": lambda _watch: markov.blankets_page(model, most),
             "cut": lambda _watch: markov.cut_page(question),
-            "i-map": lambda watch: markov.i_map_page(model, graph_only(model, edges), watch),
+            "i-map": lambda watch: markov.i_map_page(
+                model, graph_only(model, edges), notation, watch
+            ),
             "equivalence": lambda _watch: markov.equivalence_page(model),
         }
         if question.xs:
@@ -290,7 +299,9 @@ class IndependenceActivity(Activity):
         if question.complete:
             works["trails"] = lambda watch: reasons.trails_page(question, row, most, watch)
             works["moral"] = lambda _watch: reasons.moral_page(question)
-            works["numbers"] = lambda watch: reasons.numbers_page(question, separated, watch)
+            works["numbers"] = lambda watch: reasons.numbers_page(
+                question, separated, notation, watch
+            )
         hint = (
             _("Ctrl-click another node to pick Y.")
             if question.xs

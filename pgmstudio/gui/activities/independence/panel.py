@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame
 
 from pgmstudio.gui.editors.fields import Field
+from pgmstudio.gui.notation import FOR_ANSWERS
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import (
     PANEL_MARGINS,
@@ -49,6 +50,9 @@ class IndependencePanel(QFrame):
         )
         self.use_separator = tool_button(_("Use it"), role="link")
         self.topic: Picker[str] = Picker(_("Explain by"), turn_to)
+        self.notation = studio.notation.button(*FOR_ANSWERS)
+        explaining = row(self.topic, self.notation)
+        explaining.setStretch(0, 1)
         levels = {"local": _("Local"), "pairwise": _("Pairwise"), "global": _("Global")}
         self.level = Segments(_("Markov property"), levels, lambda _level: refresh())
         self.rival_starts = {
@@ -66,7 +70,7 @@ class IndependencePanel(QFrame):
         page = column(
             self.question,
             self.verdict,
-            form({_("Explain by"): self.topic}),
+            form({_("Explain by"): explaining}),
             self.level,
             self.rival_row,
             self.fault,

@@ -18,6 +18,7 @@ from pgmstudio.gui.activities.query.meanings import MeaningsTab
 from pgmstudio.gui.activities.query.question import Question
 from pgmstudio.gui.canvas.marks import Key
 from pgmstudio.gui.editors.inspector import Inspector
+from pgmstudio.gui.notation import FOR_ANSWERS
 from pgmstudio.gui.remembering import Remembered, held
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import PANEL_MARGINS, column, framed, scrolling
@@ -83,6 +84,7 @@ class QueryActivity(Activity):
         answers.changed.connect(self.refresh)
         self.session.selection_changed.connect(self._follow_selection)
         studio.preferences.changed.connect(self.refresh)
+        studio.notation.changed.connect(self.refresh)
         studio.canvas.rebuilt.connect(self._mark)
 
     def covered(self) -> list[QWidget]:
@@ -100,6 +102,7 @@ class QueryActivity(Activity):
         yield from self.best.remembered()
         yield "about", held(self.model, "topic", str)
         yield "finding", held(self.effect, "picked", int | None, nodes=True)
+        yield from self.studio.notation.remembered(*FOR_ANSWERS)
         yield "page", self.tabs
 
     def _follow_selection(self) -> None:

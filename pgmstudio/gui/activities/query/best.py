@@ -54,8 +54,8 @@ class BestTab(Question[Ranking]):
             _("Step through how"), lambda: studio.steps_wanted.emit(Arithmetic.MAX_PRODUCT)
         )
         self._buttons = framed(row(self.on_graph, self._steps))
-        heading = row(self.caption, self.count)
-        heading.setStretch(0, 1)
+        heading = self.beside_notation(self.caption, "fractions")
+        heading.insertWidget(1, self.count)
         parts = (
             self.estimates,
             heading,
@@ -161,7 +161,7 @@ class BestTab(Question[Ranking]):
         observed, lit = hard_states(document.findings), self._rank
         free = [v for id, v in document.model.variable_by_id.items() if id not in observed]
         if beliefs is not None and beliefs.exact:
-            title, write = _("Probability"), self.studio.preferences.probability
+            title, write = _("Probability"), self.studio.tabled_probability
             texts = [reports.share_text(best.log_weight - beliefs.log_z, write) for best in found]
         else:
             title, texts = _("ln weight"), [log_text(best.log_weight) for best in found]

@@ -27,7 +27,8 @@ class EffectTab(Question[Effect]):
         self.picker: Picker[int] = Picker(_("Finding"), self._pick)
         self._choice = framed(form({_("Finding"): self.picker}))
         self._count, self._rest = Label(role="muted"), Label(role="hint")
-        self.view = framed(column(self._count, self.grid, self._rest, spacing=6))
+        heading = self.beside_notation(self._count, "fractions")
+        self.view = framed(column(heading, self.grid, self._rest, spacing=6))
         parts = (self.caption, self._choice, self.obstacle, self.view)
         self.setLayout(column(*parts, STRETCH, spacing=6))
         studio.session.opened.connect(lambda: setattr(self, "picked", None))
@@ -90,7 +91,7 @@ class EffectTab(Question[Effect]):
         text = _("No active trail leads to these, so they cannot change: {names}.")
         self._rest.say(text.format(names=listed(rest, 12)) if rest else "")
         rows = [(variable, state) for variable in reach for state in range(len(variable.states))]
-        write = self.studio.preferences.probability
+        write = self.studio.tabled_probability
 
         def cell(row: int, column: int) -> Cell:
             variable, state = rows[row]

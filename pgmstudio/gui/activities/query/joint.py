@@ -5,7 +5,9 @@ from collections.abc import Callable, Hashable
 import numpy as np
 
 from pgmstudio.explain.text import pretty, symbol, symbols
+from pgmstudio.explain.worksheet import Rows
 from pgmstudio.gui.activities.query.question import Question
+from pgmstudio.gui.notation import FOR_ANSWERS
 from pgmstudio.gui.session import Session
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import STRETCH, column
@@ -13,7 +15,7 @@ from pgmstudio.gui.widgets.grid import Cell, Sheet
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
 from pgmstudio.inference.enumeration import normalised, product
-from pgmstudio.model.factor import Factor, configuration
+from pgmstudio.model.factor import Factor
 from pgmstudio.model.watch import Watch
 
 
@@ -32,7 +34,8 @@ def selected_ids(session: Session) -> tuple[int, ...]:
 class JointTab(Question[Factor]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, _("Joint distribution"))
-        self.setLayout(column(self.caption, self.obstacle, self.grid, STRETCH, spacing=6))
+        heading = self.beside_notation(self.caption, *FOR_ANSWERS)
+        self.setLayout(column(heading, self.obstacle, self.grid, STRETCH, spacing=6))
 
     def work(self) -> tuple[Hashable, Callable[[Watch], Factor]] | None:
         document, ids = self.studio.session.document, selected_ids(self.studio.session)
@@ -58,7 +61,7 @@ class JointTab(Question[Factor]):
         )
 
     def show_answer(self) -> None:
-        joint, write = self.answer, self.studio.preferences.probability
+        joint, write = self.answer, self.studio.tabled_probability
         if joint is None:
             waiting = self.work() is None
             self.caption.say(
@@ -81,15 +84,15 @@ class JointTab(Question[Factor]):
                 _("A potential is not a marginal: the other factors have their say too.")
             )
 
+        rows = Rows(variables, {}, self.studio.notation.chosen.first_fastest)
+
         def cell(row: int, column: int) -> Cell:
-            if column > len(variables):
-                return Cell(write(scaled[0].item(row)), bar=scaled[0].item(row))
             if column < len(variables):
-                return Cell(
-                    pretty(variables[column].states[configuration(variables, row)[column]]),
-                    label=True,
-                )
-            return Cell(write(entries.item(row), bool(certain)), bar=entries.item(row))
+                variable = variables[column]
+                return Cell(pretty(variable.states[rows.states(row)[variable.id]]), label=True)
+            is_joint = column == len(variables)
+            share = (entries if is_joint else scaled[0]).item(rows.entry(row))
+            return Cell(write(share, bool(certain) or not is_joint), bar=share)
 
         self.grid.show_sheet(
             Sheet(

@@ -23,7 +23,8 @@ class MeaningsTab(Question[Meanings]):
             ),
             "hint",
         )
-        self.setLayout(column(self.caption, self.obstacle, self.grid, key, STRETCH, spacing=6))
+        heading = self.beside_notation(self.caption, "fractions")
+        self.setLayout(column(heading, self.obstacle, self.grid, key, STRETCH, spacing=6))
 
     def work(self) -> tuple[Hashable, Callable[[Watch], Meanings]] | None:
         document = self.studio.session.document
@@ -49,7 +50,7 @@ class MeaningsTab(Question[Meanings]):
             if everything
             else _("For the selected variables")
         )
-        write = self.studio.preferences.probability
+        write = self.studio.tabled_probability
 
         def cell(row: int, column: int) -> Cell:
             if row == 0:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import Label
+from pgmstudio.gui.widgets.basics import Label, row
 from pgmstudio.gui.widgets.grid import Grid
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Error
@@ -34,6 +34,15 @@ class Question(QWidget, Generic[_Answer]):
         self.view: QWidget = self.grid
         """What shows the answer."""
         self.obstacle = Obstacle(studio, self._ask_again)
+
+    def beside_notation(self, label: Label, *names: str) -> QHBoxLayout:
+        """A line above the answer, with these choices of notation at its end."""
+        more = self.studio.notation.button(*names)
+        more.hide()
+        self.answered.connect(lambda: more.setVisible(self.answer is not None))
+        line = row(label, more)
+        line.setStretch(0, 1)
+        return line
 
     def work(self) -> tuple[Hashable, Callable[[Watch], _Answer]] | None:
         """What the question depends on besides the model and evidence, and how to answer it."""

@@ -47,11 +47,9 @@ class Results(QWidget):
         self.grid = Grid(_("Timeline"), studio.preferences)
         self.grid.clicked.connect(lambda index: self._go_to(self._first + index.row()))
         steps = button(_("Step through how"), self._step_through)
-        self.answer = framed(
-            column(
-                self.plot, self.likelihood, self.findings, self.grid, row(steps, STRETCH), spacing=4
-            )
-        )
+        summary = row(self.likelihood, STRETCH, steps)
+        summary.setStretch(0, 100)
+        self.answer = framed(column(self.plot, summary, self.findings, self.grid, spacing=4))
         self._choices = framed(row(self.variable, self.state, self.ahead))
         self.setLayout(
             column(self.asked, self.obstacle, self._choices, self.answer, STRETCH, spacing=5)

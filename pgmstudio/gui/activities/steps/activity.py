@@ -20,12 +20,12 @@ from pgmstudio.gui.activities.steps.methods.mean_field import MeanField
 from pgmstudio.gui.activities.steps.methods.method import Method
 from pgmstudio.gui.activities.steps.methods.propagation import Propagation
 from pgmstudio.gui.activities.steps.narration import Narration
-from pgmstudio.gui.activities.steps.notation import NotationBar
 from pgmstudio.gui.activities.walkthrough import THE_END, Walkthrough
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.notation import NotationBar
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio
@@ -96,8 +96,8 @@ class StepsActivity(Walkthrough[Narration]):
             lambda _choice: self.refresh(),
         )
         self._arithmetic_row = FoldingRow(self.arithmetic, _MOST_OF_WINDOW)
-        self.notation = NotationBar()
-        self.notation.changed.connect(self.show)
+        self.notation = NotationBar(self.studio.notation)
+        self.studio.notation.changed.connect(lambda: self.show() if self.active else None)
         self.opening_title, self.opening = Label(role="heading"), Label(role="muted")
         methods = self.methods.values()
         ideas = column(*(each.idea for each in methods if each.idea))
@@ -119,7 +119,8 @@ class StepsActivity(Walkthrough[Narration]):
         )
         yield "arithmetic", self.arithmetic
         yield from self.method.remembered()
-        yield from self.notation.remembered()
+        yield "scale", self.notation.scale
+        yield from self.studio.notation.remembered()
         yield from super().remembered()
 
     def algorithms(self) -> Algorithms:
@@ -161,11 +162,11 @@ class StepsActivity(Walkthrough[Narration]):
             self.studio.canvas.notify("")
             self._fit_switch()
         self.session.finishing_input.emit()
-        self.method.drop_observed = self.notation.notation.drop_observed
+        self.method.drop_observed = self.studio.notation.chosen.drop_observed
         self.method = self.methods[key]
         self.story = None
         self.player.pause()
-        self.notation.choose(drop_observed=self.method.drop_observed)
+        self.studio.notation.choose(drop_observed=self.method.drop_observed)
         self.show_page("setup")
         if self.active:
             self.session.select(Selection())
@@ -282,7 +283,10 @@ class StepsActivity(Walkthrough[Narration]):
 
     def show(self, travel_milliseconds: float = 0) -> None:
         if story := self.story:
-            story.notation, story.clusters = self.notation.notation, self.method.selected_clusters()
+            story.notation, story.clusters = (
+                self.studio.notation.chosen,
+                self.method.selected_clusters(),
+            )
             self.studio.views.pin(self.method.scene(self.player.position))
             if self.page == "setup":
                 self.method.show_setup(story.narrator, self.player.position)
@@ -298,7 +302,7 @@ class StepsActivity(Walkthrough[Narration]):
     def _go_to_source(self, term: Term, states: dict[int, int]) -> None:
         if self.narrator is None:
             return
-        if position := self.narrator.position_of(term, states, self.notation.notation):
+        if position := self.narrator.position_of(term, states, self.studio.notation.chosen):
             self.player.seek(position)
             self.explanation.light_states(states)
         elif term.origin is Origin.TABLE:

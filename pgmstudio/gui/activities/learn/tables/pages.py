@@ -76,6 +76,7 @@ class TablePage(Page):
         self.grid = self.picking_grid(_("Current and proposed table"), self.pick_cell)
         self.formula, self.remarks = FormulaLabel(), Label(role="muted")
         self.behind = Sections(studio.preferences)
+        self.behind.parts[0][2].least_rows = 2
         self.setLayout(
             column(self.grid, self.formula, self.remarks, self.behind, STRETCH, spacing=5)
         )
