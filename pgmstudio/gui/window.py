@@ -95,6 +95,8 @@ class Window(QMainWindow):
         geometry = preferences.settings.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize()))
+        # At 150%, X11 rounds sizes down to a grid from this, or else from the changing minimum.
+        self.setBaseSize(1, 1)
 
     @property
     def query(self) -> "QueryActivity":
