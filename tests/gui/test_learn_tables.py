@@ -169,3 +169,13 @@ def test_a_scene_s_choices_come_back(user):
     assert not remembering.take(topic.remembered(), values, {}, running=False)
     user.settle()
     assert formula(topic.pages["table"].formula) == before
+
+
+def test_a_step_taken_while_fewer_rows_are_on_their_way_stops_at_their_end(user):
+    user.example("thumbtack").window.show_topic("learn", "tables")
+    user.settle()
+    topic, one_row = user.window.topic(), pgm.read_data({"Toss": ["H"]})
+    user.session.edit("", lambda source: replace(source, data=one_row))
+    topic.player.seek(4)
+    user.settle()
+    assert topic.moment.taken == 1

@@ -88,7 +88,11 @@ def nothing_shown_is_stale(user, wait):
     if isinstance(topic, Samplers) and topic.live.request:
         assert same_question(topic.live.request.document, user.session.document)
         return
+    was_hidden = user.studio.veil.is_down
     topic.refresh()
+    # Revealed results are hidden again once they are marked under other choices.
+    if user.studio.veil.is_down and not was_hidden:
+        return
     if wait() and not any("Cancelled" in text for text in [before["status"], *before["labels"]]):
         after = _shown(user)
         changed = {key: (before[key], after[key]) for key in before if before[key] != after[key]}

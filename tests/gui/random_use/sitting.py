@@ -47,6 +47,7 @@ def memory_at_rest(player):
     window = player.window
     take_turn(player, "student", 0)
     window.pause()
+    QApplication.clipboard().clear()  # A copied picture takes up to 120 MB.
     for job in window.findChildren(Job):
         job.cancel()
         job.wait()

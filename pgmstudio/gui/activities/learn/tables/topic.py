@@ -235,7 +235,7 @@ class TablesTopic(Activity):
             self._stop(_("Counting is not enough for these data"))
             return
         rows = len(pool.data)
-        taken = rows if self._taken is None else self._taken
+        taken = rows if self._taken is None else min(self._taken, rows)
         self.player.load([(_("Rows of data"), range(rows))], taken)
         work = partial(Moment, pool, self.prior.prior, taken)
         if self.moment and _is_quick(pool):
