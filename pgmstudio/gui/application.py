@@ -24,6 +24,12 @@ _PARTING_SECONDS = 0.3
 _M_ARENA_MAX = -8
 
 
+def collect_everything() -> None:
+    gc.collect()
+    if sys.platform == "linux":  # glibc keeps freed pages until it is asked for them.
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _collect_on_this_thread(application: QApplication) -> None:
     """A collection that began in a worker would destroy Qt objects on the wrong thread.
 
@@ -33,8 +39,10 @@ def _collect_on_this_thread(application: QApplication) -> None:
 
     def collect() -> None:
         new, _middle, young_collections = gc.get_count()
-        if new > _NEW_OBJECTS:
-            gc.collect(2 if young_collections > _YOUNG_COLLECTIONS else 1)
+        if new > _NEW_OBJECTS and young_collections > _YOUNG_COLLECTIONS:
+            collect_everything()
+        elif new > _NEW_OBJECTS:
+            gc.collect(1)
 
     timer = QTimer(application, interval=_COLLECT_MILLISECONDS)
     timer.timeout.connect(collect)

@@ -16,7 +16,7 @@ from PySide6.QtCore import QEvent, QObject, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio.gui import waiting
-from pgmstudio.gui.application import make_application
+from pgmstudio.gui.application import collect_everything, make_application
 from pgmstudio.gui.jobs import Job
 from tests.gui.driver import Driver
 from tests.gui.random_use.moves import DOCUMENTS, RandomUser
@@ -53,7 +53,7 @@ def memory_at_rest(player):
         job.wait()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     empty_bounded_caches()
-    gc.collect()
+    collect_everything()
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return {
         "Python objects": len(gc.get_objects()),
