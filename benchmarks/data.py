@@ -1,12 +1,11 @@
 """Times reading a CSV file and fitting tables beside pyAgrum, then a million rows in the window.
 
-python benchmarks/data.py [FOLDER]
+python benchmarks/data.py
 
 Both sides start from the file with imports warm, and take turns. pyAgrum runs on one thread and as
 it comes, and the faster median counts: where cores are shared, its threads can slow it.
 """
 
-import gzip
 import os
 import resource
 import statistics
@@ -17,11 +16,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-from timing import markdown_table, milliseconds, timed, times_as_fast
+from timing import markdown_table, milliseconds, timed, times_as_fast, unpacked
 
 import pgmstudio as pgm
 
-NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "networks"
 RUNS = {"alarm": 9, "andes": 3}
 
 
@@ -94,12 +92,11 @@ def in_the_window(file: Path, cases: Path) -> None:
     window.files.autosave.discard()
 
 
-def main(networks: Path) -> None:
+def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         rows = []
         for name, runs in RUNS.items():
-            file = Path(folder) / f"{name}.bif"
-            file.write_bytes(gzip.decompress((networks / f"{name}.bif.gz").read_bytes()))
+            file = unpacked(name, folder)
             ours, theirs = compare(file, runs)
             rows.append([name, *map(milliseconds, (ours, theirs)), times_as_fast(theirs / ours)])
         print(markdown_table(["20,000 rows", "Ours, ms", "pyAgrum, ms", "Ratio"], rows), flush=True)
@@ -109,5 +106,7 @@ def main(networks: Path) -> None:
 
 
 if __name__ == "__main__":
-    paths = [Path(each) for each in sys.argv[1:]] or [NETWORKS]
-    (in_the_window if len(paths) == 2 else main)(*paths)
+    if sys.argv[1:]:
+        in_the_window(*map(Path, sys.argv[1:]))
+    else:
+        main()

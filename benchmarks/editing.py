@@ -1,4 +1,4 @@
-"""Time saving, loading and editing at two sizes: python benchmarks/editing.py SHAPE[:SIZE]...
+"""Time saving, loading and editing at two sizes: python benchmarks/editing.py [SHAPE[:SIZE]...]
 
 Each model is timed at a tenth of its size too, so a growth near 10 is linear.
 """
@@ -22,6 +22,8 @@ from pgmstudio.model.document import Document
 from pgmstudio.model.model import Model
 from pgmstudio.model.removal import remove
 from pgmstudio.model.selection import Selection, delete, insert
+
+USUAL = ("chain", "grid", "star:5000", "many_states:40")
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -77,8 +79,9 @@ def times(shape: str, size: int) -> dict[str, float]:
 
 
 def main() -> None:
+    shapes = sys.argv[1:] or USUAL
     rows: dict[str, list[str]] = {}
-    for argument in sys.argv[1:]:
+    for argument in shapes:
         shape, _colon, given = argument.partition(":")
         size = int(given or 10_000)
         small, large = times(shape, size // 10), times(shape, size)
@@ -86,7 +89,7 @@ def main() -> None:
             cell = f"{milliseconds(time_taken)} ({time_taken / small[task]:.0f}×)"
             rows.setdefault(task, [task]).append(cell)
     print("Milliseconds, and the growth from a tenth of the size.\n")
-    print(markdown_table(["Task", *sys.argv[1:]], rows.values()))
+    print(markdown_table(["Task", *shapes], rows.values()))
 
 
 if __name__ == "__main__":

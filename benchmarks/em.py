@@ -1,9 +1,8 @@
 """Times EM beside pyAgrum's and Baum-Welch beside hmmlearn's, from the same start.
 
-python benchmarks/em.py [FOLDER]
+python benchmarks/em.py
 """
 
-import sys
 import tempfile
 import warnings
 from pathlib import Path
@@ -11,14 +10,13 @@ from pathlib import Path
 import numpy as np
 import pyagrum as gum
 from hmmlearn.hmm import CategoricalHMM
-from timing import markdown_table, milliseconds, timed, times_as_fast
+from timing import NETWORKS, markdown_table, milliseconds, timed, times_as_fast
 
 import pgmstudio as pgm
 from pgmstudio.formats.data.writing import write_csv
 from pgmstudio.learning.drawing import sampled
 from pgmstudio.model.document import Document
 
-NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "networks"
 CASES = (("asia", 2000), ("insurance", 500), ("alarm", 500), ("hepar2", 200), ("andes", 50))
 ITERATIONS = 3
 MISSING = 0.1
@@ -77,11 +75,10 @@ def sequence_row(states: int, count: int, length: int) -> list[str]:
 
 
 def main() -> None:
-    folder = Path(sys.argv[1]) if sys.argv[1:] else NETWORKS
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as scratch:
-        network_row(folder / "asia.bif.gz", 20, Path(scratch))
-        rows = [network_row(folder / f"{n}.bif.gz", count, Path(scratch)) for n, count in CASES]
+        network_row(NETWORKS / "asia.bif.gz", 20, Path(scratch))
+        rows = [network_row(NETWORKS / f"{n}.bif.gz", count, Path(scratch)) for n, count in CASES]
     for states in (2, 4, 16):
         sequence_row(states, 1, 1000)
     rows += [

@@ -1,25 +1,22 @@
 """Times loopy propagation beside pyAgrum at equal iterations, and scrubbing a long run.
 
-python benchmarks/loopy.py [FOLDER]
+python benchmarks/loopy.py
 """
 
-import gzip
 import itertools
 import random
 import statistics
-import sys
 import tempfile
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pyagrum
-from timing import markdown_table, milliseconds, timed, times_as_fast
+from timing import markdown_table, milliseconds, timed, times_as_fast, unpacked
 from updates import evidence_sets
 
 import pgmstudio as pgm
 
-NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "networks"
 ITERATIONS = {"alarm": 10, "andes": 14, "hepar2": 10, "pathfinder": 10}
 
 
@@ -70,11 +67,10 @@ def scrub_a_grid(side: int = 30, rounds: int = 1000) -> str:
 
 
 def main() -> None:
-    folder, rows = Path(sys.argv[1]) if sys.argv[1:] else NETWORKS, []
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         for name, iterations in ITERATIONS.items():
-            file = Path(scratch) / f"{name}.bif"
-            file.write_bytes(gzip.decompress((folder / f"{name}.bif.gz").read_bytes()))
+            file = unpacked(name, scratch)
             ours, theirs = compare(file, iterations)
             rows.append(
                 [

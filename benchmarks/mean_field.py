@@ -1,15 +1,13 @@
 """Times mean field beside the same updates in numpy, and says how close its bound comes.
 
-python benchmarks/mean_field.py [FOLDER]
+python benchmarks/mean_field.py
 """
 
 import itertools
 import statistics
-import sys
-from pathlib import Path
 
 import numpy as np
-from timing import markdown_table, milliseconds, timed, times_as_fast
+from timing import NETWORKS, markdown_table, milliseconds, timed, times_as_fast
 from updates import evidence_sets
 
 import pgmstudio as pgm
@@ -19,7 +17,6 @@ from pgmstudio.model.evidence import read_evidence
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import UNWATCHED
 
-NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "networks"
 NAMES = ("alarm", "andes", "pathfinder", "munin")
 ROUNDS = 3
 
@@ -81,11 +78,10 @@ def row(name: str, model: Document, cases: list[dict[str, int]], exact: bool) ->
 
 
 def main() -> None:
-    folder = Path(sys.argv[1]) if sys.argv[1:] else NETWORKS
     pgm.marginals(pgm.example("asia"), method="mean-field")
     rows = [row(f"{side} × {side} grid", grid(side), [{}], False) for side in (100, 316)]
     for name in NAMES:
-        file = folder / f"{name}.bif.gz"
+        file = NETWORKS / f"{name}.bif.gz"
         rows.append(row(name, pgm.load(file), evidence_sets(file)[:9], True))
     headings = ["Model", "One round, ms", "Against numpy", "Findings to counts, ms", "Median KL"]
     print(markdown_table(headings, rows))

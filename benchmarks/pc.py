@@ -11,11 +11,10 @@ import tempfile
 from pathlib import Path
 
 import pyagrum
-from timing import BLANK, markdown_table, milliseconds, timed, times_as_fast
+from timing import BLANK, NETWORKS, markdown_table, milliseconds, timed, times_as_fast
 
 import pgmstudio as pgm
 
-NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "networks"
 USUAL = ("survey:pgmpy", "asia", "alarm:pgmpy", "insurance")
 ROWS, ALPHA, MOST_GIVEN = 20_000, 0.05, 3
 

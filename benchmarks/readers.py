@@ -1,4 +1,4 @@
-"""Time reading each format beside pyAgrum: python benchmarks/readers.py NETWORK...
+"""Time reading each format beside pyAgrum: python benchmarks/readers.py [NETWORK...]
 
 Each network is written in every format, and both libraries read that same file in turn.
 """
@@ -8,12 +8,13 @@ import tempfile
 from pathlib import Path
 
 import pyagrum
-from timing import markdown_table, milliseconds, timed, times_as_fast
+from timing import NETWORKS, markdown_table, milliseconds, timed, times_as_fast
 
 import pgmstudio as pgm
 from pgmstudio.formats.files import export
 
 SUFFIXES = (".bif", ".bifxml", ".net", ".xdsl", ".uai")
+USUAL = ("asia", "alarm", "hepar2", "andes", "pathfinder", "munin")
 SECONDS = 1.0
 
 
@@ -26,9 +27,9 @@ def best_times(path: Path) -> tuple[float, float]:
     return min(ours), min(theirs)
 
 
-def row(network: Path, folder: Path) -> list[str]:
-    document = pgm.load(network)
-    cells = [network.name.partition(".")[0], f"{len(document.variables):,}"]
+def row(network: str, folder: Path) -> list[str]:
+    document = pgm.load(NETWORKS / f"{network}.bif.gz")
+    cells = [network, f"{len(document.variables):,}"]
     for suffix in SUFFIXES:
         export(document, path := folder / f"{cells[0]}{suffix}")
         ours, theirs = best_times(path)
@@ -38,7 +39,7 @@ def row(network: Path, folder: Path) -> list[str]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        rows = [row(Path(name), Path(folder)) for name in sys.argv[1:]]
+        rows = [row(name, Path(folder)) for name in sys.argv[1:] or USUAL]
     print("Milliseconds to read, and how many times as fast as pyAgrum that is.\n")
     print(markdown_table(["Network", "Variables", *SUFFIXES], rows))
 

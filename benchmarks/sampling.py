@@ -1,23 +1,20 @@
 """Times likelihood weighting and Gibbs beside pyAgrum, at equal samples and variable updates.
 
-python benchmarks/sampling.py [FOLDER]
+python benchmarks/sampling.py
 """
 
-import gzip
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyagrum
-from timing import markdown_table, milliseconds, timed, times_as_fast
+from timing import markdown_table, milliseconds, timed, times_as_fast, unpacked
 from updates import evidence_sets
 
 import pgmstudio as pgm
 
-NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "networks"
 NAMES = ("alarm", "hepar2", "andes")
 SAMPLES, SWEEPS, CASES = 10_000, 2_000, 3
 
@@ -68,11 +65,10 @@ def compare(file: Path, method: str) -> list[str]:
 
 
 def main() -> None:
-    folder, rows = Path(sys.argv[1]) if sys.argv[1:] else NETWORKS, []
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         for name in NAMES:
-            file = Path(scratch) / f"{name}.bif"
-            file.write_bytes(gzip.decompress((folder / f"{name}.bif.gz").read_bytes()))
+            file = unpacked(name, scratch)
             rows += [compare(file, method) for method in ("likelihood-weighting", "gibbs")]
     heading = ["Network", "Method", "pgmstudio", "pyAgrum", "Ratio", "Error", "pyAgrum's error"]
     print(markdown_table(heading, rows))

@@ -3,7 +3,7 @@
 python benchmarks/structure.py [NETWORK[:SAMPLES] ...]
 
 Each network is sampled that many times. Ours includes fitting the tables; pyAgrum's does not.
-The default is alarm:3. On andes, pyAgrum takes minutes.
+On andes, pyAgrum can take minutes.
 """
 
 import itertools
@@ -14,14 +14,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pyagrum
-from timing import markdown_table, milliseconds, timed, times_as_fast
+from timing import NETWORKS, markdown_table, milliseconds, timed, times_as_fast
 
 import pgmstudio as pgm
 from pgmstudio.formats.data.sources import as_data
 from pgmstudio.model.document import Document
 
-NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "networks"
-USUAL = ("alarm:3",)
+USUAL = ("alarm:3", "insurance:3", "hepar2", "andes")
 ROWS = 20_000
 PATIENCE = 10
 """pyAgrum runs on one thread and, if that takes fewer seconds than this, as it comes too.

@@ -1,5 +1,6 @@
 """Timing a call, and tabulating the results."""
 
+import gzip
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +15,13 @@ NETWORKS = Path(
     os.environ.get("PGMSTUDIO_NETWORKS") or Path(__file__).parents[2] / "shared/data/networks"
 )
 """The folder of public networks, as `.bif.gz` files."""
+
+
+def unpacked(network: str, folder: str | Path) -> Path:
+    """A public network as a plain file, which peers can read."""
+    file = Path(folder) / f"{network}.bif"
+    file.write_bytes(gzip.decompress((NETWORKS / f"{network}.bif.gz").read_bytes()))
+    return file
 
 
 def timed(work: Callable[..., Result], *arguments: object) -> tuple[float, Result]:

@@ -7,7 +7,6 @@ compiled-knowledge takes part where it is installed, which needs Python 3.12.
 """
 
 import argparse
-import gzip
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -22,7 +21,7 @@ from typing import NamedTuple
 import numpy as np
 from capped import Caps, Unfinished, run_capped
 from engines import CIRCUIT, PYAGRUM_ENGINES, WARM_UP_NETWORK, Answer, Evidence, answers
-from timing import MEAN, NETWORKS, markdown_table, mean_ratio, milliseconds, times_as_fast
+from timing import MEAN, NETWORKS, markdown_table, mean_ratio, milliseconds, times_as_fast, unpacked
 
 import pgmstudio as pgm
 
@@ -89,8 +88,7 @@ def median_update(run: list[Answer]) -> float:
 
 
 def compare(archive: Path, scratch: Path, caps: Caps) -> Comparison:
-    file, warm_up = scratch / archive.stem, scratch / "warm-up.bif"
-    file.write_bytes(gzip.decompress(archive.read_bytes()))
+    file, warm_up = unpacked(archive.name.removesuffix(SUFFIX), scratch), scratch / "warm-up.bif"
     warm_up.write_text(WARM_UP_NETWORK)
     updates = evidence_sets(file)
     runs, unfinished = {}, {}

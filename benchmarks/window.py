@@ -24,7 +24,7 @@ from PySide6.QtCore import QEventLoop, QPoint, QPointF, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from shapes import SHAPES
-from timing import markdown_table
+from timing import NETWORKS, markdown_table
 
 import pgmstudio as pgm
 from pgmstudio.formats.examples import example_or_file
@@ -34,7 +34,6 @@ from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.window import Window
 from pgmstudio.model.selection import Selection
 
-NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "networks"
 MODELS = [
     *("burglary", "alarm", "munin", "many_states:100"),
     *("grid:1000", "tree:1000", "star:5001", "chain:10000", "tree:10000"),

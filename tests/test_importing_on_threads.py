@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pgmstudio.learning.structure
 
 with ThreadPoolExecutor() as pool:
-    first = pool.submit(importlib.import_module, "pgmstudio.inference.kernels")
+    first = pool.submit(importlib.import_module, "pgmstudio.inference.engine.kernels")
     time.sleep(0.02)
     importlib.import_module("pgmstudio.learning.structure.score_kernels")
     first.result()

@@ -9,7 +9,7 @@ from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.text import Tone
 from pgmstudio.i18n import _
-from pgmstudio.inference.gaussian_fit import (
+from pgmstudio.inference.mean_field.two_peaks import (
     Gaussian,
     TwoPeaks,
     descend_p_q,

@@ -17,7 +17,7 @@ from pgmstudio.graphs.separation import Influence, Visit
 from pgmstudio.graphs.statements import Statement
 from pgmstudio.graphs.trails import Shape, Triple, trails, triples
 from pgmstudio.i18n import _, ngettext
-from pgmstudio.inference.gaussian_independence import Covariation
+from pgmstudio.inference.gaussian.independence import Covariation
 from pgmstudio.inference.independence import Comparison, compare
 from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch

@@ -4,11 +4,11 @@ import math
 
 from pgmstudio.explain.numbers import ProbabilityFormat, from_log, short_of_one, significant
 from pgmstudio.i18n import _, ngettext
-from pgmstudio.inference.options import abridged
 from pgmstudio.inference.results import Beliefs, Best, Convergence, Sampled, Searched
 from pgmstudio.inference.sequences.stretch import is_stretch, log_left_out
 from pgmstudio.model.errors import Cancelled, Error, ImpossibleEvidence, TooLarge, UnfinishedTable
 from pgmstudio.model.model import Model
+from pgmstudio.model.spelling import some
 
 
 def exactness(method: str, convergence: Convergence | Sampled | Searched | None) -> str:
@@ -28,7 +28,7 @@ def doubts(sampled: Sampled) -> list[str]:
     ]
     r_hat = sampled.r_hat or 1.0
     values = {
-        "names": abridged(sampled.trapped),
+        "names": some(sampled.trapped),
         "r_hat": f"{r_hat:.2f}" if r_hat < math.inf else "∞",
         "effective": sampled.effective,
     }

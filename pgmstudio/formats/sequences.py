@@ -10,12 +10,12 @@ import numpy as np
 
 from pgmstudio.formats.typed import read_findings
 from pgmstudio.i18n import _
-from pgmstudio.inference.options import abridged
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.ids import copy_number
 from pgmstudio.model.slice_edits import slices_of, with_length, with_observed
 from pgmstudio.model.slices import MAX_SLICES, check_length
+from pgmstudio.model.spelling import some
 from pgmstudio.model.tracks import GAP, States, Track
 from pgmstudio.model.unrolling import copy_at
 from pgmstudio.model.variable import Variable
@@ -30,7 +30,7 @@ _REPEAT = r"(?:(?: *\*| *× *)(?P<count>\d{1,18}))?"
 
 def unknown_symbol(variable: Variable, symbol: object, position: int) -> ModelError:
     message = _("“{symbol}”, at position {position:,}, is not a state of {name}: {states}.")
-    states = abridged(variable.states)
+    states = some(variable.states)
     return ModelError(
         message.format(
             symbol=str(symbol)[:40], position=position, name=variable.name, states=states

@@ -9,7 +9,7 @@ from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
-from pgmstudio.inference.junction_tree import junction_tree
+from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.inference.options import Options
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.model.document import Document

@@ -10,9 +10,9 @@ import numpy as np
 
 from pgmstudio.graphs.clusters import ClusterGraph, Link
 from pgmstudio.graphs.structure import Scope, Structure
-from pgmstudio.inference.calibration import CalibrationPlan
-from pgmstudio.inference.program import Program
-from pgmstudio.inference.runner import SUM_PRODUCT, Runner, Semiring, Underflow, batches
+from pgmstudio.inference.engine.program import Program
+from pgmstudio.inference.engine.runner import SUM_PRODUCT, Runner, Semiring, Underflow, batches
+from pgmstudio.inference.junction.calibration import CalibrationPlan
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 

@@ -5,7 +5,7 @@ import contextlib
 import math
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.junction_tree import junction_tree
+from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.model.errors import ImpossibleEvidence, TooLarge
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model

@@ -16,7 +16,7 @@ from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.graphs.triangulation import triangulate
 from pgmstudio.i18n import _
 from pgmstudio.inference.elimination import summary
-from pgmstudio.inference.runner import Semiring
+from pgmstudio.inference.engine.runner import Semiring
 from pgmstudio.inference.sequences.stretch import stretched
 from pgmstudio.model import frames
 from pgmstudio.model.cycles import components

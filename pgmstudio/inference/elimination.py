@@ -8,9 +8,18 @@ import numpy as np
 from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.graphs.triangulation import HOPELESS_ENTRIES, Elimination, total_entries, triangulate
 from pgmstudio.i18n import _
+from pgmstudio.inference.engine.plan import Plan
+from pgmstudio.inference.engine.program import Program, require_memory
+from pgmstudio.inference.engine.runner import (
+    MAX_PRODUCT,
+    SUM_PRODUCT,
+    Computed,
+    Runner,
+    Semiring,
+    batches,
+)
 from pgmstudio.inference.enumeration import DERIVED
 from pgmstudio.inference.fronts import Found, best_assignments
-from pgmstudio.inference.plan import Plan
 from pgmstudio.inference.problem import (
     Problem,
     hard_states,
@@ -18,8 +27,6 @@ from pgmstudio.inference.problem import (
     with_hidden_findings,
     without_barren,
 )
-from pgmstudio.inference.program import Program, require_memory
-from pgmstudio.inference.runner import MAX_PRODUCT, SUM_PRODUCT, Computed, Runner, Semiring, batches
 from pgmstudio.model.decomposition import sums_hidden
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence

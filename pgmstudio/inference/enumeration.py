@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.runner import Computed
+from pgmstudio.inference.engine.runner import Computed
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor, configuration
 from pgmstudio.model.limits import table_size

@@ -11,7 +11,7 @@ from pgmstudio.graphs.moral import moral_graph
 from pgmstudio.graphs.statements import Statement, global_statements
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration, queries
-from pgmstudio.inference.gaussian_independence import Covariation, covariation, has_positive_density
+from pgmstudio.inference.gaussian.independence import Covariation, covariation, has_positive_density
 from pgmstudio.model.cycles import ordered_components
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.engine.runner import Steps
 from pgmstudio.inference.messages import LoopyPlan
 from pgmstudio.inference.results import Convergence
-from pgmstudio.inference.runner import Steps
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch

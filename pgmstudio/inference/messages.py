@@ -9,7 +9,7 @@ import numpy as np
 from pgmstudio.graphs.clusters import ClusterGraph, Rooted
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.i18n import _
-from pgmstudio.inference.plan import Plan, Update
+from pgmstudio.inference.engine.plan import Plan, Update
 from pgmstudio.model.errors import ModelError
 
 Arc: TypeAlias = tuple[int, int]

@@ -51,7 +51,3 @@ def read_options(kind: type[_Chosen], options: Options) -> _Chosen:
     for name in given.keys() - _ALWAYS_ALLOWED:
         require_known(name, known)
     return kind(**{name: value for name, value in given.items() if name in known})
-
-
-def abridged(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names if len(names) <= most else [*names[:most], "…"])

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.graphs.triangulation import Elimination, EliminationGraph, Heuristic
 from pgmstudio.i18n import _
-from pgmstudio.inference.options import abridged
 from pgmstudio.model.errors import ModelError, TooLarge
 from pgmstudio.model.limits import ENTRY_BYTES, MAX_INFERENCE_BYTES, format_bytes
 from pgmstudio.model.model import Model
+from pgmstudio.model.spelling import some
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 _MOST_ENTRIES = MAX_INFERENCE_BYTES // ENTRY_BYTES
@@ -44,7 +44,7 @@ class Cost(NamedTuple):
 
 
 def _names(model: Model, ids: Sequence[int]) -> str:
-    return abridged([model.variable_by_id[id].name for id in ids])
+    return some([model.variable_by_id[id].name for id in ids])
 
 
 def eliminations(

@@ -10,8 +10,8 @@ import numpy as np
 
 from pgmstudio.graphs.separation import ancestors
 from pgmstudio.graphs.structure import Structure
-from pgmstudio.inference.program import Program
-from pgmstudio.inference.runner import Runner, Semiring, Underflow
+from pgmstudio.inference.engine.program import Program
+from pgmstudio.inference.engine.runner import Runner, Semiring, Underflow
 from pgmstudio.model.decomposition import decomposed
 from pgmstudio.model.evidence import Evidence, Finding
 from pgmstudio.model.limits import check_model_size

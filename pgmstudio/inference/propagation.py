@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from pgmstudio.graphs.clusters import bethe_graph
 from pgmstudio.graphs.structure import Structure
+from pgmstudio.inference.engine.program import Program
+from pgmstudio.inference.engine.runner import SUM_PRODUCT, Runner, Steps, batches
 from pgmstudio.inference.loopy import LoopyOptions, iterate
 from pgmstudio.inference.messages import LoopyPlan, TreePlan
 from pgmstudio.inference.problem import problem_of
-from pgmstudio.inference.program import Program
 from pgmstudio.inference.results import Beliefs
-from pgmstudio.inference.runner import SUM_PRODUCT, Runner, Steps, batches
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch

@@ -12,7 +12,7 @@ from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.i18n import _
 from pgmstudio.inference import elimination, enumeration, propagation
 from pgmstudio.inference.conflicts import impossible
-from pgmstudio.inference.junction_tree import junction_tree
+from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.inference.loopy import LoopyOptions
 from pgmstudio.inference.mean_field import query as mean_field
 from pgmstudio.inference.options import Options, read_options, require_known
@@ -49,7 +49,7 @@ MAP_METHODS = (*EXACT_METHODS, "belief-propagation", *SEARCHES)
 
 def engine_is_ready() -> bool:
     """False until the kernel is loaded, which after installing means a few seconds' compiling."""
-    kernels = sys.modules.get("pgmstudio.inference.kernels")
+    kernels = sys.modules.get("pgmstudio.inference.engine.kernels")
     return hasattr(kernels, "is_loaded") and kernels is not None and bool(kernels.is_loaded())
 
 

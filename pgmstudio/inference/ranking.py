@@ -15,7 +15,7 @@ from pgmstudio.graphs.structure import Scope
 from pgmstudio.inference import queries
 from pgmstudio.inference.conflicts import impossible
 from pgmstudio.inference.elimination import best_by_fronts
-from pgmstudio.inference.junction_tree import junction_tree
+from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.inference.results import Best
 from pgmstudio.model.decomposition import sums_hidden, with_small_sums_tabulated
 from pgmstudio.model.evidence import Evidence, Finding

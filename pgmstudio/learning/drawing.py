@@ -11,8 +11,8 @@ from pgmstudio.graphs.triangulation import Elimination, triangulate
 from pgmstudio.i18n import _, pgettext
 from pgmstudio.inference.derived import whole_model
 from pgmstudio.inference.elimination import summary
+from pgmstudio.inference.engine.runner import Semiring
 from pgmstudio.inference.options import generator, require_whole
-from pgmstudio.inference.runner import Semiring
 from pgmstudio.inference.sampling.options import Method, SamplingOptions
 from pgmstudio.inference.sequences.simulation import drawn
 from pgmstudio.model.data import MISSING, Codes

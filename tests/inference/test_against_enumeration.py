@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
-from pgmstudio.inference import compiled, junction_tree, sparsity
+from pgmstudio.inference.junction import compiled, sparsity, tree
 from tests.support import brute_force, marginal, random_evidence, random_model, seeds, weight_of
 
 EXACT = ["junction-tree", "elimination", "enumeration"]
@@ -60,7 +60,7 @@ def test_every_speed_up_forced_on(seed):
         patch.setattr(compiled, "_TWO_THREADS_PAY_ABOVE", 0 if seed % 3 else 10**9)
         patch.setattr(sparsity, "_BITS", 32 if seed % 5 else 0)
         patch.setattr(compiled, "_TUNING_PAYS_ABOVE", 0)
-        patch.setattr(junction_tree, "_PLANNING_COST", 0 if seed % 2 else 10**9)
+        patch.setattr(tree, "_PLANNING_COST", 0 if seed % 2 else 10**9)
         model = random_model(seed, most=9)
         check_marginals(model, {}, "junction-tree")
         for turn in range(2):
@@ -73,7 +73,7 @@ def test_every_speed_up_forced_on(seed):
 
 
 def test_slices_of_one_shape_share_memory_but_not_numbers(monkeypatch):
-    monkeypatch.setattr(junction_tree, "_PLANNING_COST", 0)
+    monkeypatch.setattr(tree, "_PLANNING_COST", 0)
     model = pgm.example("burglary")
     for evidence in ({}, {"A": 0}, {"A": 1}, {}, {"A": 1, "J": 0}, {"A": 0}):
         beliefs = pgm.marginals(model, evidence)

@@ -11,7 +11,8 @@ from scipy import integrate, stats
 
 import pgmstudio as pgm
 from pgmstudio.cli import main
-from pgmstudio.inference.gaussian_fit import (
+from pgmstudio.inference.mean_field.query import Climb, MeanFieldOptions
+from pgmstudio.inference.mean_field.two_peaks import (
     Gaussian,
     TwoPeaks,
     descend_p_q,
@@ -19,7 +20,6 @@ from pgmstudio.inference.gaussian_fit import (
     kl_p_q,
     kl_q_p,
 )
-from pgmstudio.inference.mean_field.query import Climb, MeanFieldOptions
 from pgmstudio.model.evidence import read_evidence
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.rules import Equality, Parity

@@ -6,8 +6,8 @@ import pytest
 
 import pgmstudio as pgm
 from pgmstudio.inference import elimination, fronts
-from pgmstudio.inference.junction_tree import junction_tree
-from pgmstudio.inference.runner import MAX_PRODUCT
+from pgmstudio.inference.engine.runner import MAX_PRODUCT
+from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.model import decomposition
 from tests.support import brute_force, marginal, random_evidence, weight_of
 

@@ -22,7 +22,7 @@ from pgmstudio.explain.numbers import from_log
 from pgmstudio.explain.text import Span, Tone, listed, symbol
 from pgmstudio.i18n import _
 from pgmstudio.inference.gaussian.density import Gaussian
-from pgmstudio.inference.gaussian_independence import Covariation
+from pgmstudio.inference.gaussian.independence import Covariation
 from pgmstudio.model.model import Model
 from pgmstudio.model.variable import Variable
 

@@ -17,11 +17,12 @@ from pgmstudio.inference.gaussian.rows import VARIANCE
 from pgmstudio.inference.gaussian.runner import GaussianProgram, GaussianRunner
 from pgmstudio.inference.loopy import LoopyOptions, Round, iterate
 from pgmstudio.inference.messages import LoopyPlan, TreePlan
-from pgmstudio.inference.options import Options, abridged, read_options
+from pgmstudio.inference.options import Options, read_options
 from pgmstudio.inference.results import Answer, Convergence
 from pgmstudio.model.errors import ImpossibleEvidence, ModelError, NeedsDiscrete
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
+from pgmstudio.model.spelling import some
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 METHODS = ("junction-tree", "elimination", "belief-propagation")
@@ -221,4 +222,4 @@ def impossible(model: Model, evidence: Evidence, watch: Watch) -> ImpossibleEvid
         message = (
             _("This model rules out {names}.") if named else _("The model contradicts itself.")
         )
-    return ImpossibleEvidence(message.format(names=abridged(named)), [v.name for v in variables])
+    return ImpossibleEvidence(message.format(names=some(named)), [v.name for v in variables])

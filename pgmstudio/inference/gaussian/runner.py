@@ -7,12 +7,12 @@ import numpy as np
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
+from pgmstudio.inference.engine.plan import Plan, Step, Update
+from pgmstudio.inference.engine.runner import Steps
 from pgmstudio.inference.flat import starts
 from pgmstudio.inference.gaussian.density import Contradiction, Gaussian
 from pgmstudio.inference.gaussian.problem import Problem
 from pgmstudio.inference.gaussian.rows import FIRST, equations
-from pgmstudio.inference.plan import Plan, Step, Update
-from pgmstudio.inference.runner import Steps
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.limits import ENTRY_BYTES, MAX_INFERENCE_BYTES, format_bytes

@@ -11,6 +11,7 @@ import numpy as np
 
 from pgmstudio.graphs.clusters import bethe_graph
 from pgmstudio.i18n import _
+from pgmstudio.inference.engine.plan import Plan
 from pgmstudio.inference.gaussian import query
 from pgmstudio.inference.gaussian.density import Contradiction, Gaussian
 from pgmstudio.inference.gaussian.problem import problem_of
@@ -25,7 +26,6 @@ from pgmstudio.inference.messages import (
     final_arcs,
     ready_arcs,
 )
-from pgmstudio.inference.plan import Plan
 from pgmstudio.inference.results import Convergence
 from pgmstudio.inference.traces.steps import Phase, Stage
 from pgmstudio.model.errors import TooLarge

@@ -6,7 +6,7 @@ import numpy as np
 
 from pgmstudio.i18n import _
 from pgmstudio.inference.conflicts import impossible
-from pgmstudio.inference.junction_tree import junction_tree
+from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.inference.mean_field.ascent import Ascent
 from pgmstudio.inference.sampling.support import Support, members
 from pgmstudio.model.errors import ImpossibleEvidence, ModelError

@@ -26,11 +26,11 @@ from pgmstudio.inference.flat import (
     terms_of,
     with_findings,
 )
-from pgmstudio.inference.options import abridged
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.rules import Rule
+from pgmstudio.model.spelling import some
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.watch import Watch
 
@@ -189,6 +189,4 @@ class BlockPlan:
                 "may trap, or another method."
             )
             names = list(self._model.variables)
-            raise TooLarge(
-                message.format(count=len(block), names=abridged([names[v] for v in block]))
-            )
+            raise TooLarge(message.format(count=len(block), names=some([names[v] for v in block])))

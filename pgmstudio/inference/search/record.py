@@ -8,7 +8,7 @@ import numpy as np
 
 from pgmstudio.inference import queries
 from pgmstudio.inference.flat import Ints
-from pgmstudio.inference.junction_tree import junction_tree
+from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.inference.results import Best
 from pgmstudio.inference.search.options import SearchOptions, Strategy
 from pgmstudio.inference.search.running import result, searcher

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.runner import Semiring
+from pgmstudio.inference.engine.runner import Semiring
 from pgmstudio.inference.sequences.passes import (
     Chunk,
     ImpossibleSequence,

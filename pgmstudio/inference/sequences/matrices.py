@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.graphs.structure import Scope
-from pgmstudio.inference.program import require_memory
+from pgmstudio.inference.engine.program import require_memory
 from pgmstudio.inference.sequences.plan import LEAST, slice_plan
 from pgmstudio.model.document import Document
 from pgmstudio.model.factor import Factor

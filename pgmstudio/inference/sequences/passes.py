@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.program import require_memory
-from pgmstudio.inference.runner import SUM_PRODUCT, Semiring, Underflow
+from pgmstudio.inference.engine.program import require_memory
+from pgmstudio.inference.engine.runner import SUM_PRODUCT, Semiring, Underflow
 from pgmstudio.inference.sequences.plan import LEAST, slice_plan
 from pgmstudio.inference.sequences.trellis import Trellis
 from pgmstudio.model.document import Document

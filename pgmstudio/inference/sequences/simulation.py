@@ -6,8 +6,8 @@ from collections.abc import Collection
 import numpy as np
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.engine.program import require_memory
 from pgmstudio.inference.options import generator
-from pgmstudio.inference.program import require_memory
 from pgmstudio.model.cycles import ordered_components
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError

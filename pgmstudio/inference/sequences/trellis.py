@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.graphs.structure import Scope
+from pgmstudio.inference.engine.program import require_memory
 from pgmstudio.inference.flat import Ints
-from pgmstudio.inference.program import require_memory
 from pgmstudio.inference.sequences.plan import SlicePlan, Stage
 from pgmstudio.model.evidence import Evidence, Finding
 from pgmstudio.model.factor import Factor

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.inference import enumeration
-from pgmstudio.inference.calibration import CalibrationPlan
+from pgmstudio.inference.engine.plan import Plan
+from pgmstudio.inference.junction.calibration import CalibrationPlan
 from pgmstudio.inference.messages import Arc, TreePlan, two_passes
-from pgmstudio.inference.plan import Plan
 from pgmstudio.inference.problem import problem_of
 from pgmstudio.inference.traces.listed import ListedTrace
 from pgmstudio.inference.traces.steps import (

@@ -9,8 +9,8 @@ from pgmstudio.graphs.structure import Scope
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.conflicts import require_possible
 from pgmstudio.inference.elimination import EliminationPlan
+from pgmstudio.inference.engine.plan import Step
 from pgmstudio.inference.orders import Order, affordable, eliminations
-from pgmstudio.inference.plan import Step
 from pgmstudio.inference.problem import Problem, hard_states, problem_of, without_barren
 from pgmstudio.inference.traces.progress import Progress
 from pgmstudio.inference.traces.steps import (

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.inference.conflicts import require_possible
+from pgmstudio.inference.engine.plan import Plan
 from pgmstudio.inference.messages import Arc, PickedPlan, TreePlan, final_arcs, ready_arcs
-from pgmstudio.inference.plan import Plan
 from pgmstudio.inference.problem import problem_of
 from pgmstudio.inference.traces.passing import MessageTrace
 from pgmstudio.inference.traces.progress import Progress

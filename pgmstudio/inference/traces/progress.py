@@ -5,11 +5,11 @@ import time
 
 import numpy as np
 
+from pgmstudio.inference.engine.plan import Plan
+from pgmstudio.inference.engine.program import Program
+from pgmstudio.inference.engine.runner import Runner, Semiring, Underflow, batches
 from pgmstudio.inference.enumeration import DERIVED
-from pgmstudio.inference.plan import Plan
 from pgmstudio.inference.problem import Problem
-from pgmstudio.inference.program import Program
-from pgmstudio.inference.runner import Runner, Semiring, Underflow, batches
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model

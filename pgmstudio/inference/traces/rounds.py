@@ -12,14 +12,14 @@ import numpy as np
 
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.inference.conflicts import impossible
+from pgmstudio.inference.engine.program import Program
+from pgmstudio.inference.engine.runner import Runner, State, Underflow, batches
 from pgmstudio.inference.enumeration import DERIVED
-from pgmstudio.inference.junction_tree import junction_tree
+from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.inference.loopy import LoopyOptions, Round, Schedule, iterate
 from pgmstudio.inference.messages import Arc, LoopyPlan
 from pgmstudio.inference.problem import problem_of
-from pgmstudio.inference.program import Program
 from pgmstudio.inference.results import Beliefs
-from pgmstudio.inference.runner import Runner, State, Underflow, batches
 from pgmstudio.inference.traces.passing import MessageTrace
 from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin, Stage, Term, TraceStep
 from pgmstudio.model.evidence import Evidence

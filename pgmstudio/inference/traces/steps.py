@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import NamedTuple, overload
 
 from pgmstudio.inference import enumeration
+from pgmstudio.inference.engine.runner import Semiring
 from pgmstudio.inference.problem import hard_states
 from pgmstudio.inference.results import Best, Convergence
-from pgmstudio.inference.runner import Semiring
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model

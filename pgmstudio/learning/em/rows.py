@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.options import abridged
 from pgmstudio.model.data import MISSING, Codes, Data
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import DataError
 from pgmstudio.model.ids import template_of
 from pgmstudio.model.model import Model
+from pgmstudio.model.spelling import some
 from pgmstudio.model.table import Floats
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.watch import Watch
@@ -50,7 +50,7 @@ class ImpossibleRows(DataError):
         else:
             one = _("Row {rows} of the data has probability 0 under the model.")
             many = _("{count:,} rows of the data have probability 0 under the model: {rows}.")
-        named = abridged([str(number(row)) for row in self.rows[:9]])
+        named = some([str(number(row)) for row in self.rows[:9]])
         super().__init__((one if len(rows) == 1 else many).format(count=len(rows), rows=named))
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pgmstudio.inference.engine.program import require_memory
 from pgmstudio.inference.mean_field.query import Climb, MeanFieldOptions
-from pgmstudio.inference.program import require_memory
 from pgmstudio.learning.em.entries import Entries
 from pgmstudio.learning.em.rows import NEGLIGIBLE, Expected, Rows
 from pgmstudio.model.errors import ImpossibleEvidence

@@ -17,7 +17,7 @@ from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, r
 from pgmstudio.gui.widgets.plot import Plot
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.i18n import _
-from pgmstudio.inference.gaussian_fit import Gaussian, TwoPeaks
+from pgmstudio.inference.mean_field.two_peaks import Gaussian, TwoPeaks
 
 _TICKS = 100
 _FRAME_MILLISECONDS = 30

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
-from pgmstudio.inference.operations import (
+from pgmstudio.inference.engine.operations import (
     DIVIDE,
     GATHER,
     LOAD,
@@ -23,7 +23,7 @@ from pgmstudio.inference.operations import (
     SUMMARISE,
     UPDATE,
 )
-from pgmstudio.inference.plan import Answer, Plan, Send, Step, Update
+from pgmstudio.inference.engine.plan import Answer, Plan, Send, Step, Update
 from pgmstudio.model import limits
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.watch import UNWATCHED, Watch
@@ -160,7 +160,7 @@ class Program:
         self.slots[self._normalised, 2] = 1
 
     def _place_maps(self, terms: Mapping[int, Terms]) -> None:
-        from pgmstudio.inference.indexing import axes_of, dense_maps
+        from pgmstudio.inference.engine.indexing import axes_of, dense_maps
 
         fields = np.zeros((len(self._ops) // _NAMED, OPERATION.itemsize // 4), np.int32)
         fields[:, :_NAMED] = np.array(self._ops, np.int32).reshape(-1, _NAMED)

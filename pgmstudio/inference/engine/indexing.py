@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.graphs.structure import Scope
+from pgmstudio.inference.engine.operations import MULTIPLY, SUM, SUMMARISE
 from pgmstudio.inference.jit import entry_point, index, kernel
-from pgmstudio.inference.operations import MULTIPLY, SUM, SUMMARISE
 
 Indices: TypeAlias = NDArray[np.uint32]
 

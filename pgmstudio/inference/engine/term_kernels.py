@@ -6,9 +6,9 @@ They are compiled apart from the others, so that the first answer after installi
 import math
 from typing import Any
 
+from pgmstudio.inference.engine.kernels import can_multiply, clear, log_add, rescale
+from pgmstudio.inference.engine.operations import GATHER, SCATTER_SECOND
 from pgmstudio.inference.jit import entry_point, index, inlined, kernel
-from pgmstudio.inference.kernels import can_multiply, clear, log_add, rescale
-from pgmstudio.inference.operations import GATHER, SCATTER_SECOND
 
 
 @kernel

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.graphs.structure import Structure
-from pgmstudio.inference.plan import Plan
+from pgmstudio.inference.engine.plan import Plan
 
 
 class CalibrationPlan(Plan):

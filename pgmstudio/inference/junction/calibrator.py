@@ -4,10 +4,17 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
-from pgmstudio.inference.calibration import CalibrationPlan
-from pgmstudio.inference.compiled import LARGEST_KEPT_ARENA, Compiled
+from pgmstudio.inference.engine.runner import (
+    MAX_PRODUCT,
+    SUM_PRODUCT,
+    Group,
+    Runner,
+    Semiring,
+    Underflow,
+)
+from pgmstudio.inference.junction.calibration import CalibrationPlan
+from pgmstudio.inference.junction.compiled import LARGEST_KEPT_ARENA, Compiled
 from pgmstudio.inference.problem import Problem, hard_states
-from pgmstudio.inference.runner import MAX_PRODUCT, SUM_PRODUCT, Group, Runner, Semiring, Underflow
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch

@@ -6,11 +6,11 @@ from typing import Generic, NamedTuple, TypeVar
 
 from pgmstudio.graphs.clusters import ClusterGraph, quickest_tree
 from pgmstudio.graphs.structure import Structure
-from pgmstudio.inference.calibration import CalibrationPlan
 from pgmstudio.inference.elimination import affordable_order
-from pgmstudio.inference.pairing import PairwisePlan, centred, paired
-from pgmstudio.inference.program import Program
-from pgmstudio.inference.runner import Group, Listed, batches
+from pgmstudio.inference.engine.program import Program
+from pgmstudio.inference.engine.runner import Group, Listed, batches
+from pgmstudio.inference.junction.calibration import CalibrationPlan
+from pgmstudio.inference.junction.pairing import PairwisePlan, centred, paired
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
@@ -62,8 +62,8 @@ def tuned(
     dense: Compiled[CalibrationPlan], tables: Floats, watch: Watch
 ) -> Compiled[PairwisePlan] | None:
     """The tree in pairs, rearranged and with its zeros left out, unless its terms are too many."""
-    from pgmstudio.inference.annealing import annealed
-    from pgmstudio.inference.sparsity import listed_terms
+    from pgmstudio.inference.junction.rearranging import annealed
+    from pgmstudio.inference.junction.sparsity import listed_terms
 
     structure = dense.plan.structure
     pairing = annealed(structure, paired(structure, dense.plan.tree), watch)

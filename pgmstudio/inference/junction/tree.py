@@ -12,8 +12,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pgmstudio.inference.calibrator import Calibrator, Workspace
-from pgmstudio.inference.compiled import LARGEST_KEPT_ARENA, Tuning, planned, tuned, tuning
+from pgmstudio.inference.junction.calibrator import Calibrator, Workspace
+from pgmstudio.inference.junction.compiled import LARGEST_KEPT_ARENA, Tuning, planned, tuned, tuning
 from pgmstudio.inference.problem import hard_states, problem_of
 from pgmstudio.model.decomposition import require_no_hidden_sum
 from pgmstudio.model.errors import TooLarge

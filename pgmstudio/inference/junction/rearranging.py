@@ -9,7 +9,7 @@ import numpy as np
 
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.inference.jit import entry_point, index, inlined
-from pgmstudio.inference.pairing import Pairing
+from pgmstudio.inference.junction.pairing import Pairing
 from pgmstudio.model.watch import Watch
 
 _WIDEST = 32

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from pgmstudio.inference.indexing import Indices, axes_of, fill, set_strides
+from pgmstudio.inference.engine.indexing import Indices, axes_of, fill, set_strides
+from pgmstudio.inference.engine.program import Terms
 from pgmstudio.inference.jit import entry_point, index
-from pgmstudio.inference.pairing import PairwisePlan
-from pgmstudio.inference.program import Terms
+from pgmstudio.inference.junction.pairing import PairwisePlan
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pgmstudio.inference.program import Program
+from pgmstudio.inference.engine.program import Program
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import UNWATCHED, Watch
@@ -104,7 +104,7 @@ class Runner:
     def __init__(
         self, program: Program, tables: Floats, semiring: Semiring, spare: Floats | None = None
     ) -> None:
-        from pgmstudio.inference import kernels
+        from pgmstudio.inference.engine import kernels
 
         self.program = program
         self.semiring = semiring
@@ -172,7 +172,7 @@ class Runner:
 
     @cached_property
     def _term_kernel(self) -> Callable[..., float]:
-        from pgmstudio.inference import kernels, term_kernels
+        from pgmstudio.inference.engine import kernels, term_kernels
 
         return kernels.bound(term_kernels.run, self._arguments)
 

@@ -12,8 +12,7 @@ from typing import Any, cast
 import numba
 import numpy as np
 
-from pgmstudio.inference.jit import OPTIONS, entry_point, index, inlined, kernel
-from pgmstudio.inference.operations import (
+from pgmstudio.inference.engine.operations import (
     DIVIDE,
     LOAD,
     MULTIPLY,
@@ -22,6 +21,7 @@ from pgmstudio.inference.operations import (
     SUMMARISE,
     UPDATE,
 )
+from pgmstudio.inference.jit import OPTIONS, entry_point, index, inlined, kernel
 
 _LOWEST = -960
 _NEAR_ENOUGH = -16

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.graphs.structure import Scope, Structure
-from pgmstudio.inference.plan import Answer, Plan, Send
+from pgmstudio.inference.engine.plan import Answer, Plan, Send
 
 
 class Pairing(NamedTuple):

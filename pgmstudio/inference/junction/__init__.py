@@ -1,0 +1,1 @@
+"""The junction tree, which answers exact queries by default."""
