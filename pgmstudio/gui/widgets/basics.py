@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -161,9 +161,24 @@ def framed(layout: QLayout, name: str = "", margins: tuple[int, int] = (0, 0)) -
 PANEL_MARGINS = (16, 12)
 
 
+class _Scrolling(QScrollArea):
+    """Qt refits content whenever it is resized, which recurs for ever if its height wavers."""
+
+    _fitting = False
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.Resize or watched is not self.widget():
+            return super().eventFilter(watched, event)
+        if not self._fitting:
+            self._fitting = True
+            super().eventFilter(watched, event)
+            self._fitting = False
+        return False
+
+
 def scrolling(content: QWidget) -> QScrollArea:
     """Large type or a small screen makes a panel scroll rather than clip."""
-    area = QScrollArea()
+    area = _Scrolling()
     area.setWidgetResizable(True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
