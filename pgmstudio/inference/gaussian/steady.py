@@ -19,6 +19,13 @@ Probe: TypeAlias = Callable[[Floats, Floats], tuple[Floats, float]]
 over, which are the innovations, and ln of the factor that came out."""
 
 
+def _alike(a: Floats, b: Floats, tolerance: float) -> bool:
+    """Apart from their values."""
+    near = np.abs(a - b) <= tolerance * np.abs(b)
+    near[:, VALUE] = True
+    return bool(near.all())
+
+
 class Steady(NamedTuple):
     """`slopes` takes a message's values and a step's data to new values and scaled innovations."""
 
@@ -26,12 +33,18 @@ class Steady(NamedTuple):
     log_scale: float
 
     @classmethod
-    def of(cls, probe: Probe, message: Floats, width: int) -> "Steady | None":
-        """None unless a step with no gap leaves all but the message's values as they are."""
+    def of(cls, probe: Probe, message: Floats, earlier: Floats, width: int) -> "Steady | None":
+        """None unless a step with no gap leaves all but the message's values as they are.
+
+        Rounding may keep them trembling. That counts as rest if they have not drifted from the
+        `earlier` message, of `SHORTEST_RUN` steps ago or more.
+        """
         n, blank = len(message), message.copy()
         blank[:, VALUE] = 0
         left, log_scale = probe(after := blank.copy(), np.zeros(width))
-        settled = (np.abs(after - blank) <= ROUNDING * np.abs(blank)).all()
+        settled = _alike(after, blank, ROUNDING) or all(
+            _alike(other, blank, SHORTEST_RUN * ROUNDING) for other in (after, earlier)
+        )
         if not (settled and min(blank[:, VARIANCE].min(), left[:, VARIANCE].min()) > 0):
             return None
         columns = []

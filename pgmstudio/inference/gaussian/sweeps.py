@@ -120,14 +120,16 @@ class _Sweep:
         gaps = np.unique(np.flatnonzero(np.isnan(series.y)) // m)
         gaps = np.append(length - 1 - gaps[::-1] if self._backwards else gaps, length)
         width = m if series.pushes is None else m + n
+        earlier = unknown = np.full_like(self.message, np.nan)
         while done < length:
             clear = int(gaps[np.searchsorted(gaps, done)]) - done
             hopeful = done and len(series.H) == 1 and clear >= max(SHORTEST_RUN, 4 * (n + width))
-            steady = Steady.of(self._probe, self.message, width) if hopeful else None
+            steady = Steady.of(self._probe, self.message, earlier, width) if hopeful else None
             if steady:
                 count = min(clear, max(_ENTRIES_BETWEEN_CHECKS // n**2, 16 * (n + width)))
             else:
                 count = min(size, 1 + _WORK_BETWEEN_CHECKS // (n + m) ** 3, length - done)
+            earlier = self.message.copy() if count >= SHORTEST_RUN else unknown
             start = length - done - count if self._backwards else done
             piece = slice(start, start + count)
             messages = np.empty((count, n, FIRST + n)) if kept is None else kept[piece]
