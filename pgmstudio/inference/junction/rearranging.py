@@ -16,8 +16,8 @@ _WIDEST = 32
 # The search takes from 2 to 100 ms. It counts moves and not time, so it is repeatable.
 _COST_PER_MOVE = 12
 _FEWEST_MOVES, _MOST_MOVES = 30_000, 1_000_000
-_COLDNESS = np.geomspace(2.5, 40, 32)
-_NEGLIGIBLE = 0.05
+_COLDNESS = np.geomspace(4, 20, 32)
+_NEGLIGIBLE = 0.3
 """Clusters that cost less than this share of the mean are left as they are."""
 
 _IN_PARENT, _IN_SIBLING, _SEEN = 1, 2, 4
