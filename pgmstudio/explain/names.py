@@ -1,5 +1,6 @@
 """Short names for formulas and tables, as a lecturer would choose them."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -9,6 +10,7 @@ from pgmstudio.model.factor import Factor, factor_title
 from pgmstudio.model.variable import Variable
 
 _SHORT_ENOUGH = 3
+_NUMBERED = re.compile(r"\w[\d₀-₉]+")
 
 
 class Names:
@@ -17,21 +19,29 @@ class Names:
     >>> names = Names([Variable(0, "Burglary"), Variable(1, "Rain"), Variable(2, "Road")])
     >>> list(names.short.values())
     ['B', 'R₁', 'R₂']
+
+    A letter with a number stays, since another number would mislead.
+
+    >>> names = Names([Variable(0, "x_1"), Variable(1, "x_100"), Variable(2, "xenon")])
+    >>> list(names.short.values())
+    ['x₁', 'x₁₀₀', 'x']
     """
 
     def __init__(self, variables: Iterable[Variable], abbreviate: bool = True) -> None:
         self._variables = {variable.id: variable for variable in variables}
         full = {id: symbol(variable) for id, variable in self._variables.items()}
-        abbreviate &= any(len(name) > _SHORT_ENOUGH for name in full.values())
+        words = {id: name for id, name in full.items() if not _NUMBERED.fullmatch(name)}
+        abbreviate &= any(len(name) > _SHORT_ENOUGH for name in words.values())
         long = {
             id: re.sub(r"^\W+(?=\w)", "", n)[0]
-            for id, n in full.items()
+            for id, n in words.items()
             if abbreviate and len(n) > 2
         }
         taken, sharing = set(full.values()), Counter(long.values())
         self.short = dict(full)
+        numbers = {initial: itertools.count(1) for initial in sharing}
         for id, initial in long.items():
-            numbered = (initial + lowered(number) for number in range(1, len(full) + 2))
+            numbered = (initial + lowered(number) for number in numbers[initial])
             alone = sharing[initial] == 1 and initial not in taken
             self.short[id] = initial if alone else next(n for n in numbered if n not in taken)
             taken.add(self.short[id])

@@ -83,6 +83,8 @@ class Session(QObject):
         """Of a sequence too long to derive whole, the first time slice in `document`."""
         self.only_scrolled = False
         """Whether the last change did nothing but move that."""
+        self.announcing = False
+        """Whether panels are being told of a change, and so may still show the last document."""
         self.history = QUndoStack(self)
         self.history.setUndoLimit(_UNDO_STEPS)
 
@@ -131,6 +133,9 @@ class Session(QObject):
 
     def edit(self, text: str, edit: Edit, gesture: object = None) -> bool:
         """Apply an edit as one undo step. If it is refused, say why and change nothing."""
+        # A field that a change hides loses its focus, and commits text meant for the last document.
+        if self.announcing:
+            return False
         try:
             after = edit(self.source)
             derived(after)
@@ -166,9 +171,11 @@ class Session(QObject):
             self.selection,
             self.selection.within(replace(self.document, frames=source.frames)),
         )
+        within_another, self.announcing = self.announcing, True
         self.changed.emit(before)
         if selected != self.selection:
             self.selection_changed.emit()
+        self.announcing = within_another
 
     def select(self, selection: Selection) -> None:
         if selection != self.selection:

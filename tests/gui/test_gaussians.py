@@ -4,7 +4,8 @@ import csv
 
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
 
 from pgmstudio.formats import native
 from pgmstudio.gui.editors.matrix_field import MatrixField
@@ -253,6 +254,17 @@ def test_tables_pictures_and_runs_are_exported(user, tmp_path):
     run = SUBJECTS["run"].take(user.window, UNWATCHED)
     assert len(run.slides) == 10 and "the equality to p" in run.slides[5].words
     assert "0.3125" in run.slides[5].words
+
+
+@pytest.mark.parametrize("name", ["Noise variance", "Label"])
+def test_unfinished_text_is_not_tried_on_a_node_that_has_gone(user, name):
+    user.example("heights").click(user.title("Son"))
+    widgets = user.window.findChildren(QWidget)
+    next(w for w in widgets if w.isVisible() and w.accessibleName() == name).setFocus()
+    QTest.keyClicks(QApplication.focusWidget(), "9")
+    user.window.menus.by_id["delete"].trigger()
+    assert "Son" not in user.session.model.variables
+    assert user.session.history.count() == 1
 
 
 def test_refused_text_is_not_tried_on_the_next_document(user):

@@ -113,7 +113,7 @@ class TypedField(QWidget):
             self.finish()
 
     def finish(self) -> None:
-        if not self.lines.document().isModified():
+        if not self.lines.document().isModified() or self.session.announcing:
             return
         try:
             after = self.edited(self.lines.toPlainText())

@@ -88,6 +88,9 @@ def nothing_shown_is_stale(user, wait):
     if isinstance(topic, Samplers) and topic.live.request:
         assert same_question(topic.live.request.document, user.session.document)
         return
+    # Refused text gives way to what is in force, and its reason goes with it.
+    if any("is not in force" in text for text in before["labels"]):
+        return
     was_hidden = user.studio.veil.is_down
     topic.refresh()
     # Revealed results are hidden again once they are marked under other choices.
