@@ -84,6 +84,7 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
         self._edges: Sequence[Edge] = []
         self._layout: Mapping[int, Point] = {}
         self.session.changed.connect(self._offer)
+        studio.preferences.changed.connect(self._offer)
         studio.veil.changed.connect(self.show)
 
     def algorithms(self) -> Algorithms:
