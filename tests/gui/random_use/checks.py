@@ -16,8 +16,10 @@ from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.practice.topic import QuestionsTopic
 from pgmstudio.gui.widgets.grid import Grid
 from pgmstudio.inference import queries
+from pgmstudio.inference.kalman.graph import refilled
 from pgmstudio.inference.staging import own
 from pgmstudio.model.ends import End
+from pgmstudio.model.state_space import Estimation
 from tests.gui.random_use.moves import usable
 
 MOST_CHECKED_VARIABLES = 80
@@ -125,11 +127,18 @@ def saving_and_opening_gives_the_same(user):
         assert_same(reopened, own(source))
 
 
+def _unscrolled(source):
+    """Which steps of a filter are drawn is saved, but like scrolling it is no step to undo."""
+    if isinstance(source.template, Estimation):
+        source = refilled(source, replace(source.template, first=0))
+    return native.write(source)
+
+
 def undo_restores_the_start_and_redo_the_end(user, start):
     session, history = user.session, user.session.history
     session.finishing_input.emit()
-    index, end = history.index(), native.write(session.source)
+    index, end = history.index(), _unscrolled(session.source)
     history.setIndex(0)
-    assert native.write(session.source) == native.write(start)
+    assert _unscrolled(session.source) == _unscrolled(start)
     history.setIndex(index)
-    assert native.write(session.source) == end
+    assert _unscrolled(session.source) == end
