@@ -20,7 +20,7 @@ from timing import markdown_table, milliseconds, timed, times_as_fast, unpacked
 
 import pgmstudio as pgm
 
-RUNS = {"alarm": 9, "andes": 3}
+RUNS = {"alarm": 41, "andes": 9}
 
 
 def compare(file: Path, runs: int) -> tuple[float, float]:

@@ -18,39 +18,31 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtWidgets import QApplication
 from timing import markdown_table, milliseconds, timed
-from window import Timed
+from window import User
 
 import pgmstudio as pgm
 from pgmstudio.gui.activities.kalman.query import KalmanQuery
 from pgmstudio.gui.activities.kalman.steps import KalmanSteps
-from pgmstudio.gui.jobs import Job
 from pgmstudio.inference.kalman.solving import simulated
 from pgmstudio.inference.templates import built
 from pgmstudio.model.state_space import Kalman
 
 
-def settle(app: Timed) -> None:
-    QApplication.processEvents()
-    while busy := [job for job in app.window.findChildren(Job) if job.busy]:
-        busy[0].wait(0.002)
-        QApplication.processEvents()
-
-
-def response(app: Timed, acts: list[Callable[[], object]]) -> str:
+def response(app: User, acts: list[Callable[[], object]]) -> str:
     blocked, done = [], []
     for act in acts:
         start = time.perf_counter()
         blocked.append(timed(act)[0])
-        settle(app)
+        app.settle()
         done.append(time.perf_counter() - start)
     return " / ".join(milliseconds(statistics.median(each)) for each in (blocked, done))
 
 
-def measure(app: Timed, length: int) -> list[str]:
+def measure(app: User, length: int) -> list[str]:
     tracking = pgm.example("kalman-tracking").template
     assert isinstance(tracking, Kalman)
     app.studio.session.open(built(simulated(replace(tracking, length=length), 1)))
-    settle(app)
+    app.settle()
     query = app.window.querying.topics["kalman"]
     assert isinstance(query, KalmanQuery)
     edits = [partial(query.editor.change, "R", "R", ((r, 0), (0, r))) for r in (3, 5, 4)]
@@ -61,18 +53,18 @@ def measure(app: Timed, length: int) -> list[str]:
     drawn, whole = beliefs[f"x{step}"].mean, query.readings.run.smoothed.means[step - 1]
     assert drawn is not None and abs(drawn - whole).max() < 1e-5
     app.window.show_activity("steps")
-    settle(app)
+    app.settle()
     steps = app.window.stepping.topics["kalman"]
     assert isinstance(steps, KalmanSteps)
     steps.player.seek(2 * length)
-    settle(app)
+    app.settle()
     return [*row, response(app, [partial(steps.player.step, 1)] * 12)]
 
 
 def main() -> None:
     QApplication([]).setStyle("Fusion")
     with tempfile.TemporaryDirectory() as folder:
-        app = Timed(Path(folder))
+        app = User(Path(folder), time.perf_counter)
         rows = [measure(app, length) for length in (1_000, 100_000, 1_000_000)]
     print("Milliseconds, blocked / done, with 4 states and 2 measurements\n")
     print(markdown_table(["Steps", "Edit R", "Move the stretch", "One move of the player"], rows))

@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from timing import markdown_table, milliseconds
-from window import Timed
+from window import User
 
 from PySide6.QtCore import QPointF  # isort: skip
 from PySide6.QtWidgets import QApplication  # isort: skip
@@ -27,8 +27,8 @@ from pgmstudio.model.style import Style
 LENGTHS = (400, 10_000, 1_000_000)
 
 
-def spans(timed: Timed, act: Callable[[], object], times: int) -> list[float]:
-    timed.idle()
+def spans(user: User, act: Callable[[], object], times: int) -> list[float]:
+    user.settle()
     found = []
     for _turn in range(times):
         start = time.perf_counter()
@@ -38,12 +38,12 @@ def spans(timed: Timed, act: Callable[[], object], times: int) -> list[float]:
     return found
 
 
-def measure(timed: Timed, length: int) -> list[str]:
+def measure(user: User, length: int) -> list[str]:
     source = simulated(with_length(blank_hmm(), length), seed=1)
-    timed.studio.session.open(replace(source, style=Style(unrolled=True)))
-    canvas, places = timed.canvas, random.Random(0)
-    pans = spans(timed, lambda: canvas.pan(QPointF(-80, 0)), 800)
-    jumps = spans(timed, lambda: canvas.show_slice(places.randrange(length)), 30)
+    user.studio.session.open(replace(source, style=Style(unrolled=True)))
+    canvas, places = user.canvas, random.Random(0)
+    pans = spans(user, lambda: canvas.pan(QPointF(-80, 0)), 800)
+    jumps = spans(user, lambda: canvas.show_slice(places.randrange(length)), 30)
     times = (
         statistics.median(pans),
         statistics.quantiles(pans, n=100)[-1],
@@ -55,11 +55,11 @@ def measure(timed: Timed, length: int) -> list[str]:
 def main() -> None:
     QApplication([]).setStyle("Fusion")
     with tempfile.TemporaryDirectory() as folder:
-        timed = Timed(Path(folder))
-        rows = [measure(timed, length) for length in LENGTHS]
+        user = User(Path(folder), time.perf_counter)
+        rows = [measure(user, length) for length in LENGTHS]
         heading = ["Slices", "Nodes built", "Pan, median", "Pan, 99th percentile", "Jump, median"]
         print(markdown_table(heading, rows))
-        timed.window.close()
+        user.window.close()
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ class Target(NamedTuple):
         found = []
         for block in printed.strip().split("\n\n"):
             if block.startswith(f"| {self.table} |"):
-                heading, _rule, *lines = block.splitlines()
+                heading, _rule, *lines = re.findall(r"(?m)^\|.*", block)
                 for line in lines:
                     if re.search(self.rows, line) and MEAN not in line:
                         cells = zip(heading.split(" | "), line.split(" | "), strict=True)

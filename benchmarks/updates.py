@@ -96,7 +96,8 @@ def compare(archive: Path, scratch: Path, caps: Caps) -> Comparison:
     for engine in ("pgmstudio", *PYAGRUM_ENGINES, *circuit):
         print(f"{file.stem}: {engine}", file=sys.stderr)
         try:
-            runs[engine] = run_capped(partial(answers, engine, warm_up, file, updates), caps)
+            patient = caps._replace(seconds=caps.seconds * (4 if engine == CIRCUIT else 1))
+            runs[engine] = run_capped(partial(answers, engine, warm_up, file, updates), patient)
         except Unfinished as reason:
             unfinished[engine] = str(reason)
     ours = runs.pop("pgmstudio", None)

@@ -77,6 +77,9 @@ class User:
                 QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             QApplication.processEvents()
 
+    def settle(self) -> None:
+        self._wait(lambda _job: True)
+
     def _jobs(self) -> list[Job]:
         return self.window.findChildren(Job)
 
@@ -89,7 +92,7 @@ class User:
             self._wait(lambda job: job.description)
             spans.append(self.clock() - start)
             self._beats.append(self.clock())
-            self._wait(lambda _job: True)
+            self.settle()
         return max(b - a for a, b in itertools.pairwise(self._beats)), statistics.median(spans)
 
     def opening(self, path: Path) -> Iterator[Action]:
