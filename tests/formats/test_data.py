@@ -6,6 +6,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import pyarrow
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 import pgmstudio as pgm
 from pgmstudio.formats import native
 from pgmstudio.formats.data import delimited, extents
+from pgmstudio.formats.data.numbering import numbered
 from pgmstudio.formats.data.sources import as_data, read_pasted
 from pgmstudio.model import sheet as sheets
 from pgmstudio.model.dataset import Reading
@@ -195,6 +197,15 @@ def test_a_file_of_many_blocks(read, monkeypatch):
     rows = [(f"s{n % 300}", f"t{n // 100}") for n in range(900)]
     text = "A,B\n" + "".join(f"{a},{b}\n" for a, b in rows)
     assert read(text) == read(text + "  \n") == rows
+
+
+@given(
+    st.lists(st.text("a\x00\x08é", max_size=18) | st.sampled_from(["a" * 7, "a" * 8, "a" * 300]))
+)
+def test_texts_are_numbered_in_the_order_in_which_they_come(cells):
+    texts, numbers = numbered(pyarrow.array(["cut off", *cells], pyarrow.binary())[1:])
+    assert texts == list(dict.fromkeys(cells))
+    assert [texts[number] for number in numbers] == cells
 
 
 def test_many_different_texts_in_a_column():

@@ -5,8 +5,9 @@ import io
 import itertools
 import math
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
@@ -87,8 +88,10 @@ def _regular(content: bytes, separator: str, skip: int, width: int, watch: Watch
     import pyarrow
     from pyarrow import csv as arrow
 
+    from pgmstudio.formats.data.numbering import numbered
+
     names, growing = [str(at) for at in range(width)], Growing()
-    kinds = dict.fromkeys(names, pyarrow.dictionary(pyarrow.int32(), pyarrow.binary()))
+    kinds = dict.fromkeys(names, pyarrow.binary())
     for slab in _slabs(content, width, watch):
         reading = arrow.ReadOptions(
             block_size=max(len(slab) // _BLOCKS, _LEAST_BLOCK_BYTES) + 1,
@@ -105,14 +108,10 @@ def _regular(content: bytes, separator: str, skip: int, width: int, watch: Watch
             )
         except pyarrow.ArrowInvalid:
             return None
-        for batch in table.to_batches():
-            block: list[Any] = [
-                (
-                    [*map(bytes.decode, column.dictionary.to_pylist())],
-                    np.from_dlpack(column.indices),
-                )
-                for column in batch.columns
-            ]
+        batches = table.to_batches()
+        with ThreadPoolExecutor(_BLOCKS) as pool:
+            blocks = list(pool.map(lambda batch: [*map(numbered, batch.columns)], batches))
+        for batch, block in zip(batches, blocks, strict=True):
             joined = "".join(each for texts, _cells in block for each in texts)
             if any(mark in joined for mark in '"\n\r'):
                 return None
