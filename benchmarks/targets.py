@@ -28,7 +28,7 @@ class Target(NamedTuple):
                 heading, _rule, *lines = re.findall(r"(?m)^\|.*", block)
                 for line in lines:
                     if re.search(self.rows, line) and MEAN not in line:
-                        cells = zip(heading.split(" | "), line.split(" | "), strict=True)
+                        cells = zip(heading.split(" | "), line.rstrip().split(" | "), strict=True)
                         wanted = " ".join(c for title, c in cells if re.match(self.column, title))
                         found += re.findall(r"([\d.,]+)×", wanted)
         return [float(ratio.replace(",", "")) for ratio in found]
