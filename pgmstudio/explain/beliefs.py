@@ -40,7 +40,8 @@ class ClusterNarrator(Narrator[_Trace]):
         position = max(position - self.lead, 0)
         if len(clusters) == 1:
             return self._cluster_details(clusters[0], position, notation)
-        if len(clusters) == 2:
+        # An edge that was selected in another view may not be one of this graph's.
+        if len(clusters) == 2 and clusters[1] in self.trace.graph.sepsets[clusters[0]]:
             return self._link_details(clusters[0], clusters[1], position, notation)
         hint = Section(text=_("Click a node for its belief, or an edge for its two messages."))
         return [

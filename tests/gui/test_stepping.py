@@ -152,6 +152,13 @@ def test_a_forney_graph_shows_the_message_left_out_and_both_along_an_edge(user):
     assert first == {"mn": "0", "n → mn": "0.18", "mn → n": "0.82"}
 
 
+def test_an_arrow_selected_in_another_view_is_no_edge_of_the_factor_graph(user):
+    user.example("burglary").click(user.edge("B", "A"))
+    user.press("Step through")
+    user.press("Beliefs")
+    assert "Click a node for its belief" in user.panel_text
+
+
 def test_max_marginals_are_listed_as_scores_and_a_tie_is_owned_up_to(user):
     steps = start(user, "max-sum-five", arithmetic="Max-sum")
     user.keys("End")
