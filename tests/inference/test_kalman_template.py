@@ -230,3 +230,9 @@ def test_a_faulty_file_is_refused_plainly(tmp_path, old, new, message):
     (tmp_path / "bad.pgms").write_text(VERSION_1.read_text("utf-8").replace(old, new), "utf-8")
     with pytest.raises(pgm.Error, match=message):
         pgm.load(tmp_path / "bad.pgms")
+
+
+def test_a_noise_so_small_that_it_counts_as_none_is_refused_plainly():
+    template = replace(pgm.example("least-squares").template, R=((1e-300,),))
+    with pytest.raises(pgm.ImpossibleEvidence, match="contradicts"):
+        pgm.marginals(built(template))

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmstudio.inference.gaussian.density import Gaussian, summarised
+from pgmstudio.inference.gaussian.density import Contradiction, Gaussian, summarised
 from pgmstudio.inference.gaussian.rows import FIRST, equations
-from pgmstudio.inference.gaussian.sweeps import Series, Sweeps
+from pgmstudio.inference.gaussian.sweeps import Series, Sweeps, impossible_measurement
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
@@ -55,7 +55,14 @@ class KalmanRun:
         return len(self._forward)
 
     def step(self, t: int) -> KalmanStep:
-        series, t, n = self._series, range(len(self))[t], len(self._series.F)
+        t = range(len(self))[t]
+        try:
+            return self._working(t)
+        except Contradiction:
+            raise impossible_measurement(t) from None
+
+    def _working(self, t: int) -> KalmanStep:
+        series, n = self._series, len(self._series.F)
         previous = Gaussian(self._forward[t - 1] if t else series.prior())
         predicted = summarised(np.vstack([_after(previous.rows, n), series.dynamics(t)]), n)[0]
         filtered, backward = Gaussian(self._forward[t]), Gaussian(self._backward[t])

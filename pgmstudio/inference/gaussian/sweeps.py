@@ -55,6 +55,11 @@ class Estimates(NamedTuple):
     covariances: Floats
 
 
+def impossible_measurement(step: int) -> ImpossibleEvidence:
+    reason = _("Measurement {number:,} contradicts what is known exactly of the state.")
+    return ImpossibleEvidence(reason.format(number=step + 1))
+
+
 class _Sweep:
     """One message, carried along the series in pieces short enough to cancel between.
 
@@ -100,8 +105,7 @@ class _Sweep:
         drift = self._drift(piece)
         failed, log_scale = self._carry(self.message, matrices, series.y[piece], drift, kept)
         if failed >= 0:
-            reason = _("Measurement {number:,} contradicts what is known exactly of the state.")
-            raise ImpossibleEvidence(reason.format(number=piece.start + failed + 1))
+            raise impossible_measurement(piece.start + failed)
         self.total += log_scale
 
     def _steadily(self, steady: Steady, piece: slice, kept: Floats) -> None:
