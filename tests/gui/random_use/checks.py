@@ -131,7 +131,15 @@ def _unscrolled(source):
     """Which steps of a filter are drawn is saved, but like scrolling it is no step to undo."""
     if isinstance(source.template, Estimation):
         source = refilled(source, replace(source.template, first=0))
-    return native.write(source)
+    return json.loads(native.write(source))
+
+
+def _assert_written_alike(session, expected):
+    found, history = _unscrolled(session.source), session.history
+    parts = {key: (found.get(key), expected.get(key)) for key in found | expected}
+    different = {key: pair for key, pair in parts.items() if pair[0] != pair[1]}
+    steps = [history.text(step) for step in range(history.count())]
+    assert not different, f"At step {history.index()} of {steps}: {str(different)[:3000]}"
 
 
 def undo_restores_the_start_and_redo_the_end(user, start):
@@ -139,6 +147,6 @@ def undo_restores_the_start_and_redo_the_end(user, start):
     session.finishing_input.emit()
     index, end = history.index(), _unscrolled(session.source)
     history.setIndex(0)
-    assert _unscrolled(session.source) == _unscrolled(start)
+    _assert_written_alike(session, _unscrolled(start))
     history.setIndex(index)
-    assert _unscrolled(session.source) == end
+    _assert_written_alike(session, end)
