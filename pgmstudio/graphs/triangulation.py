@@ -209,9 +209,9 @@ def triangulate(
         itertools.cycle([(heuristic, jitter) for heuristic in by_fill]),
     )
     best: list[Elimination] = []
-    least, evaluations = math.inf, 0
+    least, evaluations, unavoidable = math.inf, 0, total_entries(peeled)
     for heuristic, noise in itertools.islice(attempts, _MOST_ATTEMPTS):
-        graph, steps, total = core.copy(), [], total_entries(peeled)
+        graph, steps, total = core.copy(), [], unavoidable
         for step in itertools.chain.from_iterable(
             graph.greedy(heuristic, stage, noise) for stage in stages
         ):

@@ -35,7 +35,9 @@ class JunctionTree:
         self._problem = problem = problem_of(model)
         self._planned = planned(problem.structure)
         self._worth_slicing = 3 * _PLANNING_COST * len(model.variables)
-        self._hides_nothing = len(problem.structure.sizes) == len(model.variables)
+        sizes = problem.structure.sizes.values()
+        self._own_states = sum(itertools.islice(sizes, len(model.variables)))
+        self._hides_nothing = len(sizes) == len(model.variables)
         self._workspace = Workspace()
         """For the dense tree and its slices. The tuned one has its own, as a ranking uses both."""
         self._dense: Calibrator | None = None
@@ -135,15 +137,14 @@ class JunctionTree:
 
     def _with_observed(self, flat: Floats, calibrator: Calibrator, evidence: Evidence) -> Floats:
         """Put back the variables that were sliced out, and leave out the hidden ones."""
-        sizes, solved = self._problem.structure.sizes, calibrator.problem.structure.sizes
-        own_states = sum(itertools.islice(sizes.values(), len(self._model.variables)))
         if calibrator.problem is self._problem:
-            return flat[:own_states]
+            return flat[: self._own_states]
+        sizes, solved = self._problem.structure.sizes, calibrator.problem.structure.sizes
         computed = np.repeat([id in solved for id in sizes], list(sizes.values()))
         whole = np.empty(len(computed))
         whole[computed] = flat
         whole[~computed] = [w for id in sizes if id not in solved for w in evidence[id].weights]
-        return whole[:own_states]
+        return whole[: self._own_states]
 
 
 junction_tree = functools.lru_cache(maxsize=3)(JunctionTree)
