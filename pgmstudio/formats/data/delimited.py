@@ -22,7 +22,8 @@ from pgmstudio.model.watch import Watch
 _SEPARATORS = [",", ";", "\t", "|"]
 _SAMPLE_CHARACTERS = 2000
 _MOST_SAMPLE_CHARACTERS = 30_000
-_SLAB_BYTES = 2**25
+_SLAB_BYTES, _SLAB_BYTES_A_COLUMN = 2**25, 2**22
+"""Each slab costs time for every column, so only a wide table repays a large one's memory."""
 _CACHED_BYTES = 2**18
 _BLOCKS = 2
 _LEAST_BLOCK_BYTES = 2**19
@@ -73,7 +74,8 @@ def _slabs(content: bytes, width: int, watch: Watch) -> Iterator[memoryview]:
     start, marks = 0, b"\n\r" if b"\r" in content else b"\n"
     while start < len(content):
         watch.check(start / len(content))
-        end = content.find(b"\n", start + _SLAB_BYTES) + 1 or len(content)
+        size = min(_SLAB_BYTES, width * _SLAB_BYTES_A_COLUMN)
+        end = content.find(b"\n", start + size) + 1 or len(content)
         slab, start = memoryview(content)[start:end], end
         # An empty line takes one byte here, but a whole row once it is parsed.
         if len(slab) > min(MAX_ROWS, MAX_CELLS // width):

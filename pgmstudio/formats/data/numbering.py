@@ -69,15 +69,8 @@ def numbered(column: Any) -> tuple[list[str], NDArray[np.int32]]:
     bounds = np.frombuffer(offsets, np.int32)[column.offset :][: rows + 1]
     # Eight bytes from every place, so that short texts compare in one step.
     words = np.ndarray(len(content) - 7, "<u8", content, strides=1)
-    keys, firsts, cells = (
-        np.empty(rows + 1, np.uint64),
-        np.empty(rows + 1, np.uint32),
-        np.empty(rows, np.int32),
-    )
-    count = _number(bounds, words, np.zeros(2 << rows.bit_length(), np.uint32), keys, firsts, cells)
-    spans = zip(
-        bounds[firsts[1 : count + 1]].tolist(),
-        bounds[1:][firsts[1 : count + 1]].tolist(),
-        strict=True,
-    )
+    keys, firsts = np.empty(rows + 1, np.uint64), np.empty(rows + 1, np.uint32)
+    slots, cells = np.zeros(2 << rows.bit_length(), np.uint32), np.empty(rows, np.int32)
+    found = firsts[1 : _number(bounds, words, slots, keys, firsts, cells) + 1]
+    spans = zip(bounds[found].data, bounds[found + 1].data, strict=True)
     return [content[start:stop].decode() for start, stop in spans], cells
