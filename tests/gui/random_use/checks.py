@@ -91,8 +91,7 @@ def nothing_shown_is_stale(user, wait):
         assert same_question(topic.live.request.document, user.session.document)
         return
     # Refused text gives way to what is in force, and its reason goes with it.
-    if any("is not in force" in text for text in before["labels"]):
-        return
+    before["labels"] = [text for text in before["labels"] if "is not in force" not in text]
     was_hidden = user.studio.veil.is_down
     topic.refresh()
     # Revealed results are hidden again once they are marked under other choices.
