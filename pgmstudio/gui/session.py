@@ -1,6 +1,7 @@
 """The open document, its history and its selection. Panels talk to this, not to each other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeAlias, cast
 
@@ -83,8 +84,7 @@ class Session(QObject):
         """Of a sequence too long to derive whole, the first time slice in `document`."""
         self.only_scrolled = False
         """Whether the last change did nothing but move that."""
-        self.announcing = False
-        """Whether panels are being told of a change, and so may still show the last document."""
+        self.takes_edits = True
         self.history = QUndoStack(self)
         self.history.setUndoLimit(_UNDO_STEPS)
 
@@ -133,8 +133,7 @@ class Session(QObject):
 
     def edit(self, text: str, edit: Edit, gesture: object = None) -> bool:
         """Apply an edit as one undo step. If it is refused, say why and change nothing."""
-        # A field that a change hides loses its focus, and commits text meant for the last document.
-        if self.announcing:
+        if not self.takes_edits:
             return False
         try:
             after = edit(self.source)
@@ -158,24 +157,38 @@ class Session(QObject):
         """An edit of numbers, which may be those of a later time slice."""
         return self.edit(text, lambda document: edit_tables(document, edit), gesture)
 
+    def undo(self) -> None:
+        self.finishing_input.emit()
+        self.history.undo()
+
+    def redo(self) -> None:
+        self.finishing_input.emit()
+        self.history.redo()
+
+    @contextmanager
+    def announcing(self) -> Iterator[None]:
+        """While panels catch up, a field that loses the focus holds text for the last document."""
+        took_edits, self.takes_edits = self.takes_edits, False
+        try:
+            yield
+        finally:
+            self.takes_edits = took_edits
+
     def derive_from(self, time: int) -> None:
         self.shown_from = time
         self.swap(self.source)
 
     def swap(self, source: Document) -> None:
-        self.changing.emit(source)
-        self.only_scrolled = source is self.source
-        shown = shown_from(source, self.shown_from) if source.slices else source
-        before, self.source, self.document = self.document, source, derived(shown)
-        selected, self.selection = (
-            self.selection,
-            self.selection.within(replace(self.document, frames=source.frames)),
-        )
-        within_another, self.announcing = self.announcing, True
-        self.changed.emit(before)
-        if selected != self.selection:
-            self.selection_changed.emit()
-        self.announcing = within_another
+        with self.announcing():
+            self.changing.emit(source)
+            self.only_scrolled = source is self.source
+            shown = shown_from(source, self.shown_from) if source.slices else source
+            before, self.source, self.document = self.document, source, derived(shown)
+            selected = self.selection
+            self.selection = selected.within(replace(self.document, frames=source.frames))
+            self.changed.emit(before)
+            if selected != self.selection:
+                self.selection_changed.emit()
 
     def select(self, selection: Selection) -> None:
         if selection != self.selection:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QSplitter, QStackedWidget
 
 from pgmstudio.graphs.layout import placed
 from pgmstudio.gui.actions import Actions
@@ -140,6 +140,7 @@ class Window(QMainWindow):
         studio.status.follow_jobs()
         for group in self.activities.values():
             group.topic_changed.connect(self._refresh)
+        session.finishing_input.connect(self._finish_number)
         session.opening.connect(lambda: self.show_activity(None))
         for signal in (
             session.history.indexChanged,
@@ -161,6 +162,10 @@ class Window(QMainWindow):
         self.files.data_wanted.connect(lambda path: self.shown_data().open(path))
         studio.row_wanted.connect(self._edit_row)
         studio.steps_wanted.connect(self._step_through)
+
+    def _finish_number(self) -> None:
+        if isinstance(box := self.focusWidget(), QAbstractSpinBox):
+            box.interpretText()
 
     def _remember_panel(self) -> None:
         if not self.teaching.present.on:

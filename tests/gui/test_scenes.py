@@ -168,6 +168,19 @@ def test_each_edit_of_the_scenes_is_one_undo_step(lecturer):
     assert list(user.session.source.evidence) == ["M"] and not user.window.teaching.bar.isVisible()
 
 
+def test_undo_from_the_menu_never_puts_a_typed_caption_on_another_scene(lecturer):
+    user, actions = lecturer, lecturer.window.menus.by_id
+    before = captions(user)
+    actions["scene-hidden"].trigger()
+    press(user, "Ctrl+PgDown")
+    actions["scene-caption"].trigger()
+    user.type("Half typed", then="End")
+    actions["undo"].trigger()
+    assert captions(user) == before
+    actions["redo"].trigger()
+    assert captions(user) == [before[0], "Half typed", before[2]]
+
+
 def test_scenes_follow_renames_and_tell_of_deletions(lecturer):
     user, teaching = lecturer, lecturer.window.teaching
     ids = {name: variable.id for name, variable in user.model.variables.items()}

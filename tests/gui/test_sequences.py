@@ -123,6 +123,15 @@ def test_every_message_has_an_edge_on_the_factor_graph(three_days):
         assert messages and all(user.canvas.figure.edge_between(*m[:2]) for m in messages)
 
 
+def test_a_half_typed_length_is_saved(three_days, tmp_path):
+    user, path = three_days, tmp_path / "days.pgms"
+    user.window.files.choose_target = lambda *_asked: path
+    panel(user).observing.length.setFocus()
+    user.keys("Ctrl+A")
+    user.type("12", then="Ctrl+S")
+    assert native.read(path.read_text("utf-8")).slices.length == 12
+
+
 def test_clicks_and_text_agree(three_days):
     user = three_days
     user.observe("Activity[2]", "shop")

@@ -113,7 +113,8 @@ class TypedField(QWidget):
             self.finish()
 
     def finish(self) -> None:
-        if not self.lines.document().isModified() or self.session.announcing:
+        # `edited` may look for a node that the new document lacks.
+        if not (self.lines.document().isModified() and self.session.takes_edits):
             return
         try:
             after = self.edited(self.lines.toPlainText())

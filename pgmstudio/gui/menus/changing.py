@@ -36,14 +36,14 @@ def edit_menu(window: "Window") -> Submenu:
             Entry(
                 "undo",
                 lambda: _("&Undo {edit}").format(edit=history.undoText()).strip(),
-                history.undo,
+                session.undo,
                 [Key.Undo],
                 history.canUndo,
             ),
             Entry(
                 "redo",
                 lambda: _("&Redo {edit}").format(edit=history.redoText()).strip(),
-                history.redo,
+                session.redo,
                 [Key.Redo, "Ctrl+Y"],
                 history.canRedo,
             ),

@@ -83,7 +83,8 @@ class Lesson(QObject):
             return
         if not before or replace(scene, caption=before.caption, last=before.last) != before:
             self._forget()
-            self.recall.set_up(scene)
+            with self._session.announcing():
+                self.recall.set_up(scene)
             self._turned()
 
     def leave(self) -> None:

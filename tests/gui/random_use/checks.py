@@ -144,8 +144,9 @@ def _assert_written_alike(session, expected):
 def undo_restores_the_start_and_redo_the_end(user, start):
     session, history = user.session, user.session.history
     session.finishing_input.emit()
-    index, end = history.index(), _unscrolled(session.source)
+    index, steps, end = history.index(), history.count(), _unscrolled(session.source)
     history.setIndex(0)
+    assert (history.index(), history.count()) == (0, steps), "Undoing made an edit."
     _assert_written_alike(session, _unscrolled(start))
     history.setIndex(index)
     _assert_written_alike(session, end)

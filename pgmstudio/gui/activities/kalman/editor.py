@@ -186,8 +186,6 @@ class Editor(QObject):
 
     def _simulate(self) -> None:
         self._session.finishing_input.emit()
-        for box in (self.length, self.seed, self.gaps):
-            box.interpretText()
         asked, seed, share = template_in(self._session.source), self.seed.value(), self.gaps.value()
 
         def deliver(outcome: Estimation | Error) -> None:

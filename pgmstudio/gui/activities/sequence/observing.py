@@ -179,8 +179,6 @@ class Observing(QWidget):
     def _simulate(self) -> None:
         """Pressed again, it takes the next seed."""
         self._session.finishing_input.emit()
-        for box in (self.length, self.seed, self.gaps):
-            box.interpretText()
         if self.seed.value() == self._last_seed:
             self.seed.stepUp()
         source, seed = self._session.source, self.seed.value()
