@@ -16,6 +16,7 @@ from pgmstudio.graphs.layout import placed
 from pgmstudio.gui.activities.codes.topic import CodeTopic
 from pgmstudio.gui.activities.learn.tables.topic import TablesTopic
 from pgmstudio.gui.activities.sample.samplers.activity import Samplers
+from pgmstudio.gui.application import make_application
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.window import Window
@@ -70,7 +71,7 @@ def first_model(window: Window) -> None:
 
 
 def main() -> None:
-    QApplication([]).setStyle("Fusion")
+    make_application()
     IMAGES.mkdir(exist_ok=True)
     render("burglary", "messages.gif", "-e J=true -e M=true --first 2 --last 9")
     render("asia", "moral.png", "--view moral -e xray=yes")

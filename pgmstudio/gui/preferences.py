@@ -37,7 +37,8 @@ class Preferences(QObject):
     recent_changed = Signal()
     stored = Signal()
     """Something was written to the settings, which other windows should `reload`."""
-    _sheet_changed = Signal(str)
+    restyled = Signal()
+    """Comes before `changed`. What is in sight should `dress` itself again."""
 
     def __init__(self, settings: QSettings, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -90,13 +91,17 @@ class Preferences(QObject):
             font.setPixelSize(self.choices.type_size)
             QApplication.setFont(font)
             QApplication.setPalette(palette(self.theme))
-            self._sheet_changed.emit(sheet)
+            self.restyled.emit()
         self.changed.emit()
 
-    def dress(self, window: QWidget) -> None:
-        """Call it once the window is built: under a style sheet, each reparenting is slow."""
-        window.setStyleSheet(self._sheet)
-        self._sheet_changed.connect(window.setStyleSheet)
+    def dress(self, *parts: QWidget | None) -> None:
+        """Each part of a window has its own style sheet, so that a change can skip hidden ones.
+
+        Call it once they are built: under a style sheet, each reparenting is slow.
+        """
+        for part in filter(None, parts):
+            if part.styleSheet() != self._sheet:
+                part.setStyleSheet(self._sheet)
 
     @property
     def type_scale(self) -> float:

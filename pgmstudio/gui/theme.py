@@ -9,6 +9,9 @@ from PySide6.QtGui import QColor, QPalette
 from pgmstudio.bundle import RESOURCES
 from pgmstudio.explain.text import Tone
 
+LINE_ROLE = QPalette.ColorRole.Midlight
+"""For a line that no style sheet reaches."""
+
 
 @dataclass(frozen=True, eq=False)
 class Theme:
@@ -106,6 +109,7 @@ def palette(theme: Theme) -> QPalette:
         ((role.Base,), theme.canvas),
         ((role.ToolTipBase,), theme.surface),
         ((role.AlternateBase,), theme.chrome),
+        ((LINE_ROLE,), theme.line),
         ((role.Highlight, role.Link, role.Accent), theme.accent),
         ((role.HighlightedText,), theme.on_accent),
         ((role.PlaceholderText,), theme.muted),

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QChildEvent, QEvent, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from pgmstudio.graphs.layout import placed
 from pgmstudio.gui.actions import Actions
@@ -25,6 +25,7 @@ from pgmstudio.gui.node_menus import context_menu
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.teaching.controls import Teaching
+from pgmstudio.gui.theme import LINE_ROLE
 from pgmstudio.gui.top_bar import TopBar
 from pgmstudio.gui.tour import Tour
 from pgmstudio.gui.waiting import progress
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
     from pgmstudio.gui.editors.inspector import Inspector
     from pgmstudio.gui.practice.topic import QuestionsTopic
 
+_WELCOME, _WORKSPACE = range(2)
 _USUAL_SIZE = QSize(1366, 768)
 _CONTROL_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Left, Qt.Key.Key_Right)
 
@@ -89,7 +91,7 @@ class Window(QMainWindow):
         self.bar.adopt(self.menus.by_id)
         self.teaching.keep_keys()
         self._connect()
-        preferences.dress(self)
+        self._dress()
         self._refresh()
         self.setAcceptDrops(True)
         geometry = preferences.settings.value("geometry")
@@ -112,7 +114,6 @@ class Window(QMainWindow):
 
     def _assemble(self) -> None:
         self.panels = QStackedWidget()
-        self.panels.setObjectName("panel")
         stage = column(self.studio.canvas, spacing=0)
         stage.setStretch(0, 1)
         for activity in self.activities.values():
@@ -123,6 +124,8 @@ class Window(QMainWindow):
         splitter.addWidget(framed(stage))
         splitter.addWidget(self.panels)
         splitter.setStretchFactor(0, 1)
+        splitter.handle(1).setAutoFillBackground(True)
+        splitter.handle(1).setBackgroundRole(LINE_ROLE)
         width = self.studio.preferences.panel_width
         splitter.setSizes([max(_USUAL_SIZE.width() - width, 1), width])
         splitter.splitterMoved.connect(self._remember_panel)
@@ -138,6 +141,7 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         studio, session = self.studio, self.studio.session
         studio.status.follow_jobs()
+        studio.preferences.restyled.connect(self._dress)
         for group in self.activities.values():
             group.topic_changed.connect(self._refresh)
         session.finishing_input.connect(self._finish_number)
@@ -163,6 +167,17 @@ class Window(QMainWindow):
         studio.row_wanted.connect(self._edit_row)
         studio.steps_wanted.connect(self._step_through)
 
+    def _dress(self) -> None:
+        """All but the topics, which their groups dress."""
+        direct = self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        around = [child for child in direct if child is not self._pages]
+        workspace = self.bar, self.teaching.bar, self.studio.canvas
+        self.studio.preferences.dress(*around, *(workspace if self.has_model() else [self.welcome]))
+
+    def _turn_to(self, page: int) -> None:
+        self._pages.setCurrentIndex(page)
+        self._dress()
+
     def _finish_number(self) -> None:
         if isinstance(box := self.focusWidget(), QAbstractSpinBox):
             box.interpretText()
@@ -183,7 +198,7 @@ class Window(QMainWindow):
         )
 
     def _show_workspace(self) -> None:
-        self._pages.setCurrentIndex(1)
+        self._turn_to(_WORKSPACE)
         opening = (
             (key, name)
             for key, group in self.activities.items()
@@ -251,7 +266,7 @@ class Window(QMainWindow):
     def close_model(self) -> None:
         if self.files.new(lambda: Document(Model(self.studio.session.model.kind))):
             self.teaching.present.stop()
-            self._pages.setCurrentWidget(self.welcome)
+            self._turn_to(_WELCOME)
             self.show_activity(None)
             self.studio.status.say([])
 
@@ -314,6 +329,11 @@ class Window(QMainWindow):
                 event.accept()
                 return True
         return super().event(event)
+
+    def childEvent(self, event: QChildEvent) -> None:
+        """Dialogs and pop-ups are dressed as they are first shown."""
+        if event.polished() and (child := event.child()) is not self.centralWidget():
+            self.studio.preferences.dress(cast(QWidget, child))
 
     def focusNextPrevChild(self, next: bool) -> bool:
         return self.focus.step(next)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from pgmstudio.gui.activities.activity import Activity, ShownRun
@@ -40,6 +40,11 @@ class _Made(dict[str, Activity]):
         return self[key]
 
 
+def _give_surface(part: QWidget) -> None:
+    part.setObjectName("panel")
+    part.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+
+
 class Group(Activity):
     """A switch at the top of the panel picks the topic, unless only one applies."""
 
@@ -57,6 +62,7 @@ class Group(Activity):
         self._panels, self._footers = QStackedWidget(), column(spacing=0)
         self.footer = framed(self._footers)
         self._above = FoldingRow(self.switch)
+        _give_surface(self._above)
         self._above.setContentsMargins(PANEL_MARGINS[0], 10, PANEL_MARGINS[0], 0)
         self.switch.setProperty("tight", len(table) > _MOST_IN_A_ROW)
         layout = column(self._above, self._panels, spacing=0)
@@ -65,6 +71,7 @@ class Group(Activity):
         self.session.changing.connect(self._make_way)
         self.session.changed.connect(self._offer)
         self.session.opened.connect(lambda: self.switch.choose(self.offered[0]))
+        studio.preferences.restyled.connect(self._dress)
         self._offer()
 
     @property
@@ -77,6 +84,7 @@ class Group(Activity):
 
     def _make(self, key: str) -> Activity:
         topic = self.table[key].make(self.studio)
+        _give_surface(topic.panel)
         self._panels.addWidget(topic.panel)
         if topic.footer:
             self._footers.addWidget(topic.footer)
@@ -101,11 +109,16 @@ class Group(Activity):
 
     def _enter_topic(self) -> None:
         self._entered = topic = self.topic
+        self._dress()
         self._panels.setCurrentWidget(topic.panel)
         if topic.footer:
             topic.footer.show()
         self.studio.canvas.setFocus()
         topic.enter()
+
+    def _dress(self) -> None:
+        if topic := self._entered:
+            self.studio.preferences.dress(self._above, topic.panel, topic.footer)
 
     def _leave_topic(self) -> None:
         topic, self._entered = self._entered, None
