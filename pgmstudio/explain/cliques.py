@@ -12,6 +12,7 @@ from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure
 from pgmstudio.explain.text import Formula, Span, Tone, edge_symbols, listed, lowered, symbols_of
 from pgmstudio.explain.worksheet import Notation, Worksheet
 from pgmstudio.graphs.construction import Construction, Move, Task
+from pgmstudio.graphs.diagrams import filled_diagram, moral_diagram
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.messages import Arc
 from pgmstudio.inference.traces.cliques import CliqueTreeTrace
@@ -31,6 +32,13 @@ class CliqueTreeNarrator(MessageNarrator[CliqueTreeTrace]):
         super().__init__(trace)
         self.construction, self.reused = construction, reused
         self.lead = len(construction.moves)
+        self.titles = {
+            scope: f"{self.name(clique)}: {symbols_of(self.model, scope)}"
+            for clique, scope in enumerate(construction.tree.scopes)
+        }
+        self.moral = moral_diagram(self.model, arrows=True)
+        fill = [edge for step in construction.eliminations for edge in step.fill]
+        self.filled = filled_diagram(self.model, fill)
 
     def method(self) -> str:
         return _("{name} on a clique tree: exact").format(

@@ -9,6 +9,7 @@ from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
 from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.text import Tone, edge_symbols, listed, symbol, symbols_of
 from pgmstudio.explain.worksheet import Notation, Worksheet
+from pgmstudio.graphs.diagrams import filled_diagram
 from pgmstudio.graphs.triangulation import EliminationGraph, Heuristic
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
@@ -65,6 +66,11 @@ def order_list(costs: Mapping[str, Cost]) -> Listing:
 
 
 class EliminationNarrator(Narrator[EliminationTrace]):
+    def __init__(self, trace: EliminationTrace) -> None:
+        super().__init__(trace)
+        fill = [edge for step in trace.eliminations for edge in step.fill]
+        self.diagram = filled_diagram(trace.part, fill)
+
     def method(self) -> str:
         return _("{name} by elimination: exact").format(name=arithmetic_name(self.trace.arithmetic))
 

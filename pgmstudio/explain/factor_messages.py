@@ -28,7 +28,7 @@ class FactorGraphNarrator(MessageNarrator[MessageTrace]):
             name = self.name(cluster)
             return name if len(name) <= _LONGEST_TITLE else self.name(cluster, sheet.names)
 
-        senders = [brief(term.sender) for term in sheet.step.terms if term.sender is not None]
+        senders = [term.sender for term in sheet.step.terms if term.sender is not None]
         if source >= len(self.model.variables):
             title, sentence = (
                 _("Message {number:,}: factor {source} to {target}"),
@@ -45,12 +45,12 @@ class FactorGraphNarrator(MessageNarrator[MessageTrace]):
             "number": number,
             "source": brief(source),
             "target": brief(target),
-            "senders": listed(senders) if senders else "",
+            "senders": listed(map(brief, senders)) if senders else "",
         }
         return title.format(**words), sentence.format(**words)
 
 
-def _from_factor(sheet: Worksheet, senders: list[str]) -> str:
+def _from_factor(sheet: Worksheet, senders: list[int]) -> str:
     arithmetic = sheet.step.arithmetic
     kind = sheet.step.terms[0].factor.kind
     if isinstance(kind, Observation):
@@ -96,7 +96,7 @@ def _from_factor(sheet: Worksheet, senders: list[str]) -> str:
     )
 
 
-def _from_variable(sheet: Worksheet, senders: list[str]) -> str:
+def _from_variable(sheet: Worksheet, senders: list[int]) -> str:
     if not sheet.factors:
         return _("{source} has no finding and nothing to pass on, so its message favours no state.")
     if not senders:

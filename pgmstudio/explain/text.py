@@ -1,6 +1,7 @@
 """Text with roles instead of markup, so that users' names stay text in every renderer."""
 
 import functools
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -76,7 +77,7 @@ def lowered(text: int | str) -> str:
 
 def symbol(variable: Variable) -> str:
     """The name for formulas and circles; a label that spells it with a subscript is preferred."""
-    spelled = re.sub(r"[_{}]", "", variable.label) == variable.name
+    spelled = variable.label and re.sub(r"[_{}]", "", variable.label) == variable.name
     return pretty(variable.label if spelled else variable.name)
 
 
@@ -109,7 +110,7 @@ def listed(names: Iterable[str], most: int = 5) -> str:
     >>> listed("ABC")
     'A, B and C'
     """
-    *first, last = names
+    *first, last = itertools.islice(names, most + 1)
     if len(first) >= most:
         return ", ".join([*first[:most], "…"])
     return _("{most} and {last}").format(most=", ".join(first), last=last) if first else last

@@ -19,7 +19,8 @@ from pgmstudio.gui.shield import shield_overrides
 from pgmstudio.gui.windows import Windows
 
 _COLLECT_MILLISECONDS, _SHOWN_MILLISECONDS = 100, 200
-_NEW_OBJECTS, _YOUNG_COLLECTIONS = 2000, 200
+_NEW_OBJECTS, _IDLE_OBJECTS, _PAUSE_SECONDS = 2000, 20, 5
+_YOUNG_BEFORE_A_PAUSE, _MOST_YOUNG_COLLECTIONS = 30, 400
 _PARTING_SECONDS = 0.3
 _M_ARENA_MAX = -8
 
@@ -30,23 +31,29 @@ def collect_everything() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def _collect_on_this_thread(application: QApplication) -> None:
+class _Collector(QTimer):
     """A collection that began in a worker would destroy Qt objects on the wrong thread.
 
-    Young objects are collected often, so that there are few of them, and old ones seldom.
+    Young objects are collected often, so that there are few of them. Looking at all of a large
+    model's would hold the window, so that waits for a pause, if one comes.
     """
-    gc.disable()
 
-    def collect() -> None:
+    def __init__(self, application: QApplication) -> None:
+        super().__init__(application, interval=_COLLECT_MILLISECONDS)
+        self._new, self._busy_at = 0, time.monotonic()
+        self.timeout.connect(self._collect)
+        gc.disable()
+        self.start()
+
+    def _collect(self) -> None:
         new, _middle, young_collections = gc.get_count()
-        if new > _NEW_OBJECTS and young_collections > _YOUNG_COLLECTIONS:
+        if abs(new - self._new) > _IDLE_OBJECTS:
+            self._new, self._busy_at = new, time.monotonic()
+        paused = time.monotonic() - self._busy_at > _PAUSE_SECONDS
+        if young_collections > (_YOUNG_BEFORE_A_PAUSE if paused else _MOST_YOUNG_COLLECTIONS):
             collect_everything()
         elif new > _NEW_OBJECTS:
             gc.collect(1)
-
-    timer = QTimer(application, interval=_COLLECT_MILLISECONDS)
-    timer.timeout.connect(collect)
-    timer.start()
 
 
 def _share_one_heap() -> None:
@@ -74,7 +81,7 @@ def make_application() -> QApplication:
     application.setApplicationName("pgmstudio")
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "pgmstudio.svg")))
-    _collect_on_this_thread(application)
+    _Collector(application)
     # Every call into Qt may hand the interpreter to a busy worker; get it back soon.
     sys.setswitchinterval(0.0002)
     return application

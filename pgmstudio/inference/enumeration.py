@@ -43,7 +43,11 @@ def product(
     shape = {variable.id: len(variable.states) for variable in _wide(variables)}
     table_size(shape.values(), _("the joint"))
     logs = np.zeros(list(shape.values()))
+    scope = tuple(variable.id for variable in variables)
     for factor in factors:
+        if factor.ids == scope:
+            logs += factor.kind.logs.reshape(logs.shape)
+            continue
         ids = [variable.id for variable in _wide(factor.variables)]
         part = _logs(factor)[(*(slice(None) if id in shape else given[id] for id in ids), ...)]
         free = [id for id in ids if id in shape]

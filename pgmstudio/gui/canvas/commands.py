@@ -126,9 +126,11 @@ class Commands(QObject):
         self.drawing.move(moved, gesture=self.session.selection)
 
     def select_all(self) -> None:
-        self.session.select(
-            selection_of([item for item in self.canvas.figure.items if item.movable])
-        )
+        nodes = self.canvas.figure.nodes
+        unseen = nodes.unmade_variables()
+        others = (nodes[key] for key in nodes if key not in unseen)
+        chosen = selection_of([item for item in others if item.movable])
+        self.session.select(chosen.plus(Selection(tuple(unseen))))
 
     def select_next(self, step: int) -> None:
         nodes, current = self.canvas.figure.nodes, self.selected_items()

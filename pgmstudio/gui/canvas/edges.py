@@ -1,7 +1,7 @@
 """A figure's edges, as arrays of segments and as items."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -64,6 +64,12 @@ class Edges(Mapping[Ends, EdgeItem]):
         if self._lines is None:
             self._lines = list(map(QLineF, *self.segments().T.tolist()))
         return self._lines
+
+    def lines_at(self, rows: Collection[int]) -> list[QLineF]:
+        """A few are made on their own, so that a close view does not pay for the whole figure."""
+        if self._lines is None and len(rows) < len(self) / 4:
+            return list(map(QLineF, *self.segments()[list(rows)].T.tolist()))
+        return list(map(self.lines().__getitem__, rows))
 
     def crossing(self, area: QRectF) -> list[int]:
         return _rows(crossings(as_boxes([area.adjusted(-12, -12, 12, 12)]), self.segments())[0])

@@ -1,7 +1,7 @@
 """A figure's nodes, as arrays of boxes and as items."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -68,6 +68,11 @@ class Nodes(Mapping[int, NodeItem]):
         """So that every box is exact."""
         for key in self.order:
             self[key]
+
+    def unmade_variables(self) -> Collection[int]:
+        variable = Shape.VARIABLE
+        keys = (node.key for node in self._given if node.shape is variable)
+        return dict.fromkeys(key for key in keys if key not in self._made)
 
     def _adopt(self, item: NodeItem, centre: QPointF) -> None:
         row, self._made[item.key] = self.rows[item.key], item

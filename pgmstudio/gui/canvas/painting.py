@@ -22,6 +22,8 @@ _TAG_REACH = 260
 _FEW_NODES = 120
 _LEGIBLE_ZOOM = 0.36
 _MOST_DETAILED_EDGES = 110
+_MOST_ANNOTATED_EDGES = 1000
+"""Past this many in view, labels and the arrows of sent messages would be one blot."""
 _MOST_NAMED_NODES = 150
 
 
@@ -108,19 +110,20 @@ def _paint_hairlines(
     left = [
         row for row in rows if keys[row] in special or edges.given[keys[row]].weight is not None
     ]
-    plain, lines = set(rows).difference(left), edges.lines()
+    plain = set(rows).difference(left)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(plain) <= _MOST_DETAILED_EDGES)
     painter.setPen(QPen(theme.edge if len(plain) <= _MOST_DETAILED_EDGES else theme.outline, 0))
-    painter.drawLines([lines[row] for row in plain])
+    painter.drawLines(edges.lines_at(plain))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     heads = QPainterPath()
     heads.setFillRule(Qt.FillRule.WindingFill)
-    for edge in edges.at(plain.intersection(edges.ending_in(area))):
-        if edge.edge.directed:
-            heads.addPolygon(edge.head())
+    ending = plain.intersection(edges.ending_in(area))
+    for edge in edges.at(row for row in ending if edges.given[keys[row]].directed):
+        heads.addPolygon(edge.head())
     painter.fillPath(heads, theme.edge)
     near = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
-    return edges.at(left), edges.at(sorted(plain.intersection(edges.centred_in(near))))
+    centred = sorted(plain.intersection(edges.centred_in(near)))
+    return edges.at(left), edges.at(centred if len(centred) <= _MOST_ANNOTATED_EDGES else ())
 
 
 def _opacity(marks: Marks, keys: Sequence[int], travelled: float) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFontInfo, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -19,7 +19,7 @@ POINTS_PER_UNIT = 0.75
 _MOST_POINTS = 14_000
 _MOST_PIXELS = 30_000_000
 _LONGEST_SIDE = 16_000
-_PIECE = 2**16
+_PIECE, _BAND = 2**16, 128
 _SVG = "http://www.w3.org/2000/svg"
 _NEEDLESS = re.compile(r"g font-.*|text font-family=.*|.* vector-effect=none|g \w+-opacity=1")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -46,6 +46,9 @@ def image(page: Page, sharpness: float = 2) -> QImage:
     )
     result = QImage(int(width * zoom), int(height * zoom), QImage.Format.Format_RGB32)
     with QPainter(result) as painter:
+        # The first touch of so much memory is slow, so it is done in bands.
+        for top in page.watch.over(range(0, result.height(), _BAND)):
+            painter.fillRect(0, top, result.width(), _BAND, Qt.GlobalColor.white)
         painter.scale(zoom, zoom)
         page.paint(painter, zoom)
     return result

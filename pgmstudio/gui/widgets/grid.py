@@ -31,7 +31,7 @@ from pgmstudio.gui.widgets.basics import tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
-_MEASURED_CELLS = 72
+_MEASURED_CELLS, _MEASURED_COLUMNS = 72, 500
 # The part of a column's padding that text may take without being cut.
 _SLACK = 5
 _MOST_COPIED_ROWS = 200_000
@@ -230,7 +230,10 @@ class Grid(QTableView):
             cut = max(min(body, 260), min(heading, max(body, 84)), 24)
             return cut + padding, max(body, heading) + padding
 
-        measured = list(map(widths, range(len(sheet.headings))))
+        columns = range(len(sheet.headings))
+        measured = list(map(widths, columns[:_MEASURED_COLUMNS]))
+        if rest := columns[_MEASURED_COLUMNS:]:
+            measured += [max(measured)] * (len(rest) - 1) + [widths(rest[-1])]
         self._wanted_widths = [cut for cut, _full in measured]
         if held and all(
             wanted - _SLACK <= self.columnWidth(column)

@@ -15,6 +15,8 @@ from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch
 
+_MOST_KEPT_ENTRIES = 128
+
 
 class Progress:
     def __init__(
@@ -33,6 +35,8 @@ class Progress:
         self._runner: Runner | None = None
         self._done = 0
         self._lock = threading.Lock()
+        self._small: dict[int, Factor] = {}
+        """Each step at a hub reads the same thousands of messages."""
 
     def _run_until(self, done: int) -> Runner:
         try:
@@ -47,11 +51,15 @@ class Progress:
         return self._run_until(done)
 
     def factor(self, slot: int) -> Factor:
+        if known := self._small.get(slot):
+            return known
         variables = tuple(self._model.variable_by_id[id] for id in self._plan.scopes[slot])
         with self._lock:
-            return Factor(
-                DERIVED, variables, self._run_until(self._written_after.get(slot, 0)).read(slot)
-            )
+            runner = self._run_until(self._written_after.get(slot, 0))
+            factor = Factor(DERIVED, variables, runner.read(slot))
+        if factor.size <= _MOST_KEPT_ENTRIES:
+            self._small[slot] = factor
+        return factor
 
     def finish(self, watch: Watch) -> None:
         for steps in filter(len, batches(self._program, range(len(self._plan.steps)))):

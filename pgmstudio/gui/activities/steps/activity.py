@@ -47,11 +47,8 @@ def _wiring(document: Document) -> object:
     """What must stay the same for a place in a run to keep its meaning."""
     sketch = document.sketch
     clusters = sketch and ({n: c.variables for n, c in sketch.clusters.items()}, sketch.sepsets)
-    return (
-        [factor.ids for factor in document.factors],
-        list(document.model.variable_by_id),
-        clusters,
-    )
+    model = document.model
+    return model.factor_edges, len(model.factors), list(model.variable_by_id), clusters
 
 
 class StepsActivity(Walkthrough[Narration]):
@@ -188,7 +185,8 @@ class StepsActivity(Walkthrough[Narration]):
     def _follow(self, before: Document) -> None:
         self._offer()
         now = self.session.document
-        if self.session.only_scrolled and self.method.runs_on_source:
+        has_no_place = not (self.active or self._place)
+        if has_no_place or (self.session.only_scrolled and self.method.runs_on_source):
             return
         if before.groups != now.groups:
             self.rerun_at(0)
@@ -239,7 +237,7 @@ class StepsActivity(Walkthrough[Narration]):
 
     def _load(self, outcome: Narration | Error) -> None:
         narrator = None if isinstance(outcome, Error) else outcome.narrator
-        opening = None if narrator is None else narrator.opening()
+        opening = None if isinstance(outcome, Error) else outcome.opening
         self.opening_title.say(opening.title if opening else "")
         self.opening.say(opening.sentence if opening else "")
         if narrator is not None:

@@ -19,7 +19,9 @@ class Narration:
         self.clusters: Sequence[int] = ()
         # The page, the marks and practice all ask for this step and the next.
         self._explain = functools.lru_cache(maxsize=2)(narrator.explain)
-        narrator.effort(0)  # Counts the whole run's operations, here rather than in the window.
+        # These go through the whole run, so they are done here rather than in the window.
+        self.opening = narrator.opening()
+        narrator.effort(0)
 
     def phases(self) -> Sequence[tuple[str, range]]:
         return self.narrator.phases()

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pgmstudio.explain.cliques import CliqueTreeNarrator
 from pgmstudio.explain.diagrams import tree_diagram
 from pgmstudio.explain.narrator import Explanation
-from pgmstudio.explain.text import Tone, symbols_of
+from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.graphs.construction import Construction, Task
-from pgmstudio.graphs.diagrams import Diagram, filled_diagram, moral_diagram
+from pgmstudio.graphs.diagrams import Diagram
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.gui.activities.steps.methods.marking import (
     message_marks,
@@ -151,10 +151,8 @@ class CliqueTree(Method[CliqueTreeNarrator]):
         self._narrator = narrator
         self.order.adopt(built.eliminations)
         scopes = built.tree.scopes
-        titles = {s: f"{narrator.name(c)}: {symbols_of(model, s)}" for c, s in enumerate(scopes)}
-        self.root_picker.show_pick(titles, scopes[narrator.trace.rooted.order[0]])
+        self.root_picker.show_pick(narrator.titles, scopes[narrator.trace.rooted.order[0]])
         self._keys = [-number for number in narrator.numbers]
-        fill = [edge for step in built.eliminations for edge in step.fill]
         trees: list[Callable[[], Diagram]] = []
 
         def clusters(
@@ -176,8 +174,8 @@ class CliqueTree(Method[CliqueTreeNarrator]):
             ]
 
         self._scenes = {
-            "moral": scene_for(model, lambda: moral_diagram(model, arrows=True)),
-            "filled": scene_for(model, lambda: filled_diagram(model, fill)),
+            "moral": scene_for(model, lambda: narrator.moral),
+            "filled": scene_for(model, lambda: narrator.filled),
             "unmerged": clusters(lambda: built.unmerged, unmerged_numbers, False),
             "cliques": clusters(lambda: built.tree, lambda: narrator.numbers, False),
             "tree": clusters(lambda: built.tree, lambda: narrator.numbers, True),

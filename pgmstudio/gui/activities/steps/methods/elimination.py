@@ -16,7 +16,6 @@ from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.text import Tone, symbols_of
 from pgmstudio.explain.worksheet import Notation
-from pgmstudio.graphs.diagrams import filled_diagram
 from pgmstudio.graphs.triangulation import EliminationGraph, Heuristic
 from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, scene_for
 from pgmstudio.gui.activities.steps.methods.ordering import UNFILLED, OrderChoice, elimination_marks
@@ -40,6 +39,7 @@ from pgmstudio.model.errors import Error
 from pgmstudio.model.watch import Watch
 
 _EARLIER_ORDERS = 2
+_MOST_CANDIDATES = 2000
 
 
 class Elimination(Method[EliminationNarrator]):
@@ -148,8 +148,7 @@ class Elimination(Method[EliminationNarrator]):
         self.order.adopt(steps)
         self._set_waiting(False)
         self._graph, self._done = EliminationGraph(trace.structure), 0
-        diagram = filled_diagram(trace.part, [edge for step in steps for edge in step.fill])
-        self._scene = scene_for(trace.model, lambda: diagram)
+        self._scene = scene_for(trace.model, lambda: narrator.diagram)
         known = {_("this one"): Cost.of(steps), **self._tried}
         self._show_orders(known)
 
@@ -175,8 +174,9 @@ class Elimination(Method[EliminationNarrator]):
 
     def show_setup(self, narrator: EliminationNarrator, position: int) -> None:
         trace, self._position = narrator.trace, position
-        self._remaining = sorted(step.variable for step in trace.eliminations[position:])
-        following = next((step.variable for step in trace.eliminations[position:]), None)
+        ahead = trace.eliminations[position : position + _MOST_CANDIDATES]
+        self._remaining = sorted(step.variable for step in ahead)
+        following = ahead[0].variable if ahead else None
         listing = candidate_list(
             trace.model, self._graph_at(trace, position), self._remaining, following
         )
