@@ -41,11 +41,13 @@ shown = lambda: window.windowHandle().isExposed()
 """
 _EMPTY = _WATCH + "a = QApplication([]); w = QMainWindow(); w.resize(1366, 768); w.show(); a.exec()"
 _COMMAND = "import sys; from pgmstudio.cli import main; sys.exit(main(sys.argv[1:]))"
-_BARS = _WATCH + "shown = lambda: window.has_model() and window.studio.canvas.marks.beliefs\n"
+# The command imports these before Qt, which slows every import that follows it.
+_OURS = "import gc; gc.set_threshold(100_000); import pgmstudio.cli.opening\n" + _WATCH
+_BARS = _OURS + "shown = lambda: window.has_model() and window.studio.canvas.marks.beliefs\n"
 
 CASES = {
     "An empty PySide6 window": [_EMPTY],
-    "`pgmstudio`, to the window": [_WATCH + _COMMAND],
+    "`pgmstudio`, to the window": [_OURS + _COMMAND],
     "`pgmstudio asia`, to the bars": [_BARS + _COMMAND, "asia"],
     "`pgmstudio --help`": [_COMMAND, "--help"],
     "`pgmstudio query asia`": [_COMMAND, "query", "asia"],

@@ -4,7 +4,6 @@ import ctypes
 import gettext
 import locale
 import os
-import plistlib
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -26,6 +25,8 @@ def _preferred() -> list[str]:
     if sys.platform == "win32":
         return [locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")]
     if sys.platform == "darwin":
+        import plistlib
+
         with suppress(OSError, ValueError, KeyError):
             stored = Path.home() / "Library/Preferences/.GlobalPreferences.plist"
             return list(plistlib.loads(stored.read_bytes())["AppleLanguages"])

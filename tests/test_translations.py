@@ -2,6 +2,7 @@
 
 import ast
 import os
+import plistlib
 import re
 import string
 import subprocess
@@ -169,7 +170,7 @@ def test_macos_and_windows_are_asked_when_no_variable_is_set(monkeypatch, tmp_pa
     assert i18n.system_language() == "en"
     stored = tmp_path / "Library/Preferences/.GlobalPreferences.plist"
     stored.parent.mkdir(parents=True)
-    stored.write_bytes(i18n.plistlib.dumps({"AppleLanguages": ["zh-Hans-CN", "en-GB"]}))
+    stored.write_bytes(plistlib.dumps({"AppleLanguages": ["zh-Hans-CN", "en-GB"]}))
     assert i18n.system_language() == "zh_CN"
 
     class Windows:

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import secrets
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,7 +12,7 @@ from pgmstudio.model.errors import FileError
 
 def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
     target = path.resolve()
-    draft = target.parent / f".{secrets.token_hex(8)}.tmp"
+    draft = target.parent / f".{os.urandom(8).hex()}.tmp"
     try:
         if target.exists() and not os.access(target, os.W_OK):
             raise FileError(_("The file is read-only."), str(path))

@@ -56,6 +56,10 @@ def read_text(path: str | PathLike[str]) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def not_text() -> FileError:
+    return FileError(_("This is not text in a known encoding; save it as UTF-8."))
+
+
 def _decoded(content: bytes) -> str:
     """A model has too few words for statistics, which garble even common names."""
     marked = [encoding for mark, encoding in _MARKS.items() if content.startswith(mark)]
@@ -63,4 +67,4 @@ def _decoded(content: bytes) -> str:
     for encoding in marked or ["utf_8", *chinese, "cp1252"]:
         with contextlib.suppress(UnicodeDecodeError):
             return content.decode(encoding).lstrip("\ufeff")
-    raise FileError(_("This is not text in a known encoding; save it as UTF-8."))
+    raise not_text()

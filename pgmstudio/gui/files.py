@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from pgmstudio.formats.data.sources import PATTERNS, is_data_file
+from pgmstudio.formats.data.endings import PATTERNS, is_data_file
 from pgmstudio.formats.examples import example_to_show
 from pgmstudio.formats.files import (
     FORMATS,

@@ -1,6 +1,9 @@
 """Starting Qt from the command line."""
 
+import gc
+import importlib
 import os
+import sys
 from pathlib import Path
 
 from pgmstudio.formats.examples import example_names, names_example
@@ -9,6 +12,13 @@ from pgmstudio.gui.export.request import Request
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import FileError
+
+
+def _spare_imports_a_scan() -> None:
+    """PySide would read the source of every later import, for a `__feature__` that none uses."""
+    importlib.import_module("PySide6.QtCore")
+    if feature := sys.modules.get("shibokensupport.feature"):
+        vars(feature)["_mod_uses_pyside"] = lambda _module: False
 
 
 def launch(model: str | None) -> int:
@@ -21,6 +31,8 @@ def launch(model: str | None) -> int:
             ),
             model,
         )
+    gc.disable()  # Importing makes no garbage, and the application collects for itself.
+    _spare_imports_a_scan()
     from pgmstudio.gui.application import run
 
     return run(model)
@@ -32,6 +44,7 @@ def go_offscreen() -> None:
         # That platform does not look for Windows's fonts.
         os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
     system_libraries.check()
+    _spare_imports_a_scan()
 
 
 def render_offscreen(document: Document, request: Request) -> None:

@@ -1,6 +1,6 @@
 """Checking the options that scripts give by name."""
 
-import secrets
+import random
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from numbers import Integral
@@ -36,10 +36,10 @@ def require_seed(seed: object) -> None:
 
 def seed_or_fresh(seed: int | None) -> int:
     """A fresh one is short enough to type again."""
-    return secrets.randbelow(10**6) if seed is None else int(seed)
+    return random.SystemRandom().randrange(10**6) if seed is None else int(seed)
 
 
-def generator(seed: int | None) -> np.random.Generator:
+def generator(seed: int | None) -> "np.random.Generator":
     require_seed(seed)
     return np.random.default_rng(seed)
 

@@ -95,6 +95,12 @@ class Document:
         return self.model.is_gaussian or (self.real and not self.variables)
 
     @property
+    def is_plain_network(self) -> bool:
+        """A discrete Bayesian network with no plates or time slices, whose graph can be learnt."""
+        special = self.is_gaussian or self.only_chain or self.plates or self.slices
+        return self.model.directed and not special
+
+    @property
     def variables(self) -> Mapping[str, Variable]:
         return self.model.variables
 

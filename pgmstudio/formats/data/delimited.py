@@ -11,8 +11,9 @@ from typing import cast
 
 import numpy as np
 
-from pgmstudio.formats.data.encodings import as_utf8, not_text
+from pgmstudio.formats.data.encodings import as_utf8
 from pgmstudio.formats.data.heading import HEAD_ROWS, Growing, clean, header_place, reach
+from pgmstudio.formats.text import not_text
 from pgmstudio.i18n import _
 from pgmstudio.model.bins import number_in
 from pgmstudio.model.errors import FileError

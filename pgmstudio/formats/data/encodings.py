@@ -6,17 +6,11 @@ import math
 
 import charset_normalizer
 
-from pgmstudio.formats.text import CHINESE
-from pgmstudio.i18n import _
-from pgmstudio.model.errors import FileError
+from pgmstudio.formats.text import CHINESE, not_text
 
 _CHINESE = ["gb2312", "gb18030", "cp950", "cp1252"]
 _WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 _BLOCK = 2**16
-
-
-def not_text() -> FileError:
-    return FileError(_("This is not text in a known encoding; save it as UTF-8."))
 
 
 def _telling_lines(content: bytes) -> bytes:

@@ -1,6 +1,5 @@
 """From whatever holds data to what learning reads."""
 
-import contextlib
 import warnings
 from collections.abc import Collection
 from os import PathLike
@@ -11,7 +10,6 @@ from pgmstudio.formats.data import excel
 from pgmstudio.formats.data.delimited import read_delimited
 from pgmstudio.formats.data.frames import frame_sheet
 from pgmstudio.formats.data.heading import unnamed
-from pgmstudio.formats.files import FORMATS, plain_name
 from pgmstudio.formats.text import read_bytes
 from pgmstudio.i18n import _
 from pgmstudio.model.data import Data
@@ -25,20 +23,6 @@ from pgmstudio.model.watch import UNWATCHED, Watch
 
 Source: TypeAlias = Any
 """A path, a data frame, a mapping of columns, a `Dataset` or `Data`."""
-
-SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
-_REFUSED_AS_DATA = (".xlsb",)
-PATTERNS = " ".join(f"*{suffix} *{suffix}.gz" for suffix in SUFFIXES)
-_SIGNATURE_BYTES = 20_000
-
-
-def is_data_file(path: Path) -> bool:
-    """A `.txt` file is one unless it begins as a model does."""
-    if path.suffix.lower() == ".txt":
-        with contextlib.suppress(OSError), path.open("rb") as file:
-            start = file.read(_SIGNATURE_BYTES).decode("ascii", "ignore").replace("\0", "")
-            return not any(format.signature.search(start) for format in FORMATS)
-    return plain_name(path).suffix.lower() in SUFFIXES + _REFUSED_AS_DATA
 
 
 def _dataset(sheet: Sheet, name: str) -> Dataset:

@@ -10,7 +10,6 @@ from pgmstudio.gui.studio import Studio
 from pgmstudio.i18n import N_
 from pgmstudio.inference.codes.reception import is_code, is_parity_code
 from pgmstudio.inference.codes.transmission import Transmission
-from pgmstudio.learning.structure.networks import can_learn_graph
 from pgmstudio.model.document import Document
 from pgmstudio.model.state_space import Estimation
 from pgmstudio.model.unrolling import stretch
@@ -51,6 +50,10 @@ def _has_trellis(source: Document) -> bool:
         and sent.family in ("convolutional", "turbo")
         and not source.frames
     )
+
+
+def _is_plain(source: Document) -> bool:
+    return source.is_plain_network
 
 
 def _has_tables(source: Document) -> bool:
@@ -110,14 +113,10 @@ LEARN = {
     "potentials": Topic(
         N_("Potentials"), _at("activities.learn.em.potentials:PotentialsTopic"), _has_potentials
     ),
-    "scores": Topic(
-        N_("Scores"), _at("activities.learn.structure.scores:ScoresTopic"), can_learn_graph
-    ),
+    "scores": Topic(N_("Scores"), _at("activities.learn.structure.scores:ScoresTopic"), _is_plain),
     "search": Topic(
-        N_("Search"), _at("activities.learn.structure.search:GraphSearchTopic"), can_learn_graph
+        N_("Search"), _at("activities.learn.structure.search:GraphSearchTopic"), _is_plain
     ),
-    "evaluate": Topic(
-        N_("Evaluate"), _at("activities.learn.evaluate:EvaluateTopic"), can_learn_graph
-    ),
+    "evaluate": Topic(N_("Evaluate"), _at("activities.learn.evaluate:EvaluateTopic"), _is_plain),
     "questions": Topic(N_("Quiz"), _at("practice.topic:QuestionsTopic")),
 }

@@ -11,7 +11,7 @@ from pgmstudio.gui.export.picture import Shot
 from pgmstudio.gui.export.recording import Run
 from pgmstudio.gui.export.tables import Records
 from pgmstudio.gui.export.tikz import tikz
-from pgmstudio.i18n import N_, _
+from pgmstudio.i18n import _
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.inference.sequences.stretch import is_stretch
 from pgmstudio.model.errors import Error
@@ -34,7 +34,6 @@ class FileType(NamedTuple, Generic[_Content]):
 class Subject(NamedTuple, Generic[_Content]):
     """`take` raises an `Error` that says why, if the window has no such thing now."""
 
-    title: str
     take: Callable[["Window", Watch], _Content]
     types: Sequence[FileType[_Content]]
 
@@ -135,14 +134,14 @@ def run_of(positions: range | None) -> Subject[Run]:
             )
         return recording.record(run, window.studio.canvas, wanted, title, watch)
 
-    return Subject(N_("&Run, step by step…"), take, _RUNS)
+    return Subject(take, _RUNS)
 
 
 SUBJECTS: dict[str, Subject[Any]] = {
-    "picture": Subject(N_("&Picture…"), _picture, _PICTURES),
+    "picture": Subject(_picture, _PICTURES),
     "run": run_of(None),
-    "table": Subject(N_("Selected &table…"), _table, _TABLES),
-    "marginals": Subject(N_("Mar&ginals…"), _marginals, _TABLES),
-    "joint": Subject(N_("&Joint of the selection…"), _joint, _TABLES),
-    "best": Subject(N_("Most probable &assignments…"), _best, _TABLES),
+    "table": Subject(_table, _TABLES),
+    "marginals": Subject(_marginals, _TABLES),
+    "joint": Subject(_joint, _TABLES),
+    "best": Subject(_best, _TABLES),
 }

@@ -31,7 +31,7 @@ class Channel(ABC):
 
     @abstractmethod
     def disturb(
-        self, signal: Floats, noise: float, rate: float, random: np.random.Generator
+        self, signal: Floats, noise: float, rate: float, random: "np.random.Generator"
     ) -> Floats: ...
 
     @abstractmethod
@@ -52,7 +52,7 @@ class Symmetric(Channel):
     sweep = (0.16, 0.14, 0.12, 0.1, 0.09, 0.08, 0.07, 0.06, 0.05, 0.04, 0.03, 0.02, 0.01)
 
     def disturb(
-        self, signal: Floats, noise: float, rate: float, random: np.random.Generator
+        self, signal: Floats, noise: float, rate: float, random: "np.random.Generator"
     ) -> Floats:
         return np.where(random.random(signal.shape) < noise, -signal, signal)
 
@@ -69,7 +69,7 @@ class Erasure(Channel):
     sweep = (0.7, 0.65, 0.6, 0.55, 0.5, 0.45, 0.4, 0.375, 0.35, 0.3, 0.25, 0.2, 0.15, 0.1, 0.05)
 
     def disturb(
-        self, signal: Floats, noise: float, rate: float, random: np.random.Generator
+        self, signal: Floats, noise: float, rate: float, random: "np.random.Generator"
     ) -> Floats:
         return np.where(random.random(signal.shape) < noise, 0.0, signal)
 
@@ -96,7 +96,7 @@ class Gaussian(Channel):
         return 1 / (2 * rate * math.pow(10, noise / 10))
 
     def disturb(
-        self, signal: Floats, noise: float, rate: float, random: np.random.Generator
+        self, signal: Floats, noise: float, rate: float, random: "np.random.Generator"
     ) -> Floats:
         return random.normal(signal, math.sqrt(self.variance(noise, rate)))
 

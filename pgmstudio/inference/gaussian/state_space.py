@@ -151,7 +151,7 @@ class StateSpace:
         return states[1:], exact + _noise(sensor, self.R, length)
 
 
-def _noise(random: np.random.Generator, covariance: Floats, count: int) -> Floats:
+def _noise(random: "np.random.Generator", covariance: Floats, count: int) -> Floats:
     transform, variances = decorrelation(covariance)
     root = np.linalg.inv(transform) * np.sqrt(variances)
     noise: Floats = random.standard_normal((count, len(root))) @ root.T

@@ -35,7 +35,7 @@ class Batch(NamedTuple):
 class Randoms:
     """The user's numbers and then the generator's, the same however many are asked for at once."""
 
-    def __init__(self, generator: np.random.Generator, given: Sequence[float] = ()) -> None:
+    def __init__(self, generator: "np.random.Generator", given: Sequence[float] = ()) -> None:
         self._generator = generator
         self._ready = np.array(given, np.float64)
         self.given_left = len(given)

@@ -94,7 +94,7 @@ class Support:
 
     def start(
         self,
-        rng: np.random.Generator,
+        rng: "np.random.Generator",
         watch: Watch = UNWATCHED,
         given: Mapping[int, int] | None = None,
         leaning: NDArray[np.float64] | None = None,
@@ -121,7 +121,7 @@ class Support:
         return np.array(list(map(_leant_on, found[:count], leanings.tolist())), np.int64)
 
     def _restarting(
-        self, domains: list[int], leanings: list[float], rng: np.random.Generator, watch: Watch
+        self, domains: list[int], leanings: list[float], rng: "np.random.Generator", watch: Watch
     ) -> list[int] | None:
         """Search again and again, each time starting with the variables that failed the most."""
         spent, allowed = 0, _FIRST_RESTART

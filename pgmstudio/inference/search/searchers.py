@@ -31,7 +31,7 @@ class Landscape:
         self.restarted = False
         """Whether the start asked for had weight 0."""
 
-    def random(self, stream: int) -> np.random.Generator:
+    def random(self, stream: int) -> "np.random.Generator":
         """Stream 0 is for the start, 1 for a population, and the rest for the rounds."""
         return np.random.default_rng([self.seed, stream])
 

@@ -14,7 +14,7 @@ from pgmstudio.learning.em.fitting import Em, EmOptions
 from pgmstudio.learning.em.starts import Start
 from pgmstudio.learning.estimates import Prior
 from pgmstudio.learning.structure.held_out import predictions, split
-from pgmstudio.learning.structure.networks import can_learn_graph, fitted, require_plain
+from pgmstudio.learning.structure.networks import fitted, require_plain
 from pgmstudio.learning.structure.problem import Missing, Problem, prepared
 from pgmstudio.learning.structure.scores import Graph
 from pgmstudio.model.data import Data
@@ -164,7 +164,7 @@ def trial(
         if reference and (graph := _reference_graph(reference.model, problem)):
             refitted = judged(with_tables(graph), 2)
     with contextlib.suppress(TooLarge):
-        if generating and can_learn_graph(generating) and _reads(generating.model, data):
+        if generating and generating.is_plain_network and _reads(generating.model, data):
             true = judged(generating, 3)
     asked = len(held) - held.gaps[target.id] if target else 0
     return Trial(problem, len(held), target, asked, ours, own, edgeless, refitted, true)

@@ -19,20 +19,13 @@ from pgmstudio.model.variable import Variable
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 
-def can_learn_graph(document: Document) -> bool:
-    """Whether this is a plain, discrete Bayesian network."""
-    return document.model.directed and not (
-        document.is_gaussian or document.only_chain or document.plates or document.slices
-    )
-
-
 def _alone(id: int, variable: Variable) -> Factor:
     return Factor(id, (variable,), neutral_table([variable], True), True)
 
 
 def require_plain(*documents: Document | None) -> None:
     given = (each for each in documents if each is not None)
-    if not all(isinstance(each, Document) and can_learn_graph(each) for each in given):
+    if not all(isinstance(each, Document) and each.is_plain_network for each in given):
         raise ModelError(_("This needs a discrete Bayesian network with no plates or time slices."))
 
 

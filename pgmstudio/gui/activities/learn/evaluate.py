@@ -41,7 +41,7 @@ from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.evaluation import Holding, compared
 from pgmstudio.learning.structure.methods import DEFAULT_METHOD, METHODS
-from pgmstudio.learning.structure.networks import can_learn_graph, network_for
+from pgmstudio.learning.structure.networks import network_for
 from pgmstudio.learning.structure.problem import has_gaps
 from pgmstudio.model.data import Data
 from pgmstudio.model.document import Document
@@ -173,7 +173,7 @@ class EvaluateTopic(Activity):
         source, truth = self.session.source, self.studio.data.truth
         search = self.studio.findChild(GraphSearchTopic)  # There is none until it is first shown.
         references: dict[str, tuple[str, Document | None]] = {}
-        if truth and can_learn_graph(truth):
+        if truth and truth.is_plain_network:
             references["truth"] = _("The generating network"), truth
         graphs = {_DRAWN: _("As drawn")} if source.variables else {}
         graphs |= {key: _(each.title) for key, each in SHOWN_METHODS.items()}

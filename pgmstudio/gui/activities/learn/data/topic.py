@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from pgmstudio.explain import data as words
 from pgmstudio.explain.text import Tone
-from pgmstudio.formats.data.sources import PATTERNS, read_file, read_pasted
+from pgmstudio.formats.data.endings import PATTERNS
+from pgmstudio.formats.data.sources import read_file, read_pasted
 from pgmstudio.formats.data.writing import write_csv
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.learn.data.preview import Preview
