@@ -2,12 +2,13 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from pgmstudio.bundle import RESOURCES
 from pgmstudio.formats.files import load
 from pgmstudio.formats.wording import NAME, PROSE, translated
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.codes.examples import (
     convolutional_example,
     hamming_example,
@@ -19,14 +20,14 @@ from pgmstudio.model.document import Document
 from pgmstudio.model.errors import FileError
 from pgmstudio.model.grids import denoising_example, ising_example
 
-_BUILT: dict[str, Callable[[], Document]] = {
-    "hamming": hamming_example,
-    "ldpc": ldpc_example,
-    "ldpc-1008": long_ldpc_example,
-    "convolutional": convolutional_example,
-    "denoising": denoising_example,
-    "ising": ising_example,
-    "turbo": turbo_example,
+_BUILT: dict[str, tuple[str, Callable[[], Document]]] = {
+    "hamming": (N_("Hamming code"), hamming_example),
+    "ldpc": (N_("LDPC code"), ldpc_example),
+    "ldpc-1008": (N_("LDPC code of 1,008 bits"), long_ldpc_example),
+    "convolutional": (N_("Convolutional code"), convolutional_example),
+    "denoising": (N_("Image denoising"), denoising_example),
+    "ising": (N_("Ising grid"), ising_example),
+    "turbo": (N_("Turbo code"), turbo_example),
 }
 """As files, these would be thousands of lines that say the same."""
 
@@ -57,13 +58,18 @@ def _original(name: str) -> Document:
         reason = _("There is no example called “{name}”; the examples are {names}.")
         raise FileError(reason.format(name=name, names=", ".join(example_names())))
     if name.lower() in _BUILT:
-        return _BUILT[name.lower()]()
+        title, build = _BUILT[name.lower()]
+        return replace(build(), title=_(title))
     return load(bundled_files()[name.lower()])
 
 
 def example(name: str) -> Document:
     """An example or a lesson. Its names and states are the same in every language."""
     return translated(_original(name), [PROSE])
+
+
+def example_title(name: str) -> str:
+    return _(_BUILT[name][0]) if name in _BUILT else example(name).title
 
 
 def example_to_show(name: str) -> Document:

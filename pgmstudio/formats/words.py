@@ -32,16 +32,12 @@ class Words(Scanner):
         return match.start() if match else len(self.text)
 
     def integer(self, wanted: str, least: int = 0, below: int = _LARGEST, **facts: object) -> int:
-        """`wanted` is translated, and filled in with `facts`, only on a fault."""
-        word = self.words[self.read] if self.read < len(self.words) else ""
-        if not (word.isdecimal() and len(word) < 19 and least <= (number := int(word)) < below):
-            raise self.expected(_(wanted).format(**facts), self.place(self.read))
-        self.read += 1
-        return number
+        return self.integers(1, wanted, least, below, **facts)[0]
 
     def integers(
         self, count: int, wanted: str, least: int = 0, below: int = _LARGEST, **facts: object
     ) -> list[int]:
+        """`wanted` is translated, and filled in with `facts`, only on a fault."""
         numbers = []
         for word in self.words[self.read : self.read + count]:
             if not (word.isdecimal() and len(word) < 19 and least <= (number := int(word)) < below):

@@ -1,6 +1,6 @@
 """Finding any command, topic, algorithm or example by typing part of its name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,13 +15,10 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from pgmstudio.explain.methods import method_heading
 from pgmstudio.gui.actions import Command, commands_in
 from pgmstudio.gui.activities.group import Group
 from pgmstudio.gui.widgets.basics import Label, column
 from pgmstudio.i18n import _
-from pgmstudio.inference.sampling.options import Method
-from pgmstudio.inference.search.options import Strategy
 from pgmstudio.inference.traces.steps import Arithmetic
 
 if TYPE_CHECKING:
@@ -31,33 +28,19 @@ _WIDTH, _ROWS, _TOP = 680, 11, 64
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-def _algorithms() -> Mapping[tuple[str, str], Mapping[str, str]]:
-    """By activity and topic, the algorithms that no menu lists under their usual names."""
-    from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
-
-    stepped = ("belief-propagation", "elimination", "junction-tree")
-    return {
-        ("steps", "model"): {name: method_heading(name) for name in stepped},
-        ("sample", "samplers"): {name: method_heading(name) for name in Method},
-        ("sample", "search"): {name: method_heading(name) for name in Strategy},
-        ("learn", "search"): {name: _(each.title) for name, each in SHOWN_METHODS.items()},
-    }
-
-
 def _topics(window: "Window") -> Iterator[Command]:
     def play(group: Group, key: str, topic: str, name: str) -> None:
         window.show_topic(key, topic)
         if choose := group.topic.algorithms().get(name):
             choose()
 
-    algorithms = _algorithms()
     for key, group in window.activities.items():
         if len(group.table) > 1:
             for topic, entry in group.table.items():
                 usable, title = window.has_model() and topic in group.offered, _(entry.title)
                 show = partial(window.show_topic, key, topic)
                 yield Command(title, (group.title,), "", usable, show)
-                for name, heading in algorithms.get((key, topic), {}).items():
+                for name, heading in entry.algorithms().items():
                     run = partial(play, group, key, topic, name)
                     yield Command(heading, (group.title, title), "", usable, run)
 
@@ -115,6 +98,7 @@ class Search(QFrame):
         self.field.setAccessibleName(_("Search the commands"))
         self.list = QTreeWidget(columnCount=3)
         self.list.setHeaderHidden(True)
+        self.list.setUniformRowHeights(True)
         self.list.setRootIsDecorated(False)
         self.list.setObjectName("found")
         self.list.setAccessibleName(_("Commands"))

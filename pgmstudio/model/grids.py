@@ -118,7 +118,6 @@ def ising_example() -> Document:
     field = np.random.RandomState(8).uniform(-1, 1, (6, 6)).round(1)
     return replace(
         ising(6, coupling=0.35, field=field),
-        title=_("Ising grid"),
         description=_("36 spins that like to agree with their neighbours, in an uneven field."),
     )
 
@@ -133,6 +132,5 @@ def denoising_example() -> Document:
     flipped = np.random.RandomState(2).random_sample(face.shape) < 0.1
     return replace(
         denoising(face ^ flipped, coupling=0.7),
-        title=_("Image denoising"),
         description=_("A noisy picture of 28 by 28 pixels: too large for an exact answer."),
     )

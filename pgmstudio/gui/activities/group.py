@@ -20,13 +20,15 @@ _MOST_IN_A_ROW = 5
 class Topic(NamedTuple):
     """`applies` is asked of the document as drawn. A topic is never active under any other.
 
-    A document that some topic `opens` starts there, and not in Query.
+    A document that some topic `opens` starts there, and not in Query. `algorithms` gives the search
+    the headings of those that it plays, by their names in `Activity.algorithms`.
     """
 
     title: str
     make: Callable[[Studio], Activity]
     applies: Callable[[Document], object] = lambda source: True
     opens: Callable[[Document], object] = lambda source: False
+    algorithms: Callable[[], Mapping[str, str]] = dict
 
 
 class _Made(dict[str, Activity]):

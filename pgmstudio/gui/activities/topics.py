@@ -3,13 +3,16 @@
 import pkgutil
 from collections.abc import Callable
 
+from pgmstudio.explain.methods import method_heading
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.group import Topic
 from pgmstudio.gui.shield import shield_overrides
 from pgmstudio.gui.studio import Studio
-from pgmstudio.i18n import N_
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.codes.reception import is_code, is_parity_code
 from pgmstudio.inference.codes.transmission import Transmission
+from pgmstudio.inference.sampling.options import Method
+from pgmstudio.inference.search.options import Strategy
 from pgmstudio.model.document import Document
 from pgmstudio.model.state_space import Estimation
 from pgmstudio.model.unrolling import stretch
@@ -24,6 +27,16 @@ def _at(place: str) -> Callable[[Studio], Activity]:
         return kind(studio)
 
     return make
+
+
+def _headed(*names: str) -> Callable[[], dict[str, str]]:
+    return lambda: {name: method_heading(name) for name in names}
+
+
+def _graph_searches() -> dict[str, str]:
+    from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
+
+    return {name: _(each.title) for name, each in SHOWN_METHODS.items()}
 
 
 def _is_gaussian(source: Document) -> bool:
@@ -87,12 +100,18 @@ STEPS = {
         N_("Messages"), _at("activities.gaussians.steps:GaussianSteps"), _is_gaussian
     ),
     "model": Topic(
-        N_("General algorithms"), _at("activities.steps.activity:StepsActivity"), _is_discrete
+        N_("General algorithms"),
+        _at("activities.steps.activity:StepsActivity"),
+        _is_discrete,
+        algorithms=_headed("belief-propagation", "elimination", "junction-tree"),
     ),
 }
 SAMPLE = {
     "samplers": Topic(
-        N_("Samplers"), _at("activities.sample.samplers.activity:Samplers"), _is_discrete
+        N_("Samplers"),
+        _at("activities.sample.samplers.activity:Samplers"),
+        _is_discrete,
+        algorithms=_headed(*Method),
     ),
     "chains": Topic(
         N_("Markov chains"),
@@ -100,7 +119,12 @@ SAMPLE = {
         _is_discrete,
         opens=lambda source: source.only_chain,
     ),
-    "search": Topic(N_("MAP search"), _at("activities.sample.search:SearchTopic"), _is_discrete),
+    "search": Topic(
+        N_("MAP search"),
+        _at("activities.sample.search:SearchTopic"),
+        _is_discrete,
+        algorithms=_headed(*Strategy),
+    ),
     "compare": Topic(N_("Compare"), _at("activities.sample.compare:CompareTopic"), _is_discrete),
     "gaussian": Topic(
         N_("Sample"), _at("activities.gaussians.no_sampling:NoSampling"), _is_gaussian
@@ -115,7 +139,10 @@ LEARN = {
     ),
     "scores": Topic(N_("Scores"), _at("activities.learn.structure.scores:ScoresTopic"), _is_plain),
     "search": Topic(
-        N_("Search"), _at("activities.learn.structure.search:GraphSearchTopic"), _is_plain
+        N_("Search"),
+        _at("activities.learn.structure.search:GraphSearchTopic"),
+        _is_plain,
+        algorithms=_graph_searches,
     ),
     "evaluate": Topic(N_("Evaluate"), _at("activities.learn.evaluate:EvaluateTopic"), _is_plain),
     "questions": Topic(N_("Quiz"), _at("practice.topic:QuestionsTopic")),

@@ -89,7 +89,9 @@ class Walkthrough(Activity, Generic[_Story]):
         self.obstacle = Obstacle(studio, self.refresh)
         self.explanation = ExplanationView(studio.preferences)
         self.details = Sections(studio.preferences)
-        self.fractions = check_box(_("Fractions"), self.show)
+        self.fractions = check_box(
+            _("Fractions"), lambda: studio.notation.choose(fractions=self.fractions.isChecked())
+        )
         self.earlier_pages: Pages = {}
         """Like the set-up, which follows them, these need no run."""
         self._place, self._advancing = 0, False
@@ -97,11 +99,12 @@ class Walkthrough(Activity, Generic[_Story]):
             sections.position_wanted.connect(self._go_to_step)
         self.session.changed.connect(self._follow)
         studio.preferences.changed.connect(self.show)
+        studio.notation.changed.connect(self.show)
 
     def remembered(self) -> Remembered:
         yield "page", self.tabs
         if self.offers_fractions:
-            yield "fractions", self.fractions
+            yield from self.studio.notation.remembered("fractions")
 
     def assemble(self, setup: QWidget, later: Pages) -> None:
         """Make the `panel`, whose layout is `parts`. One of the `later` may be `self.details`."""
@@ -223,9 +226,13 @@ class Walkthrough(Activity, Generic[_Story]):
         return self.tabs.choice
 
     @property
+    def in_fractions(self) -> bool:
+        return self.offers_fractions and self.studio.notation.chosen.fractions
+
+    @property
     def digits(self) -> int:
         digits = self.studio.preferences.choices.digits + 1
-        return AsFractions(digits) if self.fractions.isChecked() else digits
+        return AsFractions(digits) if self.in_fractions else digits
 
     def show_page(self, page: str) -> None:
         focused = self._stack.window().focusWidget()
@@ -265,6 +272,7 @@ class Walkthrough(Activity, Generic[_Story]):
         story, position = self.story, self.player.position
         if story is None:
             return
+        self.fractions.setChecked(self.in_fractions)
         self.fractions.setVisible(self.offers_fractions and not self.studio.preferences.presenting)
         if self.page == "step":
             self.explanation.show_explanation(story.explain(position, self.digits))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QMenu
 
-from pgmstudio.formats.examples import example
+from pgmstudio.formats.examples import example_title, lesson_names
 from pgmstudio.formats.shelves import SHELVES
 from pgmstudio.gui import help_lists
 from pgmstudio.gui.actions import SEPARATOR, Entry, Submenu
@@ -64,8 +64,8 @@ def file_menu(window: "Window") -> Submenu:
 
 @cache
 def _example_title(name: str, _language: str) -> str:
-    document = example(name)
-    return (_("{title} (lesson)") if document.scenes else "{title}").format(title=document.title)
+    text = _("{title} (lesson)") if name in lesson_names() else "{title}"
+    return text.format(title=example_title(name))
 
 
 def examples_menu(window: "Window") -> Submenu:

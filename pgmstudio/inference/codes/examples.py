@@ -17,7 +17,7 @@ def hamming_example() -> Document:
         "MacKay's soft decoding of the (7,4) code. The best codeword is 0110001, though the "
         "nearest to the hard decisions is 0000000."
     )
-    return replace(built(sent), title=_("Hamming code"), description=description)
+    return replace(built(sent), description=description)
 
 
 def ldpc_example() -> Document:
@@ -25,20 +25,19 @@ def ldpc_example() -> Document:
     description = _(
         "Three of 16 bits arrive flipped, and sum-product finds them in a few iterations."
     )
-    return replace(built(sent), title=_("LDPC code"), description=description)
+    return replace(built(sent), description=description)
 
 
 def long_ldpc_example() -> Document:
     settings = (("bits", 1008), ("bits_per_check", 6))
     sent = Transmission("ldpc", settings, "1101000" * 72, noise=0.06, seed=1)
     description = _("Watch the failing checks die out, then plot the error rate against noise.")
-    return replace(built(sent), title=_("LDPC code of 1,008 bits"), description=description)
+    return replace(built(sent), description=description)
 
 
 def convolutional_example() -> Document:
     return replace(
         built(Transmission("convolutional", message="1011", noise=0.1, flips=(2, 7))),
-        title=_("Convolutional code"),
         description=_("The (7, 5) code sends 1011, and Viterbi or BCJR mends two flipped bits."),
     )
 
@@ -49,7 +48,6 @@ def turbo_example() -> Document:
     )
     return replace(
         built(sending),
-        title=_("Turbo code"),
         description=_(
             "Two decoders mend three of six bits between them. Lengthen the message to 1,000 bits "
             "to see the error rate fall steeply."

@@ -94,7 +94,6 @@ class StepsActivity(Walkthrough[Narration]):
         )
         self._arithmetic_row = FoldingRow(self.arithmetic, _MOST_OF_WINDOW)
         self.notation = NotationBar(self.studio.notation)
-        self.studio.notation.changed.connect(lambda: self.show() if self.active else None)
         self.opening_title, self.opening = Label(role="heading"), Label(role="muted")
         methods = self.methods.values()
         ideas = column(*(each.idea for each in methods if each.idea))

@@ -120,7 +120,7 @@ class ChainsActivity(Walkthrough[ChainStory]):
                 canvas.fit_if_cut_off()
 
     def show(self, travel_milliseconds: float = 0) -> None:
-        story, notation = self.story, (self.digits, self.fractions.isChecked())
+        story, notation = self.story, (self.digits, self.in_fractions)
         if story and (story is not self._drawn or self._drawn_as != notation):
             self._drawn_as = notation
             self._draw(story)
