@@ -59,7 +59,6 @@ if TYPE_CHECKING:
     from pgmstudio.gui.editors.inspector import Inspector
     from pgmstudio.gui.practice.topic import QuestionsTopic
 
-_WELCOME, _WORKSPACE = range(2)
 _USUAL_SIZE = QSize(1366, 768)
 _CONTROL_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Left, Qt.Key.Key_Right)
 
@@ -178,12 +177,8 @@ class Window(QMainWindow):
         """All but the topics, which their groups dress."""
         direct = self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
         around = [child for child in direct if child is not self._pages]
-        workspace = self.bar, self.teaching.bar, self.studio.canvas
-        self.studio.preferences.dress(*around, *(workspace if self.has_model() else [self.welcome]))
-
-    def _turn_to(self, page: int) -> None:
-        self._pages.setCurrentIndex(page)
-        self._dress()
+        within = self.welcome, self.bar, self.teaching.bar, self.studio.canvas
+        self.studio.preferences.dress(*around, *within)
 
     def _finish_number(self) -> None:
         if isinstance(box := self.focusWidget(), QAbstractSpinBox):
@@ -205,7 +200,7 @@ class Window(QMainWindow):
         )
 
     def _show_workspace(self) -> None:
-        self._turn_to(_WORKSPACE)
+        self._pages.setCurrentIndex(1)
         opening = (
             (key, name)
             for key, group in self.activities.items()
@@ -273,7 +268,7 @@ class Window(QMainWindow):
     def close_model(self) -> None:
         if self.files.new(lambda: Document(Model(self.studio.session.model.kind))):
             self.teaching.present.stop()
-            self._turn_to(_WELCOME)
+            self._pages.setCurrentWidget(self.welcome)
             self.show_activity(None)
             self.studio.status.say([])
 

@@ -189,9 +189,7 @@ def test_no_label_of_an_example_meets_another_a_node_or_an_edge(user, name):
     for keys in ((), ("Ctrl+3",)):
         user.keys(*keys)
         figure = user.canvas.figure
-        tags = [
-            rect for _tag, rect in figure.placed_tags(figure.items, user.canvas.brush(QPainter()))
-        ]
+        tags = [tag.rect for tag in figure.placed_tags(figure.items, user.canvas.brush(QPainter()))]
         rects = [*tags, *(item.rect for item in figure.items)]
         boxes, lines = as_boxes(rects), figure.outlines()
         for index, rect in enumerate(rects):

@@ -1,17 +1,7 @@
-"""The samplers' names, and what each one does."""
+"""What each sampler does."""
 
 from pgmstudio.i18n import _
 from pgmstudio.inference.sampling.options import Method
-
-
-def method_name(method: Method) -> str:
-    return {
-        Method.FORWARD: _("Forward sampling"),
-        Method.REJECTION: _("Rejection sampling"),
-        Method.WEIGHTING: _("Likelihood weighting"),
-        Method.GIBBS: _("Gibbs sampling"),
-        Method.METROPOLIS: _("Metropolis–Hastings"),
-    }[method]
 
 
 def method_summary(method: Method) -> str:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pgmstudio.explain.listing import Listing, Section
+from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import from_log
 from pgmstudio.explain.sampling.draws import Account, Telling
-from pgmstudio.explain.sampling.methods import method_name, method_summary
+from pgmstudio.explain.sampling.methods import method_summary
 from pgmstudio.explain.text import Tone, listed, pretty, symbols
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.results import Beliefs
@@ -115,7 +116,7 @@ class SamplingStory:
         step = self.step(position)
         if step is None:
             hint = _("Press → to make the first draw, or Run to make them all.")
-            opening = Explanation(method_name(self.method), method_summary(self.method))
+            opening = Explanation(method_heading(self.method), method_summary(self.method))
             return Account(opening, outcome=hint)
         account = self.telling(position, digits).account()
         said = [account.outcome]
@@ -187,7 +188,7 @@ class SamplingStory:
         count = step.samples if step else 0
         counted = ngettext("{count} sample counted", "{count} samples counted", count)
         return [
-            _("Approximate ({method})").format(method=method_name(self.method)),
+            _("Approximate ({method})").format(method=method_heading(self.method)),
             _("Step {number:,} of {count:,}").format(number=position, count=len(self.steps)),
             counted.format(count=count),
         ]

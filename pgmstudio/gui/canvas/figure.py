@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -29,6 +30,12 @@ _MOST_WIRES = 400
 _NOWHERE = -1e12
 _MOST_AVOIDED_EDGES = 1500
 _BOWS = [sign * bow for bow in (40, 75, 115, 165) for sign in (1, -1)]
+
+
+class PlacedTag(NamedTuple):
+    owner: NodeItem
+    tag: Tag
+    rect: QRectF
 
 
 class Figure:
@@ -246,7 +253,7 @@ class Figure:
             self._room = Room(np.vstack([self.nodes.boxes, as_boxes(labels)]), lines)
         return self._room
 
-    def placed_tags(self, items: Iterable[NodeItem], brush: Brush) -> list[tuple[Tag, QRectF]]:
+    def placed_tags(self, items: Iterable[NodeItem], brush: Brush) -> list[PlacedTag]:
         """Tags keep their places until a node moves, or one of them goes away."""
         tags = {
             (item.key, tag.name, tag.width, tag.height): (item, tag)
@@ -262,7 +269,7 @@ class Figure:
             item, tag = tags[key]
             take = self.room().take_if_free if tag.optional else self.room().take
             placed[key] = take(beside(item.rect, tag.width, tag.height, tag.side))
-        return [(tag, placed[key]) for key, (_item, tag) in tags.items()]
+        return [PlacedTag(item, tag, placed[key]) for key, (item, tag) in tags.items()]
 
 
 def _as_segments(edges: Iterable[EdgeItem]) -> np.ndarray:

@@ -18,7 +18,7 @@ from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.items.variable import VariableItem
 from pgmstudio.gui.canvas.marks import Marks
 
-_TAG_REACH = 260
+_TAG_REACH, _BESIDE = 260, 20
 _FEW_NODES = 120
 _LEGIBLE_ZOOM = 0.36
 _MOST_DETAILED_EDGES = 110
@@ -35,8 +35,8 @@ def full_bounds(figure: Figure, brush: Brush) -> QRectF:
     """The figure with its tags and bubbles."""
     area = figure.bounds()
     if len(figure.nodes) <= _FEW_NODES:
-        for _tag, rect in figure.placed_tags(figure.items, brush):
-            area |= rect
+        for placed in figure.placed_tags(figure.items, brush):
+            area |= placed.rect
     for _message, _edge, bubble in messages.place_bubbles(figure, brush):
         area |= bubble
     return area
@@ -58,8 +58,9 @@ def paint_figure(
     messages.paint_sent(brush, edges)
     wider = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
     near = figure.items if len(figure.nodes) <= _FEW_NODES else figure.nodes_in(wider)
-    for tag, rect in brush.watch.over(figure.placed_tags(near, brush)):
+    for owner, tag, rect in brush.watch.over(figure.placed_tags(near, brush)):
         if rect.intersects(area):
+            _paint_leader(brush, owner, rect)
             if figure.is_dense:
                 painter.fillRect(rect, brush.theme.canvas)
             tag.paint(brush, rect)
@@ -75,6 +76,18 @@ def paint_figure(
     messages.paint_balls(brush, figure, travelled)
     for edge in edges:
         edge.paint_label(brush)
+
+
+def _paint_leader(brush: Brush, owner: NodeItem, tag: QRectF) -> None:
+    """A tag that found no room beside its node would seem to belong to another."""
+    if not tag.intersects(owner.rect.adjusted(-_BESIDE, -_BESIDE, _BESIDE, _BESIDE)):
+        centre = owner.rect.center()
+        nearest = QPointF(
+            min(max(centre.x(), tag.left()), tag.right()),
+            min(max(centre.y(), tag.top()), tag.bottom()),
+        )
+        brush.stroke(brush.theme.outline, 1, dashed=True)
+        brush.painter.drawLine(owner.border_towards(nearest), nearest)
 
 
 def _paint_edges(brush: Brush, figure: Figure, area: QRectF, travelled: float) -> list[EdgeItem]:

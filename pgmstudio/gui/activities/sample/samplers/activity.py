@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from pgmstudio.api.sampling import save_samples
 from pgmstudio.explain import reports
-from pgmstudio.explain.sampling.methods import method_name
+from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.sampling.story import SamplingStory
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Algorithms
@@ -169,7 +169,7 @@ class Samplers(Walkthrough[SamplingStory]):
         if self.live.request is None:
             self._start_run(story)
             return
-        snapshot, name = self.live.snapshot, method_name(story.method)
+        snapshot, name = self.live.snapshot, method_heading(story.method)
         self.run_page.show_run(self._exact, int(self.digits))
         marks = estimate_marks(snapshot.estimate.beliefs if snapshot else None, self._exact)
         if (watched := self.live.watched) and self.run_page.views.choice in ("estimate", "mixing"):

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
-from pgmstudio.explain.sampling.methods import method_name, method_summary
+from pgmstudio.explain.methods import method_heading
+from pgmstudio.explain.sampling.methods import method_summary
 from pgmstudio.explain.sampling.story import MOST_RANDOMS
 from pgmstudio.formats.typed import narrowed, read_number, read_states, read_variables
 from pgmstudio.gui.editors.fields import Field
@@ -52,7 +53,7 @@ class SamplerSetup(QWidget):
         self._session, self._changed = session, changed
         self._picked: dict[str, Any] = {}
         self._titles: dict[str, Mapping[Any, str]] = {
-            "method": {each: method_name(each) for each in Method},
+            "method": {each: method_heading(each) for each in Method},
             "scan": {Scan.IN_ORDER: _("In order"), Scan.RANDOM: _("At random")},
             "blocks": {
                 Blocking.AUTO: _("Together where zeros tie them"),

@@ -1,0 +1,31 @@
+"""A change of theme or type reaches each part of the window by the time that it is seen."""
+
+from PySide6.QtWidgets import QAbstractButton, QLabel
+
+from pgmstudio.gui.theme import DARK
+from tests.gui.random_use.moves import usable
+
+
+def test_a_topic_that_was_hidden_looks_like_one_made_afterwards(open_window):
+    def looks(user):
+        user.keys("Ctrl+3")
+        parts = usable(user.window, (QAbstractButton, QLabel))
+        return [(part.text(), part.font().pixelSize(), part.sizeHint().height()) for part in parts]
+
+    user = open_window().example("burglary")
+    usual = looks(user)
+    user.keys("Ctrl+1")
+    user.studio.preferences.choose(theme="dark", type_size=18)
+    restyled = looks(user)
+    panel = user.window.steps.panel
+    assert panel.grab().toImage().pixelColor(2, 2) == DARK.surface
+    assert usual != restyled == looks(open_window().example("burglary"))
+
+
+def test_the_switch_of_views_has_room_for_its_titles(user):
+    user.example("asia")
+    for size in (14, 18):
+        user.studio.preferences.choose(type_size=size)
+        user.settle()
+        button = user.button("Factor graph")
+        assert button.width() >= button.sizeHint().width()
