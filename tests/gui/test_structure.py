@@ -99,6 +99,19 @@ def test_a_search_is_played_and_applied_as_one_step(user):
     assert user.session.source is before and topic.proposal.apply.isEnabled()
 
 
+def test_the_warning_about_a_lost_rule_goes_once_the_graph_is_applied(user):
+    tables = [("A", [0.5, 0.5]), (["A", "B"], pgm.noisy_or([0.5]))]
+    model = pgm.bayesian_network({"A": 2, "B": 2}, tables)
+    unrelated = pgm.read_data({"A": [0, 0, 1, 1] * 9, "B": [0, 1] * 18})
+    user.show(replace(model, data=unrelated))
+    open_topic(user, "search")
+    assert "becomes a plain table: B" in user.panel_text
+    user.press("Apply learned graph")
+    assert "plain table" not in user.panel_text
+    user.keys("Ctrl+Z")
+    assert "becomes a plain table: B" in user.panel_text
+
+
 def test_constraints_by_mouse_and_by_typing(user):
     topic = open_topic(user.show(replace(ASIA, data=CASES)), "search")
     fields = topic.constraining.fields

@@ -76,7 +76,7 @@ def lost_rules(before: Model, after: Model) -> list[str]:
     names = [
         factor.variables[-1].name
         for id, factor in before.cpt_of.items()
-        if isinstance(factor.kind, Rule) and not isinstance(after.cpt_of[id].kind, Rule)
+        if isinstance(factor.kind, Rule) and set(factor.ids[:-1]) != set(after.parents.get(id, ()))
     ]
     message = _("With other parents, a noisy or deterministic node becomes a plain table: {names}.")
     return [message.format(names=listed(names))] if names else []

@@ -51,7 +51,6 @@ class Run:
     layout: Mapping[int, Point]
     caveats: Sequence[str]
     unfitted: Sequence[str]
-    lost_rules: Sequence[str]
 
     def phases(self) -> Sequence[tuple[str, range]]:
         return self.told.phases()
@@ -153,7 +152,6 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
                 laid_out(fit.document, scale, watch).positions if arranges else {},
                 caveats(problem, document.model),
                 FitReport(fit, "", problem.rows).warnings,
-                lost_rules(document.model, fit.document.model),
             )
 
         return work
@@ -213,7 +211,7 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
             edit = None if done else lambda document: self._applied(run, document)
             wording = _("Applied: {result}") if done else _("Proposed: {result}")
             summary = wording.format(result=run.told.summary(self.digits))
-            summary = "\n".join([summary, *run.lost_rules])
+            summary = "\n".join([summary, *lost_rules(model, run.proposal.model)])
             self.proposal.offer(summary, _("Apply learned graph"), edit)
 
     def _applied(self, run: Run, document: Document) -> Document:
