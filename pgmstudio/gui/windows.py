@@ -15,6 +15,7 @@ from pgmstudio.gui.preferences import Preferences, stored_choices
 from pgmstudio.gui.window import Window
 
 _CASCADE = QPoint(32, 32)
+_TITLE_BAR = 32
 
 
 class Windows(QObject):
@@ -37,7 +38,10 @@ class Windows(QObject):
             window.resize(front.size())
             window.move(front.pos() + _CASCADE)
         self.all.append(window)
-        window.show()
+        if window.height() + _TITLE_BAR > window.screen().availableSize().height():
+            window.showMaximized()
+        else:
+            window.show()
         return window
 
     @property

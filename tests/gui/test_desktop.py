@@ -25,6 +25,13 @@ def test_only_a_first_start_without_a_model_meets_the_tour(run):
         assert user.window.tour.isVisible() == expected
 
 
+def test_a_window_that_leaves_no_room_for_its_title_bar_is_maximised(run):
+    windows, user = run()
+    assert not user.window.isMaximized()
+    user.window.resize(user.window.screen().availableSize())
+    assert another(windows, user).window.isMaximized()
+
+
 def test_the_window_and_its_panel_come_back_as_they_were_left(run):
     _windows, user = run()
     user.example("asia").window.resize(1300, 700)
