@@ -37,7 +37,7 @@ def _topics(window: "Window") -> Iterator[Command]:
     for key, group in window.activities.items():
         if len(group.table) > 1:
             for topic, entry in group.table.items():
-                usable, title = window.has_model() and topic in group.offered, _(entry.title)
+                usable, title = window.has_model() and topic in group.offered, group.titles[topic]
                 show = partial(window.show_topic, key, topic)
                 yield Command(title, (group.title,), "", usable, show)
                 for name, heading in entry.algorithms().items():

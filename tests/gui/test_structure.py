@@ -106,7 +106,7 @@ def test_the_warning_about_a_lost_rule_goes_once_the_graph_is_applied(user):
     user.show(replace(model, data=unrelated))
     open_topic(user, "search")
     assert "becomes a plain table: B" in user.panel_text
-    user.press("Apply learned graph")
+    user.press("Apply")
     assert "plain table" not in user.panel_text
     user.keys("Ctrl+Z")
     assert "becomes a plain table: B" in user.panel_text

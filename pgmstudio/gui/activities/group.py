@@ -14,8 +14,6 @@ from pgmstudio.gui.widgets.segments import FoldingRow, FoldingSegments
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 
-_MOST_IN_A_ROW = 5
-
 
 class Topic(NamedTuple):
     """`applies` is asked of the document as drawn. A topic is never active under any other.
@@ -58,15 +56,14 @@ class Group(Activity):
         self.title, self.table = title, table
         self.topics = _Made(self._make)
         self._entered: Activity | None = None
-        self.switch = FoldingSegments(
-            _("Topic"), {key: _(each.title) for key, each in table.items()}, self._use
-        )
+        self.titles = {key: _(each.title) for key, each in table.items()}
+        self.switch = FoldingSegments(_("Topic"), self.titles, self._use)
         self._panels, self._footers = QStackedWidget(), column(spacing=0)
         self.footer = framed(self._footers)
         self._above = FoldingRow(self.switch)
         _give_surface(self._above)
         self._above.setContentsMargins(PANEL_MARGINS[0], 10, PANEL_MARGINS[0], 0)
-        self.switch.setProperty("tight", len(table) > _MOST_IN_A_ROW)
+        self.switch.setProperty("tight", True)
         layout = column(self._above, self._panels, spacing=0)
         layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self.panel = framed(layout)
