@@ -2,14 +2,18 @@
 
 import threading
 
+import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, QTimer
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication, QPushButton
 
 import pgmstudio as pgm
 from pgmstudio.formats import files
 from pgmstudio.gui import waiting
+from pgmstudio.gui.canvas.bulk import draw_boxes, draw_segments
 from pgmstudio.gui.canvas.items.card import CardItem
+from pgmstudio.gui.widgets.picker import Checklist
 
 COPY = [[0.9, 0.1], [0.2, 0.8]]
 
@@ -44,9 +48,9 @@ def test_a_dragged_node_takes_its_factor_and_its_edges_along(user):
         user.title("x599"), user.title("x599") + user.point(QPointF(0, 120)) - user.point(QPointF())
     )
     after = figure.nodes[factor].rect.center()
-    line = figure.edges.lines()[figure.edges.order.index((factor, key))]
+    line = figure.edges.segments()[figure.edges.order.index((factor, key))]
     assert after.y() > before.y() + 30
-    assert (line.p1(), line.p2()) == (after, figure.nodes[key].rect.center())
+    assert (QPointF(*line[:2]), QPointF(*line[2:])) == (after, figure.nodes[key].rect.center())
     assert figure.node_at(after).key == factor
 
 
@@ -134,3 +138,30 @@ def test_an_edit_that_lands_during_a_save_is_saved_too(user, when_waiting):
 def test_a_cancelled_picture_writes_nothing(user, when_waiting, ending):
     user.example("asia")
     assert not when_waiting("export-picture", f"asia.{ending}", cancel).exists()
+
+
+def test_shapes_drawn_in_bulk_are_those_drawn_one_by_one(qapp):
+    corners = np.array([[3, 20, 9, 30], [4, 25, 11, 2], [17, 35, 14, 38], [12, 31, 30, 9]]).T
+    bulk, single = pictures = [QImage(40, 40, QImage.Format_RGB32) for _each in range(2)]
+    for picture in pictures:
+        picture.fill("white")
+    with QPainter(bulk) as painter:
+        for rows in (corners, corners[:0]):
+            draw_segments(painter, rows)
+            draw_boxes(painter, rows)
+    with QPainter(single) as painter:
+        for x1, y1, x2, y2 in corners.tolist():
+            painter.drawLine(QPointF(x1, y1), QPointF(x2, y2))
+            painter.drawRect(QRectF(QPointF(x1, y1), QPointF(x2, y2)))
+    assert bulk == single
+
+
+def test_a_long_checklist_fills_between_events_with_the_latest_ticks(qtbot):
+    titles, ticks = {key: f"x{key}" for key in range(1200)}, Checklist("", print)
+    qtbot.addWidget(ticks)
+    ticks.show_ticks(titles, {3, 900})
+    ticks.show_ticks(titles, {4, 1100})
+    assert ticks.count() < len(titles)
+    qtbot.waitUntil(lambda: ticks.count() == len(titles))
+    checked = [row for row in titles if ticks.item(row).checkState() == Qt.Checked]
+    assert checked == [4, 1100] and ticks.item(1199).text() == "x1199"

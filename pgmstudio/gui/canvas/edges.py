@@ -1,11 +1,11 @@
 """A figure's edges, as arrays of segments and as items."""
 
 import itertools
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QRectF
 
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.gui.canvas.items.edge import EdgeItem
@@ -26,7 +26,6 @@ class Edges(Mapping[Ends, EdgeItem]):
         rows = map(nodes.rows.__getitem__, itertools.chain.from_iterable(self.order))
         self.ends = np.fromiter(rows, int).reshape(-1, 2)
         self._made = {item.key: item for item in made}
-        self._lines: list[QLineF] | None = None
 
     def __len__(self) -> int:
         return len(self.order)
@@ -52,24 +51,10 @@ class Edges(Mapping[Ends, EdgeItem]):
         rows = np.flatnonzero(moved[self.ends].any(axis=1)).tolist()
         for key in self._made.keys() & map(self.order.__getitem__, rows) if self._made else ():
             self._made[key].bend(0)
-        if self._lines:
-            for row, ends in zip(rows, self.segments()[rows].tolist(), strict=True):
-                self._lines[row] = QLineF(*ends)
 
     def segments(self) -> Floats:
         """Each edge from centre to centre."""
         return np.reshape(self._nodes.centres[self.ends], (-1, 4))
-
-    def lines(self) -> list[QLineF]:
-        if self._lines is None:
-            self._lines = list(map(QLineF, *self.segments().T.tolist()))
-        return self._lines
-
-    def lines_at(self, rows: Collection[int]) -> list[QLineF]:
-        """A few are made on their own, so that a close view does not pay for the whole figure."""
-        if self._lines is None and len(rows) < len(self) / 4:
-            return list(map(QLineF, *self.segments()[list(rows)].T.tolist()))
-        return list(map(self.lines().__getitem__, rows))
 
     def crossing(self, area: QRectF) -> list[int]:
         return _rows(crossings(as_boxes([area.adjusted(-12, -12, 12, 12)]), self.segments())[0])

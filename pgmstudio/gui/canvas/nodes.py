@@ -47,7 +47,6 @@ class Nodes(Mapping[int, NodeItem]):
         self.sizes = _pairs(self._rough_sizes())
         self.boxes = _boxes(self.centres, self.sizes)
         self._made: dict[int, NodeItem] = {}
-        self._rects: list[QRectF] | None = None
 
     def __len__(self) -> int:
         return len(self.order)
@@ -78,8 +77,6 @@ class Nodes(Mapping[int, NodeItem]):
         row, self._made[item.key] = self.rows[item.key], item
         self.sizes[row] = item.rect.size().toTuple()
         self.move(item.key, centre)
-        if self._rects:
-            self._rects[row] = item.rect
 
     def add(self, items: Sequence[tuple[NodeItem, QPointF]]) -> None:
         """Items that no diagram has, with their centres."""
@@ -104,18 +101,10 @@ class Nodes(Mapping[int, NodeItem]):
         self.centres[rows], self.boxes[rows] = centres, _boxes(centres, self.sizes[rows])
         for key in self._made.keys() & keys:
             self._made[key].rect.moveCenter(QPointF(*self.centres[self.rows[key]].tolist()))
-        self._rects = None
 
     def rows_in(self, area: QRectF) -> list[int]:
         found: list[int] = np.flatnonzero(touching(self.boxes, area)).tolist()
         return found
-
-    def rects(self) -> list[QRectF]:
-        if self._rects is None:
-            self._rects = list(map(QRectF, *self.boxes.T[:2].tolist(), *self.sizes.T.tolist()))
-            for key, item in self._made.items():
-                self._rects[self.rows[key]] = item.rect
-        return self._rects
 
     def _rough_sizes(self) -> list[Size]:
         variables = self._document.model.variable_by_id

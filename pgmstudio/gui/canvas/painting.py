@@ -11,6 +11,7 @@ from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.graphs.diagrams import Shape
 from pgmstudio.gui.canvas import messages
 from pgmstudio.gui.canvas.brush import Brush, advance, around, elided
+from pgmstudio.gui.canvas.bulk import draw_boxes, draw_segments
 from pgmstudio.gui.canvas.edges import Edges
 from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.items.edge import EdgeItem
@@ -126,7 +127,7 @@ def _paint_hairlines(
     plain = set(rows).difference(left)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(plain) <= _MOST_DETAILED_EDGES)
     painter.setPen(QPen(theme.edge if len(plain) <= _MOST_DETAILED_EDGES else theme.outline, 0))
-    painter.drawLines(edges.lines_at(plain))
+    draw_segments(painter, edges.segments()[list(plain)])
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     heads = QPainterPath()
     heads.setFillRule(Qt.FillRule.WindingFill)
@@ -182,39 +183,39 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
     painter, theme, marks = brush.painter, brush.theme, brush.marks
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(figure.edges) < 600)
     painter.setPen(QPen(theme.outline if len(figure.edges) < 600 else theme.line, 0))
-    lines = figure.edges.lines()
+    segments = figure.edges.segments()
     if marks.faded or marks.absent_edges:
-        lines = [line for line, key in zip(lines, figure.edges, strict=True) if marks.shows(key)]
-    painter.drawLines(lines)
+        segments = segments[list(map(marks.shows, figure.edges))]
+    draw_segments(painter, segments)
     lit = {**marks.lit_edges, **{(m.source, m.target): m.tone for m in marks.messages}}
     for ends, tone in lit.items():
         if edge := figure.edge_between(*ends):
             brush.stroke(theme.tones[tone], 2.5 / zoom)
             painter.drawLine(edge.centre_line())
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    groups: dict[int, list[QRectF]] = defaultdict(list)
+    groups: dict[int, list[int]] = defaultdict(list)
     plain = theme.wash(theme.edge, 0.3).rgb()
     found = () if marks.captions else brush.findings
     special = {*brush.selected, *found, *marks.outlines, *marks.fills}
-    rows, keys, every = figure.nodes.rows_in(area), figure.nodes.order, figure.nodes.rects()
+    rows, keys = figure.nodes.rows_in(area), figure.nodes.order
     for row in rows:
-        key, rect = keys[row], every[row]
+        key = keys[row]
         if key in marks.faded:
             continue
         if key not in special:
-            groups[plain].append(rect)
+            groups[plain].append(row)
         elif key in marks.outlines:
-            groups[theme.tones[marks.outlines[key]].rgb()].append(rect)
+            groups[theme.tones[marks.outlines[key]].rgb()].append(row)
         elif key in brush.selected:
-            groups[theme.accent.rgb()].append(rect)
+            groups[theme.accent.rgb()].append(row)
         elif key in found:
-            groups[theme.ink.rgb()].append(rect)
+            groups[theme.ink.rgb()].append(row)
         else:
-            groups[theme.wash(theme.tones[marks.fills[key]], 0.6).rgb()].append(rect)
-    for colour, rects in groups.items():
+            groups[theme.wash(theme.tones[marks.fills[key]], 0.6).rgb()].append(row)
+    for colour, alike in groups.items():
         painter.setPen(QPen(theme.edge if colour == plain else QColor(colour), 0))
         painter.setBrush(QColor(colour))
-        painter.drawRects(rects)
+        draw_boxes(painter, figure.nodes.boxes[alike])
     if len(rows) <= _MOST_NAMED_NODES:
         _paint_names(brush, figure.nodes_in(area), zoom)
 

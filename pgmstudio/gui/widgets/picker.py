@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QSizePolicy
 
@@ -11,7 +11,7 @@ _Key = TypeVar("_Key")
 
 _MOST_CHECKLIST_LINES = 3
 _BATCH = 500
-"""How many of a long list's entries are laid out between events."""
+"""How many of a long list's entries are added, or laid out, between events."""
 
 
 class Picker(QComboBox, Generic[_Key]):
@@ -54,6 +54,8 @@ class Checklist(QListWidget):
         self._on_tick, self._ticked = on_tick, set[int]()
         self.setLayoutMode(QListWidget.LayoutMode.Batched)
         self.setBatchSize(_BATCH)
+        self._filling = QTimer(self, singleShot=True, interval=1)
+        self._filling.timeout.connect(self._add_batch)
         self.itemClicked.connect(self._toggle)
 
     def _toggle(self, item: QListWidgetItem) -> None:
@@ -66,22 +68,28 @@ class Checklist(QListWidget):
             super().keyPressEvent(event)
 
     def show_ticks(self, titles: Mapping[int, str], ticked: Collection[int]) -> None:
+        before, self._ticked = self._ticked, {r for r, key in enumerate(titles) if key in ticked}
         if list(titles.items()) != self._titles:
             self._titles = list(titles.items())
             self.clear()
-            self._ticked, blank = set(), QListWidgetItem()
-            blank.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            blank.setCheckState(Qt.CheckState.Unchecked)
-            for title in titles.values():
-                item = blank.clone()
-                item.setText(title)
-                self.addItem(item)
-        rows = {row for row, key in enumerate(titles) if key in ticked}
-        for row in rows ^ self._ticked:
-            state = Qt.CheckState.Checked if row in rows else Qt.CheckState.Unchecked
-            self.item(row).setCheckState(state)
-        self._ticked = rows
+            self._add_batch()
+        else:
+            for row in before ^ self._ticked:
+                if row < self.count():
+                    self.item(row).setCheckState(self._state(row))
         self.updateGeometry()
+
+    def _state(self, row: int) -> Qt.CheckState:
+        return Qt.CheckState.Checked if row in self._ticked else Qt.CheckState.Unchecked
+
+    def _add_batch(self) -> None:
+        for row in range(self.count(), len(self._titles))[:_BATCH]:
+            item = QListWidgetItem(self._titles[row][1])
+            item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            item.setCheckState(self._state(row))
+            self.addItem(item)
+        if self.count() < len(self._titles):
+            self._filling.start()
 
     def sizeHint(self) -> QSize:
         line = max(self.sizeHintForRow(0), self.fontMetrics().height())
