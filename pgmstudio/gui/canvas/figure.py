@@ -23,6 +23,7 @@ from pgmstudio.gui.canvas.nodes import Nodes
 from pgmstudio.gui.canvas.room import Room, as_boxes, beside, crossings, touching
 from pgmstudio.model.document import Document, Point
 from pgmstudio.model.frames import outermost_first
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 _MOST_BOWED_EDGES = 130
 _MOST_TIDIED_NODES = 400
@@ -202,10 +203,10 @@ class Figure:
     def nodes_in(self, area: QRectF) -> list[NodeItem]:
         return [self.nodes[self.nodes.order[row]] for row in self.nodes.rows_in(area)]
 
-    def edges_near(self, area: QRectF) -> list[EdgeItem]:
+    def edges_near(self, area: QRectF, watch: Watch = UNWATCHED) -> list[EdgeItem]:
         if self.bows_edges or self.is_wired:
             return self.edge_items
-        return self.edges.at(self.edges.crossing(area))
+        return self.edges.at(watch.over(self.edges.crossing(area)))
 
     def node_at(self, point: QPointF, slack: float = 0) -> NodeItem | None:
         found = self.nodes_in(QRectF(point, point).adjusted(-slack, -slack, slack, slack))

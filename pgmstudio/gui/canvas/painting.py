@@ -95,7 +95,7 @@ def _paint_edges(brush: Brush, figure: Figure, area: QRectF, travelled: float) -
     """Return those whose middles may be in view."""
     marks, painter, theme = brush.marks, brush.painter, brush.theme
     if figure.bows_edges or figure.is_wired or brush.exhaustive:
-        edges = [edge for edge in figure.edges_near(area) if marks.shows(edge.key)]
+        edges = [edge for edge in figure.edges_near(area, brush.watch) if marks.shows(edge.key)]
         plain: list[EdgeItem] = []
     else:
         edges, plain = _paint_hairlines(brush, figure.edges, area)
