@@ -18,7 +18,7 @@ def summarised(rows: Floats, kept: int) -> tuple["Gaussian", float]:
     from pgmstudio.inference.gaussian import kernels
 
     rows = np.array(rows, order="C")
-    rank, log_scale = kernels.summarise(rows, np.empty(len(rows)), kept)
+    rank, log_scale = kernels.summarise(rows, np.empty_like(rows), kept)
     if rank < 0:
         raise Contradiction
     return Gaussian(rows[:rank, : FIRST + kept].copy()), log_scale
@@ -30,7 +30,7 @@ def moments_of(ones: Floats, others: Floats | None, means: Floats, covariances: 
 
     n = means.shape[1]
     others = np.empty((len(ones), 0, FIRST + n)) if others is None else others
-    kernels.moments(ones, others, means, covariances, np.zeros((2 * n, FIRST + n)), np.empty(2 * n))
+    kernels.moments(ones, others, means, covariances, *np.zeros((2, 2 * n, FIRST + n)))
 
 
 class Gaussian:

@@ -94,6 +94,6 @@ def gain_of(joint: Floats, m: int, n: int) -> Floats:
     from pgmstudio.inference.gaussian.kernels import solve_for
 
     rows = joint.copy()
-    solve_for(rows, np.empty(len(rows)), m)
+    solve_for(rows, np.empty_like(rows), m)
     gain: Floats = np.linalg.solve(rows[:n, FIRST + m :], -rows[:n, FIRST : FIRST + m]) + 0.0
     return gain

@@ -56,7 +56,7 @@ def sweep(
     message: Floats,
     messages: Floats,
     rows: Floats,
-    pivots: Floats,
+    notes: Floats,
 ) -> tuple[int, float]:
     """Carry `message` through these steps, and keep the one on each step's state in `messages`.
 
@@ -77,7 +77,7 @@ def sweep(
             if drift.size:
                 rows[below, VALUE] = drift[index(t), r]
         more, missing = _measure(sensor, matrices, y, t, rows, 2 * n, FIRST + n * backwards)
-        rank, log_scale = integrate(rows, pivots, 2 * n + more, n, 2 * n + missing)
+        rank, log_scale = integrate(rows, notes, 2 * n + more, n, 2 * n + missing)
         if rank < 0:
             return t, total
         total += log_scale

@@ -6,7 +6,11 @@ the rows independent and never subtract variances. Exact rows outweigh all other
 Here an exact row's variance is negative: minus the square of the size of the numbers that went
 into its value. That measures its rounding, and mixes as a variance does, so it tells how far to
 trust each of several redundant rows, and whether they really disagree. A row whose rounding has
-grown into view becomes a noisy one. `pivots` holds a row's weight until it gets its pivot's column.
+grown into view becomes a noisy one.
+
+`notes` is shaped like `rows`. It holds a row's weight, until the row gets its pivot's column, and
+the largest number that has gone into each coefficient, since rounding builds up over several steps.
+That doubles the work, so it is kept only where some row is exact.
 """
 
 import math
@@ -17,10 +21,10 @@ from pgmstudio.inference.gaussian.rows import FIRST, ROUNDING, VALUE, VARIANCE
 from pgmstudio.inference.jit import entry_point, index, inlined, kernel
 from pgmstudio.model.table import Floats
 
-# A coefficient that a subtraction leaves this much smaller counts as 0. Keeping rounding would
+# A coefficient this much smaller than what went into it counts as 0. Keeping rounding would
 # invent a direction, which is worst between exact rows; dropping a true remainder costs accuracy.
 _BOTH_EXACT, _NOISY, _PIVOT_ROW = 1e-10, 1e-12, 1e-14
-_AGREEMENT, _VANISHING = 1e-10, 1e-70
+_AGREEMENT, _VANISHING, _ONLY_ROUNDING = 1e-10, 1e-70, 1e-14
 # Of squared sizes: rounding is in view if they exceed both a row's value and its rivals' noise.
 _IN_VIEW = 1e14
 _LEAST_SIZE = 1e-150
@@ -28,6 +32,7 @@ _FLAT, _EXACT = 1e250, 1e-250
 # Rounding must not decide between equal pivots, or equal messages would be written differently.
 _CLEARLY = 1.37
 _BITS = 62
+_PIVOT = 0
 
 
 @inlined
@@ -52,7 +57,7 @@ def _largest(rows: Floats, row: int, first: int, stop: int) -> float:
 
 @inlined
 def _pivot(
-    rows: Floats, pivots: Floats, top: int, count: int, first: int, stop: int, cleared: int
+    rows: Floats, notes: Floats, top: int, count: int, first: int, stop: int, cleared: int
 ) -> tuple[int, int]:
     """The heaviest row of the column with the largest Σ a²/v, or -1 if there are only zeros.
 
@@ -60,43 +65,61 @@ def _pivot(
     `cleared` has a bit for each early column that is known to hold only zeros.
     """
     for row in range(top, count):
-        pivots[index(row)] = 1 / rows[index(row), VARIANCE]
+        notes[index(row), _PIVOT] = 1 / rows[index(row), VARIANCE]
     chosen, most_exact, most_noisy = -1, 0.0, 0.0
     for column in range(first, stop):
         if column < _BITS and cleared >> column & 1:
             continue
         exact, noisy = 0.0, 0.0
         for row in range(top, count):
-            weight = rows[index(row), index(column)] ** 2 * pivots[index(row)]
+            weight = rows[index(row), index(column)] ** 2 * notes[index(row), _PIVOT]
             exact, noisy = exact - min(weight, 0.0), noisy + max(weight, 0.0)
         if exact > most_exact or (most_exact == 0 and noisy > most_noisy):
             chosen, most_exact, most_noisy = column, _CLEARLY * exact, _CLEARLY * noisy
     best, most, sign = -1, 0.0, -1 if most_exact else 1
     for row in range(top, count if chosen >= 0 else top):
-        weight = sign * rows[index(row), index(chosen)] ** 2 * pivots[index(row)]
+        weight = sign * rows[index(row), index(chosen)] ** 2 * notes[index(row), _PIVOT]
         if weight > most:
             best, most = row, _CLEARLY * weight
     return best, chosen
 
 
 @inlined
-def _rotate(rows: Floats, upper: int, lower: int, slope: float, stop: int) -> None:
+def _take(
+    rows: Floats, notes: Floats, row: int, other: int, slope: float, rounding: float, stop: int
+) -> None:
+    """Subtract a multiple of the other row's coefficients."""
+    r, p = index(row), index(other)
+    for column in range(FIRST, stop):
+        j = index(column)
+        left, size = rows[r, j] - slope * rows[p, j], max(notes[r, j], abs(slope) * notes[p, j])
+        counts = abs(left) > rounding * size
+        rows[r, j], notes[r, j] = left if counts else 0.0, size if counts else 0.0
+
+
+@inlined
+def _rotate(
+    rows: Floats, notes: Floats, upper: int, lower: int, slope: float, stop: int, has_exact: bool
+) -> None:
     """Take `slope` times the upper row from the lower, and keep the two independent."""
     p, r = index(upper), index(lower)
     own, shared = rows[r, VARIANCE], slope * rows[p, VARIANCE]
     total = own + slope * shared
     rows[r, VALUE] = less(rows[r, VALUE], slope * rows[p, VALUE], ROUNDING * (own < 0))
     if rows[p, VARIANCE] < 0 < own:
-        for j in range(FIRST, stop):
-            rows[r, index(j)] = less(rows[r, index(j)], slope * rows[p, index(j)], _NOISY)
+        _take(rows, notes, lower, upper, slope, _NOISY, stop)
         return
-    back, rounding = shared / total, _BOTH_EXACT if own < 0 else _NOISY
+    back = shared / total
     rows[r, VARIANCE] = total
     rows[p, VARIANCE] *= own / total
     rows[p, VALUE] = less(rows[p, VALUE], -back * rows[r, VALUE], _PIVOT_ROW * (own < 0))
+    if has_exact:
+        _take(rows, notes, lower, upper, slope, _BOTH_EXACT if own < 0 else _NOISY, stop)
+        _take(rows, notes, upper, lower, -back, _PIVOT_ROW, stop)
+        return
     for j in range(FIRST, stop):
         above = rows[p, index(j)]
-        below = less(rows[r, index(j)], slope * above, rounding)
+        below = less(rows[r, index(j)], slope * above, _NOISY)
         rows[r, index(j)], rows[p, index(j)] = below, less(above, -back * below, _PIVOT_ROW)
 
 
@@ -136,6 +159,20 @@ def _size_exact_rows(rows: Floats, count: int, stop: int) -> None:
 
 
 @inlined
+def _prepare(rows: Floats, notes: Floats, count: int, stop: int) -> bool:
+    """Return whether any row is exact."""
+    has_exact = False
+    for row in range(count):
+        has_exact |= rows[index(row), VARIANCE] <= 0
+    if has_exact:
+        _size_exact_rows(rows, count, stop)
+        for row in range(count):
+            for j in range(FIRST, stop):
+                notes[index(row), index(j)] = abs(rows[index(row), index(j)])
+    return has_exact
+
+
+@inlined
 def _is_worn(rows: Floats, top: int, count: int, row: int, column: int) -> bool:
     """Whether this exact row has gathered too much rounding to overrule the noisy ones."""
     size, noisy = -rows[index(row), VARIANCE], 0.0
@@ -147,11 +184,13 @@ def _is_worn(rows: Floats, top: int, count: int, row: int, column: int) -> bool:
 
 
 @kernel
-def triangulate(rows: Floats, pivots: Floats, top: int, count: int, first: int, stop: int) -> int:
+def triangulate(
+    rows: Floats, notes: Floats, top: int, count: int, first: int, stop: int, has_exact: bool
+) -> int:
     """Give the columns from `first` pivot rows, from `top` on. Return where those rows end."""
     last, cleared = min(count, top + stop - first), 0
     while top < last:
-        row, column = _pivot(rows, pivots, top, count, first, stop, cleared)
+        row, column = _pivot(rows, notes, top, count, first, stop, cleared)
         if row < 0:
             break
         p, r = index(top), index(row)
@@ -161,41 +200,45 @@ def triangulate(rows: Floats, pivots: Floats, top: int, count: int, first: int, 
         if p != r:
             for j in range(stop):
                 rows[p, index(j)], rows[r, index(j)] = rows[r, index(j)], rows[p, index(j)]
+            for j in range(FIRST, stop * has_exact):
+                notes[p, index(j)], notes[r, index(j)] = notes[r, index(j)], notes[p, index(j)]
         # No rotation changes the pivot, so reading it once lets the divisions overlap.
-        pivots[p] = column
+        notes[p, _PIVOT] = column
         pivot = rows[p, index(column)]
         for other in range(top + 1, count):
             entry = rows[index(other), index(column)]
             if entry != 0:
-                _rotate(rows, top, other, entry / pivot, stop)
+                _rotate(rows, notes, top, other, entry / pivot, stop, has_exact)
         top, cleared = top + 1, cleared | 1 << min(column, _BITS)
     return top
 
 
 @kernel
-def integrate(rows: Floats, pivots: Floats, count: int, kept: int, width: int) -> tuple[int, float]:
+def integrate(rows: Floats, notes: Floats, count: int, kept: int, width: int) -> tuple[int, float]:
     """Integrate out the unknowns from `kept` to `width`, leaving a triangle with unit pivots.
 
     Return its number of rows, or -1 if exact rows contradict each other, and ln of the constant
     factor that came out. That is infinite if a flat direction was integrated.
     """
-    _size_exact_rows(rows, count, FIRST + width)
+    has_exact = _prepare(rows, notes, count, FIRST + width)
     stop = FIRST + kept
-    top = triangulate(rows, pivots, np.int64(0), count, stop, FIRST + width)  # type: ignore[arg-type]
-    end = triangulate(rows, pivots, top, count, np.int64(FIRST), stop)  # type: ignore[arg-type]
+    top = triangulate(rows, notes, np.int64(0), count, stop, FIRST + width, has_exact)  # type: ignore[arg-type]
+    end = triangulate(rows, notes, top, count, np.int64(FIRST), stop, has_exact)  # type: ignore[arg-type]
     log_scale, divisor, rank = 0.0 if top == width - kept else math.inf, 1.0, 0
     for row in range(count):
         r = index(row)
         variance, value = rows[r, VARIANCE], rows[r, VALUE]
         if row < end:
-            pivot = rows[r, index(pivots[r])]
+            pivot = rows[r, index(notes[r, _PIVOT])]
             divisor *= abs(pivot)
             variance = variance / pivot / pivot
             if row >= top and variance < _FLAT:
+                if value**2 <= -(_ONLY_ROUNDING**2) * rows[r, VARIANCE]:
+                    rows[r, VALUE] = 0
                 for j in range(VALUE, stop):
                     rows[index(rank), index(j)] = rows[r, index(j)] / pivot
                 rows[index(rank), VARIANCE] = _stored(variance)
-                pivots[index(rank)] = pivots[r]
+                notes[index(rank), _PIVOT] = notes[r, _PIVOT]
                 rank += 1
         elif variance > 0:
             log_scale -= value / variance * value / 2
@@ -208,20 +251,20 @@ def integrate(rows: Floats, pivots: Floats, count: int, kept: int, width: int) -
 
 
 @entry_point
-def summarise(rows: Floats, pivots: Floats, kept: int) -> tuple[int, float]:
-    return integrate(rows, pivots, len(rows), kept, rows.shape[1] - FIRST)
+def summarise(rows: Floats, notes: Floats, kept: int) -> tuple[int, float]:
+    return integrate(rows, notes, len(rows), kept, rows.shape[1] - FIRST)
 
 
 @entry_point
-def solve_for(rows: Floats, pivots: Floats, given: int) -> None:
+def solve_for(rows: Floats, notes: Floats, given: int) -> None:
     """Make the first rows give the other unknowns in terms of the first `given`."""
-    _size_exact_rows(rows, len(rows), rows.shape[1])
-    triangulate(rows, pivots, np.int64(0), len(rows), FIRST + given, rows.shape[1])  # type: ignore[arg-type]
+    has_exact = _prepare(rows, notes, len(rows), rows.shape[1])
+    triangulate(rows, notes, np.int64(0), len(rows), FIRST + given, rows.shape[1], has_exact)  # type: ignore[arg-type]
 
 
 @entry_point
 def moments(
-    ones: Floats, others: Floats, means: Floats, covariances: Floats, rows: Floats, pivots: Floats
+    ones: Floats, others: Floats, means: Floats, covariances: Floats, rows: Floats, notes: Floats
 ) -> None:
     """The moments of each product of two messages, which may be padded with rows of zeros.
 
@@ -234,15 +277,15 @@ def moments(
                 rows[index(i), index(j)] = ones[index(t), index(i), index(j)]
             for i in range(more):
                 rows[index(some + i), index(j)] = others[index(t), index(i), index(j)]
-        rank, _log_scale = integrate(rows, pivots, some + more, n, n)
+        rank, _log_scale = integrate(rows, notes, some + more, n, n)
         # Back-substitution: row n + i gets unknown i's mean, and its slope on each row's noise.
         for k in range(rank - 1, -1, -1):
-            into = index(n - FIRST + pivots[index(k)])
+            into = index(n - FIRST + notes[index(k), _PIVOT])
             rows[into, VALUE] = rows[index(k), VALUE]
             for j in range(n):
                 rows[into, index(FIRST + j)] = j == k
             for later in range(k + 1, rank):
-                column = int(pivots[index(later)])
+                column = int(notes[index(later), _PIVOT])
                 slope, known = rows[index(k), index(column)], index(n - FIRST + column)
                 rows[into, VALUE] = less(rows[into, VALUE], slope * rows[known, VALUE], _PIVOT_ROW)
                 for j in range(FIRST + later, FIRST + n):

@@ -41,7 +41,7 @@ class Memory(NamedTuple):
     log_scales: Floats
     columns: Ints
     rows: Floats
-    pivots: Floats
+    notes: Floats
 
 
 @inlined
@@ -83,7 +83,7 @@ def changes(code: Code, memory: Memory, old: int, new: int, found: Floats) -> No
 @entry_point
 def run(code: Code, memory: Memory, steps: Ints, damping: float) -> float:
     """Return the largest change among the updates, or -1 if exact equations disagree."""
-    arena, counts, log_scales, columns, rows, pivots = memory
+    arena, counts, log_scales, columns, rows, notes = memory
     residual = 0.0
     for step in steps:
         output, proposal = code.outputs[step], code.proposals[step]
@@ -117,7 +117,7 @@ def run(code: Code, memory: Memory, steps: Ints, damping: float) -> float:
             slot = code.inputs[at] if at < stop else output
             for member in range(code.scope_starts[slot], code.scope_starts[slot + 1]):
                 columns[code.scopes[member]] = 0
-        rank, log_factor = integrate(rows, pivots, count, kept, width)
+        rank, log_factor = integrate(rows, notes, count, kept, width)
         if rank < 0:
             return -1.0
         if code.divisors[step] >= 0:

@@ -60,7 +60,7 @@ class GaussianProgram:
         wide = np.minimum(_sums(widths[inputs], input_starts) + widths[outputs], widest)
         self.costs = 100 + tall * wide**2
         self.room = int(tall.max(initial=0)), FIRST + widest
-        needed = ENTRY_BYTES * (int(self.code.offsets[-1]) + self.room[0] * self.room[1])
+        needed = ENTRY_BYTES * (int(self.code.offsets[-1]) + 2 * self.room[0] * self.room[1])
         if needed > MAX_INFERENCE_BYTES:
             message = _("These Gaussian messages would need {size}; the limit is {limit}.")
             raise TooLarge(
@@ -83,7 +83,7 @@ class GaussianRunner:
             np.zeros(slots),
             np.zeros(len(self._code.dimensions), np.int64),
             np.empty(program.room),
-            np.empty(program.room[0]),
+            np.empty(program.room),
         )
         memory.arena[: offsets[len(given)]] = np.concatenate([[], *given], axis=None)
         memory.counts[: len(given)] = [len(rows) for rows in given]

@@ -73,7 +73,7 @@ class _Sweep:
         if backwards:
             self._dynamics[:, FIRST:] = np.roll(self._dynamics[:, FIRST:], n, axis=1)
         self._sensor = equations(np.eye(m), np.zeros(m), series.R)
-        self._scratch = np.zeros((2 * n + m, FIRST + 2 * n + m)), np.empty(2 * n + m)
+        self._scratch = tuple(np.zeros((2, 2 * n + m, FIRST + 2 * n + m)))
         self.message = np.zeros((n, FIRST + n)) if backwards else series.prior()
         self.total, self.runs = 0.0, np.zeros(len(series.y))
         self.pieces: list[slice] = []

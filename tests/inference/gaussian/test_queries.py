@@ -39,6 +39,11 @@ def test_an_exact_value_of_zero_invents_no_direction_or_contradiction(seed):
     check_graph(seed, True, "junction-tree")
 
 
+@pytest.mark.parametrize("seed", [1031, 1731, 13821, 15772, 16207, 21626])
+def test_rounding_that_builds_up_over_several_steps_invents_no_direction(seed):
+    check_graph(seed, True, "junction-tree")
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_networks_agree_with_conditioning_the_joint(seed):
     model, places, mean, covariance = random_network(seed)
