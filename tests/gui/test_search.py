@@ -61,3 +61,15 @@ def test_a_bad_start_and_a_model_with_nothing_to_search_are_explained(user):
     user.press("MAP search")
     user.press("Run to the end")
     assert "found a most probable assignment" in user.panel_text
+
+
+def test_a_search_is_not_shown_against_the_model_that_replaces_its_own(user):
+    user.example("asia").press("Step through")
+    user.window.menus.by_id["dynamic"].trigger()
+    user.session.undo()
+    user.press("Sample")
+    user.press("MAP search")
+    for change in (user.session.redo, user.session.undo):
+        change()
+        user.settle()
+    assert len(on_graph(user)) == 8

@@ -99,7 +99,7 @@ class Walkthrough(Activity, Generic[_Story]):
             sections.position_wanted.connect(self._go_to_step)
         self.session.changed.connect(self._follow)
         studio.preferences.changed.connect(self.show)
-        studio.notation.changed.connect(self.show)
+        studio.notation.changed.connect(self._follow_notation)
 
     def remembered(self) -> Remembered:
         yield "page", self.tabs
@@ -191,6 +191,11 @@ class Walkthrough(Activity, Generic[_Story]):
     def _follow(self, before: Document) -> None:
         if self.outdated_by(before):
             self.restart()
+
+    def _follow_notation(self) -> None:
+        """A hidden topic may set it as it follows an edit, before this one has dropped its run."""
+        if self.session.takes_edits:
+            self.show()
 
     def _set_waiting(self, waiting: bool) -> None:
         """Old numbers are greyed while new ones are on their way."""
