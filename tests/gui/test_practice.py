@@ -93,6 +93,17 @@ def test_by_hand_the_picked_message_is_the_one_worked_out(alarmed):
     assert not user.studio.practice.on and user.button(START).isEnabled()
 
 
+def test_a_picked_message_that_an_edit_removes_is_picked_afresh(alarmed):
+    user = alarmed
+    user.press("By hand")
+    user.press(START)
+    user.click(edge(user, "E", "E"))
+    user.click(user.title("E"))
+    user.keys("Delete")
+    user.press("This step")
+    assert "E" not in user.model.variables and "Which message can go next?" in user.panel_text
+
+
 def test_a_traceback_does_not_give_its_choice_away(alarmed):
     user, steps = alarmed, alarmed.window.steps
     user.press("Max-product")

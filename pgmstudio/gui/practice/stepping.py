@@ -123,6 +123,8 @@ class Practice(QStackedWidget):
     def follow(self, ahead: Ahead | None) -> None:
         """With None, there is no next step."""
         self._ahead, self._now = ahead, self._canvas.marks
+        # An edit may have taken away the message that was picked.
+        self._picked &= self._player.position < self._player.length
         self.button.setEnabled(ahead is not None)
         # Present leaves its room to the working; the key remains.
         self.button.setHidden(self._canvas.preferences.presenting)
