@@ -4,6 +4,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from pgmstudio.formats.native.data import saved_data
 from pgmstudio.formats.native.records import (
@@ -114,7 +115,7 @@ def _saved_factor(factor: Factor, document: Document) -> SavedFactor:
 
 def _numbers(factor: Factor) -> dict[str, Any]:
     if not isinstance(factor.kind, Rule):
-        return {"values": factor.kind.entries.tolist()}
+        return {"values": factor.kind.entries}
     name = next(name for name, rule in ALL_RULES.items() if isinstance(factor.kind, rule))
     parameters = {field.name: getattr(factor.kind, field.name) for field in fields(factor.kind)[1:]}
     return {"rule": name, "parameters": parameters}
@@ -128,6 +129,9 @@ def _finding(document: Document, id: int, finding: Finding) -> SavedFinding:
 
 
 def _plain(value: Any) -> object:
+    """Tables become lists only here, so that one at a time takes up memory."""
+    if isinstance(value, np.ndarray):
+        return value.tolist()
     return value.listed() if isinstance(value, Rows) else float(value)
 
 
@@ -135,11 +139,15 @@ def _one_record_a_line(record: SavedFile) -> bytes:
     def line(value: object) -> bytes:
         return msgspec.json.format(msgspec.json.encode(value, enc_hook=_plain), indent=0)
 
-    lines = []
+    pieces = [b"{"]
     for name, value in msgspec.structs.asdict(record).items():
         if value is None:
             continue
-        listed = isinstance(value, list) and value
-        text = b"[\n    %s\n  ]" % b",\n    ".join(map(line, value)) if listed else line(value)
-        lines.append(b"  %s: %s" % (line(name), text))
-    return b"{\n%s\n}\n" % b",\n".join(lines)
+        pieces.append(b"\n  %s: " % line(name))
+        if isinstance(value, list) and value:
+            for index, each in enumerate(value):
+                pieces += b",\n    " if index else b"[\n    ", line(each)
+            pieces += b"\n  ]", b","
+        else:
+            pieces += line(value), b","
+    return b"".join([*pieces[:-1], b"\n}\n"])
