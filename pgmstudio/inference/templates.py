@@ -43,7 +43,10 @@ def with_template(document: Document, template: Template) -> Document:
     """While the graph stays the same, so do the user's positions and findings."""
     fresh = built(template)
     if same_graph(fresh.model, document.model):
-        return replace(document.with_model(fresh.model), template=template)
+        kept = document.with_model(fresh.model)
+        if not document.template:  # Drawn by hand, it now becomes what its file will give.
+            kept = replace(kept, model=fresh.model, positions={**fresh.positions, **kept.positions})
+        return replace(kept, template=template)
     return replace(
         fresh,
         title=document.title,

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pgmstudio as pgm
+from pgmstudio.inference.templates import with_template
 from pgmstudio.model import edits
 from pgmstudio.model.document import Note
 from pgmstudio.model.evidence import hard, soft, toggle_ruled_out
@@ -154,3 +155,11 @@ def test_a_broken_file_gives_the_line(refusal, old, new, line, words):
     error = refusal(SMOKING.replace(old, new))
     assert words in error.reason
     assert error.line == line
+
+
+def test_a_code_that_follows_its_template_again_opens_as_it_was(tmp_path):
+    code = pgm.example("hamming")
+    places = {id: code.positions[id] for id in code.model.variable_by_id}
+    tied = with_template(replace(code, template=None, positions=places), code.template)
+    pgm.save(tied, tmp_path / "code.pgms")
+    assert pgm.load(tmp_path / "code.pgms") == tied

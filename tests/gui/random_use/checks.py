@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 from PySide6.QtWidgets import QLabel
@@ -113,7 +113,13 @@ def _parts(document):
 
 
 def assert_same(found, expected):
-    assert _parts(found) == _parts(expected)
+    (one, its_data), (other, data) = _parts(found), _parts(expected)
+    assert its_data == data
+    assert one == other, [
+        (part.name, getattr(one, part.name), getattr(other, part.name))
+        for part in fields(one)
+        if getattr(one, part.name) != getattr(other, part.name)
+    ]
 
 
 def saving_and_opening_gives_the_same(user):
