@@ -245,3 +245,12 @@ def test_impossible_evidence_ends_with_a_message(user):
     user.press("Run")
     assert user.canvas.marks.beliefs is None
     assert "lung = yes" in user.panel_text and user.button("Run")
+
+
+def test_a_fault_that_is_typed_just_before_a_tab_is_pressed_keeps_the_set_up_in_view(user):
+    samplers = begin(user, "asia")
+    samplers.setup.order.setFocus()
+    QTest.keyClicks(samplers.setup.order, "nobody")
+    user.press("Long run")
+    assert "no variable called “nobody”" in user.panel_text
+    assert samplers.page == "setup" and samplers.setup.order.isVisible()

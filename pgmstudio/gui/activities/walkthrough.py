@@ -240,10 +240,14 @@ class Walkthrough(Activity, Generic[_Story]):
         return AsFractions(digits) if self.in_fractions else digits
 
     def show_page(self, page: str) -> None:
-        focused = self._stack.window().focusWidget()
-        if page != self.page and focused and self._stack.isAncestorOf(focused):
+        focused, tab = self._stack.window().focusWidget(), self.tabs.buttons[page]
+        turns = self._stack.currentWidget() is not self._pages[page]
+        if turns and focused and self._stack.isAncestorOf(focused):
+            was_offered = tab.isEnabled()
             # Else the focus passes to the next control, and Space would press Clear evidence.
             self.studio.canvas.setFocus()
+            if was_offered and not tab.isEnabled():  # The text that this finished was refused.
+                page = "setup"
         self.tabs.show_choice(page)
         self._stack.setCurrentWidget(self._pages[page])
 
