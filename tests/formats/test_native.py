@@ -12,6 +12,7 @@ from pgmstudio.model import edits
 from pgmstudio.model.document import Note
 from pgmstudio.model.evidence import hard, soft, toggle_ruled_out
 from pgmstudio.model.frames import Frame
+from pgmstudio.model.sketch import Cluster, Sketch
 from pgmstudio.model.style import Style
 from pgmstudio.model.table import Table
 from tests.support import random_model, seeds
@@ -163,3 +164,9 @@ def test_a_code_that_follows_its_template_again_opens_as_it_was(tmp_path):
     tied = with_template(replace(code, template=None, positions=places), code.template)
     pgm.save(tied, tmp_path / "code.pgms")
     assert pgm.load(tmp_path / "code.pgms") == tied
+
+
+def test_a_cluster_without_variables_does_not_keep_a_file_from_opening(tmp_path):
+    sketch = Sketch({1: Cluster((), (0, 0)), 2: Cluster((0,), (90, 0))})
+    pgm.save(replace(pgm.example("burglary"), sketch=sketch), tmp_path / "empty.pgms")
+    assert pgm.load(tmp_path / "empty.pgms").sketch == sketch.without([1])

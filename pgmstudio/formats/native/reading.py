@@ -181,8 +181,8 @@ def _sketch(model: Model, record: SavedFile, data: bytes) -> Sketch:
     sepsets: dict[tuple[int, int], tuple[int, ...]] = {}
     for index, cluster in enumerate(record.clusters or ()):
         with blaming(data, "clusters", index):
-            if cluster.number in clusters or not cluster.variables:
-                raise ModelError(_("A cluster needs variables, and a number of its own."))
+            if cluster.number in clusters:
+                raise ModelError(_("A cluster needs a number of its own."))
             clusters[cluster.number] = Cluster(ids(cluster.variables), cluster.position)
     sketch = Sketch(
         clusters, sepsets, {f: c.number for c in record.clusters or () for f in c.factors}

@@ -32,7 +32,7 @@ def tree_sketch(document: Document) -> Sketch:
         {number: Cluster(scope, positions[-number]) for number, scope in enumerate(tree.scopes, 1)},
         {(min(a, b) + 1, max(a, b) + 1): sepset for a, b, sepset in tree.links if sepset},
         {factor.id: home + 1 for factor, home in homes if home is not None},
-    )
+    ).within(model)  # A model with no variables has one empty clique.
 
 
 class SketchDrawing(Drawing):
