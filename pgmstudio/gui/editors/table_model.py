@@ -51,7 +51,9 @@ class TableModel(SheetModel):
         factor = self.factor
         if factor and isinstance(factor.kind, Deterministic) and self.is_value(index.column()):
             outcomes = list(factor.kind.outcomes)
-            outcomes[index.row()] = index.column() - self.first_value
+            entry = index.row() * factor.rows.shape[1] + index.column() - self.first_value
+            parents, state = divmod(entry, factor.shape[-1])
+            outcomes[parents] = state
             self.session.edit_tables(
                 _("Choose outcome"),
                 lambda model: edits.set_rule(model, factor.id, outcomes=tuple(outcomes)),
@@ -76,7 +78,9 @@ class TableModel(SheetModel):
                     pretty(labels[column].states[configuration(labels, row)[column]]), label=True
                 )
             wash = Tone.FAULT if row in faulty else None
-            if (outcomes[row] is None) if outcomes else not factor.kind.filled:
+            # As a potential, the table has a row for each entry.
+            parents = row if factor.conditional or not outcomes else row // factor.shape[-1]
+            if (outcomes[parents] is None) if outcomes else not factor.kind.filled:
                 return Cell("?", Tone.MUTED)
             if column - len(labels) == rows.shape[1]:
                 total = math.fsum(rows[row].tolist())
