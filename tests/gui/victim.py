@@ -73,8 +73,10 @@ def quit_while_working(path, home, activity, key):
             window.studio.preferences.choose(motion=False)
             topic.count.setValue(topic.count.maximum())
             QTimer.singleShot(200, topic.run_button.click)
+        if (activity, key) == ("sample", "search"):
+            topic.algorithms()["genetic"]()  # The usual search ends at once, on the nearest peak.
         for box in topic.panel.findChildren(QSpinBox):
-            if box.accessibleName() in ("Restarts", "Rounds"):
+            if box.accessibleName() in ("Restarts", "Rounds", "Population"):
                 box.setValue(box.maximum())
 
         if key == "model":
