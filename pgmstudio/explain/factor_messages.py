@@ -28,7 +28,7 @@ class FactorGraphNarrator(MessageNarrator[MessageTrace]):
             name = self.name(cluster)
             return name if len(name) <= _LONGEST_TITLE else self.name(cluster, sheet.names)
 
-        senders = [term.sender for term in sheet.step.terms if term.sender is not None]
+        senders = [term.sender for term in sheet.all_terms if term.sender is not None]
         if source >= len(self.model.variables):
             title, sentence = (
                 _("Message {number:,}: factor {source} to {target}"),
@@ -103,7 +103,7 @@ def _from_variable(sheet: Worksheet, senders: list[int]) -> str:
         return _("{source} has nothing to pass on but its finding.")
     if len(sheet.factors) == 1:
         return _("{source} passes on what arrived from {senders}.")
-    if len(senders) < len(sheet.factors):
+    if len(senders) < len(sheet.all_terms):
         return _(
             "Combine the finding on {source} with what arrived from {senders}, leaving out what "
             "{target} sent."

@@ -1,6 +1,5 @@
 """What every algorithm's narrator shares: labels, formulas, decisions and the closing line."""
 
-import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
@@ -11,7 +10,6 @@ from pgmstudio.explain.numbers import count_text, from_log, significant
 from pgmstudio.explain.practice.exercise import Exercise
 from pgmstudio.explain.practice.steps import table_exercise
 from pgmstudio.explain.text import (
-    INPUT_TONES,
     Formula,
     Span,
     Tone,
@@ -20,7 +18,7 @@ from pgmstudio.explain.text import (
     pretty,
     symbol,
 )
-from pgmstudio.explain.worksheet import Heading, Notation, Rows, Scale, Worksheet, log_at
+from pgmstudio.explain.worksheet import Notation, Rows, Scale, Worksheet, log_at
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.problem import hard_states
@@ -142,41 +140,32 @@ class Narrator(ABC, Generic[_Trace]):
             return self.opening()
         index = position - 1 - self.lead
         step = self.shown_step(index, notation)
-        variables = [
-            *step.outcome.variables,
-            *(v for term in step.terms for v in term.factor.variables),
-        ]
-        names, tones = self.names(variables, notation), itertools.cycle(INPUT_TONES)
-        labels = [
-            Heading(
-                self.label(term, names),
-                Tone.PLAIN if term.origin in (Origin.TABLE, Origin.FINDING) else next(tones),
-                number,
-            )
-            for number, term in enumerate(step.terms)
-        ]
-        sheet = Worksheet(step, labels, names, notation, self.observed)
+        scopes = {f.ids: f.variables for f in (step.outcome, *(term.factor for term in step.terms))}
+        variables = [variable for scope in scopes.values() for variable in scope]
+        names = self.names(variables, notation)
+        sheet = Worksheet(
+            step, lambda term: self.label(term, names), names, notation, self.observed
+        )
         title, sentence = (
             self._decision_words(step) if step.action is Action.DECIDE else self.words(index, sheet)
         )
         closing = self.closing(notation) if position == len(self) else ""
-        formula = self._formula(index, sheet, labels)
         return Explanation(
             title,
             sentence,
-            formula,
+            self._formula(index, sheet),
             sheet,
             self.sections(index, sheet),
             closing,
             names.key(variables),
             lambda: table_exercise(
-                sheet, self.model, self.trace.evidence, lambda: self.returned(index)
+                sheet, self.model, self.trace.evidence, lambda: self._returned(index, step)
             ),
         )
 
-    def returned(self, index: int) -> Factor | None:
+    def _returned(self, index: int, step: TraceStep) -> Factor | None:
         """The message that comes the other way along a step's edge, and that it leaves out."""
-        trace, step = self.trace, self.trace[index]
+        trace = self.trace
         if not isinstance(trace, MessageTrace) or step.action is not Action.SEND or step.ratio:
             return None
         assert step.source is not None and step.target is not None
@@ -214,8 +203,8 @@ class Narrator(ABC, Generic[_Trace]):
             return [Span(f"P({scope}{given})", Tone.RESULT)]
         return [Span(self.result_symbol(index) + (f"({scope})" if scope else ""), Tone.RESULT)]
 
-    def _formula(self, index: int, sheet: Worksheet, labels: Sequence[Heading]) -> Formula:
-        step, names = sheet.step, sheet.names
+    def _formula(self, index: int, sheet: Worksheet) -> Formula:
+        step, names, labels = sheet.step, sheet.names, sheet.labels
         best = "min" if step.arithmetic is Arithmetic.MIN_SUM else "max"
         operator: Formula = []
         if step.action is Action.DECIDE:

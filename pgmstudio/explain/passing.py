@@ -10,8 +10,9 @@ from pgmstudio.explain.narrator import Explanation, arithmetic_name
 from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.reports import ending
 from pgmstudio.explain.text import Formula, Span, Tone
-from pgmstudio.explain.worksheet import Notation, Worksheet
+from pgmstudio.explain.worksheet import Notation, Worksheet, gathered
 from pgmstudio.i18n import _, ngettext
+from pgmstudio.inference import enumeration
 from pgmstudio.inference.traces.listed import ListedTrace, PickedTrace
 from pgmstudio.inference.traces.passing import MessageTrace
 from pgmstudio.inference.traces.steps import Action, Origin, Phase, Stage, Term
@@ -154,10 +155,8 @@ class MessageNarrator(ClusterNarrator[_Trace]):
         title, sentence = self.message_words(
             index - self.trace.sending.start + 1, step.source, step.target, sheet
         )
-        heard = [
-            term for term in step.terms if term.origin is Origin.MESSAGE and term.step is not None
-        ]
-        if not step.ratio and len(heard) < len(self.trace.graph.sepsets[step.source]) - 1:
+        heard = sum(t.step is not None and t.origin is Origin.MESSAGE for t in sheet.all_terms)
+        if not step.ratio and heard < len(self.trace.graph.sepsets[step.source]) - 1:
             sentence += " " + _("A message not yet sent counts as uniform.")
         if step.damping:
             sentence += " " + _("Damping keeps {share:g} of the old message.").format(
@@ -197,7 +196,9 @@ class MessageNarrator(ClusterNarrator[_Trace]):
             lines.append(text.format(name=name, entries=entries))
         size = math.prod(len(variable.states) for variable in variables)
         if not trace.graph.is_factor_graph and size <= _MOST_LISTED_ENTRIES:
-            entries = self._entries(trace.belief(step.target, index + 1), sheet.notation)
+            inputs = gathered(trace.terms(step.target, index + 1))
+            belief = enumeration.product((term.factor for term, _count in inputs), variables)
+            entries = self._entries(belief, sheet.notation)
             text = _("{name} now believes β({scope}) = ({entries})")
             lines.append(text.format(name=name, scope=sheet.names.all(variables), entries=entries))
         return [Section(text="\n".join(lines))] if lines else []

@@ -2,24 +2,29 @@
 
 import bisect
 import copy
+import itertools
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.numbers import as_fraction, from_log, significant
-from pgmstudio.explain.text import Tone, pretty
+from pgmstudio.explain.text import INPUT_TONES, Tone, pretty
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
-from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin, TraceStep
+from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin, Term, TraceStep
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.rules import Equality, Parity
 from pgmstudio.model.variable import Variable
 
 _MOST_FILTERED_ROWS = 1024
+_MOST_SINGLE_INPUTS = 24
 
 
 class Scale(Enum):
@@ -112,20 +117,54 @@ def log_at(factor: Factor, states: Mapping[int, int]) -> float:
     return float(factor.kind.logs[index])
 
 
+def gathered(terms: Sequence[Term]) -> list[tuple[Term, int]]:
+    """The first inputs, and the others as one product for each scope; each with how many it holds.
+
+    So a hub's thousands of messages take a few columns, which still multiply to the result.
+    """
+    by_scope: dict[tuple[int, ...], list[Term]] = defaultdict(list)
+    for term in terms[_MOST_SINGLE_INPUTS:]:
+        by_scope[term.factor.ids].append(term)
+
+    def product(group: Sequence[Term]) -> Term:
+        logs = np.concatenate([term.factor.kind.logs for term in group]).reshape(len(group), -1)
+        origin = Origin.MESSAGE if group[-1].origin is Origin.MESSAGE else Origin.RESULT
+        return Term(enumeration.from_logs(group[0].factor.variables, logs.sum(axis=0)), origin)
+
+    return [(term, 1) for term in terms[:_MOST_SINGLE_INPUTS]] + [
+        (product(group) if len(group) > 1 else group[0], len(group)) for group in by_scope.values()
+    ]
+
+
 class Worksheet:
-    """Two grids: the inputs and their product in each row, and the results that rows add up to."""
+    """Two grids: the inputs and their product in each row, and the results that rows add up to.
+
+    `step` has a term for each column of inputs, and `all_terms` has them as they were before any
+    were gathered.
+    """
 
     shows_results = True
 
     def __init__(
         self,
         step: TraceStep,
-        labels: Sequence[Heading],
+        label: Callable[[Term], str],
         names: Names,
         notation: Notation,
         observed: Mapping[int, int],
     ) -> None:
-        self.step, self.names, self.notation = step, names, notation
+        self.all_terms, inputs = step.terms, gathered(step.terms)
+        self.step = step = replace(step, terms=tuple(term for term, _count in inputs))
+        tones = itertools.cycle(INPUT_TONES)
+        self.labels = [
+            Heading(
+                label(term) if count == 1 else _("and {count:,} more").format(count=count),
+                Tone.PLAIN if term.origin in (Origin.TABLE, Origin.FINDING) else next(tones),
+                number,
+            )
+            for number, (term, count) in enumerate(inputs)
+        ]
+        self.names, self.notation = names, notation
         self.factors = [self._as_shown(term.factor, term.origin) for term in step.terms]
         kept = step.outcome.variables
         others = {v.id: v for f in self.factors for v in f.variables if v not in kept}
@@ -145,10 +184,9 @@ class Worksheet:
         self.summed = list(others.values())
         self.summarises = bool(others)
         self.in_logs = bool(notation.log_sign(step.arithmetic))
-        self.headings = [Heading(names.of(v), is_state=True) for v in self.rows.variables] + list(
-            labels
-        )
-        if len(labels) != 1:
+        self.headings = [Heading(names.of(v), is_state=True) for v in self.rows.variables]
+        self.headings += self.labels
+        if len(inputs) != 1:
             self.headings.append(Heading(_("total") if self.in_logs else _("product")))
 
     def inputs_only(self) -> "Worksheet":

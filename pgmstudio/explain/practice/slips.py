@@ -38,7 +38,7 @@ class Mistakes:
         self._sheet, self._model, self._evidence = sheet, model, evidence
         self._terms, self._kept = sheet.step.terms, sheet.step.outcome.variables
         self._maximises = sheet.step.arithmetic.maximises
-        self._labels = [heading.text for heading in sheet.headings if heading.term is not None]
+        self._labels = [label.text for label in sheet.labels]
 
     def all(self, returned: Factor | None = None) -> _Mistakes:
         """`returned` is the message that comes the other way along the same edge."""

@@ -13,7 +13,7 @@ from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure, Slip
 from pgmstudio.explain.practice.parts import Draft, Quarry
 from pgmstudio.explain.practice.steps import table_exercise
 from pgmstudio.explain.text import factor_symbol, listed, pretty, symbol
-from pgmstudio.explain.worksheet import Heading, Notation, Rows, Worksheet, log_at
+from pgmstudio.explain.worksheet import Notation, Rows, Worksheet, log_at
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin, Term, TraceStep
@@ -103,8 +103,8 @@ class _Setting:
             *(Term(factor, Origin.FINDING) for factor in found),
         )
         step = TraceStep(Action.NORMALISE, Arithmetic.SUM_PRODUCT, terms, outcome, normalised=True)
-        labels = [Heading(factor_symbol(t.factor), term=place) for place, t in enumerate(terms)]
-        return Worksheet(step, labels, Names(()), Notation(drop_observed=True), self.seen)
+        notation = Notation(drop_observed=True)
+        return Worksheet(step, lambda t: factor_symbol(t.factor), Names(()), notation, self.seen)
 
     def products(self, first: Sequence[Variable], lit: Callable[[dict[int, int]], bool]) -> Section:
         order = [*first, *(variable for variable in self.free if variable not in first)]

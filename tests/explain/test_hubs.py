@@ -1,0 +1,47 @@
+"""Steps at a variable with far more neighbours than a table has room for."""
+
+import numpy as np
+import pytest
+
+import pgmstudio as pgm
+from pgmstudio.explain.eliminating import EliminationNarrator
+from pgmstudio.explain.factor_messages import FactorGraphNarrator
+from pgmstudio.explain.worksheet import Notation, Scale
+
+TABLES = np.random.default_rng(0).uniform(0.2, 0.8, (100, 2, 2))
+MESSAGES = TABLES.sum(axis=2)
+LEAVES = [f"leaf{number}" for number in range(len(TABLES))]
+STAR = pgm.factor_graph(
+    dict.fromkeys(["hub", *LEAVES], 2),
+    [(["hub", leaf], table) for leaf, table in zip(LEAVES, TABLES, strict=True)],
+)
+
+
+def numbers(sheet):
+    """The inputs' columns, and the product's."""
+    columns = range(1, len(sheet.headings))
+    *inputs, product = ([float(sheet.cell(row, column)) for row in (0, 1)] for column in columns)
+    return np.array(inputs), np.array(product)
+
+
+@pytest.mark.parametrize("scale", [Scale.RAW, Scale.NORMALISED])
+def test_a_hubs_later_messages_share_a_column_and_the_rows_still_multiply_out(scale):
+    trace = pgm.trace(STAR)
+    position = trace.arcs.index((0, len(STAR.variables))) + 1
+    told = FactorGraphNarrator(trace).explain(position, Notation(scale, digits=10))
+    inputs, product = numbers(told.worksheet)
+    assert [each.text for each in told.worksheet.headings[25:]] == ["and 75 more", "product"]
+    assert inputs.prod(axis=0) == pytest.approx(product, rel=1e-8, abs=0)
+    assert product[0] / product[1] == pytest.approx(np.divide(*MESSAGES[1:].prod(axis=0)))
+    results = [float(told.worksheet.result_cell(row, 0)) for row in (0, 1)]
+    assert results == pytest.approx(product, rel=1e-8, abs=0)
+    assert told.sentence.startswith("Multiply what arrived") and "not yet sent" not in told.sentence
+
+
+def test_eliminating_a_hub_takes_a_few_columns():
+    trace = pgm.trace(STAR, method="elimination", order=[*LEAVES, "hub"])
+    told = EliminationNarrator(trace).explain(len(LEAVES) + 1, Notation(digits=10))
+    inputs, product = numbers(told.worksheet)
+    assert len(inputs) == 25
+    assert inputs.prod(axis=0) == pytest.approx(product)
+    assert product == pytest.approx(MESSAGES.prod(axis=0))
