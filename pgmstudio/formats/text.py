@@ -6,6 +6,7 @@ import gzip
 import io
 import re
 import zlib
+from collections.abc import Iterator
 from os import PathLike
 
 from pgmstudio.i18n import _
@@ -63,8 +64,15 @@ def not_text() -> FileError:
 def _decoded(content: bytes) -> str:
     """A model has too few words for statistics, which garble even common names."""
     marked = [encoding for mark, encoding in _MARKS.items() if content.startswith(mark)]
-    chinese = ["gb18030"] if CHINESE.search(content) else []
-    for encoding in marked or ["utf_8", *chinese, "cp1252"]:
+    for encoding in marked or _unmarked_encodings(content):
         with contextlib.suppress(UnicodeDecodeError):
             return content.decode(encoding).lstrip("\ufeff")
     raise not_text()
+
+
+def _unmarked_encodings(content: bytes) -> Iterator[str]:
+    """Lazily, since looking for Chinese takes far longer than decoding UTF-8."""
+    yield "utf_8"
+    if CHINESE.search(content):
+        yield "gb18030"
+    yield "cp1252"
