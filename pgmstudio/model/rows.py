@@ -35,10 +35,6 @@ class Rows:
     def __repr__(self) -> str:
         return f"Rows({self.array})"
 
-    def listed(self) -> list[object]:
-        """As a file holds it."""
-        return list((self.array[:, 0] if self.width == 1 else self.array).tolist())
-
     @property
     def width(self) -> int:
         return int(self.array.shape[1])

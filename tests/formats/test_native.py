@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pgmstudio as pgm
+from pgmstudio.formats import native
+from pgmstudio.formats.native import lines
 from pgmstudio.inference.templates import with_template
 from pgmstudio.model import edits
 from pgmstudio.model.document import Note
@@ -170,3 +172,32 @@ def test_a_cluster_without_variables_does_not_keep_a_file_from_opening(tmp_path)
     sketch = Sketch({1: Cluster((), (0, 0)), 2: Cluster((0,), (90, 0))})
     pgm.save(replace(pgm.example("burglary"), sketch=sketch), tmp_path / "empty.pgms")
     assert pgm.load(tmp_path / "empty.pgms").sketch == sketch.without([1])
+
+
+@pytest.fixture
+def tiny_pieces(monkeypatch):
+    def shrink():
+        monkeypatch.setattr(lines, "_PIECE_NUMBERS", 3)
+        monkeypatch.setattr(lines, "_PIECE_BYTES", 7)
+
+    return shrink
+
+
+@pytest.mark.parametrize(
+    "name", ["student", "weather", "markov-chain", "kalman-tracking", "week-8", "overfitting"]
+)
+def test_long_lists_are_written_and_read_in_pieces_like_short_ones(name, tiny_pieces):
+    document = replace(pgm.example(name), title='"\\/"', description="\\/")
+    whole = native.write(document)
+    tiny_pieces()
+    assert native.write(document) == whole
+    assert native.write(native.read(whole.decode())) == whole
+
+
+@pytest.mark.parametrize(
+    ("values", "words"), [('[0.125, 0.125, "x"]', "$[2]"), ('"0.8000000, 0.2"', "got `str`")]
+)
+def test_a_fault_in_a_long_list_is_placed_in_the_whole(refusal, tiny_pieces, values, words):
+    tiny_pieces()
+    error = refusal(SMOKING.replace("[0.8, 0.2]", values))
+    assert words in error.reason and error.line == 13

@@ -1,7 +1,7 @@
 """What the records of the native file share."""
 
 from collections.abc import Mapping
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -20,5 +20,6 @@ class Record(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """An unknown field is refused, since saving again would lose it."""
 
 
-def saved_tracks(tracks: Mapping[_Key, Track]) -> dict[_Key, list[int]]:
-    return {key: track.states.tolist() for key, track in tracks.items()}
+def saved_tracks(tracks: Mapping[_Key, Track]) -> dict[_Key, Any]:
+    """As arrays, which are written as lists."""
+    return {key: track.states for key, track in tracks.items()}

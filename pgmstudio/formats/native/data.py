@@ -2,7 +2,7 @@
 
 import weakref
 import zlib
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta, Raw
@@ -57,13 +57,14 @@ def _saved_column(column: Column, reading: Reading) -> _Column:
     return _Column(column.name, column.texts, cells, column.declared, *choices)
 
 
-def saved_data(data: Dataset, truth: bytes | None) -> SavedData:
+def saved_data(data: Dataset, truth: Any) -> SavedData:
+    """`truth` has the fields of that file, if there is one."""
     sheet = data.sheet
     columns = [_saved_column(column, data.reading(column.name)) for column in sheet.columns]
     rest = data.missing, data.match_case, tuple(sheet.skipped), sheet.notes
     saved = SavedData(data.name, len(sheet), columns, *rest)
     if truth:
-        saved.truth = Raw(truth.strip())
+        saved.truth = truth
     return saved
 
 

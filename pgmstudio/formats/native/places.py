@@ -9,8 +9,9 @@ import msgspec
 from pgmstudio.model.errors import FileError, ModelError
 
 
-def line_of(data: bytes, error: msgspec.DecodeError) -> int | None:
+def line_of(text: str, error: msgspec.DecodeError) -> int | None:
     """The line of a syntax error, or of the record that a wrong field is in."""
+    data = text.encode()
     if byte := re.search(r"\(byte (\d+)\)", str(error)):
         return 1 + data.count(b"\n", 0, int(byte[1]))
     if record := re.search(r"at `\$\.(\w+)\[(\d+)\]", str(error)):
@@ -29,8 +30,8 @@ def _record_line(data: bytes, field: str, index: int) -> int | None:
 
 
 @contextmanager
-def blaming(data: bytes, field: str, index: int) -> Iterator[None]:
+def blaming(text: str, field: str, index: int) -> Iterator[None]:
     try:
         yield
     except ModelError as error:
-        raise FileError(str(error), line=_record_line(data, field, index)) from None
+        raise FileError(str(error), line=_record_line(text.encode(), field, index)) from None

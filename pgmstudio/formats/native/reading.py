@@ -1,11 +1,14 @@
 """Reads a `.pgms` file, and checks all of it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import msgspec
+import numpy as np
 
 from pgmstudio.formats.native.data import restored_data
+from pgmstudio.formats.native.lines import read_numbers
 from pgmstudio.formats.native.places import blaming, line_of
 from pgmstudio.formats.native.records import (
     ALL_RULES,
@@ -43,25 +46,36 @@ SIGNATURE = re.compile(r"\A\s*\{")
 
 
 def read(text: str) -> Document:
-    data = text.encode()
     try:
-        version = msgspec.json.decode(data, type=SavedVersion).format_version
-        if version > FORMAT_VERSION:
-            reason = _("A newer pgmstudio saved this file (format {version}); update to open it.")
-            raise FileError(reason.format(version=version))
-        return _document(msgspec.json.decode(data, type=SavedFile), data)
+        return _document(_record(text), text)
     except RecursionError:
         raise FileError(_("The JSON is nested too deeply.")) from None
     except msgspec.DecodeError as error:
         raise FileError(
-            _("Not a valid model: {reason}.").format(reason=error), line=line_of(data, error)
+            _("Not a valid model: {reason}.").format(reason=error), line=line_of(text, error)
         ) from None
 
 
-def _drawn(record: SavedFile, data: bytes) -> Document:
+def _record(text: str) -> SavedFile:
+    try:
+        record = msgspec.json.decode(text, type=SavedFile)
+    except msgspec.ValidationError:
+        _check_version(msgspec.json.decode(text, type=SavedVersion).format_version)
+        raise
+    _check_version(record.format_version)
+    return record
+
+
+def _check_version(version: int) -> None:
+    if version > FORMAT_VERSION:
+        reason = _("A newer pgmstudio saved this file (format {version}); update to open it.")
+        raise FileError(reason.format(version=version))
+
+
+def _drawn(record: SavedFile, text: str) -> Document:
     variables, factors = [], []
     for index, saved in enumerate(record.variables):
-        with blaming(data, "variables", index):
+        with blaming(text, "variables", index):
             variables.append(
                 Variable(
                     saved.id, saved.name, saved.states, saved.label, saved.comment, saved.dimension
@@ -69,7 +83,7 @@ def _drawn(record: SavedFile, data: bytes) -> Document:
             )
     model = Model(record.kind, variables, next_id=record.next_id)
     for index, factor in enumerate(record.factors):
-        with blaming(data, "factors", index):
+        with blaming(text, "factors", index):
             factors.append(_factor(model, factor))
     placed: list[SavedVariable | SavedFactor] = [*record.variables, *record.factors]
     positions = {node.id: node.position for node in placed if node.position}
@@ -84,13 +98,13 @@ def _from_template(record: SavedFile, saved: SavedTemplate) -> Document:
     return replace(document, positions={**document.positions, **saved.moved})
 
 
-def _document(record: SavedFile, data: bytes) -> Document:
-    drawn = _from_template(record, record.template) if record.template else _drawn(record, data)
+def _document(record: SavedFile, text: str) -> Document:
+    drawn = _from_template(record, record.template) if record.template else _drawn(record, text)
     model, findings = drawn.model, dict[int, Finding]()
     if len({note.id for note in record.notes}) < len(record.notes):
         raise FileError(_("Two notes have the same id."))
     for index, found in enumerate(record.findings):
-        with blaming(data, "findings", index):
+        with blaming(text, "findings", index):
             variable = model.variable(found.variable)
             finding = finding_for(variable, found.value)
             if found.forced and not finding.is_hard:
@@ -98,7 +112,7 @@ def _document(record: SavedFile, data: bytes) -> Document:
             findings[copy_id(variable.id, found.copy)] = finding._replace(forced=found.forced)
     scenes = []
     for index, scene in enumerate(record.scenes or ()):
-        with blaming(data, "scenes", index):
+        with blaming(text, "scenes", index):
             scenes.append(read_scene(scene))
     document = Document(
         model,
@@ -108,7 +122,7 @@ def _document(record: SavedFile, data: bytes) -> Document:
         {note.id: Note(note.text, note.position) for note in record.notes},
         findings,
         record.style,
-        None if record.clusters is None else _sketch(model, record, data),
+        None if record.clusters is None else _sketch(model, record, text),
         _frames(model, record),
         None
         if record.rival is None
@@ -129,7 +143,7 @@ def _document(record: SavedFile, data: bytes) -> Document:
     graph_only(model, document.rival or ())
     later = []
     for index, table in enumerate(record.transitions or ()):
-        with blaming(data, "transitions", index):
+        with blaming(text, "transitions", index):
             later.append(_factor(with_earlier(model, table.scope), table))
     document = with_saved_slices(document, record.slices, later)
     derived(document)
@@ -138,7 +152,7 @@ def _document(record: SavedFile, data: bytes) -> Document:
         document = replace(document, data=restored_data(saved, truth))
     if not record.groups:
         return document
-    with blaming(data, "groups", 0):
+    with blaming(text, "groups", 0):
         named = (map(document.unrolled.variable, names) for names in record.groups)
         return replace(document, groups=tuple(tuple(v.id for v in group) for group in named))
 
@@ -147,7 +161,7 @@ def _chain(states: list[SavedState]) -> Chain:
     return Chain(
         tuple(state.name for state in states),
         tuple(state.position for state in states),
-        Table([state.to for state in states]),
+        Table([np.array(read_numbers(state.to), float) for state in states]),
         Table([state.start for state in states]),
         Table([state.target for state in states]),
     )
@@ -173,14 +187,14 @@ def _frames(model: Model, record: SavedFile) -> Frames:
     return frames
 
 
-def _sketch(model: Model, record: SavedFile, data: bytes) -> Sketch:
+def _sketch(model: Model, record: SavedFile, text: str) -> Sketch:
     def ids(names: list[str]) -> tuple[int, ...]:
         return tuple(sorted({model.variable(name).id for name in names}))
 
     clusters: dict[int, Cluster] = {}
     sepsets: dict[tuple[int, int], tuple[int, ...]] = {}
     for index, cluster in enumerate(record.clusters or ()):
-        with blaming(data, "clusters", index):
+        with blaming(text, "clusters", index):
             if cluster.number in clusters:
                 raise ModelError(_("A cluster needs a number of its own."))
             clusters[cluster.number] = Cluster(ids(cluster.variables), cluster.position)
@@ -188,7 +202,7 @@ def _sketch(model: Model, record: SavedFile, data: bytes) -> Sketch:
         clusters, sepsets, {f: c.number for c in record.clusters or () for f in c.factors}
     )
     for index, sepset in enumerate(record.sepsets or ()):
-        with blaming(data, "sepsets", index):
+        with blaming(text, "sepsets", index):
             a, b = sorted(sepset.between)
             if a not in clusters or b not in clusters:
                 raise ModelError(_("This sepset names a cluster that the file does not have."))
@@ -201,19 +215,20 @@ def _factor(model: Model, record: SavedFactor) -> Factor:
     if record.conditional and not record.scope:
         raise ModelError(_("A conditional table needs a variable."))
     variables = tuple(map(model.variable, record.scope))
-    if record.values is not None and not record.rule:
-        kind: FactorKind = Table(record.values, filled=record.filled)
-    elif record.values is None and record.rule in ALL_RULES:
+    try:
+        kind = _kind(record, variables)
+    except msgspec.ValidationError as error:
+        raise ModelError(str(error)) from None
+    return Factor(record.id, variables, kind, record.conditional, record.name)
+
+
+def _kind(record: SavedFactor, variables: Sequence[Variable]) -> FactorKind:
+    values = read_numbers(record.values) if record.values else None
+    if values is not None and not record.rule:
+        return Table(values, filled=record.filled)
+    if values is None and record.rule in ALL_RULES:
         real = record.rule in REAL_RULES
         shape = [v.dimension if real else len(v.states) for v in variables]
-        try:
-            kind = msgspec.convert({**record.parameters, "shape": shape}, ALL_RULES[record.rule])
-        except msgspec.ValidationError as error:
-            raise ModelError(str(error)) from None
-    else:
-        raise ModelError(
-            _("A factor has either values or one of the rules {names}.").format(
-                names=", ".join(ALL_RULES)
-            )
-        )
-    return Factor(record.id, variables, kind, record.conditional, record.name)
+        return msgspec.convert({**record.parameters, "shape": shape}, ALL_RULES[record.rule])
+    message = _("A factor has either values or one of the rules {names}.")
+    raise ModelError(message.format(names=", ".join(ALL_RULES)))

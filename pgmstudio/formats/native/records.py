@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 from pgmstudio.formats.native.base import Record
 from pgmstudio.formats.native.data import SavedData
@@ -23,6 +23,7 @@ FORMAT_VERSION = 1
 
 REAL_RULES = GAUSSIAN_RULES | {"end": End}
 ALL_RULES = RULES | CONDITIONAL_RULES | REAL_RULES
+_Version = Annotated[int, Meta(ge=1)]
 _Id = Annotated[int, Meta(ge=0, lt=OWN)]
 _Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
 _Point = tuple[_Coordinate, _Coordinate]
@@ -39,13 +40,15 @@ class SavedVariable(Record):
 
 
 class SavedFactor(Record, kw_only=True):
+    """`values` is a list of numbers, which `lines.read_numbers` reads."""
+
     id: _Id
     name: str = ""
     scope: list[str]
     conditional: bool = False
     position: _Point | None = None
     filled: bool = True
-    values: list[float] | None = None
+    values: Raw = Raw()
     rule: str = ""
     parameters: dict[str, Any] = {}
 
@@ -93,7 +96,7 @@ class SavedState(Record):
 
     name: str
     position: _Point
-    to: list[float]
+    to: Raw
     start: float
     target: float
 
@@ -107,11 +110,11 @@ class SavedTemplate(Record):
 
 
 class SavedVersion(Struct):
-    format_version: Annotated[int, Meta(ge=1)]
+    format_version: _Version
 
 
 class SavedFile(Record, kw_only=True):
-    format_version: int
+    format_version: _Version
     kind: Kind
     title: str = ""
     description: str = ""

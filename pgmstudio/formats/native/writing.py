@@ -4,9 +4,9 @@ from dataclasses import asdict, fields
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from pgmstudio.formats.native.data import saved_data
+from pgmstudio.formats.native.lines import one_record_a_line
 from pgmstudio.formats.native.records import (
     ALL_RULES,
     FORMAT_VERSION,
@@ -30,11 +30,14 @@ from pgmstudio.model.document import Document, groups_where
 from pgmstudio.model.evidence import Finding
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.ids import copy_indices, copy_number, template_of
-from pgmstudio.model.rows import Rows
 from pgmstudio.model.rules import Rule
 
 
 def write(document: Document) -> bytes:
+    return one_record_a_line(_fields(document))
+
+
+def _fields(document: Document) -> dict[str, object]:
     document = own(document)
     model, positions = document.model, document.positions
     record = SavedFile(
@@ -89,7 +92,7 @@ def write(document: Document) -> bytes:
         ]
         record.sepsets = [SavedSepset(link, names(ids)) for link, ids in sketch.sepsets.items()]
     if chain := document.chain:
-        numbers = chain.matrix.tolist(), chain.start.entries.tolist(), chain.target.entries.tolist()
+        numbers = chain.matrix, chain.start.entries, chain.target.entries
         record.chain = list(map(SavedState, chain.states, chain.positions, *numbers))
     if template := document.template:
         usual = built(template).positions
@@ -97,8 +100,9 @@ def write(document: Document) -> bytes:
         record.template = SavedTemplate(template_name(template), asdict(template), moved)
         record.variables = []
     if data := document.data:
-        record.data = saved_data(data, write(data.truth) if data.truth else None)
-    return _one_record_a_line(record)
+        record.data = saved_data(data, _fields(data.truth) if data.truth else None)
+    parts = msgspec.structs.asdict(record)
+    return {name: part for name, part in parts.items() if part is not None}
 
 
 def _saved_factor(factor: Factor, document: Document) -> SavedFactor:
@@ -126,28 +130,3 @@ def _finding(document: Document, id: int, finding: Finding) -> SavedFinding:
     copy = [copy_number(id)] if document.slices else copy_indices(id)
     value = finding.weights if finding.state is None else variable.states[finding.state]
     return SavedFinding(variable.name, finding.value or value, copy, finding.forced)
-
-
-def _plain(value: Any) -> object:
-    """Tables become lists only here, so that one at a time takes up memory."""
-    if isinstance(value, np.ndarray):
-        return value.tolist()
-    return value.listed() if isinstance(value, Rows) else float(value)
-
-
-def _one_record_a_line(record: SavedFile) -> bytes:
-    def line(value: object) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(value, enc_hook=_plain), indent=0)
-
-    pieces = [b"{"]
-    for name, value in msgspec.structs.asdict(record).items():
-        if value is None:
-            continue
-        pieces.append(b"\n  %s: " % line(name))
-        if isinstance(value, list) and value:
-            for index, each in enumerate(value):
-                pieces += b",\n    " if index else b"[\n    ", line(each)
-            pieces += b"\n  ]", b","
-        else:
-            pieces += line(value), b","
-    return b"".join([*pieces[:-1], b"\n}\n"])
