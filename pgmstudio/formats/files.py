@@ -75,7 +75,7 @@ FORMATS = (
 )
 
 _BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes}
-_SIGNATURE_SPAN = 20_000
+SIGNATURE_SPAN = 20_000
 _NUMBER = re.compile(r"-?\d[-+\d.e]*")
 
 
@@ -106,12 +106,12 @@ class _Naming(NamedTuple):
 
 def _format_of(path: str | PathLike[str], text: str) -> Format:
     named = format_by_name(path)
-    if named and named.signature.search(text, 0, _SIGNATURE_SPAN):
+    if named and named.signature.search(text, 0, SIGNATURE_SPAN):
         return named
     if not text or text.isspace():
         raise FileError(_("The file is empty."))
     # A comment may quote another format, so the signature that comes first decides.
-    start = text[:_SIGNATURE_SPAN]
+    start = text[:SIGNATURE_SPAN]
     found = {format.name: m.start() for format in FORMATS if (m := format.signature.search(start))}
     matching = (format for format in FORMATS if format.name in found)
     format = min(matching, key=lambda format: found[format.name], default=named)
@@ -172,14 +172,18 @@ def _is_an_original(path: Path, format: Format) -> bool:
     try:
         text = read_text(path)
         found = _format_of(path, text)
-        if found is format is NATIVE:
-            return False
+    except Error:
+        return False
+    if found is format is NATIVE:
+        return False
+    try:
         document = found.read(text)
         if found is not format or format.write is None:
             return True
         again = format.write(_fitted(document, format).document).decode()
     except Error:
-        return False
+        # It may hold what no model here can, such as decision nodes.
+        return bool(found.signature.search(text, 0, SIGNATURE_SPAN))
     # Reading spreads positions and rescales rows, so numbers may differ even in our own files.
     return _NUMBER.sub("", again) != _NUMBER.sub("", text)
 

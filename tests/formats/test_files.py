@@ -116,3 +116,11 @@ def test_numbers_are_read_to_the_last_bit_in_any_spelling(load):
         [factor] = load(f"MARKOV 1 {len(words)} 1 1 0 {len(words)} {' '.join(words)}").factors
         assert factor.values.tolist() == list(map(float, words))
         assert not factor.values.flags.writeable
+
+
+def test_a_model_file_that_cannot_be_opened_is_not_replaced(tmp_path):
+    path = tmp_path / "choice.net"
+    path.write_text(original := 'net { } decision D { states = ("go" "stay"); }')
+    with pytest.raises(pgm.FileError, match="Another program"):
+        pgm.save(pgm.example("asia"), path)
+    assert path.read_text() == original

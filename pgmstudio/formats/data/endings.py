@@ -3,18 +3,17 @@
 import contextlib
 from pathlib import Path
 
-from pgmstudio.formats.files import FORMATS, plain_name
+from pgmstudio.formats.files import FORMATS, SIGNATURE_SPAN, plain_name
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
 _REFUSED_AS_DATA = (".xlsb",)
 PATTERNS = " ".join(f"*{suffix} *{suffix}.gz" for suffix in SUFFIXES)
-_SIGNATURE_BYTES = 20_000
 
 
 def is_data_file(path: Path) -> bool:
     """A `.txt` file is one unless it begins as a model does."""
     if path.suffix.lower() == ".txt":
         with contextlib.suppress(OSError), path.open("rb") as file:
-            start = file.read(_SIGNATURE_BYTES).decode("ascii", "ignore").replace("\0", "")
+            start = file.read(SIGNATURE_SPAN).decode("ascii", "ignore").replace("\0", "")
             return not any(format.signature.search(start) for format in FORMATS)
     return plain_name(path).suffix.lower() in SUFFIXES + _REFUSED_AS_DATA
