@@ -181,7 +181,7 @@ class Document:
         )
 
     def with_frame(self, id: int, frame: Frame) -> "Document":
-        """A new frame's id is `model.next_id`. Copies that go take their findings along."""
+        """A new frame's id is `model.next_id`."""
         if self.slices:
             raise ModelError(_("A model cannot have both plates and time slices."))
         model = (
@@ -189,8 +189,12 @@ class Document:
             if id in self.frames
             else Model(self.model.kind, self.variables.values(), self.factors, id + 1)
         )
-        document = replace(self, model=model, frames={**self.frames, id: frame}, template=None)
-        frames.check(document.frames, model)
+        return replace(self, model=model, template=None).with_frames({**self.frames, id: frame})
+
+    def with_frames(self, new: Frames) -> "Document":
+        """Copies that go take their findings along."""
+        frames.check(new, self.model)
+        document = replace(self, frames=new)
         copies = document.unrolled.variable_by_id
         return replace(
             document,

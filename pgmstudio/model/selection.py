@@ -80,9 +80,9 @@ def delete(document: Document, selection: Selection) -> Document:
     known = {*model.edges, *model.factor_edges} if picked else set()
     if any(edge not in known and edge[::-1] not in known for edge in picked):
         raise ModelError(_("This edge is derived from the model, so it cannot be deleted here."))
-    document = replace(
-        document, frames={id: f for id, f in document.frames.items() if id not in gone}
-    )
+    if not gone.isdisjoint(document.frames):
+        kept = {id: frame for id, frame in document.frames.items() if id not in gone}
+        document = document.with_frames(kept)
     for factor in (model.factor_by_id[id] for id in gone if id in model.factor_by_id):
         if factor.child and factor.child.id not in gone:
             raise _needs_its_table(factor)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -67,3 +69,12 @@ def test_deleting_in_the_factor_view_of_a_bayesian_network():
 
 def test_toggling_keeps_the_order_picked():
     assert Selection((2, 0)).toggled(Selection((1,))).toggled(Selection((0,))).nodes == (2, 1)
+
+
+def test_deleting_a_plate_takes_the_findings_and_groups_of_its_later_copies():
+    plated = pgm.with_plate(pgm.example("asia"), "N", 3, ["dysp"])
+    first, second = (plated.unrolled.variables[f"dysp[{n}]"] for n in (1, 2))
+    findings = {copy.id: hard(copy, 0) for copy in (first, second)}
+    plated = replace(plated, findings=findings, groups=(tuple(findings),))
+    plain = delete(plated, Selection(tuple(plated.frames)))
+    assert list(plain.findings) == [first.id] and not plain.groups
