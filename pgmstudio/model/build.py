@@ -1,6 +1,6 @@
 """Models written down whole, in a script."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -70,7 +70,11 @@ def build(kind: Kind, variables: States, tables: Tables, potentials: Tables = ()
     ]
     factors = [
         factor_over(
-            model, id, conditional, family_name(kind) if conditional else next(names), *pair
+            model.variable,
+            id,
+            conditional,
+            family_name(kind) if conditional else next(names),
+            *pair,
         )
         for id, (conditional, pair) in enumerate(given, model.next_id)
     ]
@@ -89,7 +93,7 @@ def _variable(id: int, name: str, states: int | Sequence[str]) -> Variable:
 
 
 def factor_over(
-    model: Model,
+    named: Callable[[str], Variable],
     id: int,
     conditional: bool,
     name: str,
@@ -101,7 +105,7 @@ def factor_over(
     scope = [scope] if isinstance(scope, str) else list(map(str, scope))
     if conditional and not scope:
         raise ModelError(_("A conditional table needs a variable."))
-    variables = tuple(map(model.variable, scope))
+    variables = tuple(map(named, scope))
     shape = tuple(len(variable.states) for variable in variables)
     title = factor_title(scope, conditional, name)
     if isinstance(values, Recipe):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,19 +18,17 @@ from pgmstudio.model.ids import copy_number, template_of
 from pgmstudio.model.model import Model
 from pgmstudio.model.slice_edits import with_slices
 from pgmstudio.model.slices import Role, Slices, Transition, check_lag, earlier
-from pgmstudio.model.variable import spoken_states
+from pgmstudio.model.variable import Variable, spoken_states
 
 _EARLIER = re.compile(r"(.*?) ?\[ *t *[-−] *(\d{1,9}) *\]", re.DOTALL)
 
 
-def with_earlier(model: Model, names: Iterable[str]) -> Model:
-    """The model's variables, and those that names such as `Rain[t-1]` stand for."""
-    variables = dict(model.variables)
-    for name in names:
-        if name not in variables and (match := _EARLIER.fullmatch(name)):
-            check_lag(int(match[2]))
-            variables[name] = replace(earlier(model.variable(match[1]), int(match[2])), name=name)
-    return model.changed(variables.values())
+def variable_in_time(model: Model, name: str) -> Variable:
+    """One of the model's variables, or the one that a name such as `Rain[t-1]` stands for."""
+    if name not in model.variables and (match := _EARLIER.fullmatch(name)):
+        check_lag(int(match[2]))
+        return replace(earlier(model.variable(match[1]), int(match[2])), name=name)
+    return model.variable(name)
 
 
 def with_transitions(
@@ -102,7 +101,7 @@ def dynamic_network(
             if outside.setdefault(model.variable(name).id, role) is not role:
                 raise ModelError(_("{name} is named twice.").format(name=name))
     factors = [
-        factor_over(with_earlier(model, map(str, scope)), id, True, "", scope, values)
+        factor_over(partial(variable_in_time, model), id, True, "", scope, values)
         for id, (scope, values) in enumerate(later, model.next_id)
     ]
     document = with_transitions(document, length, factors, outside)

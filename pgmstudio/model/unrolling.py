@@ -55,7 +55,7 @@ def window(model: Model, slices: Slices, times: range) -> Model:
     """These slices for drawing: tables are averaged over parents that lie before them."""
     variables, factors = unrolled_parts(model, slices, times)
     for number, factor in enumerate(factors):
-        for id in set(factor.ids) - variables.keys():
+        for id in set(factor.ids).difference(variables):
             factors[number] = axes.average_over(factors[number], id)
     return model.changed(variables.values(), factors)
 

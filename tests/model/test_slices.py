@@ -1,3 +1,5 @@
+import time
+import timeit
 from dataclasses import replace
 
 import numpy as np
@@ -131,3 +133,22 @@ def test_a_parent_in_the_same_slice_is_given_to_every_table():
 def test_refusals(make, message):
     with pytest.raises(pgm.Error, match=message):
         make()
+
+
+def long_sequence(count):
+    return slice_edits.with_length(WEATHER, count).unrolled
+
+
+def wide_slice(count):
+    names = [f"v{number}" for number in range(count // 4)]
+    later = [([f"{name}[t-1]", name], STICKY) for name in names]
+    return pgm.dynamic_network(dict.fromkeys(names, 2), [(n, [0.5, 0.5]) for n in names], later)
+
+
+@pytest.mark.parametrize("make", [long_sequence, wide_slice])
+def test_the_cost_is_linear(make):
+    small, large = (
+        timeit.timeit(lambda count=count: make(count), timer=time.process_time, number=times)
+        for count, times in [(500, 32), (16_000, 1)]
+    )
+    assert large < 5 * small

@@ -1,8 +1,9 @@
 """Reads a `.pgms` file, and checks all of it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -30,7 +31,7 @@ from pgmstudio.inference.templates import TEMPLATES, built
 from pgmstudio.model.chain import Chain
 from pgmstudio.model.constraints import Constraints, arrows_named
 from pgmstudio.model.document import Document, Note
-from pgmstudio.model.dynamic import with_earlier
+from pgmstudio.model.dynamic import variable_in_time
 from pgmstudio.model.errors import FileError, ModelError
 from pgmstudio.model.evidence import Finding, finding_for
 from pgmstudio.model.factor import Factor
@@ -84,7 +85,7 @@ def _drawn(record: SavedFile, text: str) -> Document:
     model = Model(record.kind, variables, next_id=record.next_id)
     for index, factor in enumerate(record.factors):
         with blaming(text, "factors", index):
-            factors.append(_factor(model, factor))
+            factors.append(_factor(model.variable, factor))
     placed: list[SavedVariable | SavedFactor] = [*record.variables, *record.factors]
     positions = {node.id: node.position for node in placed if node.position}
     return Document(checked(model.changed(factors=factors)), positions=positions)
@@ -144,7 +145,7 @@ def _document(record: SavedFile, text: str) -> Document:
     later = []
     for index, table in enumerate(record.transitions or ()):
         with blaming(text, "transitions", index):
-            later.append(_factor(with_earlier(model, table.scope), table))
+            later.append(_factor(partial(variable_in_time, model), table))
     document = with_saved_slices(document, record.slices, later)
     derived(document)
     if saved := record.data:
@@ -211,10 +212,10 @@ def _sketch(model: Model, record: SavedFile, text: str) -> Sketch:
     return sketch.within(model)
 
 
-def _factor(model: Model, record: SavedFactor) -> Factor:
+def _factor(named: Callable[[str], Variable], record: SavedFactor) -> Factor:
     if record.conditional and not record.scope:
         raise ModelError(_("A conditional table needs a variable."))
-    variables = tuple(map(model.variable, record.scope))
+    variables = tuple(map(named, record.scope))
     try:
         kind = _kind(record, variables)
     except msgspec.ValidationError as error:
