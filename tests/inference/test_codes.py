@@ -244,3 +244,8 @@ def test_a_saved_transmission_keeps_its_graph_and_its_word(tmp_path):
 def test_bad_input_is_named(call, reason):
     with pytest.raises(pgm.Error, match=reason):
         call()
+
+
+def test_a_likelihood_next_to_one_is_not_taken_for_certain():
+    model = pgm.transmit(pgm.code(), likelihoods=[math.nextafter(1, 0), *[0.5] * 6])
+    assert 36 < -ratios_in(model.findings, 7)[0] < 37

@@ -158,7 +158,8 @@ class Transmission(Template):
 
 
 def _complement(probability: float) -> float:
-    return round(1 - probability, 15)
+    """Rounded, so that 0.9 gives 0.1, but never to a certainty."""
+    return round(1 - probability, 15) or 1 - probability
 
 
 def ratios_in(findings: Evidence, length: int) -> Floats:
