@@ -9,9 +9,8 @@ import numpy as np
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.graphs.triangulation import Elimination, triangulate
 from pgmstudio.i18n import _, pgettext
+from pgmstudio.inference import queries
 from pgmstudio.inference.derived import whole_model
-from pgmstudio.inference.elimination import summary
-from pgmstudio.inference.engine.runner import Semiring
 from pgmstudio.inference.options import generator, require_whole
 from pgmstudio.inference.sampling.options import Method, SamplingOptions
 from pgmstudio.inference.sequences.simulation import drawn
@@ -136,7 +135,7 @@ def _by_elimination(
         watch.check(done / len(steps))
         scope = (*step.neighbours, step.variable)
         *sizes, size = (len(model.variable_by_id[id].states) for id in scope)
-        joint = np.exp(summary(model, {}, scope, Semiring(False))[1].logs)
+        joint = queries.joint(model, {}, scope, watch.part()).kind.entries
         running = joint.reshape(math.prod(sizes), size).cumsum(axis=1)
         given = np.zeros(rows, np.int64)
         for id, states in zip(step.neighbours, sizes, strict=True):

@@ -138,3 +138,9 @@ def test_sequences_survive_a_file(tmp_path):
     data = as_data(tmp_path / "days.csv", weather)
     assert data.sequences == [slice(0, 5), slice(5, 10), slice(10, 15)]
     assert np.array_equal(data.codes, as_data(drawn, weather).codes)
+
+
+def test_a_model_with_no_distribution_gives_no_sample():
+    model = pgm.markov_network({"A": 2, "B": 2}, [("A", [1, 0]), (["A", "B"], [0, 0, 1, 1])])
+    with pytest.raises(pgm.ImpossibleEvidence, match="no distribution"):
+        pgm.sample_data(model, 3)
