@@ -13,6 +13,7 @@ from pgmstudio.model.limits import table_size
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats, Table
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 DERIVED = -1
 """The id of a factor that is not part of a model."""
@@ -94,9 +95,9 @@ def all_factors(model: Model, evidence: Evidence) -> list[Factor]:
     return [*model.factors, *(finding_factor(model, evidence, id) for id in evidence)]
 
 
-def joint(model: Model, evidence: Evidence) -> Factor:
+def joint(model: Model, evidence: Evidence, watch: Watch = UNWATCHED) -> Factor:
     """The unnormalised joint, with the evidence applied."""
-    return product(all_factors(model, evidence), list(model.variables.values()))
+    return product(watch.over(all_factors(model, evidence)), list(model.variables.values()))
 
 
 def log_weight(model: Model, evidence: Evidence, states: Mapping[int, int]) -> float:
@@ -104,15 +105,15 @@ def log_weight(model: Model, evidence: Evidence, states: Mapping[int, int]) -> f
     return log_total(product(all_factors(model, evidence), (), states))
 
 
-def marginals(model: Model, evidence: Evidence) -> tuple[Floats, float]:
-    whole = joint(model, evidence)
-    parts = [normalised(summarise(whole, [v])).kind.entries for v in model.variables.values()]
+def marginals(model: Model, evidence: Evidence, watch: Watch) -> tuple[Floats, float]:
+    whole, variables = joint(model, evidence, watch), watch.over(model.variables.values())
+    parts = [normalised(summarise(whole, [v])).kind.entries for v in variables]
     return np.concatenate([np.empty(0), *parts]), log_total(whole)
 
 
 def most_probable(
-    model: Model, evidence: Evidence, over: Sequence[Variable]
+    model: Model, evidence: Evidence, over: Sequence[Variable], watch: Watch
 ) -> tuple[dict[int, int], float]:
-    table = summarise(joint(model, evidence), over)
+    table = summarise(joint(model, evidence, watch), over)
     row = best_rows(table)[0]
     return states_at(table, row), float(table.kind.logs[row])

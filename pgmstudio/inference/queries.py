@@ -34,7 +34,7 @@ NO_OPTIONS: Options = MappingProxyType({})
 
 METHODS: dict[str, Callable[[Model, Evidence, Options, Watch], Beliefs]] = {
     "junction-tree": lambda m, e, _, watch: Beliefs(m, *junction_tree(m).marginals(e, watch)),
-    "enumeration": lambda m, e, _, watch: Beliefs(m, *enumeration.marginals(m, e)),
+    "enumeration": lambda m, e, _, watch: Beliefs(m, *enumeration.marginals(m, e, watch)),
     "elimination": lambda m, e, _, watch: Beliefs(m, *elimination.marginals(m, e, watch)),
     "belief-propagation": lambda m, e, options, watch: propagation.marginals(
         m, e, read_options(LoopyOptions, options), watch
@@ -50,7 +50,8 @@ MAP_METHODS = (*EXACT_METHODS, "belief-propagation", *SEARCHES)
 def engine_is_ready() -> bool:
     """False until the kernel is loaded, which after installing means a few seconds' compiling."""
     kernels = sys.modules.get("pgmstudio.inference.engine.kernels")
-    return hasattr(kernels, "is_loaded") and kernels is not None and bool(kernels.is_loaded())
+    # Another thread may be half-way through importing it.
+    return bool(getattr(kernels, "is_loaded", lambda: False)())
 
 
 def marginals(
@@ -110,7 +111,7 @@ def most_probable(
         return replace(best, assignment={name: best.assignment[name] for name in model.variables})
     if method == "enumeration":
         variables = [model.variable_by_id[id] for id in wanted]
-        states, log_weight = enumeration.most_probable(model, evidence, variables)
+        states, log_weight = enumeration.most_probable(model, evidence, variables, watch)
     elif method == "elimination" or over is not None or sums_hidden(model):
         states, log_weight = elimination.most_probable(model, evidence, wanted, watch)
     else:

@@ -3,6 +3,7 @@ import pytest
 
 import pgmstudio as pgm
 from pgmstudio.inference import comparison
+from pgmstudio.model.watch import UNWATCHED
 from tests.support import brute_force, marginal
 
 
@@ -48,3 +49,10 @@ def test_a_slow_method_is_stopped_and_a_faulty_question_raised():
     assert isinstance(trials["gibbs"].refusal, comparison.OutOfTime)
     with pytest.raises(pgm.ImpossibleEvidence):
         pgm.compare(asia, {"tub": "yes", "either": "no"})
+
+
+@pytest.mark.parametrize("maximises", [False, True])
+def test_enumeration_keeps_to_the_time_limit(maximises):
+    model = pgm.example("asia").model
+    trial = comparison.trial("enumeration", maximises, model, {}, {}, 0, UNWATCHED)
+    assert isinstance(trial.refusal, comparison.OutOfTime)

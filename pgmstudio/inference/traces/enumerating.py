@@ -30,7 +30,7 @@ class EnumerationTrace(Trace):
     ) -> None:
         super().__init__(model, evidence, arithmetic)
         self.query = query
-        self.joint = enumeration.joint(model, {})
+        self.joint = enumeration.joint(model, {}, watch)
         self.rows = math.prod(self.joint.shape)
         everything = self.joint.variables
         findings = [
