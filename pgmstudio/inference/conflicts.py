@@ -16,14 +16,11 @@ _MOST_NAMED = 12
 
 def impossible(model: Model, evidence: Evidence, watch: Watch) -> ImpossibleEvidence:
     """The error for evidence of probability 0, naming findings of which none can be spared."""
-    conflict, pinned_down = (
-        [id for id, found in evidence.items() if not any(found.weights)][:1],
-        True,
-    )
+    empty, pinned_down = [id for id, found in evidence.items() if not any(found.weights)], True
     try:
-        conflict = conflict or _irreducible(model, evidence, watch)
+        conflict = set(empty[:1] or _irreducible(model, evidence, watch))
     except TooLarge:
-        conflict, pinned_down = [id for id, found in evidence.items() if 0 in found.weights], False
+        conflict, pinned_down = {id for id, found in evidence.items() if 0 in found.weights}, False
     variables = [variable for id, variable in model.variable_by_id.items() if id in conflict]
     findings = [evidence[v.id].describe(v) for v in variables[:_MOST_NAMED]]
     listed = "; ".join(findings if len(variables) <= _MOST_NAMED else [*findings, "…"])

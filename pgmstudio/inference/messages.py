@@ -1,6 +1,7 @@
 """Plans that pass messages on a cluster graph: two passes on a tree, or any number with loops."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
@@ -97,20 +98,29 @@ def waits_for(graph: ClusterGraph, arc: Arc) -> Iterable[Arc]:
     return ((other, arc[0]) for other in graph.sepsets[arc[0]] if other != arc[1])
 
 
+def _is_ready(graph: ClusterGraph, arc: Arc, final: set[Arc], heard: Counter[int]) -> bool:
+    """`heard` counts the final messages into each cluster, so that a hub is not gone through."""
+    source, target = arc
+    awaited = len(graph.sepsets[source]) - 1
+    return arc not in final and heard[source] - ((target, source) in final) == awaited
+
+
 def final_arcs(graph: ClusterGraph, sent: Iterable[Arc]) -> set[Arc]:
     """The messages that were sent after all that they depend on."""
-    final: set[Arc] = set()
+    final, heard = set[Arc](), Counter[int]()
     for arc in sent:
-        if final.issuperset(waits_for(graph, arc)):
+        if _is_ready(graph, arc, final, heard):
             final.add(arc)
+            heard[arc[1]] += 1
     return final
 
 
 def ready_arcs(graph: ClusterGraph, sent: Iterable[Arc]) -> list[Arc]:
     """Messages not yet final whose senders have had final ones from all other neighbours."""
     final = final_arcs(graph, sent)
+    heard = Counter(target for _source, target in final)
     arcs = ((source, target) for source, around in enumerate(graph.sepsets) for target in around)
-    return [arc for arc in arcs if arc not in final and final.issuperset(waits_for(graph, arc))]
+    return [arc for arc in arcs if _is_ready(graph, arc, final, heard)]
 
 
 class TreePlan(MessagePlan):

@@ -178,10 +178,12 @@ class PotentialFit:
         return document.with_model(model.changed(factors=[new.get(f.id, f) for f in model.factors]))
 
     def _reach(self, point: Point) -> None:
-        self.points = [*(self.points if self._recorded else ()), point]
+        self.points.append(point)
         self.objectives.append(point.objective)
         if self._recorded:
             check_recordable(3 * len(self.points) * len(point.numbers))
+        else:
+            del self.points[:-1]
         self._watch.check(self.iterations / self.options.iterations)
 
     def _ascend(self) -> None:

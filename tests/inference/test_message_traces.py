@@ -1,4 +1,5 @@
 import math
+import time
 
 import numpy as np
 import pytest
@@ -6,6 +7,10 @@ from hypothesis import assume, given
 from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
+from pgmstudio.graphs.clusters import ClusterGraph, Link
+from pgmstudio.inference import queries
+from pgmstudio.inference.messages import ready_arcs
+from pgmstudio.model.evidence import read_evidence
 from tests.support import (
     brute_force,
     by_hand,
@@ -106,3 +111,30 @@ def test_a_large_table_sends_the_same_messages_by_halves(schedule):
         if operands:
             wanted = np.einsum(*operands, list(step.result.ids))
             assert_allclose(step.result.values, wanted / wanted.sum())
+
+
+def test_finding_the_ready_messages_at_a_hub_is_not_quadratic():
+    leaves = range(1, 15_001)
+    star = ClusterGraph(
+        ((0,),) * (len(leaves) + 1), tuple(Link(0, n, (0,)) for n in leaves), (), {}
+    )
+    inwards, outwards = [(n, 0) for n in leaves], [(0, n) for n in leaves]
+    began = time.process_time()
+    assert ready_arcs(star, inwards[:-1]) == [outwards[-1], inwards[-1]]
+    assert ready_arcs(star, inwards) == outwards
+    assert ready_arcs(star, [*outwards, *inwards, *outwards[1:]]) == outwards[:1]
+    assert time.process_time() - began < 3
+
+
+def test_a_traceback_does_not_read_all_the_findings_at_each_cluster():
+    class Findings(dict):
+        passes = 0
+
+        def __iter__(self):
+            self.passes += 1
+            return super().__iter__()
+
+    model = grid(6).model
+    findings = Findings(read_evidence(model, dict.fromkeys(model.variables, (0.4, 0.6))))
+    queries.most_probable(model, findings, method="belief-propagation")
+    assert findings.passes < len(findings)

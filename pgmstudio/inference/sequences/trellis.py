@@ -98,18 +98,21 @@ class Trellis:
 
         self.branches: list[Branches] = []
         known: dict[tuple[int, Finding | None], int] = {}
+        counts: list[int] = []
+        held = 0
 
         def branches_at(time: int, number: int) -> int:
+            nonlocal held
             table = [f for start, f in stages[number].tables if start <= time][-1]
             finding = special.get((time, number))
             if (table.id, finding) not in known:
-                require_memory(8 * sum(len(known.logs) for known in self.branches))
+                require_memory(8 * held)
                 known[table.id, finding] = len(self.branches)
                 self.branches.append(_branches(plan, stages[number], table, finding))
+                held += len(self.branches[-1].logs)
                 counts.append(len(self.variables[number].states))
             return known[table.id, finding]
 
-        counts: list[int] = []
         settled = max(stage.tables[-1].start for stage in stages)
         odd = sorted({*range(min(settled, length)), *(time for time, _number in special)})
         self.kinds = np.zeros(length, np.uint32)

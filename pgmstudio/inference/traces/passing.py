@@ -56,11 +56,13 @@ class MessageTrace(Trace):
         graph, model = self.graph, self.model
         tables = [Term(model.factors[index], Origin.TABLE) for index in graph.factors_in[cluster]]
         found = filter(self.evidence.__contains__, graph.findings_in[cluster])
-        mentioned = {*self.evidence, *(id for term in tables for id in term.factor.ids)}
+        mentioned = {id for term in tables for id in term.factor.ids}
         lone = [
             id
             for id in graph.scopes[cluster]
-            if id not in mentioned and not any(id in s for s in graph.sepsets[cluster].values())
+            if id not in mentioned
+            and id not in self.evidence
+            and not any(id in s for s in graph.sepsets[cluster].values())
         ]
         tables += [
             Term(enumeration.product([], [model.variable_by_id[id]]), Origin.ONES) for id in lone

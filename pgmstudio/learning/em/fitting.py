@@ -178,9 +178,11 @@ class Em:
         ]
         for iterate in self._iterates(tables):
             objectives.append(iterate.objective)
-            iterates = [*(iterates if self._recorded else iterates[-1:]), iterate]
+            iterates.append(iterate)
             if self._recorded:
                 check_recordable((kept + len(iterates)) * self.entries.count)
+            else:
+                del iterates[:-2]
             converged = len(objectives) > 1 and objectives[-1] - objectives[-2] <= enough
             if converged or len(objectives) > self.options.iterations:
                 break
