@@ -9,10 +9,11 @@ import ast
 import io
 import re
 import sys
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from babel.messages.catalog import Catalog
+from babel.messages.catalog import Catalog, Message
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
@@ -49,13 +50,13 @@ CLICK = [
 
 
 @cache
-def sources():
+def sources() -> dict[str, ast.Module]:
     paths = sorted((ROOT / "pgmstudio").rglob("*.py"))
     return {path.relative_to(ROOT).as_posix(): ast.parse(path.read_bytes()) for path in paths}
 
 
 @cache
-def calls(tree):
+def calls(tree: ast.Module) -> list[tuple[str, list[ast.expr]]]:
     """Each marking function's name, with the arguments that should be text."""
     found = [
         node
@@ -66,11 +67,11 @@ def calls(tree):
     return [(node.func.id, node.args[: TEXT_ARGUMENTS[node.func.id]]) for node in found]
 
 
-def is_literal(node):
+def is_literal(node: ast.expr) -> bool:
     return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
-def wanted(code):
+def wanted(code: str) -> Catalog:
     """Every message, untranslated. Places have no line, or each edit would change the catalogue."""
     catalogue = Catalog(code, i18n.DOMAIN, fuzzy=False)
     for path, tree in sources().items():
@@ -90,29 +91,29 @@ def wanted(code):
     return catalogue
 
 
-def po_path(code):
+def po_path(code: str) -> Path:
     return ROOT / "resources/translations" / code / "LC_MESSAGES" / f"{i18n.DOMAIN}.po"
 
 
-def read(code):
+def read(code: str) -> Catalog:
     with po_path(code).open("rb") as file:
         return read_po(file)
 
 
-def compiled(catalogue):
+def compiled(catalogue: Catalog) -> bytes:
     write_mo(data := io.BytesIO(), catalogue)
     return data.getvalue()
 
 
-def forms(text):
+def forms(text: str | Sequence[str] | None) -> list[str]:
     return [text] if isinstance(text, str) else list(text or [""])
 
 
-def unfinished(catalogue):
+def unfinished(catalogue: Catalog) -> list[Message]:
     return [each for each in catalogue if each.id and (each.fuzzy or not all(forms(each.string)))]
 
 
-def update(code):
+def update(code: str) -> list[Message]:
     catalogue = read(code)
     catalogue.update(wanted(code), no_fuzzy_matching=True, update_creation_date=False)
     for message in catalogue:
