@@ -63,6 +63,10 @@ def command() -> None:
     pass
 
 
+def _complain(message: str) -> None:
+    click.echo("pgmstudio: " + " ".join(message.splitlines()), err=True)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     # Importing makes many objects and no garbage; collecting as often as usual doubles its time.
     gc.set_threshold(100_000)
@@ -73,11 +77,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_place, **_more: click.echo(message, err=True)
             command.main(arguments, "pgmstudio", standalone_mode=False)
-    except (Error, click.ClickException) as error:
-        usage = isinstance(error, click.ClickException)
-        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
-        click.echo("pgmstudio: " + " ".join(message.splitlines()), err=True)
-        return 2 if usage else 1
+    except Error as error:
+        _complain(str(error))
+        return 1
+    except click.ClickException as error:
+        _complain(error.format_message())
+        return 2
     except click.Abort:
         return 130
     return 0

@@ -17,9 +17,10 @@ _BRACKETS = re.compile(r"[\[\]()]")
 
 def _cells(line: str, commas_part: bool) -> list[str]:
     """`0,5 1,5` is two numbers with decimal commas; `0, 5` and `[0,5]` are 0 and 5."""
-    if commas_part or not all(map(is_number, words := line.split())):
-        return line.replace(",", " ").split()
-    return line.replace(",", " ").split() if any(w.endswith(",") for w in words) else words
+    words = line.split()
+    if not commas_part and all(is_number(word) and not word.endswith(",") for word in words):
+        return words
+    return line.replace(",", " ").split()
 
 
 def _finite(cell: str) -> float:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pgmstudio.graphs.statements import markov_blanket
 from pgmstudio.model.model import Model
 from pgmstudio.model.variable import Variable
 
@@ -53,7 +54,7 @@ def _named(model: Model) -> Iterator[Layer]:
 def _in_order(model: Model) -> Iterator[Layer]:
     """The first variable's later neighbour starts the second row."""
     variables = tuple(model.variables.values())
-    near = _neighbours(model, variables[0]) if variables else set()
+    near = markov_blanket(model, variables[0].id) if variables else set()
     if len(near) == 2:
         columns = max(index for index, variable in enumerate(variables) if variable.id in near)
         if len(variables) % columns == 0:
@@ -69,15 +70,12 @@ def _is_even(layer: Layer) -> bool:
     )
 
 
-def _neighbours(model: Model, variable: Variable) -> set[int]:
-    return {id for factor in model.factors_of[variable.id] for id in factor.ids} - {variable.id}
-
-
 def _is_joined(model: Model, layer: Layer) -> bool:
     """Most pixels, so that cutting a few edges keeps the picture."""
     cells, width = layer.variables, layer.columns
     inner = [at for at in range(len(cells) - width) if (at + 1) % width]
     joined = sum(
-        {cells[at + 1].id, cells[at + width].id} <= _neighbours(model, cells[at]) for at in inner
+        {cells[at + 1].id, cells[at + width].id} <= markov_blanket(model, cells[at].id)
+        for at in inner
     )
     return 2 * joined >= len(inner)

@@ -21,6 +21,7 @@ from pgmstudio.model.slices import Role, Slices, Transition, check_lag, earlier
 from pgmstudio.model.variable import Variable, spoken_states
 
 _EARLIER = re.compile(r"(.*?) ?\[ *t *[-−] *(\d{1,9}) *\]", re.DOTALL)
+_COLUMN = [(0.0, 0.0), (0.0, 200.0)]
 
 
 def variable_in_time(model: Model, name: str) -> Variable:
@@ -147,9 +148,6 @@ def hidden_markov(
         length,
     )
     return document.with_positions(dict(zip(document.model.variable_by_id, _COLUMN, strict=False)))
-
-
-_COLUMN = [(0.0, 0.0), (0.0, 200.0)]
 
 
 def _shapes(arrays: Mapping[str, ArrayLike]) -> dict[str, tuple[int, ...]]:

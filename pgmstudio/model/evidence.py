@@ -12,6 +12,7 @@ from pgmstudio.i18n import _
 from pgmstudio.model.arrays import Vector, as_vector
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.model import Model
+from pgmstudio.model.spelling import some
 from pgmstudio.model.table import Floats
 from pgmstudio.model.variable import Variable
 
@@ -131,10 +132,9 @@ def state_index(variable: Variable, state: str) -> int:
     try:
         return variable.states.index(state)
     except ValueError:
-        states = variable.states if len(variable.states) <= 12 else [*variable.states[:12], "…"]
         raise ModelError(
             _("{name} has no state “{state}”; its states are {states}.").format(
-                name=variable.name, state=state, states=", ".join(states)
+                name=variable.name, state=state, states=some(variable.states, 12)
             )
         ) from None
 
