@@ -13,10 +13,11 @@ from typing import NamedTuple
 from pgmstudio.formats import alist, bif, dagitty, dne, fg, native, net, uai, xdsl, xmlbif
 from pgmstudio.formats.atomic import write_atomically
 from pgmstudio.formats.fitting import Capacity, Fitted, fitted
-from pgmstudio.formats.text import read_bytes, read_text
+from pgmstudio.formats.text import MAX_FILE_BYTES, read_bytes, read_text
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error, FileError, ModelError
+from pgmstudio.model.limits import format_bytes
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 
@@ -230,6 +231,10 @@ class Export:
     def write(self, watch: Watch = UNWATCHED) -> None:
         with _Naming(self.path):
             data = self._writer(self._document)
+            if self._writer is NATIVE.write and len(data) > MAX_FILE_BYTES:
+                limit = format_bytes(MAX_FILE_BYTES)
+                reason = _("The file would hold more than {limit}, and could not be opened again.")
+                raise FileError(reason.format(limit=limit))
         watch.check()
         packed = plain_name(self.path) != self.path
         write_atomically(self.path, gzip.compress(data, 6, mtime=0) if packed else data)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pgmstudio as pgm
-from pgmstudio.formats import native
+from pgmstudio.formats import files, native
 from pgmstudio.formats.native import lines
 from pgmstudio.inference.templates import with_template
 from pgmstudio.model import edits
@@ -201,3 +201,12 @@ def test_a_fault_in_a_long_list_is_placed_in_the_whole(refusal, tiny_pieces, val
     tiny_pieces()
     error = refusal(SMOKING.replace("[0.8, 0.2]", values))
     assert words in error.reason and error.line == 13
+
+
+def test_a_file_too_large_to_open_does_not_replace_one_that_opens(tmp_path, monkeypatch):
+    path, small = tmp_path / "model.pgms", pgm.example("burglary")
+    pgm.save(small, path)
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", path.stat().st_size)
+    with pytest.raises(pgm.FileError, match="could not be opened again"):
+        pgm.save(pgm.ising(9), path)
+    assert pgm.load(path) == small
