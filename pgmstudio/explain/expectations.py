@@ -1,16 +1,26 @@
 """A mean-field update as arithmetic: the expected log-factors, and the q that they add up to."""
 
 import bisect
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.numbers import from_log, log_text
-from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure, Slip, worth_asking
+from pgmstudio.explain.practice.exercise import (
+    MOST_INPUTS,
+    Blank,
+    Exercise,
+    Measure,
+    Slip,
+    factors_left_out,
+    worth_asking,
+)
 from pgmstudio.explain.text import Formula, Span, Tone, pretty
 from pgmstudio.explain.worksheet import Notation, Rows, log_at
 from pgmstudio.i18n import _
@@ -28,6 +38,12 @@ def _scope(each: Expectation) -> list[Variable]:
     return list({v.id: v for f in (each.factor, *each.others) for v in f.variables}.values())
 
 
+def _case_count(each: Expectation) -> int:
+    """How many states of the others q allows."""
+    counts = (np.count_nonzero(q.kind.logs > -math.inf) for q in each.others)
+    return int(math.prod(counts)) if each.others else 0
+
+
 class Update:
     """Cells are worked out when asked for, so size does not matter."""
 
@@ -42,17 +58,21 @@ class Update:
         self._variables = step.outcome.variables
         self.rows = Rows(self._variables, {}, notation.first_fastest)
         findings = (term.factor for term in step.terms if term.origin is Origin.FINDING)
-        self._terms = [
-            *((names.factor(each.factor), each) for each in expectations),
-            *((f"λ({names.all(f.variables)})", Expectation(f, (), f)) for f in findings),
-        ]
+        self._terms = [*expectations, *(Expectation(f, (), f) for f in findings)]
+        self._first_finding = len(expectations)
+
+    def _title(self, term: int) -> str:
+        factor = self._terms[term].factor
+        if term < self._first_finding:
+            return self._names.factor(factor)
+        return f"λ({self._names.all(factor.variables)})"
 
     def formula(self) -> Formula:
         formula = [Span(f"ln\u00a0q({self._names.all(self._variables)})", Tone.RESULT), Span(" = ")]
-        for title, each in self._terms[:_MOST_TERMS]:
+        for term, each in enumerate(self._terms[:_MOST_TERMS]):
             if others := self._names.all((v for q in each.others for v in q.variables), 4):
                 formula += [Span("E"), Span(others, Tone.FIRST, subscript=True), Span("\u00a0")]
-            formula.append(Span(f"ln\u00a0{title} + "))
+            formula.append(Span(f"ln\u00a0{self._title(term)} + "))
         return [*formula, Span("⋯ + " * (len(self._terms) > _MOST_TERMS) + _("constant"))]
 
     def _label(self, variables: Sequence[Variable], states: Mapping[int, int]) -> str:
@@ -69,22 +89,23 @@ class Update:
         if not self._terms:
             return None
         columns = [self.rows.states(row) for row in range(min(self.rows.count, MOST_COLUMNS))]
-        weights = [
-            enumeration.product(each.others, [v for q in each.others for v in q.variables])
-            for _title, each in self._terms
-        ]
-        cases = [np.flatnonzero(q.kind.logs > -math.inf)[: q.size * bool(q.ids)] for q in weights]
-        stops = list(itertools.accumulate(len(each) + 1 for each in cases))
+        stops = list(itertools.accumulate(_case_count(each) + 1 for each in self._terms))
+
+        @functools.cache
+        def weights(term: int) -> tuple[Factor, NDArray[np.intp]]:
+            others = self._terms[term].others
+            q = enumeration.product(others, [v for each in others for v in each.variables])
+            return q, np.flatnonzero(q.kind.logs > -math.inf)
 
         def cell(row: int, column: int) -> str:
             term = bisect.bisect_right(stops, row)
-            (title, each), q = self._terms[term], weights[term]
+            each, (q, cases) = self._terms[term], weights(term)
             if row + 1 == stops[term]:
                 if column < 2:
-                    return "" if column else "E " * bool(q.ids) + f"ln {title}"
+                    return "" if column else "E " * bool(q.ids) + f"ln {self._title(term)}"
                 known = summed or not q.ids
                 return self._log(log_at(each.logs, columns[column - 2])) if known else "?"
-            states = enumeration.states_at(q, int(cases[term][row + 1 - stops[term]]))
+            states = enumeration.states_at(q, int(cases[row + 1 - stops[term]]))
             if column == 0:
                 return self._label(q.variables, states)
             if column == 1:
@@ -109,11 +130,13 @@ class Update:
             return enumeration.summarise(table, each.logs.variables)
 
         def slips() -> Iterator[Slip]:
+            if len(self._terms) > MOST_INPUTS:
+                return
             text = _("You averaged the factors, where mean field averages their logarithms.")
-            yield Slip(text, values([averaged(each) for _title, each in self._terms]))
-            for title, left_out in self._terms:
-                rest = [each.logs for _title, each in self._terms if each is not left_out]
-                yield Slip(_("You left out a factor: {name}.").format(name=title), values(rest))
+            yield Slip(text, values(list(map(averaged, self._terms))))
+            yield from factors_left_out(
+                [(self._title(term), values([each.logs])) for term, each in enumerate(self._terms)]
+            )
 
         names = (f"q({self._label(self._variables, states[row])})" for row in rows)
         return Exercise(

@@ -179,21 +179,17 @@ class SearchStory:
         """The variable's factors and their product, for each of its states."""
         parts, factors = moment.parts(visit.variable), self.record.model.factors
         total = sum(parts.values(), np.zeros(len(variable.states)))
-        columns = []
-        for place, logs in parts.items():
+
+        def heading(place: int | None) -> str:
             if place is None:
-                columns.append((_("finding"), logs))
-            else:
-                others = [v for v in factors[place].variables if v.id != variable.id]
-                child = factors[place].child
-                own = f"P({symbol(child)}|…)" if child and others else ""
-                columns.append(
-                    (own or pretty(factors[place].name) or factor_symbol(factors[place]), logs)
-                )
-        columns = [
-            *(columns if len(columns) <= _MOST_FACTOR_COLUMNS else ()),
-            (_("product"), total),
-        ]
+                return _("finding")
+            factor = factors[place]
+            if factor.child and factor.parents:
+                return f"P({symbol(factor.child)}|…)"
+            return pretty(factor.name) or factor_symbol(factor)
+
+        shown = parts.items() if len(parts) <= _MOST_FACTOR_COLUMNS else ()
+        columns = [*((heading(place), logs) for place, logs in shown), (_("product"), total)]
         lit = visit.new if visit.taken else visit.old
 
         def cell(row: int, column: int) -> str:
@@ -202,7 +198,7 @@ class SearchStory:
             return pretty(variable.states[row]) + " ◂" * (row == lit)
 
         return Listing(
-            [symbol(variable), *(heading for heading, _logs in columns)],
+            [symbol(variable), *(name for name, _logs in columns)],
             len(variable.states),
             cell,
             tone=lambda row: Tone.CHOSEN if row == lit else None,

@@ -105,12 +105,22 @@ def clauses(parts: Iterable[str]) -> str:
     return pgettext("between clauses", ", ").join(parts)
 
 
+def cut_short(texts: Iterable[str], most: int, mark: str = "…") -> list[str]:
+    """The first few, and a mark if there are more. The rest are never made.
+
+    >>> cut_short("abc", 2), cut_short("abc", 3)
+    (['a', 'b', '…'], ['a', 'b', 'c'])
+    """
+    first = list(itertools.islice(texts, most + 1))
+    return first if len(first) <= most else [*first[:most], mark]
+
+
 def listed(names: Iterable[str], most: int = 5) -> str:
     """
     >>> listed("ABC")
     'A, B and C'
     """
-    *first, last = itertools.islice(names, most + 1)
-    if len(first) >= most:
-        return ", ".join([*first[:most], "…"])
+    *first, last = shown = cut_short(names, most)
+    if len(shown) > most:
+        return ", ".join(shown)
     return _("{most} and {last}").format(most=", ".join(first), last=last) if first else last

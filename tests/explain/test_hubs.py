@@ -6,7 +6,11 @@ import pytest
 import pgmstudio as pgm
 from pgmstudio.explain.eliminating import EliminationNarrator
 from pgmstudio.explain.factor_messages import FactorGraphNarrator
+from pgmstudio.explain.mean_field import MeanFieldNarrator
+from pgmstudio.explain.sampling.story import SamplingStory
 from pgmstudio.explain.worksheet import Notation, Scale
+from pgmstudio.inference.sampling.options import Method, SamplingOptions
+from pgmstudio.model.watch import UNWATCHED
 
 TABLES = np.random.default_rng(0).uniform(0.2, 0.8, (100, 2, 2))
 MESSAGES = TABLES.sum(axis=2)
@@ -45,3 +49,26 @@ def test_eliminating_a_hub_takes_a_few_columns():
     assert len(inputs) == 25
     assert inputs.prod(axis=0) == pytest.approx(product)
     assert product == pytest.approx(MESSAGES.prod(axis=0))
+
+
+def mean_field_update():
+    trace = pgm.trace(STAR, method="mean-field")
+    return MeanFieldNarrator(trace, trace.optima()).explain(1, Notation())
+
+
+def gibbs_update():
+    story = SamplingStory(STAR.model, {}, Method.GIBBS, SamplingOptions(), UNWATCHED)
+    return story.explain([step.variable for step in story.steps].index(0) + 1, 4)
+
+
+@pytest.mark.parametrize("update", [mean_field_update, gibbs_update])
+def test_a_wrong_answer_at_a_hub_is_not_tried_against_every_factor_left_out(update):
+    told = update()
+    assert told.title.endswith("hub")
+    assert not list(told.exercise().slips())
+
+
+def test_a_hint_says_that_its_product_goes_on():
+    trace = pgm.trace(STAR)
+    position = trace.arcs.index((0, len(STAR.variables))) + 1
+    assert FactorGraphNarrator(trace).explain(position, Notation()).exercise().hint.endswith("× ⋯")

@@ -1,6 +1,6 @@
 """Something to work out: named blanks with their right values."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -9,8 +9,11 @@ from numpy.typing import ArrayLike
 
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.text import Span
+from pgmstudio.i18n import _
 
 MOST_BLANKS = 12
+MOST_INPUTS = 12
+"""Nobody works out a step with more by hand, so its slips are not looked for."""
 
 
 class Measure(Enum):
@@ -76,6 +79,14 @@ def named(numbers: Mapping[str, ArrayLike], symmetric: Collection[str] = ()) -> 
             index = f"[{','.join(str(at + 1) for at in place)}]" if place else ""
             blanks.append(Blank(name + index, float(array[place])))
     return blanks
+
+
+def factors_left_out(parts: Sequence[tuple[str, ArrayLike]]) -> Iterator[Slip]:
+    """Each part is a factor's name, and its logarithm for each blank."""
+    logs = np.array([each for _name, each in parts])
+    for place, (name, _logs) in enumerate(parts):
+        rest = np.delete(logs, place, axis=0).sum(axis=0)
+        yield Slip(_("You left out a factor: {name}.").format(name=name), rest.tolist())
 
 
 def choice(name: str, options: Sequence[str], right: int, ties: Collection[int] = ()) -> Exercise:

@@ -7,11 +7,13 @@ import numpy as np
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import from_log, short_of_one
 from pgmstudio.explain.practice.exercise import (
+    MOST_INPUTS,
     Blank,
     Exercise,
     Measure,
     Slip,
     choice,
+    factors_left_out,
     worth_asking,
 )
 from pgmstudio.i18n import _
@@ -41,14 +43,12 @@ def _factors(states: Mapping[int, str], parts: _Parts, digits: int) -> Section:
 
 def conditional(states: Sequence[str], parts: _Parts, digits: int) -> Exercise:
     """A variable's distribution given the others."""
-    logs = [each for _name, each in parts]
-    total = sum(logs, np.zeros(len(states)))
+    total = sum((logs for _name, logs in parts), np.zeros(len(states)))
     rows = worth_asking(total.tolist())
 
     def slips() -> Iterator[Slip]:
-        for place, (name, _logs) in enumerate(parts):
-            rest = sum([*logs[:place], *logs[place + 1 :]], np.zeros(len(states)))
-            yield Slip(_("You left out a factor: {name}.").format(name=name), rest[rows].tolist())
+        if len(parts) <= MOST_INPUTS:
+            yield from factors_left_out([(name, logs[rows]) for name, logs in parts])
 
     return Exercise(
         [Blank(states[row], float(total[row])) for row in rows],

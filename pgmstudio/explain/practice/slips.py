@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from pgmstudio.explain.practice.exercise import MOST_INPUTS
 from pgmstudio.explain.text import listed, symbol
 from pgmstudio.explain.worksheet import Worksheet
 from pgmstudio.i18n import _
@@ -17,7 +18,6 @@ from pgmstudio.model.variable import Variable
 
 # Nobody works out a larger step by hand.
 _MOST_ROWS = 4096
-_MOST_INPUTS = 12
 _MOST_SWAPS = 24
 
 _Mistakes = Iterator[tuple[str, Factor]]
@@ -43,7 +43,7 @@ class Mistakes:
     def all(self, returned: Factor | None = None) -> _Mistakes:
         """`returned` is the message that comes the other way along the same edge."""
         factors = self._sheet.factors
-        if _rows(_scope(factors, self._kept)) > _MOST_ROWS or len(factors) > _MOST_INPUTS:
+        if _rows(_scope(factors, self._kept)) > _MOST_ROWS or len(factors) > MOST_INPUTS:
             return
         if returned:
             text = _("You included the recipient's own message, which must be left out.")

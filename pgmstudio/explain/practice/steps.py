@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from pgmstudio.explain.practice.exercise import (
-    MOST_BLANKS,
+    MOST_INPUTS,
     Blank,
     Exercise,
     Measure,
@@ -14,7 +14,7 @@ from pgmstudio.explain.practice.exercise import (
     worth_asking,
 )
 from pgmstudio.explain.practice.slips import Mistakes
-from pgmstudio.explain.text import listed, symbol
+from pgmstudio.explain.text import cut_short, listed, symbol
 from pgmstudio.explain.worksheet import Worksheet, log_at
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
@@ -37,9 +37,9 @@ def _arithmetic(sheet: Worksheet, row: int) -> str:
     def term(case: int) -> str:
         at = states | enumeration.states_at(table, case)
         numbers = [sheet.notation.write(log_at(f, at), step.arithmetic) for f in sheet.factors]
-        return (" + " if sheet.in_logs else " × ").join(numbers[:MOST_BLANKS])
+        return (" + " if sheet.in_logs else " × ").join(cut_short(numbers, MOST_INPUTS, "⋯"))
 
-    terms = [*map(term, cases[:_MOST_HINTED_ROWS]), *["…"] * (len(cases) > _MOST_HINTED_ROWS)]
+    terms = cut_short(map(term, cases), _MOST_HINTED_ROWS)
     if not sheet.factors:
         return _("With nothing to multiply, every row is the same.")
     if len(terms) == 1 or not (step.arithmetic.maximises or sheet.in_logs):
