@@ -8,7 +8,15 @@ from typing import NamedTuple
 from pgmstudio.explain.independence import set_text, statement_text
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import count_text
-from pgmstudio.explain.text import Formula, Span, edge_symbols, factor_symbol, symbols, symbols_of
+from pgmstudio.explain.text import (
+    Formula,
+    Span,
+    cut_short,
+    edge_symbols,
+    factor_symbol,
+    symbols,
+    symbols_of,
+)
 from pgmstudio.graphs.moral import moral_graph
 from pgmstudio.graphs.separation import ancestors, onward_from
 from pgmstudio.graphs.statements import lost_by_moralising, markov_blanket
@@ -72,9 +80,7 @@ def factorisation(document: Document) -> Anatomy:
     formula += [Span("⋯")] * (len(groups or model.factors) > _MOST_TERMS)
     sections = [Section(text=_("Point at a term to light its nodes."))]
     if groups:
-        order = ", ".join(set_text(model, group) for group in groups[:200]) + ", …" * (
-            len(groups) > 200
-        )
+        order = ", ".join(cut_short((set_text(model, group) for group in groups), 200))
         heading = (
             _("Topological order")
             if model.directed

@@ -5,14 +5,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from pgmstudio.explain.charts import Chart, Series, Stroke
+from pgmstudio.explain.convergence import Curve, convergence_section
 from pgmstudio.explain.faults import cluster_name
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.narrator import Narrator
 from pgmstudio.explain.numbers import AsFractions, short_of_one, significant
-from pgmstudio.explain.reports import ending
-from pgmstudio.explain.text import Tone, pretty, symbol, symbols, symbols_of
+from pgmstudio.explain.text import Tone, assigned, symbols, symbols_of
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
@@ -135,21 +134,13 @@ class ClusterNarrator(Narrator[_Trace]):
                 )
         if trace.reference is None:
             text += " " + _("The exact answer is too costly to compare with.")
-        curves: list[tuple[str, Tone, Sequence[float], Stroke]] = [
+        curves: list[Curve] = [
             (_("residual"), Tone.FIRST, trace.residuals, "line"),
             (_("error against exact"), Tone.RESULT, trace.errors, "dashes"),
         ]
-        series = [
-            Series(name, tone, range(1, len(values) + 1), values, stroke)
-            for name, tone, values, stroke in curves
-            if values
-        ]
         done, beyond = trace.locate(position)
         cursor = done + (beyond / len(trace.phases[done].steps) if beyond else 0)
-        heading = ending(trace.convergence)
-        rounds = (0, len(trace.residuals) + 0.2)
-        chart = Chart(series, _("round"), log_y=True, x_range=rounds, cursor=cursor)
-        return [Section(heading[0].upper() + heading[1:], text, chart=chart)]
+        return [convergence_section(trace.convergence, text, curves, cursor)]
 
     def _variable_beliefs(self, position: int, notation: Notation) -> Section:
         """Raw messages give raw beliefs too. Loopy ones may have the exact answer beside them."""
@@ -173,7 +164,7 @@ class ClusterNarrator(Narrator[_Trace]):
             columns |= {_("exact"): shares(trace.reference)} if trace.reference else {}
         else:
             columns = {"β": raw, _("normalised"): scaled}
-        writers = [lambda v, state: f"{symbol(v)} = {pretty(v.states[state])}", *columns.values()]
+        writers = [assigned, *columns.values()]
         rows = [(v, state) for v in self.model.variables.values() for state in range(len(v.states))]
         return Section(
             _("Max-marginals so far") if trace.arithmetic.maximises else _("Beliefs so far"),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pgmstudio.explain.phrases import missing_values, row_count
 from pgmstudio.explain.text import Tone, clauses
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.codes.reception import is_code
@@ -29,7 +30,7 @@ def size(matching: Matching) -> str:
     sheet = matching.dataset.sheet
     rows, columns = len(sheet), len(sheet.columns)
     parts = [
-        ngettext("{count:,} row", "{count:,} rows", rows).format(count=rows),
+        row_count(rows),
         ngettext("{count:,} column", "{count:,} columns", columns).format(count=columns),
     ]
     if (count := len(matching.starts)) > 1:
@@ -54,8 +55,7 @@ def verdict(matching: Matching) -> str:
         if hidden
         else _("Every variable has a column.")
     )
-    values = ngettext("{count:,} value is missing.", "{count:,} values are missing.", gaps)
-    return columns + " " + (values.format(count=gaps) if gaps else _("No value is missing."))
+    return f"{columns} {missing_values(gaps)}"
 
 
 def use_of(match: Match, matching: Matching) -> tuple[str, Tone]:

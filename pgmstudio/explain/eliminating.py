@@ -7,7 +7,7 @@ from dataclasses import replace
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
 from pgmstudio.explain.numbers import count_text
-from pgmstudio.explain.text import Tone, edge_symbols, listed, symbol, symbols_of
+from pgmstudio.explain.text import Tone, cut_short, edge_symbols, listed, symbol, symbols_of
 from pgmstudio.explain.worksheet import Notation, Worksheet
 from pgmstudio.graphs.diagrams import filled_diagram
 from pgmstudio.graphs.triangulation import EliminationGraph, Heuristic
@@ -170,7 +170,7 @@ class EliminationNarrator(Narrator[EliminationTrace]):
 
         def cell(row: int, column: int) -> str:
             step = steps[row]
-            fill = " ".join(edge_symbols(self.model, step.fill[:4])) + " …" * (len(step.fill) > 4)
+            fill = " ".join(cut_short(edge_symbols(self.model, step.fill[:5]), 4))
             scope = symbols_of(self.model, sorted((step.variable, *step.neighbours)))
             after = step.entries // self.trace.structure.sizes[step.variable]
             return [

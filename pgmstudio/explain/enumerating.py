@@ -7,7 +7,7 @@ from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
 from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure
-from pgmstudio.explain.text import Span, Tone, pretty, symbols
+from pgmstudio.explain.text import Span, Tone, cut_short, pretty, symbols
 from pgmstudio.explain.worksheet import Notation, Rows, Scale, Worksheet, log_at
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.enumerating import EnumerationTrace
@@ -48,9 +48,7 @@ class EnumerationNarrator(Narrator[EnumerationTrace]):
             notation.write(log_at(factor, states), trace.arithmetic)
             for factor in self.model.factors
         ]
-        written = sign.join(
-            entries[:_MOST_FACTORS_WRITTEN] + ["⋯"] * (len(entries) > _MOST_FACTORS_WRITTEN)
-        )
+        written = sign.join(cut_short(entries, _MOST_FACTORS_WRITTEN, "⋯"))
         product = notation.write(log_at(step.outcome, states), trace.arithmetic)
         sentence = sign.join(
             names.factor(factor, states) for factor in self.model.factors[:_MOST_FACTORS_WRITTEN]

@@ -108,5 +108,5 @@ def record(p: TwoPeaks, fits: Sequence[Fit]) -> Section:
             "variance of p."
         )
     )
-    listing = Listing.of([_("minimised"), _("from"), _("to"), "KL"], lines, [len(lines) - 1])
-    return Section(text=lesson, listing=listing._replace(focus=len(lines) - 1))
+    listing = Listing.of([_("minimised"), _("from"), _("to"), "KL"], lines)
+    return Section(text=lesson, listing=listing.at(len(lines) - 1))

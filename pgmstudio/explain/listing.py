@@ -23,9 +23,9 @@ class Listing(NamedTuple):
     focus: int | None = None
     leads_to: Callable[[int], int] | None = None
 
-    def at(self, row: int | None) -> "Listing":
+    def at(self, row: int | None, tone: Tone = Tone.RESULT) -> "Listing":
         """With this row lit and in view."""
-        return self._replace(tone=lambda other: Tone.RESULT if other == row else None, focus=row)
+        return self._replace(tone=lambda other: tone if other == row else None, focus=row)
 
     @classmethod
     def of(

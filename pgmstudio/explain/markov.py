@@ -7,7 +7,14 @@ from collections.abc import Callable, Iterator
 from pgmstudio.explain.independence import Question, set_text, statement_text, trail_text
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.reasons import Page, comparison_listing
-from pgmstudio.explain.text import Tone, edge_symbols, listed, pretty, symbol, symbols_of
+from pgmstudio.explain.text import (
+    Tone,
+    assigned,
+    cut_short,
+    edge_symbols,
+    listed,
+    symbols_of,
+)
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs import statements
 from pgmstudio.graphs.equivalence import compelled_arrows, differences, v_structures
@@ -81,9 +88,7 @@ def cut_page(question: Question) -> Page:
     )
     if len(parts) < 2:
         return Page([Section(_("Still in one piece"), hint)], fills={})
-    statement = " ⊥ ".join(
-        [*(set_text(model, part) for part in parts[:6]), *["…"] * (len(parts) > 6)]
-    )
+    statement = " ⊥ ".join(cut_short((set_text(model, part) for part in parts), 6))
     statement += f" | {set_text(model, cut)}" if cut else ""
     fills = {id: tone for part, tone in zip(parts, itertools.cycle(_PIECE_TONES)) for id in part}
     fills |= {f.id: fills[id] for f in model.factors for id in f.ids if id in fills}
@@ -121,9 +126,7 @@ def _factorising_sections(model: Model, rival: Model) -> list[Section]:
         return []
     if not (zero := unexplained_zero(model, rival)):
         return []
-    states = (
-        f"{symbol(v)} = {pretty(v.states[zero[id]])}" for id, v in model.variable_by_id.items()
-    )
+    states = (assigned(v, zero[id]) for id, v in model.variable_by_id.items())
     text = _(
         "{states} is impossible, yet its part in every clique is possible, so no potential can "
         "be 0 there. This is why Hammersley–Clifford needs a positive distribution."

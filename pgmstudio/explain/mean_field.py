@@ -9,7 +9,7 @@ from pgmstudio.explain.listing import Section
 from pgmstudio.explain.narrator import Explanation, Narrator
 from pgmstudio.explain.numbers import log_text
 from pgmstudio.explain.optima import compared
-from pgmstudio.explain.text import Span, Tone, symbols
+from pgmstudio.explain.text import Span, Tone, cut_short, symbols
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.i18n import _
 from pgmstudio.inference.enumeration import DERIVED
@@ -60,10 +60,8 @@ class MeanFieldNarrator(Narrator[MeanFieldTrace]):
                 "Zeros in the tables would make the bound -∞ at the chosen start, so q starts "
                 "certain of one possible assignment."
             )
-        terms = [
-            f"q({symbols(self._variables(group), 5)})" for group in order[:_MOST_GROUPS_WRITTEN]
-        ]
-        product = " ".join(terms) + " ⋯" * (len(order) > len(terms))
+        terms = (f"q({symbols(self._variables(group), 5)})" for group in order)
+        product = " ".join(cut_short(terms, _MOST_GROUPS_WRITTEN, "⋯"))
         return Explanation(
             _("Mean field"), sentence, [Span("q", Tone.RESULT), Span(f" = {product}")]
         )

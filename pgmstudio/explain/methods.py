@@ -1,5 +1,6 @@
 """What each method is called on screen."""
 
+from pgmstudio.explain.text import capitalised
 from pgmstudio.i18n import _
 
 
@@ -23,5 +24,4 @@ def method_title(method: str, maximises: bool = False) -> str:
 
 
 def method_heading(method: str, maximises: bool = False) -> str:
-    title = method_title(method, maximises)
-    return title[:1].upper() + title[1:]
+    return capitalised(method_title(method, maximises))

@@ -7,12 +7,14 @@ from typing import Generic, NamedTuple, TypeVar
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.numbers import count_text, from_log, significant
+from pgmstudio.explain.phrases import step_of
 from pgmstudio.explain.practice.exercise import Exercise
 from pgmstudio.explain.practice.steps import table_exercise
 from pgmstudio.explain.text import (
     Formula,
     Span,
     Tone,
+    assigned,
     listed,
     lowered,
     pretty,
@@ -66,6 +68,25 @@ def arithmetic_name(arithmetic: Arithmetic) -> str:
     }[arithmetic]
 
 
+def phase_name(phase: Phase, cluster_name: Callable[[int], str] | None = None) -> str:
+    """With `cluster_name`, a pass names its root."""
+    if cluster_name and phase.subject is not None and phase.stage is not Stage.ROUND:
+        inward = phase.stage is Stage.COLLECT
+        text = _("collect to {root}") if inward else _("distribute from {root}")
+        return text.format(root=cluster_name(phase.subject))
+    return {
+        Stage.COLLECT: _("collect"),
+        Stage.DISTRIBUTE: _("distribute"),
+        Stage.ROUND: _("round {number}").format(number=phase.subject),
+        Stage.TRACEBACK: _("traceback"),
+        Stage.ASSIGN: _("assign"),
+        Stage.PICKED: _("your messages"),
+        Stage.ELIMINATE: _("eliminate"),
+        Stage.ROWS: _("rows of the joint"),
+        Stage.ANSWER: _("answer"),
+    }[phase.stage]
+
+
 class Narrator(ABC, Generic[_Trace]):
     """Positions count the trace's steps, after any `lead` that have no arithmetic."""
 
@@ -104,20 +125,10 @@ class Narrator(ABC, Generic[_Trace]):
         return [(self.phase_name(phase), steps) for phase, steps in shifted]
 
     def phase_name(self, phase: Phase) -> str:
-        return {
-            Stage.COLLECT: _("collect"),
-            Stage.DISTRIBUTE: _("distribute"),
-            Stage.ROUND: _("round {number}").format(number=phase.subject),
-            Stage.TRACEBACK: _("traceback"),
-            Stage.ASSIGN: _("assign"),
-            Stage.PICKED: _("your messages"),
-            Stage.ELIMINATE: _("eliminate"),
-            Stage.ROWS: _("rows of the joint"),
-            Stage.ANSWER: _("answer"),
-        }[phase.stage]
+        return phase_name(phase)
 
     def progress(self, position: int) -> str:
-        return _("Step {number:,} of {count:,}").format(number=position, count=len(self))
+        return step_of(position, len(self))
 
     def effort(self, position: int) -> str:
         return _("Operations: {done} so far, {all} by enumeration").format(
@@ -274,10 +285,7 @@ class Narrator(ABC, Generic[_Trace]):
 
     def assignment(self, states: Mapping[int, int], most: int = 6) -> str:
         variables = self.model.variable_by_id
-        named = (
-            f"{symbol(variables[id])} = {pretty(variables[id].states[s])}"
-            for id, s in states.items()
-        )
+        named = (assigned(variables[id], s) for id, s in states.items())
         return listed(named, most) if states else ""
 
     def _decision_words(self, step: TraceStep) -> tuple[str, str]:

@@ -6,7 +6,8 @@ from typing import TypeVar
 from pgmstudio.explain.beliefs import ClusterNarrator
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.names import Names
-from pgmstudio.explain.narrator import Explanation, arithmetic_name
+from pgmstudio.explain.narrator import Explanation, arithmetic_name, phase_name
+from pgmstudio.explain.phrases import damping_note
 from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.reports import ending
 from pgmstudio.explain.text import Formula, Span, Tone
@@ -15,7 +16,7 @@ from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.traces.listed import ListedTrace, PickedTrace
 from pgmstudio.inference.traces.passing import MessageTrace
-from pgmstudio.inference.traces.steps import Action, Origin, Phase, Stage, Term
+from pgmstudio.inference.traces.steps import Action, Origin, Phase, Term
 from pgmstudio.model.factor import Factor
 
 _Trace = TypeVar("_Trace", bound=MessageTrace, covariant=True)
@@ -37,12 +38,7 @@ class MessageNarrator(ClusterNarrator[_Trace]):
     message_symbol = "δ"
 
     def phase_name(self, phase: Phase) -> str:
-        if phase.subject is None or phase.stage is Stage.ROUND:
-            return super().phase_name(phase)
-        text = (
-            _("collect to {root}") if phase.stage is Stage.COLLECT else _("distribute from {root}")
-        )
-        return text.format(root=self.name(phase.subject))
+        return phase_name(phase, self.name)
 
     def method(self) -> str:
         trace = self.trace
@@ -159,9 +155,7 @@ class MessageNarrator(ClusterNarrator[_Trace]):
         if not step.ratio and heard < len(self.trace.graph.sepsets[step.source]) - 1:
             sentence += " " + _("A message not yet sent counts as uniform.")
         if step.damping:
-            sentence += " " + _("Damping keeps {share:g} of the old message.").format(
-                share=step.damping
-            )
+            sentence += " " + damping_note(step.damping)
         return title, sentence
 
     def message_words(

@@ -108,7 +108,7 @@ def trails_page(question: Question, chosen: int | None, most: int, watch: Watch)
         if model.has_arrows and model.potentials
         else ""
     )
-    listing = Listing.of([_("trail"), ""], lines, [row])._replace(labels=0, focus=row)
+    listing = Listing.of([_("trail"), ""], lines)._replace(labels=0).at(row)
     blockers = {
         t.nodes[len(t.nodes) // 2] if t.because is None else t.because: Tone.FAULT
         for t in judged[row]
@@ -218,13 +218,8 @@ def comparison_listing(
 
     headings = ["P(x,y|z)", "P(x|z)P(y|z)"] if given else ["P(x,y)", "P(x)P(y)"]
     return Listing(
-        [*map(symbol, variables), *headings],
-        found.together.size,
-        cell,
-        len(variables),
-        lambda row: Tone.FAULT if row == worst else None,
-        worst,
-    )
+        [*map(symbol, variables), *headings], found.together.size, cell, len(variables)
+    ).at(worst, Tone.FAULT)
 
 
 def numbers_page(question: Question, separated: bool, notation: Notation, watch: Watch) -> Page:

@@ -197,13 +197,8 @@ class SearchStory:
                 return from_log(float(columns[column - 1][1][row]), digits)
             return pretty(variable.states[row]) + " ◂" * (row == lit)
 
-        return Listing(
-            [symbol(variable), *(name for name, _logs in columns)],
-            len(variable.states),
-            cell,
-            tone=lambda row: Tone.CHOSEN if row == lit else None,
-            focus=lit,
-        )
+        headings = [symbol(variable), *(name for name, _logs in columns)]
+        return Listing(headings, len(variable.states), cell).at(lit, Tone.CHOSEN)
 
     def _birth(self, moment: Moment, birth: Birth, digits: int) -> Explanation:
         crossed = [self.variables[place] for place in birth.crossed]

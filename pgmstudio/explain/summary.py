@@ -1,5 +1,6 @@
 """A model in a line or two, and what to do with it next."""
 
+from pgmstudio.explain.phrases import edge_count
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.model.document import Document
 from pgmstudio.model.factor import Factor
@@ -25,8 +26,7 @@ def _gaussian_name(model: Model) -> str:
 
 def model_summary(document: Document) -> str:
     model = document.model
-    variables, edges = len(model.variables), len(model.edges)
-    joins = ngettext("{count:,} edge", "{count:,} edges", edges).format(count=edges)
+    variables, joins = len(model.variables), edge_count(len(model.edges))
     if model.kind is Kind.FORNEY_GRAPH:
         nodes = len(model.factors)
         joins = ngettext("{count:,} node", "{count:,} nodes", nodes).format(count=nodes)

@@ -4,12 +4,12 @@ import functools
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
 from pgmstudio.i18n import _, pgettext
-from pgmstudio.model.factor import Factor, factor_title
+from pgmstudio.model.factor import Factor, configuration, factor_title
 from pgmstudio.model.model import Model
 from pgmstudio.model.variable import Variable
 
@@ -81,6 +81,16 @@ def symbol(variable: Variable) -> str:
     return pretty(variable.label if spelled else variable.name)
 
 
+def assigned(variable: Variable, state: int) -> str:
+    return f"{symbol(variable)} = {pretty(variable.states[state])}"
+
+
+def row_states(variables: Sequence[Variable], row: int) -> list[str]:
+    """The states in one row of a table over these, the last changing fastest."""
+    pairs = zip(variables, configuration(variables, row), strict=True)
+    return [pretty(variable.states[state]) for variable, state in pairs]
+
+
 def symbols(variables: Iterable[Variable], most: int = 8) -> str:
     names = [symbol(variable) for variable in variables]
     return ", ".join(names if len(names) <= most else [*names[: most - 1], "…"])
@@ -98,6 +108,10 @@ def factor_symbol(factor: Factor) -> str:
     return factor_title(
         [symbol(v) for v in factor.variables], factor.conditional, pretty(factor.name)
     )
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def clauses(parts: Iterable[str]) -> str:

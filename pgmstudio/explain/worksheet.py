@@ -15,7 +15,7 @@ import numpy as np
 
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.numbers import as_fraction, from_log, significant
-from pgmstudio.explain.text import INPUT_TONES, Tone, pretty
+from pgmstudio.explain.text import INPUT_TONES, Tone, cut_short, pretty
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin, Term, TraceStep
@@ -309,7 +309,7 @@ class Worksheet:
             )
             for tie in ties
         ]
-        return _(" or ").join(texts if len(texts) < 4 else [*texts[:3], "…"])
+        return _(" or ").join(cut_short(texts, 3))
 
     def result_cell(self, row: int, column: int) -> str:
         return self._write(log_at(self.results[column][1], self.result_rows.states(row)))

@@ -148,12 +148,11 @@ class ChainStory:
             )[column]
 
         def tone(row: int) -> Tone | None:
-            if lit is not None:
-                return Tone.RESULT if row == lit else None
             return None if run.balances(*self.pairs[row]) else Tone.FAULT
 
         headings = ["x ⇄ y", "π(x) T(x→y)", "", "π(y) T(y→x)"]
-        table = Listing(headings, len(self.pairs), cell, tone=tone, focus=lit)
+        table = Listing(headings, len(self.pairs), cell, tone=tone)
+        table = table if lit is None else table.at(lit)
         return Section(
             _("Detailed balance holds") if self.balanced else _("Detailed balance fails"),
             _("Between any two states the flow is the same both ways: the chain is reversible.")

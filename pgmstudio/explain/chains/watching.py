@@ -11,7 +11,7 @@ from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import short_of_one
 from pgmstudio.explain.practice.exercise import Exercise, cut, named
 from pgmstudio.explain.practice.sampling import evolution, falling
-from pgmstudio.explain.text import INPUT_TONES, Span, Tone, lowered
+from pgmstudio.explain.text import INPUT_TONES, Span, Tone, cut_short, lowered
 from pgmstudio.i18n import _
 from pgmstudio.inference.markov import running
 from pgmstudio.model.table import Floats
@@ -78,12 +78,11 @@ class Evolution(ChainStory):
         def cell(row: int, column: int) -> str:
             if column != 1:
                 return short_of_one(now[row], digits) if column else self.names[row]
-            sources = np.flatnonzero(before * matrix[:, row])
-            terms = [
+            terms = (
                 f"{short_of_one(before[x], digits)}×{short_of_one(matrix[x, row], digits)}"
-                for x in sources[:_MOST_TERMS]
-            ]
-            return " + ".join([*terms, *["…"] * (len(sources) > _MOST_TERMS)]) or "0"
+                for x in np.flatnonzero(before * matrix[:, row])
+            )
+            return " + ".join(cut_short(terms, _MOST_TERMS)) or "0"
 
         table = Listing(["y", _("what flows in"), f"{name}(y)"], len(now), cell)
         return Explanation(
@@ -134,13 +133,8 @@ class Walking(ChainStory):
             ]
 
         picked = possible.index(here)
-        choice = Listing(
-            [_("to"), _("probability"), _("picked if")],
-            len(possible),
-            cell,
-            tone=lambda line: Tone.RESULT if line == picked else None,
-            focus=picked,
-        )
+        headings = [_("to"), _("probability"), _("picked if")]
+        choice = Listing(headings, len(possible), cell).at(picked)
         if not position:
             title = _("The walker starts at {to}")
         else:

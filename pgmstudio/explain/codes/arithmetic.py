@@ -137,8 +137,7 @@ class Arithmetic(NamedTuple):
         if self.ratios:
             sentence = _(
                 "{check} tells {bit} how likely its other bits are to have an even sum, which "
-                "would "
-                "make {bit} 0. One doubtful bit makes the whole message doubtful."
+                "would make {bit} 0. One doubtful bit makes the whole message doubtful."
             )
             heading, name = "tanh(L/2)", self._symbol("L", check, bit, Tone.RESULT)
             product = self._joined("L", terms, check, ("tanh(", "/2)", " · "))

@@ -17,6 +17,7 @@ from pgmstudio.explain.codes.trellis_story import (
 )
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.phrases import step_of
 from pgmstudio.explain.practice.codes import stage_exercise
 from pgmstudio.explain.text import Span, Tone, lowered
 from pgmstudio.i18n import _
@@ -48,10 +49,9 @@ class BcjrStory(TrellisStory):
         ]
 
     def status(self, position: int) -> Sequence[str]:
-        progress = _("Step {number:,} of {count:,}")
         return [
             _("Exact (BCJR)") if self.working.sums else _("Approximate (BCJR by min-sum)"),
-            progress.format(number=position, count=self._passes + self.bits),
+            step_of(position, self._passes + self.bits),
         ]
 
     def _stage(self, position: int) -> tuple[int, bool]:

@@ -7,8 +7,9 @@ import numpy as np
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import significant
+from pgmstudio.explain.phrases import iteration_count
 from pgmstudio.explain.text import INPUT_TONES, Tone
-from pgmstudio.i18n import _, ngettext
+from pgmstudio.i18n import _
 from pgmstudio.inference.codes.channels import Channel
 from pgmstudio.inference.codes.code import Code, Decoder
 from pgmstudio.inference.codes.error_rates import ErrorRate
@@ -19,8 +20,7 @@ _TONES = (*INPUT_TONES, Tone.RESULT)
 def _name(code: Code, decoder: Decoder, decoders: Sequence[Decoder]) -> str:
     if len({each.name for each in decoders}) == len(decoders):
         return _(code.decoders[decoder.name].title)
-    count = decoder.iterations
-    return ngettext("{count} iteration", "{count} iterations", count).format(count=count)
+    return iteration_count(decoder.iterations)
 
 
 def curve_sections(

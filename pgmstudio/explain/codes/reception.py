@@ -4,6 +4,7 @@ import numpy as np
 
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import short_of_one
+from pgmstudio.explain.phrases import iteration_count
 from pgmstudio.explain.text import Tone, symbol
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.codes import exact
@@ -62,8 +63,7 @@ def status(reception: Reception) -> list[str]:
     text = _("Exact ({method})") if method.exact else _("Approximate ({method})")
     parts = [text.format(method=_(method.title))]
     if taken is not None and method.iterates:
-        count = int(taken[0])
-        parts.append(ngettext("{count} iteration", "{count} iterations", count).format(count=count))
+        parts.append(iteration_count(int(taken[0])))
     return [*parts, size_of(code)]
 
 

@@ -19,6 +19,7 @@ from pgmstudio.explain.codes.trellis_story import (
 )
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.phrases import step_of
 from pgmstudio.explain.practice.exercise import Exercise
 from pgmstudio.explain.text import Formula, Span, Tone
 from pgmstudio.i18n import _, ngettext
@@ -83,7 +84,7 @@ class TurboStory(TrellisStory):
         method = _("sum-product") if self._sums else _("min-sum")
         parts = [
             _("Approximate (turbo decoding by {method})").format(method=method),
-            _("Step {number:,} of {count:,}").format(number=position, count=len(self.halves)),
+            step_of(position, len(self.halves)),
         ]
         if self.truth is not None:
             count = len(self._wrong(position))

@@ -11,6 +11,7 @@ from pgmstudio.explain.codes.trellis_story import Arrow, Sight, TrellisStory, se
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import from_log
+from pgmstudio.explain.phrases import step_of
 from pgmstudio.explain.practice.codes import stage_exercise
 from pgmstudio.explain.practice.exercise import choice, cut
 from pgmstudio.explain.text import Span, Tone, lowered
@@ -48,8 +49,7 @@ class ViterbiStory(TrellisStory):
         return [(_("forward"), range(stages)), (_("traceback"), range(stages, 2 * stages))]
 
     def status(self, position: int) -> Sequence[str]:
-        progress = _("Step {number:,} of {count:,}")
-        return [_("Exact (Viterbi)"), progress.format(number=position, count=2 * self.chain.stages)]
+        return [_("Exact (Viterbi)"), step_of(position, 2 * self.chain.stages)]
 
     def _delta(self, time: int) -> Floats:
         return np.asarray(self.working.made.alpha[time] + self._shifts[time])

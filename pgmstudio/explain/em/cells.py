@@ -7,10 +7,10 @@ from typing import NamedTuple
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.explain.listing import Listing
 from pgmstudio.explain.numbers import significant
-from pgmstudio.explain.text import Tone, pretty, symbol, symbols
+from pgmstudio.explain.text import Tone, row_states, symbol, symbols
 from pgmstudio.i18n import _
 from pgmstudio.learning.em.entries import Entries
-from pgmstudio.model.factor import Factor, configuration
+from pgmstudio.model.factor import Factor
 from pgmstudio.model.table import Floats
 
 _FEWEST_PLOTTED = 16
@@ -27,9 +27,7 @@ class Cell(NamedTuple):
 
     @property
     def states(self) -> list[str]:
-        variables = self.table.variables
-        states = configuration(variables, self.number)
-        return [pretty(v.states[state]) for v, state in zip(variables, states, strict=True)]
+        return row_states(self.table.variables, self.number)
 
     @property
     def terms(self) -> list[str]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from pgmstudio.explain.numbers import significant
-from pgmstudio.explain.parameters.report import FitReport, row_count, unseen_rows
-from pgmstudio.explain.text import listed
-from pgmstudio.i18n import _, ngettext
+from pgmstudio.explain.parameters.report import FitReport, unseen_rows
+from pgmstudio.explain.phrases import iteration_count, row_count
+from pgmstudio.explain.text import cut_short, listed
+from pgmstudio.i18n import _
 from pgmstudio.learning.em.fitting import Em, Run
 from pgmstudio.learning.potentials import PotentialFit
 from pgmstudio.learning.tables import Fit
@@ -15,10 +16,6 @@ from pgmstudio.model.document import Document
 from pgmstudio.model.table import Floats
 
 _MOST_NAMED = 4
-
-
-def iteration_count(count: int) -> str:
-    return ngettext("{count:,} iteration", "{count:,} iterations", count).format(count=count)
 
 
 def method_name(em: Em) -> str:
@@ -80,7 +77,7 @@ def count_remarks(em: Em, fit: Fit, counts: Floats, brief: bool = False) -> Iter
             "their old numbers."
         ).format(names=listed(dict.fromkeys(f.current.scope[-1] for f in families), _MOST_NAMED))
     elif families:
-        named = [*map(unseen_rows, families[:_MOST_NAMED]), *["…"] * (len(families) > _MOST_NAMED)]
+        named = cut_short(map(unseen_rows, families), _MOST_NAMED)
         yield "\n  ".join([_("Rows with no expected count keep their old numbers:"), *named])
     if em.starts.uninformed:
         yield _("No data bear on {names}, so EM leaves that part as it was.").format(

@@ -11,10 +11,10 @@ from pgmstudio.explain.em.cells import Cell, cell_listing, climb, shares_by_vari
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import short_of_one, significant
-from pgmstudio.explain.parameters.report import row_count
+from pgmstudio.explain.phrases import missing_values, row_count
 from pgmstudio.explain.practice.exercise import MOST_BLANKS, Blank, Exercise, cut
-from pgmstudio.explain.text import INPUT_TONES, Tone, listed, pretty, symbols
-from pgmstudio.i18n import _, ngettext
+from pgmstudio.explain.text import INPUT_TONES, Tone, capitalised, listed, pretty, symbols
+from pgmstudio.i18n import _
 from pgmstudio.learning.em.fitting import Em, Run
 from pgmstudio.learning.em.rows import hidden_in
 from pgmstudio.learning.em.starts import Start
@@ -46,12 +46,11 @@ def setting(document: Document, data: Data, own: bool = False) -> str:
         if own
         else _("The data have {rows}.").format(rows=row_count(len(data)))
     ]
-    if gaps:
-        message = ngettext("{count:,} value is missing.", "{count:,} values are missing.", gaps)
-        said.append(message.format(count=gaps))
+    if gaps or not hidden:
+        said.append(missing_values(gaps))
     if hidden:
         said.append(_("Hidden: {names}.").format(names=listed(v.title for v in hidden)))
-    return " ".join(said if gaps or hidden else [*said, _("No value is missing.")])
+    return " ".join(said)
 
 
 def _count(count: float, digits: int) -> str:
@@ -89,7 +88,7 @@ class EmStory:
             else _("{method}, with an exact E step")
         )
         return [
-            how.format(method=method[0].upper() + method[1:]),
+            how.format(method=capitalised(method)),
             _("Iteration {number:,} of {count:,}").format(
                 number=position, count=self.run.iterations
             ),

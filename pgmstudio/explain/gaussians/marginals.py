@@ -19,7 +19,7 @@ from pgmstudio.explain.gaussians.words import (
 )
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import from_log
-from pgmstudio.explain.text import Span, Tone, listed, symbol
+from pgmstudio.explain.text import Span, Tone, cut_short, listed, symbol
 from pgmstudio.i18n import _
 from pgmstudio.inference.gaussian.density import Gaussian
 from pgmstudio.inference.gaussian.independence import Covariation
@@ -142,7 +142,7 @@ def joint_sections(variables: Sequence[Variable], joint: Gaussian, digits: int) 
     picture = chart([("", Tone.FIRST, joint.marginal(shown))], pair)
     heading = _("Joint of {names}").format(names=listed(map(symbol, variables)))
     if (found := in_form(joint, Form.MOMENTS)) is None:
-        stacked = f"({', '.join(names[:6] + ['…'] * (len(names) > 6))})"
+        stacked = f"({', '.join(cut_short(names, 6))})"
         equations = written_out(joint, stacked, digits, Form.MOMENTS, Tone.PLAIN)
         return [
             Section(heading, form_note(joint, Form.MOMENTS), chart=picture, equations=equations)
@@ -187,10 +187,5 @@ def covariation_listing(model: Model, found: Covariation) -> Listing:
         numbers = (found.covariances, found.correlations)
         return signed(numbers[column - 1][x, y], 4) if column else f"{xs[x]}, {ys[y]}"
 
-    return Listing(
-        ["", _("covariance"), _("correlation")],
-        len(xs) * len(ys),
-        cell,
-        tone=lambda row: Tone.RESULT if row == strongest else None,
-        focus=strongest,
-    )
+    headings = ["", _("covariance"), _("correlation")]
+    return Listing(headings, len(xs) * len(ys), cell).at(strongest)

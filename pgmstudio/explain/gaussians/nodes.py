@@ -1,6 +1,6 @@
 """What each Gaussian node says about its edges."""
 
-from pgmstudio.explain.text import factor_symbol, pretty, symbol
+from pgmstudio.explain.text import cut_short, factor_symbol, pretty, symbol
 from pgmstudio.i18n import _
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.gaussian import Addition, Gain, LinearGaussian, Measurement, Source
@@ -18,7 +18,7 @@ def node_name(factor: Factor) -> str:
 
 
 def _joined(terms: list[str], sign: str) -> str:
-    return f" {sign} ".join(terms if len(terms) <= _MOST_TERMS else [*terms[:_MOST_TERMS], "…"])
+    return f" {sign} ".join(cut_short(terms, _MOST_TERMS))
 
 
 def node_equation(factor: Factor) -> str:

@@ -1,15 +1,14 @@
 """A run of Gaussian messages, told step by step."""
 
 import bisect
-from collections.abc import Sequence
 
-from pgmstudio.explain.charts import Chart, Series, Stroke
+from pgmstudio.explain.convergence import Curve, convergence_section
 from pgmstudio.explain.gaussians.marginals import marginal_section, marginals_listing
 from pgmstudio.explain.gaussians.nodes import node_name
 from pgmstudio.explain.gaussians.words import Form
 from pgmstudio.explain.gaussians.working import explained
 from pgmstudio.explain.listing import Section
-from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.narrator import Explanation, phase_name
 from pgmstudio.explain.numbers import significant
 from pgmstudio.explain.passing import by_hand_opening
 from pgmstudio.explain.practice.routing import Routing
@@ -17,7 +16,6 @@ from pgmstudio.explain.reports import ending
 from pgmstudio.explain.text import Tone, symbol
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.gaussian.trace import GaussianStep, GaussianTrace
-from pgmstudio.inference.traces.steps import Phase, Stage
 from pgmstudio.model.variable import Variable
 
 
@@ -71,17 +69,6 @@ class GaussianStory:
             else node_name(self.model.factors[factor])
         )
 
-    def _phase_name(self, phase: Phase) -> str:
-        if phase.stage is Stage.ROUND:
-            return _("round {number}").format(number=phase.subject)
-        if phase.stage is Stage.PICKED:
-            return _("your messages")
-        inward = phase.stage is Stage.COLLECT
-        if phase.subject is None:
-            return _("collect") if inward else _("distribute")
-        text = _("collect to {root}") if inward else _("distribute from {root}")
-        return text.format(root=self.name(phase.subject))
-
     def phases(self) -> list[tuple[str, range]]:
         spans = (
             (
@@ -91,7 +78,7 @@ class GaussianStory:
             for phase in self.trace.phases
             for steps in [phase.steps]
         )
-        return [(self._phase_name(phase), steps) for phase, steps in spans if steps]
+        return [(phase_name(phase, self.name), steps) for phase, steps in spans if steps]
 
     def _opening(self) -> Explanation:
         if self.by_hand:
@@ -135,23 +122,17 @@ class GaussianStory:
         trace = self.trace
         if trace.convergence is None or not trace.residuals:
             return []
-        curves: list[tuple[str, Tone, Sequence[float], Stroke]] = [
+        curves: list[Curve] = [
             (_("change"), Tone.FIRST, trace.residuals, "line"),
             (_("error of means"), Tone.RESULT, trace.errors, "dashes"),
             (_("of variances"), Tone.THIRD, trace.variance_errors, "dots"),
-        ]
-        series = [
-            Series(name, tone, range(1, len(values) + 1), values, stroke)
-            for name, tone, values, stroke in curves
         ]
         text = _("At the end, means are off by at most {mean} and variances by {variance}.").format(
             mean=significant(trace.errors[-1], 2),
             variance=significant(trace.variance_errors[-1], 2),
         )
-        rounds, heading = len(trace.residuals), ending(trace.convergence)
-        cursor = rounds * self.sent(position) / len(trace)
-        plot = Chart(series, _("round"), log_y=True, x_range=(0, rounds + 0.2), cursor=cursor)
-        return [Section(heading[0].upper() + heading[1:], text, chart=plot)]
+        cursor = len(trace.residuals) * self.sent(position) / len(trace)
+        return [convergence_section(trace.convergence, text, curves, cursor)]
 
     def details(self, position: int, digits: int) -> list[Section]:
         trace, variable = self.trace, self.subject

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmstudio.explain.equations import signed
-from pgmstudio.explain.text import symbol
+from pgmstudio.explain.text import cut_short, symbol
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.gaussian.density import Gaussian
 from pgmstudio.model.table import Floats
@@ -87,8 +87,8 @@ def brief(numbers: ArrayLike, digits: int) -> str:
     if array.size == 1:
         return signed(array.item(), digits)
     if array.ndim == 1:
-        shown = [signed(value, digits) for value in array[:MOST_COMPONENTS].tolist()]
-        return f"({', '.join(shown + ['…'] * (len(array) > MOST_COMPONENTS))})"
+        shown = (signed(value, digits) for value in array.tolist())
+        return f"({', '.join(cut_short(shown, MOST_COMPONENTS))})"
     if array.size > 2 * MOST_COMPONENTS:
         return _("{rows} × {columns} matrix").format(rows=len(array), columns=array.shape[1])
     return f"[{'; '.join('  '.join(signed(v, digits) for v in row) for row in array.tolist())}]"

@@ -21,6 +21,7 @@ from pgmstudio.explain.gaussians.rules import (
 from pgmstudio.explain.gaussians.words import Form, component_names
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.phrases import damping_note
 from pgmstudio.explain.practice.gaussians import message_exercise
 from pgmstudio.explain.text import Formula, Span, Tone, listed, pretty, symbol
 from pgmstudio.i18n import _
@@ -174,7 +175,7 @@ def _sentence(step: GaussianStep, heard: Sequence[Heard]) -> str:
     if any(each.sender is not None and each.step is None for each in step.incoming):
         text += " " + _("A message not yet sent has no information.")
     if step.damping:
-        text += " " + _("Damping keeps {share:g} of the old message.").format(share=step.damping)
+        text += " " + damping_note(step.damping)
     return text
 
 

@@ -7,7 +7,7 @@ from pgmstudio.explain.gaussians.words import Form
 from pgmstudio.explain.kalman.sums import stated
 from pgmstudio.explain.kalman.wording import precise, quantity_names
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.text import Span, Tone
+from pgmstudio.explain.text import Span
 from pgmstudio.i18n import _
 from pgmstudio.inference.kalman.readings import Readings
 from pgmstudio.inference.kalman.stepping import Role
@@ -33,8 +33,7 @@ def _listing(readings: Readings, quantity: int, step: int, digits: int) -> Listi
         return f"{precise(mean, digits + finer)} ± {signed(deviation, digits - 1)}"
 
     headings = [_("step"), _("measured"), *(f"{name} ± sd" for name in estimate_names(readings))]
-    lit = {step: Tone.RESULT}
-    return Listing(headings, readings.template.length, cell, 1, lit.get, step)
+    return Listing(headings, readings.template.length, cell).at(step)
 
 
 def estimates(readings: Readings, quantity: int, step: int, digits: int) -> list[Section]:

@@ -40,10 +40,7 @@ def by_family(moment: Moment, focus: Focus, digits: int) -> Listing:
         value = columns[column - 1][line]
         return "–" if math.isnan(value) else significant(value, digits + 2)
 
-    def tone(line: int) -> Tone | None:
-        return Tone.RESULT if line == lit else None
-
-    return Listing([_("ln likelihood"), *logs], len(families) + 1, cell, tone=tone, focus=lit)
+    return Listing([_("ln likelihood"), *logs], len(families) + 1, cell).at(lit)
 
 
 def terms(moment: Moment, focus: Focus, digits: int) -> Formula:

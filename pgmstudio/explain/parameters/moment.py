@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.explain.numbers import significant
-from pgmstudio.explain.parameters.report import row_count
 from pgmstudio.explain.parameters.rows import Rows
+from pgmstudio.explain.phrases import missing_values, row_count
 from pgmstudio.explain.text import factor_symbol, listed, symbol
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.learning.estimates import Prior
@@ -41,8 +41,7 @@ def gaps(pool: Pool) -> str:
         names = listed(map(symbol, pool.hidden))
         said.append(_("The data have no column for {names}.").format(names=names))
     if count := sum(pool.data.gaps.values()):
-        message = ngettext("{count:,} value is missing.", "{count:,} values are missing.", count)
-        said.append(message.format(count=count))
+        said.append(missing_values(count))
     advice = _(
         "Counting would waste the rest of each incomplete family, and can be biased. EM uses "
         "everything that was seen."

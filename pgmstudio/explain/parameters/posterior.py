@@ -9,7 +9,7 @@ from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import as_fraction, from_log, short_of_one
 from pgmstudio.explain.parameters.moment import Focus, Moment, amount
-from pgmstudio.explain.text import Formula, Span, Tone, pretty, symbol
+from pgmstudio.explain.text import Formula, Span, Tone, cut_short, pretty, symbol
 from pgmstudio.i18n import _
 from pgmstudio.learning.densities import beta_density, plotted_range
 from pgmstudio.learning.estimates import Estimate
@@ -31,9 +31,9 @@ def _exactly(value: float, digits: int, text: str = "") -> str:
 
 
 def _dirichlet(parameters: Floats) -> str:
-    shown = [amount(each).replace(",", "") for each in parameters[:_MOST_LISTED]]
+    shown = cut_short((amount(each).replace(",", "") for each in parameters), _MOST_LISTED)
     name = "Beta" if len(parameters) == 2 else "Dir"
-    return f"{name}({', '.join(shown + ['…'] * (len(parameters) > _MOST_LISTED))})"
+    return f"{name}({', '.join(shown)})"
 
 
 def _update(estimate: Estimate) -> Formula:
@@ -120,7 +120,7 @@ def _news(moment: Moment, focus: Focus) -> str:
     if not added:
         message = _("After {rows}. The last adds nothing here.")
         return message.format(rows=moment.extent)
-    shown = ", ".join(added[:_MOST_LISTED]) + ", …" * (len(added) > _MOST_LISTED)
+    shown = ", ".join(cut_short(added, _MOST_LISTED))
     return _("After {rows}. The last adds {states}.").format(rows=moment.extent, states=shown)
 
 

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from pgmstudio.explain.numbers import significant
 from pgmstudio.explain.parameters.rows import Rows
-from pgmstudio.explain.text import listed
+from pgmstudio.explain.phrases import row_count
+from pgmstudio.explain.text import cut_short, listed
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.learning.estimates import Estimate
 from pgmstudio.learning.tables import Family, Fit
@@ -80,9 +81,9 @@ class FitReport:
                 ).format(count=count)
                 + " "
                 + (_("Such rows follow the prior.") if with_prior else _("Such rows are uniform.")),
-                *map(unseen_rows, families[:_MOST_NAMED_TABLES]),
+                *cut_short(map(unseen_rows, families), _MOST_NAMED_TABLES),
             ]
-            yield "\n  ".join(lines + ["…"] * (len(families) > _MOST_NAMED_TABLES))
+            yield "\n  ".join(lines)
 
     @property
     def warnings(self) -> list[str]:
@@ -103,7 +104,3 @@ class FitReport:
         return "\n".join([heading, likelihood, *self._unseen(with_prior=True), *self.warnings])
 
     __repr__ = __str__
-
-
-def row_count(count: int) -> str:
-    return ngettext("{count:,} row", "{count:,} rows", count).format(count=count)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pgmstudio.explain.text import pretty, symbol
+from pgmstudio.explain.text import assigned, pretty, symbol
 from pgmstudio.i18n import _
 from pgmstudio.learning.noisy_fit import free_causes
 from pgmstudio.learning.tables import Family
@@ -36,7 +36,7 @@ class Rows:
         if self.causes and self.causes[row] is None:
             return _("the leak")
         given = ((self.parents[place], state) for place, state in self.given(row).items())
-        return ", ".join(f"{symbol(v)} = {pretty(v.states[state])}" for v, state in given)
+        return ", ".join(assigned(v, state) for v, state in given)
 
     def probability(self, row: int, *states: int) -> str:
         """Such as P(A = yes | B = no)."""

@@ -9,6 +9,7 @@ from pgmstudio.explain.gaussians.marginals import written_out
 from pgmstudio.explain.gaussians.rules import Quantity, Rule
 from pgmstudio.explain.gaussians.words import Form, in_form, parameters
 from pgmstudio.explain.listing import Section
+from pgmstudio.explain.phrases import damping_note
 from pgmstudio.explain.practice.exercise import Blank, Exercise, Slip, named
 from pgmstudio.explain.text import Span, Tone, symbol
 from pgmstudio.i18n import _
@@ -50,8 +51,7 @@ def message_exercise(
         ] or [Section(text=_("Read the numbers from its node on the graph."))]
     if step.damping:
         old = written_out(step.previous, symbol(step.variable), digits, form, Tone.MUTED)
-        text = _("Damping keeps {share:g} of the old message.").format(share=step.damping)
-        given.append(Section(text=text, equations=old))
+        given.append(Section(text=damping_note(step.damping), equations=old))
 
     def slips() -> Iterator[Slip]:
         if other := in_form(step.result, found.form.other):

@@ -10,7 +10,7 @@ from pgmstudio.explain.independence import set_text, statement_text, trail_text
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure, Slip, choice
 from pgmstudio.explain.practice.parts import Draft, Quarry
-from pgmstudio.explain.text import factor_symbol, listed, symbol, symbols
+from pgmstudio.explain.text import edge_symbols, factor_symbol, listed, symbol, symbols_of
 from pgmstudio.graphs.separation import Condition, Influence
 from pgmstudio.graphs.statements import Statement
 from pgmstudio.graphs.structure import Structure
@@ -30,10 +30,6 @@ _TRIES = 30
 _Solved: TypeAlias = tuple[Exercise, Sequence[Section]]
 _Term: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
 """The variables before the bar, and those after it."""
-
-
-def _names(model: Model, ids: Sequence[int]) -> str:
-    return symbols(model.variable_by_id[id] for id in ids)
 
 
 def _active_trail(model: Model, x: int, y: int, given: Sequence[int]) -> list[int]:
@@ -144,7 +140,7 @@ def _altered(model: Model, terms: Sequence[_Term], rng: random.Random) -> tuple[
 
 def _product(model: Model, terms: Sequence[_Term]) -> str:
     letter = "P" if model.has_arrows else "φ"
-    written = (" | ".join(_names(model, ids) for ids in term if ids) for term in terms)
+    written = (" | ".join(symbols_of(model, ids) for ids in term if ids) for term in terms)
     return " ".join(f"{letter}({each})".replace(" ", "\u00a0") for each in written)
 
 
@@ -255,9 +251,9 @@ def width(quarry: Quarry, rng: random.Random) -> Draft | None:
         ]
         lines = [
             [
-                _names(model, [step.variable]),
-                _names(model, step.neighbours),
-                " ".join("–".join(_names(model, [id]) for id in edge) for edge in step.fill),
+                symbols_of(model, [step.variable]),
+                symbols_of(model, step.neighbours),
+                " ".join(edge_symbols(model, step.fill)),
             ]
             for step in steps
         ]
@@ -287,4 +283,4 @@ def width(quarry: Quarry, rng: random.Random) -> Draft | None:
         )
     )
     merit = (0.5 + 0.5 * (0 < fill <= 8)) * len(order) / _fair_size(quarry)
-    return Draft(model, text.format(order=_names(model, order)), solve, merit)
+    return Draft(model, text.format(order=symbols_of(model, order)), solve, merit)

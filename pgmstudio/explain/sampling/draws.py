@@ -12,7 +12,7 @@ from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import from_log, quotient, short_of_one
 from pgmstudio.explain.practice import sampling as exercises
 from pgmstudio.explain.practice.exercise import Exercise
-from pgmstudio.explain.text import Span, Tone, listed, pretty, symbol
+from pgmstudio.explain.text import Span, Tone, assigned, cut_short, listed, pretty, symbol
 from pgmstudio.i18n import _
 from pgmstudio.inference.sampling.draws import Draw, Part, Verdict
 from pgmstudio.inference.sampling.options import Method
@@ -97,14 +97,15 @@ class Telling:
         return from_log(log, self._digits)
 
     def _is(self, state: int) -> str:
-        return f"{symbol(self._variable)} = {self._states[state]}"
+        return assigned(self._variable, state)
 
     def _conditional(self) -> str:
-        variables, given = self._model.variable_by_id, self.given()
-        terms = [
+        variables = self._model.variable_by_id
+        named = (
             f"{self._names.of(variables[id])}={pretty(variables[id].states[self._known[id]])}"
-            for id in given[:_MOST_WRITTEN]
-        ] + ["…"] * (len(given) > _MOST_WRITTEN)
+            for id in self.given()
+        )
+        terms = cut_short(named, _MOST_WRITTEN)
         return f"P({self._name} | {', '.join(terms)})" if terms else f"P({self._name})"
 
     def _label(self, part: Part) -> str:
@@ -135,8 +136,8 @@ class Telling:
             first, *turned = (list(line) for line in zip(headings, *lines, strict=True))
             return Section(listing=Listing.of(first, turned, [len(parts)]))
         # One factor is its own product.
-        listing = Listing.of(headings[: 2 if len(parts) == 1 else None], lines, [states.index(lit)])
-        return Section(listing=listing._replace(focus=states.index(lit)))
+        listing = Listing.of(headings[: 2 if len(parts) == 1 else None], lines)
+        return Section(listing=listing.at(states.index(lit)))
 
     def _intervals(self, shares: Sequence[str] = ()) -> Section:
         """`shares` are the chances as quotients, before they are worked out."""
@@ -150,8 +151,8 @@ class Telling:
             ]
             for state, (name, chance) in enumerate(zip(self._states, choice.chances, strict=True))
         ]
-        listing = Listing.of([self._name, _("probability"), _("interval")], lines, [choice.state])
-        return Section(listing=listing._replace(focus=choice.state))
+        listing = Listing.of([self._name, _("probability"), _("interval")], lines)
+        return Section(listing=listing.at(choice.state))
 
     def _ruler(self, names: Sequence[str], chances: Sequence[float], at: int, u: float) -> Ruler:
         return Ruler(names, chances, at, u, f"u = {short_of_one(u, max(int(self._digits), 6))}")
@@ -249,8 +250,8 @@ class Telling:
                 "with the rest of the block summed out."
             ).format(names=listed(block, 3))
         # A word joiner keeps each factor on one line.
-        labels = [self._label(part).replace("|", "|\u2060") for part in choice.parts]
-        written = " · ".join(labels[:_MOST_WRITTEN] + ["⋯"] * (len(labels) > _MOST_WRITTEN))
+        labels = (self._label(part).replace("|", "|\u2060") for part in choice.parts)
+        written = " · ".join(cut_short(labels, _MOST_WRITTEN, "⋯"))
         formula = [Span(self._conditional(), Tone.RESULT), Span(f" ∝ {written or 1}")]
         total = self._weight(float(np.logaddexp.reduce(products)))
         sections = [

@@ -10,7 +10,7 @@ import numpy as np
 from pgmstudio.explain.charts import Chart, Level, Series
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import significant
-from pgmstudio.explain.text import INPUT_TONES, Tone, pretty, symbol
+from pgmstudio.explain.text import INPUT_TONES, Tone, assigned, pretty, symbol
 from pgmstudio.i18n import _
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.inference.sampling.estimates import Estimate, Point
@@ -32,7 +32,7 @@ class Watched(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{symbol(self.variable)} = {pretty(self.variable.states[self.state])}"
+        return assigned(self.variable, self.state)
 
 
 class Snapshot:

@@ -10,6 +10,7 @@ from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import from_log
+from pgmstudio.explain.phrases import step_of
 from pgmstudio.explain.sampling.draws import Account, Telling
 from pgmstudio.explain.sampling.methods import method_summary
 from pgmstudio.explain.text import Tone, listed, pretty, symbols
@@ -189,6 +190,6 @@ class SamplingStory:
         counted = ngettext("{count} sample counted", "{count} samples counted", count)
         return [
             _("Approximate ({method})").format(method=method_heading(self.method)),
-            _("Step {number:,} of {count:,}").format(number=position, count=len(self.steps)),
+            step_of(position, len(self.steps)),
             counted.format(count=count),
         ]

@@ -8,22 +8,21 @@ import numpy as np
 
 from pgmstudio.explain.listing import Listing
 from pgmstudio.explain.numbers import from_log
-from pgmstudio.explain.text import Tone, pretty
+from pgmstudio.explain.text import Tone, pretty, row_states
 from pgmstudio.explain.trellis import MOST_STATES, Branch, Role, Stage, Trellis
 from pgmstudio.explain.worksheet import Notation, Rows, Scale
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.problem import hard_states
 from pgmstudio.inference.traces.slices import SliceTrace
-from pgmstudio.model.factor import Factor, configuration
+from pgmstudio.model.factor import Factor
 from pgmstudio.model.variable import Variable
 
 _MOST_LABELLED_BRANCHES = 4
 
 
 def _state_name(variables: Sequence[Variable], row: int) -> str:
-    pairs = zip(variables, configuration(variables, row), strict=True)
-    return ", ".join(pretty(variable.states[state]) for variable, state in pairs)
+    return ", ".join(row_states(variables, row))
 
 
 class Ledger:

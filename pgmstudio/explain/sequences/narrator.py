@@ -9,7 +9,7 @@ from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
 from pgmstudio.explain.numbers import from_log, significant
 from pgmstudio.explain.sequences.ledger import Ledger
 from pgmstudio.explain.sequences.names import TimedNames
-from pgmstudio.explain.text import Formula, Span, Tone, lowered
+from pgmstudio.explain.text import Formula, Span, Tone, cut_short, lowered
 from pgmstudio.explain.worksheet import Notation, Worksheet
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
@@ -153,9 +153,8 @@ class SliceNarrator(Narrator[SliceTrace]):
         trace, letter, time = self.trace, self.letter(index), self.trace.time_of(index)
 
         def entries(factor: Factor) -> str:
-            logs = factor.kind.logs[: _MOST_LISTED_ENTRIES + 1].tolist()
-            texts = [from_log(log, notation.digits) for log in logs[:_MOST_LISTED_ENTRIES]]
-            return ", ".join(texts + ["…"] * (len(logs) > len(texts)))
+            texts = (from_log(log, notation.digits) for log in factor.kind.logs)
+            return ", ".join(cut_short(texts, _MOST_LISTED_ENTRIES))
 
         if letter == "α":
             text = _(

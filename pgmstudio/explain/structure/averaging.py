@@ -7,8 +7,9 @@ import numpy as np
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import ProbabilityFormat, from_log
+from pgmstudio.explain.phrases import edge_count
 from pgmstudio.explain.structure.story import Picture
-from pgmstudio.explain.structure.words import amount, edge_count, edge_name, score_name
+from pgmstudio.explain.structure.words import amount, edge_name, score_name
 from pgmstudio.explain.text import Span, Tone, listed
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.graphs.patterns import Pair, pattern_of, unordered
@@ -138,8 +139,7 @@ class _Averaged:
     def _key() -> str:
         return _(
             "Edges under {least:g} are not drawn. An edge has an arrow where one direction has "
-            "over "
-            "{share:.0%} of its weight."
+            "over {share:.0%} of its weight."
         ).format(least=LEAST_DRAWN, share=CLEAR_DIRECTION)
 
     def _graph_table(self, best: Sequence[Listed], digits: int, lit: int | None = None) -> Listing:
@@ -157,9 +157,7 @@ class _Averaged:
             return _against(self.problem, graph, best[0].graph, most=1)
 
         headings = [_("Graph"), self.name, "P" if self.exact else _("share"), _("against the best")]
-        return Listing(
-            headings, len(best), cell, 1, lambda rank: Tone.RESULT if rank == lit else None, lit
-        )
+        return Listing(headings, len(best), cell).at(lit)
 
     def _graph(self, best: Sequence[Listed], rank: int, formula: str, digits: int) -> Explanation:
         if not rank:

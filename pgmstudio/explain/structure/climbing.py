@@ -9,16 +9,10 @@ import numpy as np
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.phrases import edge_count
 from pgmstudio.explain.practice.exercise import Exercise, choice
 from pgmstudio.explain.structure.story import Picture
-from pgmstudio.explain.structure.words import (
-    amount,
-    edge_count,
-    edge_name,
-    family_name,
-    gain,
-    score_name,
-)
+from pgmstudio.explain.structure.words import amount, edge_name, family_name, gain, score_name
 from pgmstudio.explain.text import Formula, Span, Tone, clauses, listed, symbol
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.i18n import _, pgettext

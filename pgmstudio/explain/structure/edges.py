@@ -7,7 +7,7 @@ import numpy as np
 
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import significant
-from pgmstudio.explain.structure.scores import ScoreSheet, lit_listing
+from pgmstudio.explain.structure.scores import ScoreSheet
 from pgmstudio.explain.structure.words import edge_name, gain
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.moves import arrows_of
@@ -75,7 +75,7 @@ class EdgeSheet:
 
         headings = [_("Edge"), "I", "N × I", *[sheet.name] * (sheet.score is not Score.LIKELIHOOD)]
         focus = next((row for row, worth in enumerate(self.edges) if worth.arrow == chosen), None)
-        return Section(listing=lit_listing(headings, len(self.edges), cell, focus))
+        return Section(listing=Listing(headings, len(self.edges), cell).at(focus))
 
     def working(self, worth: Worth) -> list[Section]:
         """The mutual information given the child's other parents, as a sum over the counts."""

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import ProbabilityFormat, significant
+from pgmstudio.explain.phrases import edge_count
 from pgmstudio.explain.structure.story import Picture
-from pgmstudio.explain.structure.words import amount, caveats, edge_count
+from pgmstudio.explain.structure.words import amount, caveats
 from pgmstudio.explain.text import Tone, clauses, listed, symbol
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.graphs.patterns import Pair

@@ -7,7 +7,7 @@ import numpy as np
 
 from pgmstudio.explain.listing import Listing
 from pgmstudio.explain.numbers import significant
-from pgmstudio.explain.text import Span, Tone, symbol, symbols
+from pgmstudio.explain.text import Span, Tone, row_states, symbol, symbols
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.learning.structure.independence import Tester
 from pgmstudio.learning.structure.problem import Problem
@@ -68,13 +68,13 @@ def counts_table(
     """The cells of each configuration that occurs of the given variables, and any warning."""
     counts, expected, terms = tester.cells(question)
     variables = [problem.variables[column] for column in question]
-    shape, each = [len(v.states) for v in variables], math.prod(counts.shape[1:])
+    each = math.prod(counts.shape[1:])
     seen = np.flatnonzero(counts.any(axis=(1, 2)))
 
     def cell(row: int, column: int) -> str:
         at = int(seen[row // each]) * each + row % each
         if column < len(variables):
-            return variables[column].states[at // math.prod(shape[column + 1 :]) % shape[column]]
+            return row_states(variables, at)[column]
         number = (counts, expected, terms)[column - len(variables)].flat[at]
         if column == len(variables):
             return f"{number:.0f}"

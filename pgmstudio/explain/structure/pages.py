@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pgmstudio.explain.listing import Section
-from pgmstudio.explain.parameters.report import row_count
+from pgmstudio.explain.phrases import edge_count, row_count
 from pgmstudio.explain.structure.edges import EdgeSheet
 from pgmstudio.explain.structure.scores import Base, ScoreSheet
-from pgmstudio.explain.structure.words import caveats, edge_count, edge_name, gain
+from pgmstudio.explain.structure.words import caveats, edge_name, gain
 from pgmstudio.explain.text import Formula
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.moves import arrows_of, graph_of

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.phrases import edge_count
 from pgmstudio.explain.practice.exercise import Blank, Exercise, choice, cut
 from pgmstudio.explain.structure import independence, pc_findings
 from pgmstudio.explain.structure.independence import names, p_value, set_name
 from pgmstudio.explain.structure.story import Picture
-from pgmstudio.explain.structure.words import edge_count, edge_name
+from pgmstudio.explain.structure.words import edge_name
 from pgmstudio.explain.text import Span, Tone, clauses
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.graphs.patterns import Pair, unordered

@@ -4,10 +4,11 @@ import itertools
 from collections.abc import Iterable
 from functools import cached_property
 
-from pgmstudio.explain.parameters.report import FitReport, row_count
+from pgmstudio.explain.parameters.report import FitReport
+from pgmstudio.explain.phrases import edge_count, row_count
 from pgmstudio.explain.structure import pc_findings
 from pgmstudio.explain.structure.averaging import oversized_note, probability_lines
-from pgmstudio.explain.structure.words import amount, caveats, edge_count, lost_rules, score_name
+from pgmstudio.explain.structure.words import amount, caveats, lost_rules, score_name
 from pgmstudio.graphs.patterns import pattern_of, unordered
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.averaging import Average

@@ -1,7 +1,7 @@
 """The score of the graph as drawn: family by family, with each term's arithmetic."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,11 +10,10 @@ import numpy as np
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import significant
 from pgmstudio.explain.structure.words import amount, family_name, score_name
-from pgmstudio.explain.text import Formula, Span, Tone, pretty, symbol
+from pgmstudio.explain.text import Formula, Span, Tone, row_states, symbol
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.problem import Problem
 from pgmstudio.learning.structure.scores import Graph, Score, Scorer, Scoring
-from pgmstudio.model.factor import configuration
 from pgmstudio.model.watch import Watch
 
 
@@ -109,12 +108,11 @@ class ScoreSheet:
 
         focus = None if chosen is None else self.order.index(chosen)
         headings = [_("Family"), "k", *columns]
-        return Section(listing=lit_listing(headings, len(self.order), cell, focus))
+        return Section(listing=Listing(headings, len(self.order), cell).at(focus))
 
     def states_of(self, parents: Sequence[int], row: int) -> str:
         variables = [self.problem.variables[parent] for parent in parents]
-        states = zip(variables, configuration(variables, row), strict=True)
-        return ", ".join(pretty(variable.states[state]) for variable, state in states)
+        return ", ".join(row_states(variables, row))
 
     def names_of(self, parents: Sequence[int]) -> str:
         return ", ".join(symbol(self.problem.variables[parent]) for parent in parents)
@@ -190,11 +188,3 @@ class ScoreSheet:
             for columns in ((0, 1, 2, 3), (0, 4, 5))
         )
         return [Section(listing=half) for half in halves]
-
-
-def lit_listing(
-    headings: Sequence[str], rows: int, cell: Callable[[int, int], str], focus: int | None
-) -> Listing:
-    return Listing(
-        headings, rows, cell, 1, lambda row: Tone.RESULT if row == focus else None, focus
-    )

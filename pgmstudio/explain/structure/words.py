@@ -43,10 +43,6 @@ def family_name(problem: Problem, child: int, parents: tuple[int, ...]) -> str:
     return symbol(problem.variables[child]) + f" | {given}" * bool(parents)
 
 
-def edge_count(count: int) -> str:
-    return ngettext("{count:,} edge", "{count:,} edges", count).format(count=count)
-
-
 def caveats(problem: Problem, model: Model) -> list[str]:
     """What became of missing values, and of variables that have no values at all."""
     found = []
