@@ -7,8 +7,11 @@ import pgmstudio as pgm
 from pgmstudio.explain.eliminating import EliminationNarrator
 from pgmstudio.explain.factor_messages import FactorGraphNarrator
 from pgmstudio.explain.mean_field import MeanFieldNarrator
+from pgmstudio.explain.practice import routing
 from pgmstudio.explain.sampling.story import SamplingStory
 from pgmstudio.explain.worksheet import Notation, Scale
+from pgmstudio.inference import messages
+from pgmstudio.inference.messages import waits_for
 from pgmstudio.inference.sampling.options import Method, SamplingOptions
 from pgmstudio.model.watch import UNWATCHED
 
@@ -72,3 +75,19 @@ def test_a_hint_says_that_its_product_goes_on():
     trace = pgm.trace(STAR)
     position = trace.arcs.index((0, len(STAR.variables))) + 1
     assert FactorGraphNarrator(trace).explain(position, Notation()).exercise().hint.endswith("× ⋯")
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_the_next_message_is_found_without_going_round_the_hub_for_each(by_hand, monkeypatch):
+    def counted(graph, arc):
+        for each in waits_for(graph, arc):
+            looked_at.append(each)
+            yield each
+
+    trace, looked_at = pgm.trace(STAR), []
+    for module in (messages, routing):
+        monkeypatch.setattr(module, "waits_for", counted)
+    sent, planned = ([], None) if by_hand else (trace.arcs[:-1], trace.arcs[-1])
+    found = routing.Routing(trace.graph, sent, planned, str)
+    assert found.judge(found.first_ready()).right
+    assert len(looked_at) < len(trace.arcs)

@@ -1,7 +1,7 @@
 """Which message can go next."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from pgmstudio.explain.practice.checking import Verdict
 from pgmstudio.explain.text import listed
@@ -27,19 +27,23 @@ class Routing:
         relays: Collection[int] = (),
     ) -> None:
         self.graph, self.planned, self._name, self._relays = graph, planned, name, relays
-        self.sent = final_arcs(graph, sent)
+        # A planned run sends nothing too early.
+        self.sent = set(sent) if planned else final_arcs(graph, sent)
 
     def _arcs(self) -> Iterable[Arc]:
         around = enumerate(self.graph.sepsets)
         return ((a, b) for a, others in around if a not in self._relays for b in others)
 
-    def _lacking(self, arc: Arc) -> list[int]:
+    def _lacking(self, arc: Arc) -> Iterator[int]:
         """The neighbours that its sender has yet to hear from."""
         waiting = (each for each in waits_for(self.graph, arc) if each not in self.sent)
-        return [a for a, b in waiting if a not in self._relays or self._lacking((a, b))]
+        return (a for a, b in waiting if a not in self._relays or self._waits((a, b)))
+
+    def _waits(self, arc: Arc) -> bool:
+        return next(self._lacking(arc), None) is not None
 
     def is_ready(self, arc: Arc) -> bool:
-        return arc not in self.sent and not self._lacking(arc)
+        return arc not in self.sent and not self._waits(arc)
 
     def first_ready(self) -> Arc | None:
         return self.planned or next(filter(self.is_ready, self._arcs()), None)
@@ -69,7 +73,7 @@ class Routing:
         words = {"message": self.title(arc), "sender": self._name(arc[0])}
         if arc in self.sent:
             return Verdict(False, _("{message} has been sent already.").format(**words))
-        if lacking := self._lacking(arc):
+        if lacking := list(self._lacking(arc)):
             text = _("Not {message} yet: {sender} still waits to hear from {names}.")
             return Verdict(False, text.format(names=listed(map(self._name, lacking)), **words))
         if self.planned in (None, arc):
