@@ -22,6 +22,18 @@ from pgmstudio.model.table import FactorKind, Floats, Table
 _SHOWN_DIGITS = 6
 
 
+def _outcome_at(factor: Factor, row: int, value_column: int) -> tuple[int, int]:
+    """The parents' configuration and the child's state. A potential has a row for each entry."""
+    return divmod(row * factor.rows.shape[1] + value_column, factor.shape[-1])
+
+
+def _is_filled(factor: Factor, row: int) -> bool:
+    if isinstance(factor.kind, Deterministic):
+        parents, _state = _outcome_at(factor, row, 0)
+        return factor.kind.outcomes[parents] is not None
+    return factor.kind.filled
+
+
 class TableModel(SheetModel):
     """Columns are each row's states, then its numbers, then for a conditional table their sum."""
 
@@ -51,8 +63,7 @@ class TableModel(SheetModel):
         factor = self.factor
         if factor and isinstance(factor.kind, Deterministic) and self.is_value(index.column()):
             outcomes = list(factor.kind.outcomes)
-            entry = index.row() * factor.rows.shape[1] + index.column() - self.first_value
-            parents, state = divmod(entry, factor.shape[-1])
+            parents, state = _outcome_at(factor, index.row(), index.column() - self.first_value)
             outcomes[parents] = state
             self.session.edit_tables(
                 _("Choose outcome"),
@@ -70,7 +81,6 @@ class TableModel(SheetModel):
         if not self.holds_bar_scale:
             self.full_bar = 1.0 if factor.conditional else 1.25 * float(rows.max()) or 1.0
         faulty, full_bar = set(factor.faulty_rows.tolist()), self.full_bar
-        outcomes = factor.kind.outcomes if isinstance(factor.kind, Deterministic) else None
 
         def cell(row: int, column: int) -> Cell:
             if column < len(labels):
@@ -78,9 +88,7 @@ class TableModel(SheetModel):
                     pretty(labels[column].states[configuration(labels, row)[column]]), label=True
                 )
             wash = Tone.FAULT if row in faulty else None
-            # As a potential, the table has a row for each entry.
-            parents = row if factor.conditional or not outcomes else row // factor.shape[-1]
-            if (outcomes[parents] is None) if outcomes else not factor.kind.filled:
+            if not _is_filled(factor, row):
                 return Cell("?", Tone.MUTED)
             if column - len(labels) == rows.shape[1]:
                 total = math.fsum(rows[row].tolist())
