@@ -1,4 +1,4 @@
-"""A line of text that edits the document when the user has finished with it."""
+"""A line of text that takes effect when the user has finished with it."""
 
 from collections.abc import Callable
 
@@ -49,3 +49,21 @@ class Field(QLineEdit):
             self.setText(self._shown)
         else:
             super().keyPressEvent(event)
+
+
+class OptionField(Field):
+    """Any text is kept: the run that it sets up reads it, and says what is wrong with it."""
+
+    def __init__(self, session: Session, example: str, on_change: Callable[[], object]) -> None:
+        super().__init__(session, example)
+        self._on_change = on_change
+        self.returnPressed.connect(self.clearFocus)
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        self.show_text("", self._take)
+
+    def _take(self, text: str) -> bool:
+        self.show_text(text, self._take)
+        self._on_change()
+        return True

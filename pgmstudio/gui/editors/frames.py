@@ -1,10 +1,10 @@
 """The editor of a plate or a box."""
 
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.text import factor_symbol, symbol
 from pgmstudio.gui.canvas.commands import Commands
-from pgmstudio.gui.widgets.basics import Label, button, column, framed, row
+from pgmstudio.gui.widgets.basics import Label, button, column, framed, row, show_value, spin_box
 from pgmstudio.gui.widgets.picker import Checklist
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
@@ -15,10 +15,7 @@ class FrameEditor(QWidget):
     def __init__(self, commands: Commands) -> None:
         super().__init__()
         self._commands, self._session, self._id = commands, commands.session, 0
-        self.count = QSpinBox(minimum=1, maximum=MAX_VARIABLES)
-        self.count.setAccessibleName(_("Copies"))
-        self.count.setKeyboardTracking(False)
-        self.count.valueChanged.connect(lambda count: self._change(count=count))
+        self.count = spin_box(_("Copies"), 1, MAX_VARIABLES, 1, lambda n: self._change(count=n))
         self.unroll = button(_("Unroll"), commands.toggle_plates)
         self._plate = framed(row(Label(_("Copies"), wrap=False), self.count, self.unroll))
         self.summary = Segments(
@@ -45,9 +42,7 @@ class FrameEditor(QWidget):
         frame, model = source.frames[id], source.model
         self._plate.setVisible(bool(source.plates))
         self._box.setVisible(not source.plates)
-        self.count.blockSignals(True)
-        self.count.setValue(frame.count)
-        self.count.blockSignals(False)
+        show_value(self.count, frame.count)
         self.unroll.setText(_("Fold") if source.style.unrolled else _("Unroll"))
         self.summary.show_choice(frame.maximises)
         self.closing.setText(_("Reopen") if frame.closed else _("Close the box"))

@@ -1,11 +1,10 @@
 """The editor of a real variable: its dimension, and the value observed."""
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from pgmstudio.gui.editors.matrix_field import MatrixField
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import Label, row
+from pgmstudio.gui.widgets.basics import Label, row, show_value
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.evidence import real
@@ -25,8 +24,7 @@ class DimensionBox(QSpinBox):
     def show_variable(self, variable: Variable) -> None:
         self._variable = variable
         self.setAccessibleName(_("Dimension of {name}").format(name=variable.name))
-        with QSignalBlocker(self):
-            self.setValue(variable.dimension)
+        show_value(self, variable.dimension)
 
     def _resize(self, dimension: int) -> None:
         id = self._variable.id

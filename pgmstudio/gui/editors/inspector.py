@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QComboBox, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from pgmstudio.explain.gaussians.nodes import node_equation
 from pgmstudio.explain.numbers import count_text
@@ -28,6 +28,7 @@ from pgmstudio.gui.widgets.basics import (
     tool_button,
     tooltip,
 )
+from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
 from pgmstudio.model import edits
 from pgmstudio.model.document import Document
@@ -57,12 +58,7 @@ class Inspector(QWidget):
         self.add_state = tool_button(_("+ State"), self.states.add, "link")
         self._states_row = framed(row(self.states, self.add_state, spacing=0))
         self._formula, self._sharing = FormulaLabel(), Label(role="hint")
-        self.factor_choice = QComboBox()
-        self.factor_choice.setAccessibleName(_("Potential to edit"))
-        self.factor_choice.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.factor_choice.activated.connect(self._prefer)
+        self.factor_choice = Picker[int](_("Potential to edit"), self._prefer)
         self.editor = TableEditor(session, preferences, self.states)
         self._summary, self._hint = Label(), Label(role="muted")
         self.add_potential = button(_("Add a potential"), commands.add_factor)
@@ -131,9 +127,8 @@ class Inspector(QWidget):
         potentials = (
             f for f in model.factors_of[keys[0]] if set(keys) <= set(f.ids) and not f.conditional
         )
-        return (model.variable_by_id[keys[-1]] if own or len(keys) == 1 else None), own + sorted(
-            potentials, key=lambda f: len(f.ids)
-        )
+        variable = model.variable_by_id[keys[-1]] if own or len(keys) == 1 else None
+        return variable, own + sorted(potentials, key=lambda f: len(f.ids))
 
     def _sliced_subject(self) -> tuple[Variable | None, list[Factor]]:
         """The table that the selected copy shares with those of other time slices."""
@@ -193,9 +188,8 @@ class Inspector(QWidget):
         self.variable = variable
         if frame in session.model.factor_by_id and frame is not None:
             self._choices = [session.model.factor_by_id[frame]]
-        ids = [factor.id for factor in self._choices]
-        index = ids.index(self._preferred) if self._preferred in ids else 0
-        factor = self._choices[index] if ids else None
+        preferred = (each for each in self._choices if each.id == self._preferred)
+        factor = next(preferred, self._choices[0] if self._choices else None)
         self._show_names(variable, factor)
         self.frame_editor.setVisible(frame is not None)
         if frame is not None:
@@ -209,11 +203,10 @@ class Inspector(QWidget):
         self.real_variable.show_variable(variable, seen[0] if len(seen) == 1 else None)
         if variable and variable.states:
             self.states.show_variable(variable)
-        self.factor_choice.clear()
-        self.factor_choice.addItems([factor_symbol(each) for each in self._choices])
-        self.factor_choice.setCurrentIndex(index)
-        self.factor_choice.setVisible(len(ids) > 1)
-        formula = factor_symbol(factor) if factor and len(ids) == 1 else ""
+        titles = {each.id: factor_symbol(each) for each in self._choices}
+        self.factor_choice.show_pick(titles, self._preferred)
+        self.factor_choice.setVisible(len(titles) > 1)
+        formula = factor_symbol(factor) if factor and len(titles) == 1 else ""
         formula = node_equation(factor) if factor and self._is_real(factor) else formula
         self._formula.write([Span(formula)] * bool(formula), self._preferences.theme)
         self._sharing.say(sharing_note(session.source, factor) if factor else "")
@@ -275,8 +268,8 @@ class Inspector(QWidget):
                 lambda text: session.edit(_("Rename"), lambda d: replace(d, title=text)),
             )
 
-    def _prefer(self, index: int) -> None:
-        self._preferred = self._choices[index].id
+    def _prefer(self, id: int) -> None:
+        self._preferred = id
         self.refresh()
 
     def has_table(self) -> bool:

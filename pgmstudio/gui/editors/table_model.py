@@ -24,7 +24,8 @@ _SHOWN_DIGITS = 6
 
 def _outcome_at(factor: Factor, row: int, value_column: int) -> tuple[int, int]:
     """The parents' configuration and the child's state. A potential has a row for each entry."""
-    return divmod(row * factor.rows.shape[1] + value_column, factor.shape[-1])
+    entry: int = row * factor.rows.shape[1] + value_column
+    return divmod(entry, factor.shape[-1])
 
 
 def _is_filled(factor: Factor, row: int) -> bool:

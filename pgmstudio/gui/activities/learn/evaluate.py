@@ -13,7 +13,7 @@ from pgmstudio.formats import files
 from pgmstudio.graphs.diagrams import Diagram, Edge
 from pgmstudio.graphs.layout import laid_out
 from pgmstudio.gui.activities.activity import Activity
-from pgmstudio.gui.activities.learn.fields import MoreChoices, real_box, whole_box
+from pgmstudio.gui.activities.learn.fields import MoreChoices
 from pgmstudio.gui.activities.learn.frame import DataGate
 from pgmstudio.gui.activities.learn.structure.controls import MissingPicker
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
@@ -23,6 +23,11 @@ from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Key, Marks
+from pgmstudio.gui.editors.number_boxes import (
+    real_box,
+    seed_box,
+    whole_box,
+)
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered, held
 from pgmstudio.gui.studio import Studio
@@ -67,7 +72,7 @@ class EvaluateTopic(Activity):
         self.predict = Picker[str](_("Predict"), lambda name: self._choose("predict", name))
         self.share = whole_box(1, 99, round(100 * Holding.held_out), self.refresh)
         self.share.setSuffix("%")
-        self.seed = whole_box(0, 2**31 - 1, Holding.seed, self.refresh)
+        self.seed = seed_box(Holding.seed, self.refresh)
         self.pseudo_count = real_box(0, Holding.pseudo_count, self.refresh)
         self.missing = MissingPicker(self.refresh)
         self.more = MoreChoices(lambda: self._show_rows(studio.data.require()))

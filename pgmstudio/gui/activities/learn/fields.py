@@ -1,32 +1,10 @@
 """The small controls that the topics of Learn share."""
 
-from collections.abc import Callable
-from typing import TypeAlias
+from PySide6.QtWidgets import QComboBox, QListView
 
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QListView, QSpinBox
-
-from pgmstudio.gui.widgets.basics import spin_box, tool_button
+from pgmstudio.gui.editors.number_boxes import OnChange
+from pgmstudio.gui.widgets.basics import tool_button
 from pgmstudio.i18n import _
-
-OnChange: TypeAlias = Callable[[], object]
-
-
-def whole_box(
-    least: int, most: int, value: int, on_change: OnChange, special: str = ""
-) -> QSpinBox:
-    """`special` is shown in place of the least value."""
-    box = spin_box("", least, most, value, lambda _value: on_change())
-    box.setSpecialValueText(special)
-    return box
-
-
-def real_box(
-    least: float, value: float, on_change: OnChange, most: float = 1e6, decimals: int = 2
-) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(decimals=decimals, minimum=least, maximum=most, value=value)
-    box.setKeyboardTracking(False)
-    box.valueChanged.connect(lambda: on_change())
-    return box
 
 
 def narrow_list(name: str) -> QComboBox:

@@ -12,6 +12,10 @@ from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Key, Marks
+from pgmstudio.gui.editors.number_boxes import (
+    seed_box,
+    whole_box,
+)
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
@@ -52,10 +56,10 @@ class CompareTopic(Activity):
         self.question = Segments(
             _("Question"), {False: _("Marginals"), True: _("MAP")}, lambda _map: self._ask_anew()
         )
-        self.samples = QSpinBox(minimum=100, maximum=10**9, value=SamplingOptions.samples)
+        self.samples = whole_box(100, 10**9, SamplingOptions.samples, self.refresh)
         self.samples.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
-        self.seed = QSpinBox(minimum=0, maximum=2**31 - 1, value=1)
-        self.seconds = QSpinBox(minimum=1, maximum=3600, value=comparison.USUAL_SECONDS)
+        self.seed = seed_box(1, self.refresh)
+        self.seconds = whole_box(1, 3600, comparison.USUAL_SECONDS, self.refresh)
         fields = {
             _("Samples"): self.samples,
             _("Seed"): self.seed,
@@ -63,8 +67,6 @@ class CompareTopic(Activity):
         }
         for name, box in fields.items():
             box.setAccessibleName(name)
-            box.setKeyboardTracking(False)
-            box.valueChanged.connect(lambda: self.refresh())
         self._form = form(fields)
         self._options = framed(self._form)
         self._options.hide()
@@ -76,7 +78,6 @@ class CompareTopic(Activity):
         self.grid = Grid(_("Error and time of each method"), studio.preferences)
         self.grid.least_rows = len(comparison.methods(maximises=False))
         self.grid.clicked.connect(self._choose)
-        self.grid.activated.connect(self._choose)
         self.plot = Plot(studio.preferences)
         top = row(self.question, STRETCH, fold, tool_button(_("Run again"), self.refresh, "link"))
         parts = (top, self._options, self.obstacle, self.grid, self.caption, self.plot, self.remark)

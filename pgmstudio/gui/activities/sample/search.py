@@ -5,20 +5,34 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSpinBox
+from PySide6.QtWidgets import QComboBox
 
 from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.searching import SearchStory
 from pgmstudio.explain.text import Tone
 from pgmstudio.formats.typed import read_states
+from pgmstudio.graphs.statements import markov_blanket
 from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.walkthrough import Walkthrough
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.editors.fields import Field
+from pgmstudio.gui.editors.fields import OptionField
+from pgmstudio.gui.editors.number_boxes import (
+    real_box,
+    seed_box,
+    whole_box,
+)
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, framed, row
+from pgmstudio.gui.widgets.basics import (
+    STRETCH,
+    Label,
+    button,
+    column,
+    form,
+    framed,
+    row,
+    show_value,
+)
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.results import Best
@@ -47,19 +61,18 @@ class SearchTopic(Walkthrough[SearchStory]):
             {Start.FINDINGS: _("From the findings"), Start.RANDOM: _("At random")},
             lambda _start: self.restart(),
         )
-        self.given = Field(self.session, _("states to start with, such as A=1, B=0"))
-        self.given.returnPressed.connect(self.given.clearFocus)
+        example = _("states to start with, such as A=1, B=0")
+        self.given = OptionField(self.session, example, self.restart)
         self.by_rounds = Segments(_("A step is"), {False: "", True: ""}, lambda _by: self.restart())
-        self.rounds = QSpinBox(minimum=1, maximum=_MOST_ROUNDS, value=usual.rounds)
-        self.seed = QSpinBox(minimum=0, maximum=2**31 - 1, value=1)
-        self.population = QSpinBox(minimum=2, maximum=MAX_POPULATION, value=usual.population)
+        self.rounds = whole_box(1, _MOST_ROUNDS, usual.rounds, self.restart)
+        self.seed = seed_box(1, self.restart)
+        self.population = whole_box(2, MAX_POPULATION, usual.population, self.restart)
         self.hot, self.cold = (
-            QDoubleSpinBox(decimals=3, minimum=0.001, maximum=10_000, singleStep=step, value=value)
-            for value, step in ((usual.temperature, 0.5), (usual.final_temperature, 0.01))
+            real_box(0.001, value, self.restart, most=10_000, decimals=3)
+            for value in (usual.temperature, usual.final_temperature)
         )
-        for box in (self.rounds, self.seed, self.population, self.hot, self.cold):
-            box.setKeyboardTracking(False)
-            box.valueChanged.connect(lambda: self.restart())
+        self.hot.setSingleStep(0.5)
+        self.cold.setSingleStep(0.01)
         fields = {
             _("Method"): self.method,
             _("Start"): self.start,
@@ -116,14 +129,8 @@ class SearchTopic(Walkthrough[SearchStory]):
         free = len(self.session.model.variables) - len(self.session.document.findings)
         large = free > _MOST_STEPPED_SINGLY
         self.by_rounds.show_choice(large)
-        with QSignalBlocker(self.rounds):
-            self.rounds.setValue(SearchOptions.rounds if large else _ROUNDS_OF_A_SMALL_MODEL)
-        self.given.show_text("", self._take_given)
-
-    def _take_given(self, text: str) -> bool:
-        self.given.show_text(text, self._take_given)
-        self.restart()
-        return True
+        show_value(self.rounds, SearchOptions.rounds if large else _ROUNDS_OF_A_SMALL_MODEL)
+        self.given.start_afresh()
 
     def _run_to_end(self) -> None:
         """The run may still be on its way, after a field was just edited."""
@@ -224,11 +231,6 @@ class SearchTopic(Walkthrough[SearchStory]):
             legend = [*marks.legend, Key("fill", Tone.FIRST, _("from the second parent"))]
             return replace(marks, fills=crossed, legend=legend)
         id = variables[moment.visit.variable].id
-        blanket = {
-            other: Tone.FIRST
-            for f in self.session.model.factors_of[id]
-            for other in f.ids
-            if other != id
-        }
+        blanket = dict.fromkeys(markov_blanket(self.session.model, id), Tone.FIRST)
         legend = [*marks.legend, Key("fill", Tone.FIRST, _("Markov blanket"))]
         return replace(marks, outlines={id: Tone.RESULT}, fills=blanket, legend=legend)

@@ -5,6 +5,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
 
 from pgmstudio.explain.text import pretty
 from pgmstudio.formats.sequences import read_symbols, track_text
+from pgmstudio.gui.editors.number_boxes import (
+    grouped_box,
+)
 from pgmstudio.gui.editors.typed_field import TypedField
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.session import Session
@@ -15,7 +18,6 @@ from pgmstudio.gui.widgets.basics import (
     framed,
     row,
     show_value,
-    spin_box,
     tooltip,
 )
 from pgmstudio.gui.widgets.picker import Checklist, Picker
@@ -95,13 +97,8 @@ class TrackField(TypedField):
         return True
 
 
-def number_box(name: str, least: int, most: int, prefix: str = "", suffix: str = "") -> QSpinBox:
-    box = spin_box(name, least, most, least)
-    box.setPrefix(prefix)
-    box.setSuffix(suffix)
-    box.setGroupSeparatorShown(True)
-    box.setMinimumWidth(_NARROWEST_BOX)
-    return box
+def number_box(name: str, least: int, most: int, suffix: str = "") -> QSpinBox:
+    return grouped_box(name, least, most, least, suffix, _NARROWEST_BOX)
 
 
 class Observing(QWidget):
@@ -115,7 +112,8 @@ class Observing(QWidget):
         self.length.valueChanged.connect(self._set_length)
         self.variable: Picker[int] = Picker(_("Observed variable"), self._choose)
         self.field = TrackField(session)
-        self.seed = number_box(_("Seed"), 1, 999_999, _("seed") + " ")
+        self.seed = number_box(_("Seed"), 1, 999_999)
+        self.seed.setPrefix(_("seed") + " ")
         self.gaps = number_box(_("Share of gaps"), 0, 100, suffix=_("% gaps"))
         self.gaps.setSingleStep(10)
         self.simulate = button(

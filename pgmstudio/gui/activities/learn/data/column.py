@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.data import listed_values, read_as
@@ -12,7 +11,7 @@ from pgmstudio.formats.typed import read_number
 from pgmstudio.gui.activities.learn.data.choice_grid import ChoiceGrid
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import Label, column, form, row, spin_box
+from pgmstudio.gui.widgets.basics import Label, column, form, row, show_value, spin_box
 from pgmstudio.gui.widgets.grid import Cell, Sheet
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
@@ -94,8 +93,7 @@ class ColumnEditor(QWidget):
             titles | ({"typed": _("As typed")} if self._kind == "typed" else {}), self._kind
         )
         self.count.setEnabled(self._kind in ("counts", "widths"))
-        with QSignalBlocker(self.count):
-            self.count.setValue(count)
+        show_value(self.count, count)
         self.cuts.show_text("  ".join(map(cut_text, cuts)), self._type_cuts)
 
     def _cuts_for(self, kind: str, count: int) -> tuple[float, ...]:

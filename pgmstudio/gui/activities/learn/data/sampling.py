@@ -5,20 +5,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
+from pgmstudio.gui.editors.number_boxes import (
+    grouped_box,
+)
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, row, spin_box
+from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, row
 from pgmstudio.gui.widgets.picker import Checklist
 from pgmstudio.i18n import _
 from pgmstudio.learning.drawing import MAX_SEQUENCES, sampled
 from pgmstudio.model.dataset import Dataset
 from pgmstudio.model.sheet import MAX_ROWS
 from pgmstudio.model.watch import Watch
-
-
-def _spin(name: str, least: int, most: int, value: int) -> QSpinBox:
-    box = spin_box(name, least, most, value)
-    box.setGroupSeparatorShown(True)
-    return box
 
 
 class SamplingForm(QWidget):
@@ -28,12 +25,11 @@ class SamplingForm(QWidget):
         super().__init__()
         self._session, self._load = session, load
         self.unseen: set[int] = set()
-        self.rows = _spin(_("Rows"), 1, MAX_ROWS, 1000)
+        self.rows = grouped_box(_("Rows"), 1, MAX_ROWS, 1000)
         self.rows.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
-        self.sequences = _spin(_("Sequences"), 1, MAX_SEQUENCES, 1)
-        self.seed = _spin(_("Seed"), 0, 999_999, 1)
-        self.share = _spin(_("Share of values to hide"), 0, 99, 0)
-        self.share.setSuffix(_("% at random"))
+        self.sequences = grouped_box(_("Sequences"), 1, MAX_SEQUENCES, 1)
+        self.seed = grouped_box(_("Seed"), 0, 999_999, 1)
+        self.share = grouped_box(_("Share of values to hide"), 0, 99, 0, _("% at random"))
         self.variables = Checklist(_("Variables to hide"), self._tick)
         self._form = form(
             {

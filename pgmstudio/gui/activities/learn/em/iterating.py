@@ -15,6 +15,9 @@ from pgmstudio.explain.text import Tone, factor_symbol
 from pgmstudio.gui.activities.learn.fields import narrow_list
 from pgmstudio.gui.activities.learn.frame import LearningWalkthrough
 from pgmstudio.gui.activities.walkthrough import Pages
+from pgmstudio.gui.editors.number_boxes import (
+    seed_box,
+)
 from pgmstudio.gui.remembering import Index, Remembered, held
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import STRETCH, button, row, spin_box
@@ -47,12 +50,11 @@ class Iterating(LearningWalkthrough[_Story]):
         self.iterations = spin_box(
             _("Most iterations"), 1, _MOST_ITERATIONS, _USUAL_ITERATIONS, lambda _n: self.restart()
         )
-        self.seed = spin_box(_("Seed"), 0, 2**31 - 1, 0, lambda _n: self.restart())
+        self.seed = seed_box(0, self.restart)
         self.table = narrow_list(_("Table"))
         self.table.activated.connect(lambda: self.watch(self.table.currentData()))
         self.cells = second_grid(self.explanation.sections)
-        for signal in (self.cells.clicked, self.cells.activated):
-            signal.connect(self._pick_cell)
+        self.cells.clicked.connect(self._pick_cell)
         self.session.selection_changed.connect(self._follow_selection)
 
     def assemble(self, setup: QWidget, later: Pages) -> None:

@@ -6,8 +6,10 @@ from pgmstudio.explain.em.gradient import GradientStory
 from pgmstudio.explain.em.story import setting
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.learn.em.iterating import Iterating
-from pgmstudio.gui.activities.learn.fields import real_box
 from pgmstudio.gui.canvas.marks import Key, Marks
+from pgmstudio.gui.editors.number_boxes import (
+    real_box,
+)
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, check_box, column, form, framed, row

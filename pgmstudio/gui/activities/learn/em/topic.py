@@ -67,8 +67,7 @@ class EmTopic(Iterating[EmStory]):
         self._played: int | None = None
         """The run that the user picked; else the best is played."""
         self.runs = second_grid(self.details)
-        for signal in (self.runs.clicked, self.runs.activated):
-            signal.connect(self._play_run)
+        self.runs.clicked.connect(self._play_run)
         setup = column(self.about, form(fields), self.prior, self._hint, self.buttons(), spacing=10)
         self.assemble(
             framed(setup), {"rows": (_("Rows"), self.rows), "details": (_("Runs"), self.details)}

@@ -4,15 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QPointF, QSignalBlocker
+from PySide6.QtCore import QPointF
 
 from pgmstudio.formats.typed_edges import read_arrows, written_arrows
-from pgmstudio.gui.activities.learn.fields import whole_box
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.editors.fields import Field
+from pgmstudio.gui.editors.number_boxes import (
+    whole_box,
+)
 from pgmstudio.gui.session import Edit
-from pgmstudio.gui.widgets.basics import Label
+from pgmstudio.gui.widgets.basics import Label, show_value
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.model.constraints import Arrow, Constraints
@@ -48,8 +50,7 @@ class Constraining(Drawing):
             text = written_arrows(source.model, getattr(source.constraints, kind))
             field.show_text(text, partial(self._type, kind))
         most = source.constraints.max_parents
-        with QSignalBlocker(self.limit):
-            self.limit.setValue(-1 if most is None else min(most, _MOST_PARENTS))
+        show_value(self.limit, -1 if most is None else most)
 
     def _edit(self, text: str, change: Callable[[Document], Constraints]) -> bool:
         def edit(document: Document) -> Document:

@@ -7,7 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.structure.climbing import CANDIDATES
 from pgmstudio.explain.structure.words import score_name
-from pgmstudio.gui.activities.learn.fields import OnChange, real_box, whole_box
+from pgmstudio.gui.editors.number_boxes import (
+    OnChange,
+    real_box,
+    seed_box,
+    whole_box,
+)
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.gui.widgets.segments import Segments
@@ -74,7 +79,7 @@ class ClimbControls(ScoreControls):
         super().__init__(on_change)
         self.tabu = whole_box(0, MAX_TABU, ClimbOptions.tabu, on_change)
         self.restarts = whole_box(-1, MAX_RESTARTS, -1, on_change, _("automatic"))
-        self.seed = whole_box(0, 2**31 - 1, ClimbOptions.seed, on_change)
+        self.seed = seed_box(ClimbOptions.seed, on_change)
         self.common = {**self.common, _("Tabu moves"): self.tabu, _("Restarts"): self.restarts}
         self.rare = {_("Seed"): self.seed}
 

@@ -3,11 +3,15 @@
 from typing import Any
 
 from pgmstudio.explain.structure.pc import ShownPcOptions
-from pgmstudio.gui.activities.learn.fields import OnChange, real_box, whole_box
 from pgmstudio.gui.activities.learn.structure.controls import (
     ClimbControls,
     Controls,
     ScoreControls,
+)
+from pgmstudio.gui.editors.number_boxes import (
+    OnChange,
+    real_box,
+    whole_box,
 )
 from pgmstudio.gui.widgets.basics import tooltip
 from pgmstudio.gui.widgets.segments import Segments

@@ -92,8 +92,7 @@ class ScoresTopic(Activity):
         self.panel = self.gate = DataGate(studio, scrolling(content))
         grid = self.sections.parts[0][2]
         grid.least_rows = _ROWS_ABOVE_WORKING - 2
-        for signal in (grid.clicked, grid.activated):
-            signal.connect(self._choose_row)
+        grid.clicked.connect(self._choose_row)
         self.session.changed.connect(self._follow)
         self.session.selection_changed.connect(self._follow_selection)
         studio.data.changed.connect(self.refresh)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, QSignalBlocker
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from pgmstudio.explain.listing import Listing
@@ -52,15 +52,9 @@ class Page(QWidget):
         self.pick(Focus(self.focus.table, *divmod(cell, self.moment.rows[self.focus.table].width)))
 
     def picking_grid(self, name: str, pick_line: Callable[[int], None]) -> Grid:
-        """Its lines are picked by a click or by Enter."""
-
-        def picked(index: QModelIndex) -> None:
-            pick_line(index.row())
-
         grid = Grid(name, self.studio.preferences)
         grid.least_rows = 7
-        grid.clicked.connect(picked)
-        grid.activated.connect(picked)
+        grid.clicked.connect(lambda index: pick_line(index.row()))
         return grid
 
     @staticmethod

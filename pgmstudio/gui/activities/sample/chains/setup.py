@@ -6,6 +6,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from pgmstudio.explain.listing import Section
 from pgmstudio.gui.activities.sample.chains.drawing import ChainDrawing
+from pgmstudio.gui.editors.number_boxes import (
+    seed_box,
+)
 from pgmstudio.gui.editors.table_model import TableModel
 from pgmstudio.gui.editors.table_view import TableView
 from pgmstudio.gui.remembering import Index, Remembered, held
@@ -60,7 +63,7 @@ class ChainSetup(QWidget):
             way: spin_box(_("Steps"), 1, _MOST_STEPS, usual, lambda _value: rerun())
             for way, usual in (("distribution", 20), ("walker", 200))
         }
-        self.seed = spin_box(_("Seed"), 0, 2**31 - 1, 1, lambda _value: rerun())
+        self.seed = seed_box(1, rerun)
         self.count = spin_box(_("States"), 0, MAX_CHAIN_STATES, 0, drawing.resize)
         titles = (_("Transition matrix"), _("Starting distribution"), _("Target weights w"))
         self.tables = {part: TableView(_ChainTable(drawing, part), preferences) for part in PARTS}

@@ -21,12 +21,16 @@ from pgmstudio.gui.activities.sample.samplers.setup import SamplerSetup
 from pgmstudio.gui.activities.walkthrough import Walkthrough
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Marks
+from pgmstudio.gui.editors.number_boxes import (
+    grouped_box,
+)
 from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, framed, row, spin_box
+from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, framed, row
 from pgmstudio.i18n import _
+from pgmstudio.inference.problem import hard_states
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.inference.sampling.options import Method, SamplingOptions
 from pgmstudio.model.errors import Error, ModelError
@@ -74,11 +78,10 @@ class Samplers(Walkthrough[SamplingStory]):
     def _add_run_bar(self) -> None:
         self.run_button = button(_("Run"), self._run_or_stop, role="primary")
         self.run_button.setMinimumWidth(80)
-        self.count = spin_box(_("Number of samples"), 1, _MOST_SAMPLES, self._options.samples)
-        self.count.setSuffix(_(" samples"))
-        self.count.setGroupSeparatorShown(True)
+        self.count = grouped_box(
+            _("Number of samples"), 1, _MOST_SAMPLES, self._options.samples, _(" samples"), 60
+        )
         self.count.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
-        self.count.setMinimumWidth(60)
         self.count.valueChanged.connect(lambda: self._run_afresh())
         self.count.editingFinished.connect(self.count.clearFocus)
         self.save_button = button(_("Save…"), self._save, _("Save the run's samples as CSV."))
@@ -119,10 +122,7 @@ class Samplers(Walkthrough[SamplingStory]):
         self.run_page.refresh()
         self._show_run_bar()
         document = self.session.document
-        if all(
-            (finding := document.findings.get(id)) and finding.state is not None
-            for id in document.model.variable_by_id
-        ):
+        if document.model.variable_by_id.keys() <= hard_states(document.findings).keys():
             raise ModelError(_("There is nothing to draw: add a variable that is not observed."))
         self._options = self.setup.options()
         return partial(

@@ -12,6 +12,9 @@ from pgmstudio.explain.sampling.running import Watched, no_figures
 from pgmstudio.explain.text import pretty
 from pgmstudio.gui.activities.sample.samplers.live import LiveRun
 from pgmstudio.gui.activities.sample.samplers.quantity import QuantityEditor
+from pgmstudio.gui.editors.number_boxes import (
+    real_box,
+)
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered, held
 from pgmstudio.gui.studio import Studio
@@ -49,12 +52,10 @@ class RunPage(QWidget):
         self.variable: Picker[int] = Picker(_("Variable to watch"), self.watch)
         self.state: Picker[int] = Picker(_("State to watch"), self._watch_state)
         self.quantity = QuantityEditor(studio, rerun)
-        self.precision = QDoubleSpinBox(prefix="± ", decimals=5, minimum=1e-5, maximum=0.5)
+        self.precision = real_box(1e-5, 0.01, redraw, most=0.5, decimals=5)
+        self.precision.setPrefix("± ")
         self.precision.setAccessibleName(_("Wanted precision"))
         self.precision.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
-        self.precision.setKeyboardTracking(False)
-        self.precision.setValue(0.01)
-        self.precision.valueChanged.connect(lambda: redraw())
         watching = framed(row(Label(_("Watch"), wrap=False), self.variable, self.state))
         self._controls: dict[str, QWidget] = {
             "estimate": watching,

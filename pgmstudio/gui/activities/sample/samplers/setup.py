@@ -11,10 +11,14 @@ from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.sampling.methods import method_summary
 from pgmstudio.explain.sampling.story import MOST_RANDOMS
 from pgmstudio.formats.typed import narrowed, read_number, read_states, read_variables
-from pgmstudio.gui.editors.fields import Field
+from pgmstudio.gui.editors.fields import OptionField
+from pgmstudio.gui.editors.number_boxes import (
+    MOST_IN_A_BOX,
+    whole_box,
+)
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import Label, column, form, show_value, spin_box
+from pgmstudio.gui.widgets.basics import Label, column, form, show_value
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
 from pgmstudio.inference.sampling.options import (
@@ -31,7 +35,6 @@ from pgmstudio.model.model import Model
 _Read = TypeVar("_Read")
 
 _USUAL = SamplingOptions(seed=1)
-_LARGEST_SPIN = 2**31 - 1
 
 
 def _read_randoms(text: str) -> list[float]:
@@ -69,12 +72,12 @@ class SamplerSetup(QWidget):
         }
         self.method, self.scan = self._picker("method"), self._picker("scan")
         self.blocking, self.proposal = self._picker("blocks"), self._picker("proposal")
-        self.blocks = self._field(_("such as A, B; C, D"))
-        self.randoms = self._field(_("yours, such as 0.31 0.9 0.05"))
-        self.start = self._field(_("random, or such as A=1, B=0"))
-        self.order = self._field(_("the model's, or such as C, A"))
-        self.seed, self.chains = self._spin(0, _LARGEST_SPIN), self._spin(1, MAX_CHAINS)
-        self.burn_in, self.thin = self._spin(0, _LARGEST_SPIN), self._spin(1, 10**6)
+        self.blocks = OptionField(session, _("such as A, B; C, D"), changed)
+        self.randoms = OptionField(session, _("yours, such as 0.31 0.9 0.05"), changed)
+        self.start = OptionField(session, _("random, or such as A=1, B=0"), changed)
+        self.order = OptionField(session, _("the model's, or such as C, A"), changed)
+        self.seed, self.chains = self._spin(0, MOST_IN_A_BOX), self._spin(1, MAX_CHAINS)
+        self.burn_in, self.thin = self._spin(0, MOST_IN_A_BOX), self._spin(1, 10**6)
         self.burn_in.setSuffix(_(" sweeps"))
         self.thin.setPrefix(_("keep 1 sweep in "))
         rows: dict[str, QWidget] = {
@@ -116,23 +119,10 @@ class SamplerSetup(QWidget):
     def _picker(self, key: str) -> Picker[Any]:
         return Picker("", lambda choice: self.pick(key, choice))
 
-    def _field(self, example: str) -> Field:
-        field = Field(self._session, example)
-        field.returnPressed.connect(field.clearFocus)
-        return field
-
     def _spin(self, least: int, most: int) -> QSpinBox:
-        box = spin_box("", least, most, least, lambda _value: self._changed())
+        box = whole_box(least, most, least, self._changed)
         box.editingFinished.connect(box.clearFocus)
         return box
-
-    def _type(self, field: Field, text: str) -> None:
-        def commit(typed: str) -> bool:
-            self._type(field, typed)
-            self._changed()
-            return True
-
-        field.show_text(text, commit)
 
     def start_afresh(self) -> None:
         self._picked = {
@@ -142,7 +132,7 @@ class SamplerSetup(QWidget):
             "proposal": _USUAL.proposal,
         }
         for field in (self.blocks, self.randoms, self.start, self.order):
-            self._type(field, "")
+            field.start_afresh()
         for box, usual in (
             (self.seed, _USUAL.seed or 0),
             (self.chains, _USUAL.chains),
