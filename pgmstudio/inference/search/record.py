@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from pgmstudio.inference import queries
+from pgmstudio.inference.checkpoints import Checkpoints
 from pgmstudio.inference.flat import Ints
 from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.inference.results import Best
@@ -117,7 +118,7 @@ class Record:
             options.population if strategy is Strategy.GENETIC else 2
         )
         most_copies = min(_MOST_COPIES, max(2, _MOST_COPIED_STATES // held))
-        self._copies, self._spacing = [search.copy()], 1
+        self._copies = Checkpoints(search.copy(), most_copies)
         self.history = np.array([[0, self.land.log_weight(search.current), search.best_log]])
         stride = 1
         while not search.finished:
@@ -127,15 +128,12 @@ class Record:
             stride = max(stride, 2 ** math.ceil(math.log2(moves[-1] / _MOST_POINTS)))
             history = np.vstack([self.history, points])
             self.history = history[(history[:, 0] % stride == 0) | (history[:, 0] == moves[-1])]
-            if search.rounds % self._spacing == 0:
-                self._copies.append(search.copy())
-            if len(self._copies) > most_copies:
-                self._copies, self._spacing = self._copies[::2], 2 * self._spacing
+            self._copies.offer(search.rounds, search.copy)
         self.rounds, self.best = search.rounds, result(model, search)
 
     def after(self, moves: int) -> Moment:
         whole, last = divmod(moves - 1, self.moves) if moves else (0, -1)
-        search = self._copies[whole // self._spacing].copy()
+        search = self._copies.before(whole)[1].copy()
         while search.rounds < whole:
             search.run(self.moves)
         return Moment(search, last + 1)

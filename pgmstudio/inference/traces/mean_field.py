@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pgmstudio.inference import enumeration
+from pgmstudio.inference.checkpoints import Checkpoints
 from pgmstudio.inference.mean_field.ascent import Ascent, log_of
 from pgmstudio.inference.mean_field.layout import FACTOR
 from pgmstudio.inference.mean_field.query import Climb, MeanFieldOptions, Optimum
@@ -77,42 +78,34 @@ class MeanFieldTrace(Trace):
         self.reference = exact_beliefs(model, evidence, self.arithmetic, watch) if compare else None
         self.started_as_asked = climb.start(options, watch)
         self._run(climb.ascent, watch)
-        self._latest = (0, self._at_start_of(0))
         if len(self) <= min(_MOST_CURVE_STEPS, _COST_OF_A_CURVE / (self.layout.round_cost + 1)):
             self.bounds = {step: self.bound_at(step).value for step in range(len(self) + 1)}
 
     def _run(self, ascent: Ascent, watch: Watch) -> None:
-        options, self._ascent, self._spacing = self.options, ascent, 1
+        def state() -> tuple[Floats, Floats]:
+            return ascent.q.copy(), ascent.joint.copy()
+
+        options, self._latest = self.options, (0, ascent.copy())
         self.bounds = {0: ascent.bound()}
-        self._checkpoints = [(ascent.q.copy(), ascent.joint.copy())]
         room = _CHECKPOINT_BYTES // (ascent.q.nbytes + ascent.joint.nbytes + 1)
+        self._checkpoints = Checkpoints(state(), max(2, min(room, _MOST_CHECKPOINTS)))
         for number in range(1, options.rounds + 1):
             watch.check(number / options.rounds)
             self.convergence = ascent.run(self.order, 1, options.tolerance)._replace(rounds=number)
             self.add_phase(Stage.ROUND, len(self.order), number)
             self.log_z = self.bounds[len(self)] = ascent.bound()
-            if number % self._spacing == 0:
-                self._checkpoints.append((ascent.q.copy(), ascent.joint.copy()))
-            if len(self._checkpoints) > max(2, min(room, _MOST_CHECKPOINTS)):
-                self._checkpoints, self._spacing = self._checkpoints[::2], 2 * self._spacing
+            self._checkpoints.offer(number, state)
             if self.convergence.converged:
                 return
-
-    def _at_start_of(self, checkpoint: int) -> Ascent:
-        ascent = self._ascent.copy()
-        ascent.q[:], ascent.joint[:] = self._checkpoints[checkpoint]
-        return ascent
 
     def _at(self, position: int) -> Ascent:
         """A private copy, so that any thread may ask."""
         position, length = range(len(self) + 1)[position], max(len(self.order), 1)
-        checkpoint = position // length // self._spacing
-        at, (latest, kept) = checkpoint * self._spacing * length, self._latest
-        at, ascent = (
-            (latest, kept.copy())
-            if at <= latest <= position
-            else (at, self._at_start_of(checkpoint))
-        )
+        rounds, state = self._checkpoints.before(position // length)
+        at, latest = self._latest
+        ascent = latest.copy()
+        if not rounds * length <= at <= position:
+            at, (ascent.q[:], ascent.joint[:]) = rounds * length, state
         while at < position:
             groups = self.order[at % length :][: position - at]
             ascent.run(groups, 1)

@@ -11,9 +11,10 @@ from functools import cached_property
 import numpy as np
 
 from pgmstudio.graphs.clusters import ClusterGraph
+from pgmstudio.inference.checkpoints import Checkpoints
 from pgmstudio.inference.conflicts import impossible
 from pgmstudio.inference.engine.program import Program
-from pgmstudio.inference.engine.runner import Runner, State, Underflow, batches
+from pgmstudio.inference.engine.runner import Runner, Underflow, batches
 from pgmstudio.inference.enumeration import DERIVED
 from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.inference.loopy import LoopyOptions, Round, Schedule, iterate
@@ -84,8 +85,9 @@ class LoopyTrace(MessageTrace):
         self._runner, self.phases = runner, []
         self._rounds: list[Round] = []
         self._starts = [0]
-        self._checkpoints: dict[int, State] = {0: runner.save(plan.messages)}
-        self._spacing = 1
+        uniform = runner.save(plan.messages)
+        room = _CHECKPOINT_BYTES // (2 * uniform.entries.nbytes + 1)
+        self._checkpoints = Checkpoints(uniform, max(4, min(room, _MOST_CHECKPOINTS)))
         self._position: int | None = None
         self.residuals: list[float] = []
         self.errors: list[float] = []
@@ -102,13 +104,7 @@ class LoopyTrace(MessageTrace):
         self.add_phase(Stage.ROUND, len(round.messages), len(self._rounds))
         if self.reference is not None:
             self.errors.append(float(np.abs(self._marginals() - self.reference.flat).max()))
-        if len(self._rounds) % self._spacing == 0:
-            self._checkpoints[len(self._rounds)] = self._runner.save(self._plan.messages)
-        affordable = _CHECKPOINT_BYTES // (2 * self._checkpoints[0].entries.nbytes)
-        if len(self._checkpoints) > min(_MOST_CHECKPOINTS, max(affordable, 4)):
-            self._spacing *= 2
-            kept = self._checkpoints.items()
-            self._checkpoints = {done: state for done, state in kept if done % self._spacing == 0}
+        self._checkpoints.offer(len(self._rounds), lambda: self._runner.save(self._plan.messages))
 
     def _marginals(self) -> Floats:
         self._runner.run(self._read_marginals)
@@ -124,8 +120,8 @@ class LoopyTrace(MessageTrace):
         done, beyond = self.locate(position)
         if self._position == position:
             return
-        start = done - done % self._spacing
-        self._runner.restore(self._checkpoints[start])
+        start, state = self._checkpoints.before(done)
+        self._runner.restore(state)
         for round in self._rounds[start:done]:
             fixed = self.options.schedule != Schedule.RESIDUAL
             self._runner.run(round.all_steps if fixed else round.steps())
