@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import logs_of
 from pgmstudio.inference.engine.runner import Computed
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor, configuration
@@ -65,8 +66,7 @@ def summarise(factor: Factor, keep: Sequence[Variable], maximise: bool = False) 
     if maximise:
         return from_logs(keep, top)
     shift = np.where(np.isfinite(top), top, 0)
-    with np.errstate(divide="ignore"):
-        return from_logs(keep, shift + np.log(np.exp(logs - shift[:, None]).sum(axis=1)))
+    return from_logs(keep, shift + logs_of(np.exp(logs - shift[:, None]).sum(axis=1)))
 
 
 def log_total(factor: Factor) -> float:

@@ -6,12 +6,12 @@ variable of its scope. A large rule keeps its parameters, and never becomes a ta
 
 import functools
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pgmstudio.inference.arrays import Ints, joined, logs_of, starts, strides_of
 from pgmstudio.model.decomposition import decomposed
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
@@ -20,8 +20,6 @@ from pgmstudio.model.model import Model
 from pgmstudio.model.noisy import NoisyMax
 from pgmstudio.model.rules import Parity
 from pgmstudio.model.table import Floats
-
-Ints: TypeAlias = NDArray[np.int64]
 
 TABLE, PARITY, EQUALITY, NOISY_MAX = range(4)
 FREE = -1
@@ -53,6 +51,9 @@ class Flat(NamedTuple):
     def free(self) -> Ints:
         return np.flatnonzero(self.observed == FREE)
 
+    def states_of(self, variable: int) -> slice:
+        return slice(self.state_start[variable], self.state_start[variable + 1])
+
     def edges_at(self, variable: int) -> Ints:
         return self.touching[self.touching_start[variable] : self.touching_start[variable + 1]]
 
@@ -69,17 +70,8 @@ class Term(NamedTuple):
     numbers: Floats
 
 
-def starts(counts: Iterable[int]) -> Ints:
-    return np.array([0, *itertools.accumulate(counts)], np.int64)
-
-
-def joined(lists: Iterable[Iterable[int]]) -> Ints:
-    return np.fromiter(itertools.chain.from_iterable(lists), np.int64)
-
-
 def table_term(scope: Sequence[int], shape: Sequence[int], logs: Floats) -> Term:
-    strides = [*itertools.accumulate(reversed(shape), int.__mul__, initial=1)]
-    return Term(TABLE, scope, strides[-2::-1], logs)
+    return Term(TABLE, scope, strides_of(shape), logs)
 
 
 def _rule_term(scope: Sequence[int], factor: Factor) -> Term:
@@ -140,8 +132,7 @@ def with_findings(flat: Flat, model: Model, evidence: Evidence) -> Flat:
         at = flat.state_start[place[id]]
         likelihoods[at : at + len(finding.weights)] = finding.weights
         observed[place[id]] = FREE if finding.state is None else finding.state
-    with np.errstate(divide="ignore"):
-        return flat._replace(observed=observed, log_likelihoods=np.log(likelihoods))
+    return flat._replace(observed=observed, log_likelihoods=logs_of(likelihoods))
 
 
 @functools.lru_cache(maxsize=4)

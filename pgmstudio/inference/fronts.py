@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import logs_of
 from pgmstudio.inference.problem import Problem
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence
@@ -104,8 +105,7 @@ class _Search:
         table = table.reshape(self._shape(scope)).transpose([*map(scope.index, chosen + summed)])
         options = math.prod(self._shape(chosen))
         states = np.indices(self._shape(chosen), np.int16).reshape(len(chosen), options).T
-        with np.errstate(divide="ignore"):
-            logs = np.log(table).reshape(options, *self._shape(summed))
+        logs = logs_of(table).reshape(options, *self._shape(summed))
         return self._pruned(_Front(chosen, states, summed, logs))
 
     def _keys(self, front: _Front, ids: Iterable[int]) -> NDArray[np.int64]:

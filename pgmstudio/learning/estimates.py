@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import logs_of
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.table import Floats
@@ -77,8 +78,7 @@ def normalised(weights: Floats) -> Floats:
 def log_likelihood(counts: Floats, rows: Floats) -> float:
     """The sum of count × ln probability, in which a count of 0 adds nothing."""
     seen = counts > 0
-    with np.errstate(divide="ignore"):
-        return float(np.sum(counts[seen] * np.log(rows[seen])))
+    return float(np.sum(counts[seen] * logs_of(rows[seen])))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import logs_of
 from pgmstudio.inference.codes.code import Bits, Code, chance_of_one, decide
 from pgmstudio.model.errors import ImpossibleEvidence, TooLarge
 from pgmstudio.model.table import Floats
@@ -71,8 +72,7 @@ def posteriors(code: Code, ratios: Floats) -> Posteriors:
 
 
 def _bit_ratios(words: Bits | Floats, weights: Floats) -> Floats:
-    with np.errstate(divide="ignore"):
-        return np.asarray(np.log(weights @ (1 - words)) - np.log(weights @ words))
+    return logs_of(weights @ (1 - words)) - logs_of(weights @ words)
 
 
 def most_probable(code: Code, ratios: Floats, watch: Watch) -> tuple[Bits, Floats]:

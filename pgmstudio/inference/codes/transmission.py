@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import logs_of
 from pgmstudio.inference.codes.channels import CHANNELS, TYPED
 from pgmstudio.inference.codes.code import (
     MAX_ITERATIONS,
@@ -171,8 +172,7 @@ def ratios_in(findings: Evidence, length: int) -> Floats:
     if len(ruled_out := np.flatnonzero(~weights.any(axis=1))):
         message = _("The evidence rules out both values of bit {place}.")
         raise ImpossibleEvidence(message.format(place=ruled_out[0] + 1))
-    with np.errstate(divide="ignore"):
-        return np.log(weights[:, 0]) - np.log(weights[:, 1])
+    return logs_of(weights[:, 0]) - logs_of(weights[:, 1])
 
 
 @functools.lru_cache(maxsize=4)

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from pgmstudio.inference.arrays import logs_of, split_by_cost
 from pgmstudio.inference.engine.program import Program
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.table import Floats
@@ -91,8 +92,7 @@ def batches(program: Program, steps: Iterable[int]) -> list[Steps]:
     numbers = np.fromiter(steps, np.int64)
     if program.cost < _ENTRIES_BETWEEN_CHECKS:
         return [numbers]
-    group = program.step_costs[numbers].cumsum() // _ENTRIES_BETWEEN_CHECKS
-    return np.split(numbers, np.flatnonzero(np.diff(group)) + 1)
+    return split_by_cost(numbers, program.step_costs[numbers], _ENTRIES_BETWEEN_CHECKS)
 
 
 class Runner:
@@ -135,10 +135,7 @@ class Runner:
         self.run(np.array([program.load_tables], np.int64))
 
     def _represented(self, values: Floats) -> Floats:
-        if not self.semiring.logs:
-            return values
-        with np.errstate(divide="ignore"):
-            return np.log(values)
+        return logs_of(values) if self.semiring.logs else values
 
     def write_evidence(self, evidence: Evidence) -> None:
         """The program's `load_evidence` step must follow. Variables that it lacks are ignored."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmstudio.inference.flat import Ints
+from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.gaussian.kernels import integrate
 from pgmstudio.inference.gaussian.rows import FIRST, VALUE, VARIANCE
 from pgmstudio.inference.jit import entry_point, index, inlined, kernel

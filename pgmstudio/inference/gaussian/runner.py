@@ -7,9 +7,9 @@ import numpy as np
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import joined, split_by_cost, starts
 from pgmstudio.inference.engine.plan import Plan, Step, Update
 from pgmstudio.inference.engine.runner import Steps
-from pgmstudio.inference.flat import starts
 from pgmstudio.inference.gaussian.density import Contradiction, Gaussian
 from pgmstudio.inference.gaussian.problem import Problem
 from pgmstudio.inference.gaussian.rows import FIRST, equations
@@ -45,7 +45,7 @@ class GaussianProgram:
             for step in cast(list[Step | Update], plan.steps)
         ]
         input_starts = starts(len(step.inputs) for step in steps)
-        inputs = np.fromiter((slot for step in steps for slot in step.inputs), np.int64)
+        inputs = joined(step.inputs for step in steps)
         outputs = np.array([step.output for step in steps], np.int64)
         self.code = Code(
             *(dimensions, scope_starts, scopes, widths),
@@ -101,8 +101,7 @@ class GaussianRunner:
 
     def run_all(self, steps: range, watch: Watch) -> None:
         numbers = np.arange(steps.start, steps.stop)
-        group = np.cumsum(self._costs[numbers]) // _WORK_BETWEEN_CHECKS
-        groups = np.split(numbers, np.flatnonzero(np.diff(group)) + 1)
+        groups = split_by_cost(numbers, self._costs[numbers], _WORK_BETWEEN_CHECKS)
         for done, some in enumerate(groups):
             watch.check(done / len(groups))
             self.run(some)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
-from pgmstudio.inference.flat import Ints
+from pgmstudio.inference.arrays import Ints, logs_of
 from pgmstudio.inference.mean_field.layout import JOINT, SIZE, START, layout_of
 from pgmstudio.inference.problem import problem_of
 from pgmstudio.inference.results import Convergence
@@ -24,11 +24,6 @@ MAX_JOINT_ROWS = 2**24
 _COST_BETWEEN_CHECKS = 500_000
 _PENALTIES = (3, 6, 12, 25, 50, 100, 1000)
 _ROUNDS_A_PENALTY = 10
-
-
-def log_of(values: Floats) -> Floats:
-    with np.errstate(divide="ignore"):
-        return np.log(values)
 
 
 def check_groups(model: Model, groups: Sequence[Scope]) -> None:
@@ -65,7 +60,7 @@ class Ascent:
         problem = problem_of(model)
         self.model, self._kernels = decomposed(model), kernels
         self.layout = layout = layout_of(problem.structure, tuple(groups))
-        self.logs = log_of(problem.tables)
+        self.logs = logs_of(problem.tables)
         self.q, self.joint = np.zeros(layout.view_count), np.zeros(layout.joint_count)
         self._every_group = np.arange(len(layout.scopes))
         self._make_scratch()
@@ -94,7 +89,7 @@ class Ascent:
         for id, finding in evidence.items():
             at = self.layout.state_starts[id]
             self.likelihoods[at : at + len(finding.weights)] = finding.weights
-        self._own = log_of(self.likelihoods)
+        self._own = logs_of(self.likelihoods)
 
     def start(self, weights: Floats) -> float:
         """Make the variables independent, with these weights on the states that findings allow.
@@ -102,7 +97,7 @@ class Ascent:
         Return the bound. If that is -inf, q allows something impossible and must not be updated.
         """
         own = np.where(self.likelihoods > 0, 0.0, -np.inf)
-        own[: len(weights)] += log_of(weights)
+        own[: len(weights)] += logs_of(weights)
         self._unseen[:] = math.inf
         self._sweep(self._every_group, 1, 0.0, own, coupled=False)
         return self.bound()

@@ -6,7 +6,7 @@ quick. `places` and `weights` are scratch, as long as the largest table.
 
 import math
 
-from pgmstudio.inference.flat import Ints
+from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.jit import entry_point, inlined
 from pgmstudio.inference.mean_field.layout import (
     FACTOR,

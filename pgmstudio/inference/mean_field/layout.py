@@ -6,13 +6,12 @@ those of single variables first, so that it begins with every marginal in the mo
 """
 
 import functools
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from pgmstudio.graphs.structure import Scope, Structure
-from pgmstudio.inference.flat import Ints, starts
+from pgmstudio.inference.arrays import Ints, joined, offsets_of, starts
 
 # Columns of `groups`, `views`, `parts` and `factors`. The first and last have a closing row.
 JOINT, FIRST_VIEW, FIRST_USE = 0, 1, 2
@@ -35,8 +34,8 @@ class Layout:
     def __init__(self, structure: Structure, groups: Sequence[Scope]) -> None:
         self.structure = structure
         sizes = structure.sizes
-        joined = {id: group for group in groups for id in group}
-        self.scopes = list(dict.fromkeys(joined.get(id, (id,)) for id in sizes))
+        grouped = {id: group for group in groups for id in group}
+        self.scopes = list(dict.fromkeys(grouped.get(id, (id,)) for id in sizes))
         self.group_of = {id: number for number, scope in enumerate(self.scopes) for id in scope}
         self._indices: list[Ints] = []
         self._known: dict[tuple[tuple[int, int], ...], int] = {}
@@ -72,7 +71,7 @@ class Layout:
         self.groups = np.column_stack([starts(column) for column in columns])
         self.views, self.parts = _table(views, 3), _table(parts, 5)
         self.factors = np.column_stack([starts(table_sizes), first_parts])
-        self.uses = np.array([part for used in uses for part in used], np.int64)
+        self.uses = joined(uses)
         self.indices = np.concatenate([np.empty(0, np.int64), *self._indices])
         self.largest_table = max(table_sizes, default=1)
         self.joint_count = sum(joint_sizes)
@@ -95,12 +94,9 @@ class Layout:
         """Where `indices` has each row of `scope` as a place in a table with these strides."""
         key = tuple([(self.structure.sizes[id], strides.get(id, 0)) for id in scope])
         if key not in self._known:
-            places = np.zeros(1, np.int64)
-            for size, stride in key:
-                places = np.add.outer(places, np.arange(size) * stride).ravel()
             self._known[key] = self._length
-            self._indices.append(places)
-            self._length += math.prod(size for size, _stride in key)
+            self._indices.append(offsets_of(key))
+            self._length += len(self._indices[-1])
         return self._known[key]
 
     def parts_of_group(self, group: int) -> list[int]:

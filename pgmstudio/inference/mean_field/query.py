@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.flat import Ints
+from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.loopy import LoopyOptions
 from pgmstudio.inference.mean_field.ascent import Ascent
 from pgmstudio.inference.mean_field.starts import begin

@@ -13,15 +13,13 @@ import numpy as np
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.graphs.triangulation import Elimination, triangulate
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import Ints, joined, starts
 from pgmstudio.inference.flat import (
     TABLE,
-    Ints,
     Term,
     flatten,
-    joined,
     pack,
     places,
-    starts,
     table_term,
     terms_of,
     with_findings,

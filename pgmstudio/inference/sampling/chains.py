@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.flat import Ints, places
+from pgmstudio.inference.arrays import Ints
+from pgmstudio.inference.flat import places
 from pgmstudio.inference.sampling import chain_kernels
 from pgmstudio.inference.sampling.blocks import NO_MESSAGE
 from pgmstudio.inference.sampling.draws import Choice, Draw, Verdict
@@ -198,7 +199,7 @@ class ChainSampler:
 
     def _recorded(self, draw: Draw, randoms: Iterator[float], accepted: bool) -> Draw:
         """What the kernel left behind, with the numbers in the order in which it used them."""
-        work, buckets, first = self._work, self._plan.buckets, self._plan.flat.state_start
+        work, buckets, flat = self._work, self._plan.buckets, self._plan.flat
         block, after = int(work.block[0]), self.state
         scan_random = next(randoms) if self._moves.at_random else None
         proposes = self._moves.kind != chain_kernels.GIBBS and len(self.blocks[block]) == 1
@@ -208,7 +209,7 @@ class ChainSampler:
             if variable < len(self._ids):
                 id = self._ids[variable]
                 parts = parts_of(self._model, self._plan, bucket, self._states[0])
-                chances = work.drawn_from[first[variable] : first[variable + 1]].copy()
+                chances = work.drawn_from[flat.states_of(variable)].copy()
                 state = int(work.proposed[0]) if proposes else after[id]
                 choices.append(Choice(id, parts, chances, random, state))
         if proposes:

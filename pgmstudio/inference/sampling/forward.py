@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.flat import FREE, TABLE, Ints, flatten, places
+from pgmstudio.inference.arrays import Ints, logs_of
+from pgmstudio.inference.flat import FREE, TABLE, flatten, places
 from pgmstudio.inference.sampling import forward_kernels
 from pgmstudio.inference.sampling.draws import Choice, Draw, Part
 from pgmstudio.inference.sampling.options import Method, SamplingOptions
@@ -88,7 +89,7 @@ class ForwardSampler:
         """ln of what rejection divided the likelihoods by, to make them chances."""
         for id, finding in evidence.items() if rejects else ():
             variable, most = places(model)[id], math.log(max(finding.weights) or 1)
-            likelihoods[flat.state_start[variable] : flat.state_start[variable + 1]] -= most
+            likelihoods[flat.states_of(variable)] -= most
             self.log_scale += most
             set_to[variable] = set_to[variable] if finding.forced else FREE
         layout = _layout(model, tuple(numbered(model, options.order)))
@@ -148,9 +149,8 @@ class ForwardSampler:
 
     def _choice(self, variable: int) -> Choice:
         work, id = self._work, self._ids[variable]
-        chances = work.drawn_from[slice(*self._flat.state_start[variable : variable + 2])].copy()
-        with np.errstate(divide="ignore"):
-            row = Part(self._model.cpt_of[id].id, np.log(chances))
+        chances = work.drawn_from[self._flat.states_of(variable)].copy()
+        row = Part(self._model.cpt_of[id].id, logs_of(chances))
         random, test = (
             None if math.isnan(numbers[variable]) else float(numbers[variable])
             for numbers in (work.randoms, work.tests)

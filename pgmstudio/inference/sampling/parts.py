@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pgmstudio.inference.flat import Ints
+from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.flat_kernels import read_part
 from pgmstudio.inference.sampling.blocks import BlockPlan
 from pgmstudio.inference.sampling.draws import Part
@@ -20,5 +20,5 @@ def parts_of(model: Model, plan: BlockPlan, bucket: int, state: Ints) -> tuple[P
             parts.append(Part(None, logs, (plan.summed[factor],)))
         else:
             parts.append(Part(model.factors[plan.origins.get(factor, factor)].id, logs))
-    finding = flat.log_likelihoods[flat.state_start[variable] : flat.state_start[variable + 1]]
+    finding = flat.log_likelihoods[flat.states_of(variable)]
     return (*parts, Part(None, finding.copy())) if finding.any() else tuple(parts)

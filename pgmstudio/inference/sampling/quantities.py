@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from pgmstudio.i18n import _
-from pgmstudio.inference import elimination
-from pgmstudio.inference.conflicts import impossible
-from pgmstudio.inference.flat import table_term
+from pgmstudio.inference import queries
+from pgmstudio.inference.arrays import strides_of
 from pgmstudio.inference.sampling.estimates import Z_95, Interval, wilson
 from pgmstudio.inference.sampling.options import Quantity
 from pgmstudio.inference.sampling.sampler import States, numbered
@@ -35,7 +34,7 @@ class Values:
         if len(self.table) != math.prod(shape) or not (abs(self.table) <= LARGEST_VALUE).all():
             message = _("The expectation needs {count:,} finite values, one for each combination.")
             raise ModelError(message.format(count=math.prod(shape)))
-        self._strides = np.array(table_term(self._scope, shape, self.table).strides, np.int64)
+        self._strides = np.array(strides_of(shape), np.int64)
         self._least, self._range = float(self.table.min()), float(np.ptp(self.table))
         self._scaled = (self.table - self._least) / (self._range or 1)
 
@@ -56,7 +55,4 @@ def exact_expectation(
     model: Model, evidence: Evidence, quantity: Quantity, watch: Watch = UNWATCHED
 ) -> float:
     values = Values(model, quantity)
-    joint, log_z = elimination.joint(model, evidence, values.ids, watch)
-    if log_z == -math.inf:
-        raise impossible(model, evidence, watch)
-    return float(joint.kind.entries @ values.table)
+    return float(queries.joint(model, evidence, values.ids, watch).kind.entries @ values.table)

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.conflicts import require_possible
-from pgmstudio.inference.flat import FREE, Ints, flatten, places
+from pgmstudio.inference.flat import FREE, flatten, places
 from pgmstudio.inference.options import require_known, seed_or_fresh
 from pgmstudio.inference.results import Beliefs, Sampled
 from pgmstudio.inference.sampling.chains import ChainSampler

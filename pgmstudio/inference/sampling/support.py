@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.conflicts import impossible, require_possible
-from pgmstudio.inference.flat import Ints, places
+from pgmstudio.inference.flat import places
 from pgmstudio.model.decomposition import decomposed
 from pgmstudio.model.errors import Error, ModelError
 from pgmstudio.model.evidence import Evidence

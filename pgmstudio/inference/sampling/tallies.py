@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmstudio.inference.flat import Ints
+from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.sampling.forward_kernels import tally
 from pgmstudio.inference.sampling.sampler import Batch
 from pgmstudio.model.table import Floats

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from pgmstudio.inference import queries
+from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.checkpoints import Checkpoints
-from pgmstudio.inference.flat import Ints
 from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.inference.results import Best
 from pgmstudio.inference.search.options import SearchOptions, Strategy
@@ -89,7 +89,7 @@ class Moment:
         for edge in flat.edges_at(variable).tolist():
             logs = parts[int(flat.edge_factor[edge])] = np.zeros(flat.sizes[variable])
             read_part(flat, edge, self.search.current, logs)
-        finding = flat.log_likelihoods[flat.state_start[variable] : flat.state_start[variable + 1]]
+        finding = flat.log_likelihoods[flat.states_of(variable)]
         return {**parts, None: finding} if finding.any() else parts
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.flat import Ints, flatten, joined, places
+from pgmstudio.inference.arrays import Ints, joined
+from pgmstudio.inference.flat import flatten, places
 from pgmstudio.inference.options import Options, read_options, seed_or_fresh
 from pgmstudio.inference.problem import hard_states
 from pgmstudio.inference.results import Best, Searched

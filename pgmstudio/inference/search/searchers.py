@@ -11,7 +11,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pgmstudio.inference.flat import TABLE, Flat, Ints
+from pgmstudio.inference.arrays import Ints
+from pgmstudio.inference.flat import TABLE, Flat
 from pgmstudio.inference.search import kernels
 from pgmstudio.inference.search.options import SearchOptions
 from pgmstudio.model.table import Floats

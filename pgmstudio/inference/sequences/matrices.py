@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.graphs.structure import Scope
+from pgmstudio.inference.arrays import logs_of
 from pgmstudio.inference.engine.program import require_memory
 from pgmstudio.inference.sequences.plan import LEAST, slice_plan
 from pgmstudio.model.document import Document
@@ -102,16 +103,15 @@ def _matrices(model: Model, transitions: _Tables, observed: Scope) -> _Matrices 
         return found
 
     matrices = product(later, later_axes).reshape(codes, width, width)
-    with np.errstate(divide="ignore"):
-        return _Matrices(
-            plan.carried,
-            shape,
-            product(first, first_axes).reshape(codes, width),
-            matrices,
-            matrices.transpose(0, 2, 1).copy(),
-            np.log(matrices),
-            counts,
-        )
+    return _Matrices(
+        plan.carried,
+        shape,
+        product(first, first_axes).reshape(codes, width),
+        matrices,
+        matrices.transpose(0, 2, 1).copy(),
+        logs_of(matrices),
+        counts,
+    )
 
 
 def _least_log(tables: Sequence[Factor]) -> float:
@@ -185,8 +185,7 @@ class MatrixChain:
     def best(self) -> tuple[dict[int, States], float] | None:
         """With every variable that is not carried summed out."""
         rows, given = self._rows(), (self._matrices.logs, self._codes)
-        with np.errstate(divide="ignore"):
-            rows[0] = np.log(rows[0])
+        rows[0] = logs_of(rows[0])
         for chunk in self._chunks(range(1, len(rows))):
             self._kernels.maximise(*given, rows, *chunk, self._unrolled)
         if rows[-1].max() == -math.inf:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import logs_of
 from pgmstudio.inference.engine.program import require_memory
 from pgmstudio.inference.engine.runner import SUM_PRODUCT, Semiring, Underflow
 from pgmstudio.inference.sequences.plan import LEAST, slice_plan
@@ -142,8 +143,7 @@ class Sweeper:
         return logs if self.semiring.logs else np.exp(logs)
 
     def logs(self, values: Floats) -> Floats:
-        with np.errstate(divide="ignore"):
-            return values if self.semiring.logs else np.log(values)
+        return values if self.semiring.logs else logs_of(values)
 
     def _begin(self, chunk: Chunk, pointers: bool) -> tuple[tuple[object, ...], Swept]:
         t = chunk.trellis

@@ -12,6 +12,7 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import logs_of
 from pgmstudio.inference.sequences.ends import Ends, Passage
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
@@ -45,8 +46,7 @@ class _Derived:
 
     @cached_property
     def logs(self) -> Floats:
-        with np.errstate(divide="ignore"):
-            return np.log(self.entries)
+        return logs_of(self.entries)
 
 
 def log_left_out(model: Model) -> float:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.graphs.structure import Scope
+from pgmstudio.inference.arrays import Ints, logs_of
 from pgmstudio.inference.engine.program import require_memory
-from pgmstudio.inference.flat import Ints
 from pgmstudio.inference.sequences.plan import SlicePlan, Stage
 from pgmstudio.model.evidence import Evidence, Finding
 from pgmstudio.model.factor import Factor
@@ -54,8 +54,7 @@ def _branches(plan: SlicePlan, stage: Stage, table: Factor, finding: Finding | N
     forced = finding is not None and finding.forced
     logs = np.zeros(len(cells)) if forced else table.kind.logs[entries]
     if finding:
-        with np.errstate(divide="ignore"):
-            logs += np.log(finding.weights)[states]
+        logs += logs_of(finding.weights)[states]
     order = np.lexsort((targets, states))
     order = order[logs[order] > -np.inf]
     numbers = (states[order], targets[order], sources[order], entries[order])

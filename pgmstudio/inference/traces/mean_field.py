@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pgmstudio.inference import enumeration
+from pgmstudio.inference.arrays import logs_of
 from pgmstudio.inference.checkpoints import Checkpoints
-from pgmstudio.inference.mean_field.ascent import Ascent, log_of
+from pgmstudio.inference.mean_field.ascent import Ascent
 from pgmstudio.inference.mean_field.layout import FACTOR
 from pgmstudio.inference.mean_field.query import Climb, MeanFieldOptions, Optimum
 from pgmstudio.inference.results import Beliefs, Convergence
@@ -145,7 +146,7 @@ class MeanFieldTrace(Trace):
         def expectation(part: int) -> Expectation:
             factor = int(layout.parts[part, FACTOR])
             others = [
-                self._over(layout.part_scopes[other], log_of(ascent.part_table(other)))
+                self._over(layout.part_scopes[other], logs_of(ascent.part_table(other)))
                 for other in layout.parts_of_factor(factor)
                 if other != part
             ]
@@ -164,7 +165,7 @@ class MeanFieldTrace(Trace):
             if id in self.evidence
         ]
         old, new = (
-            self._over(scope, log_of(self._at(position).group_table(group)))
+            self._over(scope, logs_of(self._at(position).group_table(group)))
             for position in (index, index + 1)
         )
         return TraceStep(

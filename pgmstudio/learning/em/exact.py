@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from pgmstudio.graphs.clusters import ClusterGraph, quickest_tree
 from pgmstudio.graphs.structure import Structure
+from pgmstudio.inference.arrays import logs_of, offsets_of, strides_of
 from pgmstudio.inference.batched import BatchedCalibration
 from pgmstudio.inference.elimination import affordable_order
 from pgmstudio.inference.flat import places
@@ -60,12 +61,7 @@ class _Piece(NamedTuple):
     by_case: Floats
 
 
-@functools.lru_cache(maxsize=4096)
-def _offsets(axes: tuple[tuple[int, int], ...]) -> Numbers:
-    offsets = np.zeros(1, np.intp)
-    for size, stride in axes:
-        offsets = np.add.outer(offsets, np.arange(size) * stride).ravel()
-    return offsets
+_offsets = functools.lru_cache(maxsize=4096)(offsets_of)
 
 
 class _Batch:
@@ -175,7 +171,7 @@ class ExactStep:
         )
         for number, factor in enumerate(factors):
             lines[number, : len(factor.ids)] = [place[id] for id in factor.ids]
-            strides[number, : len(factor.ids)] = factor.size // np.cumprod(factor.shape)
+            strides[number, : len(factor.ids)] = strides_of(factor.shape)
         self.uses = _Uses(
             np.array([entries.place(f).start for f in factors], np.intp), lines, strides
         )
@@ -243,9 +239,8 @@ class ExactStep:
             watch.check(done / len(self._batches))
             for piece in batch.pieces(numbers, watch):
                 logs[piece.cases] = piece.logs
-        with np.errstate(divide="ignore"):
-            for cases, where in self._known_places(watch):
-                logs[cases] += np.log(numbers[where]).sum(axis=0)
+        for cases, where in self._known_places(watch):
+            logs[cases] += logs_of(numbers[where]).sum(axis=0)
         return logs
 
     def shares(self, numbers: Floats, entry: int, watch: Watch) -> Floats:

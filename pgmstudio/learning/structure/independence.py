@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from pgmstudio.inference.arrays import split_by_cost
 from pgmstudio.learning.counts import Counter
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import UNWATCHED, Watch
@@ -50,8 +51,7 @@ class Tester:
         small = np.flatnonzero(cells <= MAX_TESTED_CELLS)
         measures = np.full((len(questions), 4), np.nan)
         margins, pearson = np.empty((2, self.counter.sizes.max())), self.test != "g"
-        parts = cells[small].cumsum() // _CELLS_AT_A_TIME
-        for some in np.split(small, np.flatnonzero(np.diff(parts)) + 1):
+        for some in split_by_cost(small, cells[small], _CELLS_AT_A_TIME):
             counts, starts = self.counter.flat(questions[some], watch.part())
             out, shapes = np.zeros((len(some), 4)), self.counter.sizes[questions[some, -2:]]
             measure_tables(counts, starts, np.ascontiguousarray(shapes), pearson, margins, out)
