@@ -11,8 +11,11 @@ from typing import ClassVar, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
+from pgmstudio.model.errors import ImpossibleEvidence
 from pgmstudio.model.table import Floats
+from pgmstudio.model.variable import Variable
 from pgmstudio.model.watch import Watch
 
 Bits: TypeAlias = NDArray[np.uint8]
@@ -37,6 +40,18 @@ def chances(ratios: Floats) -> Floats:
 
 def spelled(bits: Bits) -> str:
     return np.frombuffer(b"01?", np.uint8)[bits.astype(np.intp)].tobytes().decode()
+
+
+def no_codeword() -> ImpossibleEvidence:
+    return ImpossibleEvidence(_("No codeword agrees with all the bits that are certain."))
+
+
+def numbered(id: int, letter: str, number: int, states: tuple[str, ...] = ("0", "1")) -> Variable:
+    return Variable(id, f"{letter}{number}", states, f"{letter}_{{{number}}}")
+
+
+def sent_bit(id: int) -> Variable:
+    return numbered(id, "x", id + 1)
 
 
 class Decoder(NamedTuple):

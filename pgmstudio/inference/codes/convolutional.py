@@ -12,10 +12,12 @@ from pgmstudio.inference.codes.code import (
     Method,
     Setting,
     decide,
+    numbered,
+    sent_bit,
 )
 from pgmstudio.inference.codes.decoder import MIN_SUM
 from pgmstudio.inference.codes.encoder import TIE, Encoder, read_octal
-from pgmstudio.inference.codes.trellises import MAX_MESSAGE, Chain, Pass, numbered
+from pgmstudio.inference.codes.trellises import MAX_MESSAGE, Chain, Pass
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.model import Kind, Model
@@ -75,7 +77,7 @@ class ConvolutionalCode(Code):
 
     def graph(self) -> Document:
         chain = self.chain
-        bits = {id: numbered(id, "x", id + 1) for id in range(self.length)}
+        bits = {id: sent_bit(id) for id in range(self.length)}
         bits |= {id: numbered(id, "u", t) for t, id in enumerate(chain.inputs.tolist(), 1)}
         states, factors = chain.drawn(bits, "s", "f")
         model = Model(Kind.FACTOR_GRAPH, [*bits.values(), *states], factors)

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pgmstudio.inference.codes.code import Decoder
-from pgmstudio.inference.codes.exact import no_codeword
+from pgmstudio.inference.codes.code import Decoder, no_codeword
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 

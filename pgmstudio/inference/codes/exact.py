@@ -7,8 +7,8 @@ import numpy as np
 
 from pgmstudio.i18n import _
 from pgmstudio.inference.arrays import logs_of
-from pgmstudio.inference.codes.code import Bits, Code, chance_of_one, decide
-from pgmstudio.model.errors import ImpossibleEvidence, TooLarge
+from pgmstudio.inference.codes.code import Bits, Code, chance_of_one, decide, no_codeword
+from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
@@ -34,10 +34,6 @@ class Posteriors(NamedTuple):
 
 def is_short(code: Code) -> bool:
     return code.dimension <= MAX_DIMENSION and code.length <= MAX_LENGTH
-
-
-def no_codeword() -> ImpossibleEvidence:
-    return ImpossibleEvidence(_("No codeword agrees with all the bits that are certain."))
 
 
 @functools.lru_cache(maxsize=2)

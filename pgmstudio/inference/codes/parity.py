@@ -19,6 +19,7 @@ from pgmstudio.inference.codes.code import (
     Method,
     Setting,
     decide,
+    sent_bit,
 )
 from pgmstudio.inference.codes.decoder import MIN_SUM, SUM_PRODUCT, Edges, decode
 from pgmstudio.model.document import Document
@@ -28,7 +29,6 @@ from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.rules import Parity
 from pgmstudio.model.table import Floats
-from pgmstudio.model.variable import Variable
 from pgmstudio.model.watch import Watch
 
 MAX_LENGTH = 20_000
@@ -103,17 +103,13 @@ class ParityCode(Code):
         return [self.length + check for check in np.flatnonzero(self.syndrome(word) == 1).tolist()]
 
     def graph(self) -> Document:
-        bits = [bit_variable(id) for id in range(self.length)]
+        bits = [sent_bit(id) for id in range(self.length)]
         names = potential_names(Kind.FACTOR_GRAPH)
         factors = [
             Factor(id, tuple(bits[b] for b in check), Parity((2,) * len(check)), name=next(names))
             for id, check in enumerate(self.checks, self.length)
         ]
         return tanner_graph(Model(Kind.FACTOR_GRAPH, bits, factors))
-
-
-def bit_variable(id: int) -> Variable:
-    return Variable(id, f"x{id + 1}", ("0", "1"), f"x_{{{id + 1}}}")
 
 
 def _triangular(checks: Sequence[Sequence[int]]) -> dict[int, int]:

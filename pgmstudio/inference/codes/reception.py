@@ -8,8 +8,8 @@ import numpy as np
 
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes import exact
-from pgmstudio.inference.codes.code import Bits, Decoded, decide
-from pgmstudio.inference.codes.parity import bit_variable, checks_text
+from pgmstudio.inference.codes.code import Bits, Decoded, decide, sent_bit
+from pgmstudio.inference.codes.parity import checks_text
 from pgmstudio.inference.codes.transmission import Transmission, ratios_in
 from pgmstudio.inference.templates import with_template
 from pgmstudio.model.document import Document
@@ -28,7 +28,7 @@ def _is_bare_code(model: Model) -> bool:
         and bool(model.factors)
         and all(isinstance(factor.kind, Parity) and factor.ids for factor in model.factors)
         and all(
-            v in (bit := bit_variable(id), replace(bit, label=""))
+            v in (bit := sent_bit(id), replace(bit, label=""))
             for id, v in enumerate(model.variables.values())
         )
     )

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmstudio.inference.codes.code import Decoder, decide
+from pgmstudio.inference.codes.code import Decoder, decide, no_codeword
 from pgmstudio.inference.codes.decoder import MIN_SUM
-from pgmstudio.inference.codes.exact import no_codeword
 from pgmstudio.inference.codes.parity import ParityCode
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch

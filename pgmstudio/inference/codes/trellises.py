@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pgmstudio.inference.codes.code import Bits
+from pgmstudio.inference.codes.code import Bits, no_codeword, numbered
 from pgmstudio.inference.codes.encoder import Encoder, Indices
-from pgmstudio.inference.codes.exact import no_codeword
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.limits import table_size
 from pgmstudio.model.table import Floats, Table
@@ -38,10 +37,6 @@ class Pass(NamedTuple):
 def bit_costs(ratios: Floats) -> Floats:
     """A new last axis has the costs of 0 and of 1: nothing for the likelier, else |L|."""
     return np.ascontiguousarray(np.maximum(np.stack([-ratios, ratios], axis=-1), 0))
-
-
-def numbered(id: int, letter: str, number: int, states: tuple[str, ...] = ("0", "1")) -> Variable:
-    return Variable(id, f"{letter}{number}", states, f"{letter}_{{{number}}}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,11 +18,12 @@ from pgmstudio.inference.codes.code import (
     Method,
     Setting,
     decide,
+    numbered,
 )
 from pgmstudio.inference.codes.convolutional import one_octal
 from pgmstudio.inference.codes.decoder import MIN_SUM, SUM_PRODUCT
 from pgmstudio.inference.codes.encoder import TIE, Encoder
-from pgmstudio.inference.codes.trellises import MAX_MESSAGE, Chain, Pass, numbered
+from pgmstudio.inference.codes.trellises import MAX_MESSAGE, Chain, Pass
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.model import Kind, Model
