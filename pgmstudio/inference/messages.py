@@ -115,6 +115,10 @@ def final_arcs(graph: ClusterGraph, sent: Iterable[Arc]) -> set[Arc]:
     return final
 
 
+def all_final(graph: ClusterGraph, sent: Iterable[Arc]) -> bool:
+    return graph.is_forest and len(final_arcs(graph, sent)) == 2 * len(graph.links)
+
+
 def ready_arcs(graph: ClusterGraph, sent: Iterable[Arc]) -> list[Arc]:
     """Messages not yet final whose senders have had final ones from all other neighbours."""
     final = final_arcs(graph, sent)

@@ -5,7 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, overload
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,11 +23,10 @@ from pgmstudio.inference.messages import (
     LoopyPlan,
     PickedPlan,
     TreePlan,
-    final_arcs,
+    all_final,
     ready_arcs,
 )
-from pgmstudio.inference.results import Convergence
-from pgmstudio.inference.traces.steps import Phase, Stage
+from pgmstudio.inference.traces.steps import Phase, Phased, Stage
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
@@ -71,12 +70,12 @@ class GaussianStep:
         return tuple(each.message for each in self.incoming)
 
 
-class GaussianTrace(Sequence[GaussianStep]):
+class GaussianTrace(Phased[GaussianStep]):
     """Two passes on a tree, rounds with loops, or just the messages in `send`.
 
-    Clusters are the variables, then the factors. Position `p` is after `p` steps. After each round
-    come its largest change, in `residuals`, and with `compare` the largest error of a mean, in
-    `errors`, and of a variance, in `variance_errors`.
+    Clusters are the variables, then the factors. After each round come its largest change, in
+    `residuals`, and with `compare` the largest error of a mean, in `errors`, and of a variance, in
+    `variance_errors`.
     """
 
     def __init__(
@@ -89,14 +88,13 @@ class GaussianTrace(Sequence[GaussianStep]):
         watch: Watch = UNWATCHED,
         compare: bool = False,
     ) -> None:
-        self.model, self.evidence, self.options = model, evidence, options or LoopyOptions()
+        super().__init__(model, evidence)
+        self.options = options or LoopyOptions()
         self._problem, self._variables = problem_of(model, False), list(model.variables.values())
         self.graph = graph = bethe_graph(self._problem.structure)
         roots = list(roots)
         self.rooted = graph.rooted(roots)
         self.arcs: list[Arc] = []
-        self.phases: list[Phase] = []
-        self.convergence: Convergence | None = None
         self.residuals: list[float] = []
         self.errors: list[float] = []
         self.variance_errors: list[float] = []
@@ -132,14 +130,9 @@ class GaussianTrace(Sequence[GaussianStep]):
         )
 
     def _record(self, arc: Arc, message: Gaussian) -> None:
-        self._sent_at[arc].append(len(self))
+        self._sent_at[arc].append(len(self.arcs))
         self.arcs.append(arc)
         self._messages.append(message)
-
-    def _add_phase(self, stage: Stage, length: int, subject: int | None = None) -> None:
-        if length:
-            start = self.phases[-1].steps.stop if self.phases else 0
-            self.phases.append(Phase(stage, range(start, start + length), subject))
 
     def _follow(self, plan: TreePlan | PickedPlan, arcs: Sequence[Arc], watch: Watch) -> None:
         runner = self._runner(plan)
@@ -150,14 +143,14 @@ class GaussianTrace(Sequence[GaussianStep]):
 
     def _pick(self, arcs: Sequence[Arc], watch: Watch) -> None:
         self._follow(PickedPlan(self._problem.structure, self.graph, arcs), arcs, watch)
-        self._add_phase(Stage.PICKED, len(arcs))
+        self.add_phase(Stage.PICKED, len(arcs))
 
     def _pass_twice(self, roots: Iterable[int], watch: Watch) -> None:
         plan = TreePlan(self._problem.structure, self.graph, roots)
         self._follow(plan, plan.arcs, watch)
         order, parent = self.rooted
         for stage in (Stage.COLLECT, Stage.DISTRIBUTE):
-            self._add_phase(stage, len(parent), order[0] if len(order) == len(parent) + 1 else None)
+            self.add_phase(stage, len(parent), order[0] if len(order) == len(parent) + 1 else None)
 
     def _loop(self, watch: Watch) -> None:
         plan = LoopyPlan(self._problem.structure, self.graph)
@@ -177,7 +170,7 @@ class GaussianTrace(Sequence[GaussianStep]):
                 )
             if numbers:
                 self.residuals.append(residual)
-                self._add_phase(Stage.ROUND, len(numbers), len(self.residuals))
+                self.add_phase(Stage.ROUND, len(numbers), len(self.residuals))
                 self._compare(watch)
 
         self.convergence = query.run_loops(plan, runner, self.options, watch, after_round)
@@ -199,8 +192,7 @@ class GaussianTrace(Sequence[GaussianStep]):
     @property
     def exact(self) -> bool:
         """Whether, on a forest, every message was sent after all that it depends on."""
-        graph = self.graph
-        return graph.is_forest and len(final_arcs(graph, self.arcs)) == 2 * len(graph.links)
+        return all_final(self.graph, self.arcs)
 
     def ready(self, position: int) -> list[Arc]:
         return ready_arcs(self.graph, self.arcs[:position])
@@ -254,17 +246,7 @@ class GaussianTrace(Sequence[GaussianStep]):
     def beliefs(self) -> GaussianBeliefs:
         return self.beliefs_at(len(self))
 
-    def __len__(self) -> int:
-        return len(self.arcs)
-
-    @overload
-    def __getitem__(self, index: int) -> GaussianStep: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[GaussianStep]: ...
-    def __getitem__(self, index: int | slice) -> GaussianStep | list[GaussianStep]:
-        if isinstance(index, slice):
-            return [self[number] for number in range(len(self))[index]]
-        index = range(len(self))[index]
+    def _worked_out(self, index: int) -> GaussianStep:
         source, target = arc = self.arcs[index]
         return GaussianStep(
             source,

@@ -9,7 +9,7 @@ from functools import cached_property
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.inference.conflicts import require_possible
 from pgmstudio.inference.engine.plan import Plan
-from pgmstudio.inference.messages import Arc, PickedPlan, TreePlan, final_arcs, ready_arcs
+from pgmstudio.inference.messages import Arc, PickedPlan, TreePlan, all_final, ready_arcs
 from pgmstudio.inference.problem import problem_of
 from pgmstudio.inference.traces.passing import MessageTrace
 from pgmstudio.inference.traces.progress import Progress
@@ -125,7 +125,7 @@ class PickedTrace(ListedTrace):
         valid: bool = True,
     ) -> None:
         super().__init__(model, evidence, arithmetic, graph, graph.rooted())
-        self._can_be_exact = graph.is_forest and valid
+        self._valid = valid
         plan = PickedPlan(problem_of(model).structure, graph, arcs)
         self._follow(plan, arcs, plan.messages, watch)
         self.add_phase(Stage.PICKED, len(arcs))
@@ -134,5 +134,4 @@ class PickedTrace(ListedTrace):
 
     @property
     def exact(self) -> bool:
-        graph = self.graph
-        return self._can_be_exact and len(final_arcs(graph, self.arcs)) == 2 * len(graph.links)
+        return self._valid and all_final(self.graph, self.arcs)

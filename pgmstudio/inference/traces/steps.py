@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from functools import cached_property
-from typing import NamedTuple, overload
+from typing import NamedTuple, TypeVar, overload
 
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.engine.runner import Semiring
@@ -18,6 +18,8 @@ from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.watch import UNWATCHED, Watch
+
+_Step = TypeVar("_Step")
 
 
 class Arithmetic(StrEnum):
@@ -156,15 +158,12 @@ def operations(rows: int, inputs: int, results: int) -> int:
     return rows * max(inputs - 1, 0) + rows - results
 
 
-class Trace(Sequence[TraceStep]):
+class Phased(Sequence[_Step]):
     """A run whose steps are worked out when asked for. Position `p` is after `p` steps."""
 
-    query: tuple[int, ...] = ()
-
-    def __init__(self, model: Model, evidence: Evidence, arithmetic: Arithmetic) -> None:
+    def __init__(self, model: Model, evidence: Evidence) -> None:
         self.model = model
         self.evidence = evidence
-        self.arithmetic = arithmetic
         self.phases: list[Phase] = []
         self.convergence: Convergence | None = None
 
@@ -180,13 +179,28 @@ class Trace(Sequence[TraceStep]):
         return self.phases[-1].steps.stop if self.phases else 0
 
     @overload
-    def __getitem__(self, index: int) -> TraceStep: ...
+    def __getitem__(self, index: int) -> _Step: ...
     @overload
-    def __getitem__(self, index: slice) -> list[TraceStep]: ...
-    def __getitem__(self, index: int | slice) -> TraceStep | list[TraceStep]:
+    def __getitem__(self, index: slice) -> list[_Step]: ...
+    def __getitem__(self, index: int | slice) -> _Step | list[_Step]:
         if isinstance(index, slice):
             return [self[number] for number in range(len(self))[index]]
-        index = range(len(self))[index]
+        return self._worked_out(range(len(self))[index])
+
+    @abstractmethod
+    def _worked_out(self, index: int) -> _Step: ...
+
+
+class Trace(Phased[TraceStep]):
+    """A run on tables. One that maximises ends with a traceback."""
+
+    query: tuple[int, ...] = ()
+
+    def __init__(self, model: Model, evidence: Evidence, arithmetic: Arithmetic) -> None:
+        super().__init__(model, evidence)
+        self.arithmetic = arithmetic
+
+    def _worked_out(self, index: int) -> TraceStep:
         deciding = index - self.traceback_start
         return self._step(index) if deciding < 0 else self.decisions[deciding]
 
