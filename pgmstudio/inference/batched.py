@@ -3,7 +3,6 @@
 It comes last in each scope, so the kernel's innermost loops run along the rows.
 """
 
-import contextlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from pgmstudio.graphs.clusters import ClusterGraph, Link
 from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.inference.engine.program import Program
-from pgmstudio.inference.engine.runner import SUM_PRODUCT, Runner, Semiring, Underflow, batches
+from pgmstudio.inference.engine.runner import Runner, Semiring, batches, without_underflow
 from pgmstudio.inference.junction.calibration import CalibrationPlan
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
@@ -56,16 +55,12 @@ class BatchedCalibration:
 
     def run(self, tables: Floats, weights: Floats, watch: Watch) -> tuple[Floats, Floats]:
         """ln of each row's weight, and each table's posteriors times the `weights` of the rows."""
-        given = np.concatenate([tables, weights])
-        with contextlib.suppress(Underflow):
-            return self._run(given, weights.sum(), SUM_PRODUCT, watch)
-        return self._run(given, weights.sum(), SUM_PRODUCT.in_logs, watch)
 
-    def _run(
-        self, given: Floats, total: float, semiring: Semiring, watch: Watch
-    ) -> tuple[Floats, Floats]:
-        runner = Runner(self._program, given, semiring)
-        runner.run_all(self._collect, watch)
-        logs = runner.read(self._totals).logs
-        runner.run_all(self._distribute, watch)
-        return logs, total * runner.probabilities(self._counts)
+        def work(semiring: Semiring) -> tuple[Floats, Floats]:
+            runner = Runner(self._program, np.concatenate([tables, weights]), semiring)
+            runner.run_all(self._collect, watch)
+            logs = runner.read(self._totals).logs
+            runner.run_all(self._distribute, watch)
+            return logs, weights.sum() * runner.probabilities(self._counts)
+
+        return without_underflow(work)

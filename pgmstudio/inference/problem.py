@@ -1,6 +1,5 @@
 """A model as the engine sees it: a structure and one array of numbers."""
 
-import contextlib
 import functools
 import math
 from collections.abc import Callable, Collection, Mapping
@@ -11,7 +10,7 @@ import numpy as np
 from pgmstudio.graphs.separation import ancestors
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.inference.engine.program import Program
-from pgmstudio.inference.engine.runner import Runner, Semiring, Underflow
+from pgmstudio.inference.engine.runner import Runner, Semiring, without_underflow
 from pgmstudio.model.decomposition import decomposed
 from pgmstudio.model.evidence import Evidence, Finding
 from pgmstudio.model.limits import check_model_size
@@ -33,9 +32,7 @@ class Problem(NamedTuple):
         work: Callable[[Runner], _Result],
     ) -> _Result:
         """Do `work` on a fresh runner, and again in logarithms if it underflows."""
-        with contextlib.suppress(Underflow):
-            return work(self.runner(program, semiring, evidence))
-        return work(self.runner(program, semiring.in_logs, evidence))
+        return without_underflow(lambda used: work(self.runner(program, used, evidence)), semiring)
 
     def runner(self, program: Program, semiring: Semiring, evidence: Evidence) -> Runner:
         runner = Runner(program, self.tables, semiring)

@@ -88,7 +88,7 @@ def test_random_networks_agree_with_enumeration(seed, monkeypatch):
     if seed % 2:
         monkeypatch.setattr(passes, "_CHUNK_ENTRIES", 1)
     if seed % 3 == 0:
-        monkeypatch.setattr(passes, "SUM_PRODUCT", passes.SUM_PRODUCT.in_logs)
+        monkeypatch.setattr(passes, "LEAST", 1)  # Every table then needs logarithms.
     document = random_dynamic(seed)
     if math.prod(len(v.states) for v in document.unrolled.variables.values()) > 30_000:
         document = with_length(document, 2)

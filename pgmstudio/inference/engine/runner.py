@@ -1,12 +1,13 @@
 """The one runner: it executes a program's steps, all at once or a few at a time."""
 
 import array
+import contextlib
 import functools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ Steps: TypeAlias = NDArray[np.int64]
 
 _ENTRIES_BETWEEN_CHECKS = 8_000_000
 _LN2 = math.log(2)
+_Result = TypeVar("_Result")
 
 
 class Listed(NamedTuple):
@@ -48,6 +50,15 @@ class Semiring(NamedTuple):
 
 SUM_PRODUCT = Semiring(maximises=False)
 MAX_PRODUCT = Semiring(maximises=True)
+
+
+def without_underflow(
+    work: Callable[[Semiring], _Result], semiring: Semiring = SUM_PRODUCT
+) -> _Result:
+    """Do the work in this arithmetic, and again in logarithms if it underflows."""
+    with contextlib.suppress(Underflow):
+        return work(semiring)
+    return work(semiring.in_logs)
 
 
 class Computed:

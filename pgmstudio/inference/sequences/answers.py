@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.inference.engine.program import require_memory
-from pgmstudio.inference.engine.runner import MAX_PRODUCT, Semiring
+from pgmstudio.inference.engine.runner import MAX_PRODUCT, Semiring, without_underflow
 from pgmstudio.inference.sequences.matrices import matrix_chain
-from pgmstudio.inference.sequences.passes import Forward, Swept, Timeline, without_underflow
+from pgmstudio.inference.sequences.passes import Forward, Swept, Timeline
 from pgmstudio.inference.sequences.plan import IDLE
 from pgmstudio.inference.sequences.trellis import SILENT, Trellis
 from pgmstudio.model.document import Document

@@ -7,14 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.engine.runner import Semiring
-from pgmstudio.inference.sequences.passes import (
-    Chunk,
-    ImpossibleSequence,
-    Sweeper,
-    Timeline,
-    without_underflow,
-)
+from pgmstudio.inference.engine.runner import Semiring, without_underflow
+from pgmstudio.inference.sequences.passes import Chunk, ImpossibleSequence, Sweeper, Timeline
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import TooLarge, UnfinishedTable
 from pgmstudio.model.limits import MAX_LOG

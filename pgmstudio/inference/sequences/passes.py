@@ -4,9 +4,8 @@ Only the message that enters each chunk is kept, and a later pass works the chun
 working memory does not grow with the length.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from pgmstudio.i18n import _
 from pgmstudio.inference.arrays import logs_of
 from pgmstudio.inference.engine.program import require_memory
-from pgmstudio.inference.engine.runner import SUM_PRODUCT, Semiring, Underflow
+from pgmstudio.inference.engine.runner import Semiring, Underflow
 from pgmstudio.inference.sequences.plan import LEAST, slice_plan
 from pgmstudio.inference.sequences.trellis import Trellis
 from pgmstudio.model.document import Document
@@ -28,8 +27,6 @@ from pgmstudio.model.watch import Watch
 
 _CHUNK_ENTRIES = 2**19
 _CHUNK_BRANCHES = 2**25
-
-_Result = TypeVar("_Result")
 
 
 class ImpossibleSequence(ImpossibleEvidence):
@@ -125,12 +122,8 @@ class Sweeper:
     def __init__(self, timeline: Timeline, semiring: Semiring, watch: Watch) -> None:
         from pgmstudio.inference.sequences import kernels
 
-        self.timeline, self.semiring, self._watch, self._kernels = (
-            timeline,
-            semiring,
-            watch,
-            kernels,
-        )
+        self.timeline, self.semiring = timeline, semiring
+        self._watch, self._kernels = watch, kernels
         self.one = np.full(1, 0.0 if semiring.logs else 1.0)
         self._weights = {
             trellis: self.represented(trellis.logs)
@@ -215,9 +208,3 @@ class Forward:
         for chunk, entering in reversed(self._entering):
             latest = self._latest[chunk.trellis]
             yield latest if latest.chunk == chunk else self.sweeper.forward(chunk, entering)
-
-
-def without_underflow(work: Callable[[Semiring], _Result]) -> _Result:
-    with suppress(Underflow):
-        return work(SUM_PRODUCT)
-    return work(SUM_PRODUCT.in_logs)
