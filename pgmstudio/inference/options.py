@@ -29,8 +29,8 @@ def require_whole(name: str, value: object, least: int, most: int) -> None:
         raise ModelError(message.format(name=name, least=least, most=most, value=repr(value)))
 
 
-def require_seed(seed: object) -> None:
-    if seed is not None:
+def require_seed(seed: object, optional: bool = True) -> None:
+    if seed is not None or not optional:
         require_whole("seed", seed, 0, 2**64 - 1)
 
 

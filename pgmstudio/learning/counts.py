@@ -56,7 +56,7 @@ class Counter:
         """All the families' counts end to end, and the bounds between them."""
         from pgmstudio.learning.count_kernels import tally
 
-        columns = _padded(families)
+        columns = padded(families)
         cells = self._padded_sizes[columns].prod(axis=1)
         check_model_size(0, int(min(cells.sum(), MAX_MODEL_ENTRIES * 2.0**64)))
         starts = np.zeros(len(columns) + 1, np.int64)
@@ -70,9 +70,9 @@ class Counter:
         return counts, starts
 
 
-def _padded(families: Families) -> NDArray[np.int64]:
+def padded(families: Families) -> NDArray[np.int64]:
     if isinstance(families, np.ndarray):
         return np.ascontiguousarray(families, np.int64)
     width = max(map(len, families), default=0)
-    padded = [[*family, *[-1] * (width - len(family))] for family in families]
-    return np.array(padded, np.int64).reshape(len(families), width)
+    rows = [[*family, *[-1] * (width - len(family))] for family in families]
+    return np.array(rows, np.int64).reshape(len(families), width)

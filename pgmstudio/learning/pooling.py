@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.flat import places
 from pgmstudio.learning.counts import Codes, Counter
 from pgmstudio.learning.estimates import Prior
 from pgmstudio.learning.tables import Cases, Fit, learned
@@ -40,7 +41,7 @@ class Pool:
         for copy in (document.all_tables if document.slices else document.unrolled).factors:
             if copy.ids[-1] in data.index:
                 self._copies[template_of(copy.id)].append(copy)
-        place = {id: place for place, id in enumerate(document.model.variable_by_id)}
+        place = places(document.model)
         tables = sorted(document.all_tables.factors, key=lambda f: (place[f.ids[-1]], f.id))
         shown = set(map(template_of, data.index))
         self.hidden = [v for v in document.variables.values() if v.id not in shown]
@@ -96,7 +97,7 @@ class Pool:
         """In the rows before `stop`. A use of a table that lacks one of its values is left out."""
         counts: dict[int, Floats | Cases] = {}
         columns = Counter(self.data.codes[:, :stop], [len(v.states) for v in self.data.variables])
-        index, families, places = self.data.index, list[list[int]](), dict[int, slice]()
+        index, families, spans = self.data.index, list[list[int]](), dict[int, slice]()
         for id, table in self.tables.items():
             watch.check(len(counts) / len(self.tables))
             if isinstance(table.kind, NoisyMax):
@@ -107,10 +108,10 @@ class Pool:
             else:
                 first, scopes = len(families), (copy.ids for copy in self._copies[id])
                 families += [[index[v] for v in ids] for ids in scopes if index.keys() >= set(ids)]
-                places[id] = slice(first, len(families))
+                spans[id] = slice(first, len(families))
         flat, starts = columns.flat(families, watch)
-        for id, place in places.items():
-            copies = flat[starts[place.start] : starts[place.stop]]
+        for id, span in spans.items():
+            copies = flat[starts[span.start] : starts[span.stop]]
             counts[id] = copies.reshape(-1, self.tables[id].size).sum(axis=0)
         return {id: counts[id] for id in self.tables}
 

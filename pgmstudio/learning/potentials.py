@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.options import require_known, require_whole
+from pgmstudio.inference.options import require_known, require_seed
 from pgmstudio.learning.em.entries import Entries
 from pgmstudio.learning.em.exact import ExactStep
 from pgmstudio.learning.em.expecting import Expecting
@@ -56,7 +56,7 @@ class PotentialOptions:
         check_stopping(self.iterations, self.tolerance)
         require_known(self.optimiser, list(Optimiser))
         require_known(self.start, ["ones", "current"])
-        require_whole("seed", self.seed, 0, 2**63)
+        require_seed(self.seed, optional=False)
         variance = 1 if self.variance is None else self.variance
         if not (isinstance(variance, Real) and 1e-9 <= variance < math.inf):
             message = _("The prior's variance is a number, at least 1e-9, not {given!r}.")

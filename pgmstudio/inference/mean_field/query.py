@@ -12,7 +12,7 @@ from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.loopy import LoopyOptions
 from pgmstudio.inference.mean_field.ascent import Ascent
 from pgmstudio.inference.mean_field.starts import begin
-from pgmstudio.inference.options import Options, read_options, require_whole
+from pgmstudio.inference.options import Options, read_options, require_seed, require_whole
 from pgmstudio.inference.problem import hard_states
 from pgmstudio.inference.results import Beliefs, Convergence
 from pgmstudio.inference.sampling.support import OutOfBudget
@@ -56,7 +56,7 @@ class MeanFieldOptions:
             raise ModelError(_("The order is a list of names."))
         if not isinstance(self.start, Mapping) and str(self.start) not in ("uniform", "random"):
             raise ModelError(_("The start is uniform, random, or states and weights by name."))
-        require_whole("seed", self.seed, 0, 2**63)
+        require_seed(self.seed, optional=False)
         require_whole("starts", self.starts, 1, MAX_STARTS)
 
     def each_start(self) -> list["MeanFieldOptions"]:

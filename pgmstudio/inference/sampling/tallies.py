@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.inference.arrays import Ints
-from pgmstudio.inference.sampling.forward_kernels import tally
 from pgmstudio.inference.sampling.sampler import Batch
+from pgmstudio.inference.sampling.tally_kernels import tally
 from pgmstudio.model.table import Floats
 
 _MOST_BATCHES = 32

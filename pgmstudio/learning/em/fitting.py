@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.options import require_known, require_whole
+from pgmstudio.inference.options import require_known, require_seed, require_whole
 from pgmstudio.learning.em.entries import Entries
 from pgmstudio.learning.em.expecting import Expecting
 from pgmstudio.learning.em.rows import ImpossibleRows
@@ -61,7 +61,7 @@ class EmOptions:
     def __post_init__(self) -> None:
         check_stopping(self.iterations, self.tolerance)
         require_known(self.start, list(Start))
-        require_whole("seed", self.seed, 0, 2**63)
+        require_seed(self.seed, optional=False)
         if self.restarts is not None:
             require_whole("restarts", self.restarts, 0, MAX_RESTARTS)
 

@@ -20,6 +20,7 @@ from pgmstudio.model.ids import template_of
 from pgmstudio.model.noisy import Deterministic, NoisyMax
 from pgmstudio.model.table import Floats, Table
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.walks import breadth_first
 from pgmstudio.model.watch import Watch
 
 _RANDOM_EVENNESS = 2.0
@@ -39,12 +40,7 @@ def _informed(tables: Collection[Factor], seen: set[int]) -> set[int]:
     parents: dict[int, set[int]] = {}
     for table in tables:
         parents.setdefault(table.ids[-1], set()).update(map(template_of, table.ids))
-    found, waiting = set(seen), list(seen)
-    while waiting:
-        new = parents[waiting.pop()] - found
-        found |= new
-        waiting += new
-    return found
+    return {id for id, _child in breadth_first(seen, parents.__getitem__)}
 
 
 class Starts:

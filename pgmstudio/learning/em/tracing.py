@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.flat import places
 from pgmstudio.learning.em.entries import Entries
 from pgmstudio.learning.em.exact import ExactStep
 from pgmstudio.learning.em.fitting import Em
@@ -70,7 +71,7 @@ def shares(em: Em, run: int, iterate: int, table: int, cell: int, watch: Watch) 
     width = len(em.entries.tables[table].ids)
     parts = [Shares(np.empty(0, np.intp), np.empty((width, 0), np.int16), *np.empty((2, 0)))]
     for rows in _cases(em):
-        line = {id: number for number, id in enumerate(rows.model.variable_by_id)}
+        line = places(rows.model)
         copies = [f for f in rows.model.factors if template_of(f.id) == table]
         if not copies:
             continue

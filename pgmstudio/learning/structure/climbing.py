@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pgmstudio.inference.options import require_whole
+from pgmstudio.inference.options import require_seed, require_whole
 from pgmstudio.learning.counts import Counter
 from pgmstudio.learning.structure.moves import Change, Move, Reason, Search, Step, graph_of
 from pgmstudio.learning.structure.scores import Scorer, Scoring
@@ -43,7 +43,7 @@ class ClimbOptions(Scoring):
         super().__post_init__()
         require_whole("tabu", self.tabu, 0, MAX_TABU)
         require_whole("restarts", self.restarts or 0, 0, MAX_RESTARTS)
-        require_whole("seed", self.seed, 0, 2**63 - 1)
+        require_seed(self.seed, optional=False)
         require_whole("candidates", self.candidates, 1, 100)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pgmstudio.learning.counts import Counter
+from pgmstudio.learning.counts import Counter, padded
 from pgmstudio.learning.estimates import normalised
 from pgmstudio.learning.structure.climbing import ClimbOptions, climb
 from pgmstudio.learning.structure.moves import arrows_of
@@ -27,9 +27,7 @@ def filled(gapped: Counter, watch: Watch) -> Codes:
         if round:
             options = ClimbOptions(restarts=min(len(codes) // 2, 40), seed=round)
             graph = climb(counter, Constraints(), options, watch.part(), arrows_of(graph)).graph
-        families = np.full((len(graph), 1 + max(map(len, graph))), -1)
-        for child, parents in enumerate(graph):
-            families[child, : len(parents) + 1] = [*parents, child]
+        families = padded([[*parents, child] for child, parents in enumerate(graph)])
         for _sweep in range(_SWEEPS):
             tables, starts = counter.flat(families, watch.part())
             for child, size in enumerate(sizes):

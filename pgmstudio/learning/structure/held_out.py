@@ -1,6 +1,6 @@
 """How well a network predicts rows that it was not learnt from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from numbers import Real
 from typing import NamedTuple
@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
-from pgmstudio.inference.options import require_whole
+from pgmstudio.inference.flat import places
+from pgmstudio.inference.options import require_seed
 from pgmstudio.learning.em.entries import Entries
 from pgmstudio.learning.em.exact import ExactStep
 from pgmstudio.learning.em.rows import Rows
@@ -30,7 +31,7 @@ def split(data: Data, share: float, seed: int) -> tuple[Data, Data]:
     if not (isinstance(share, Real) and 0 < float(share) < 1):
         message = _("“held_out” is a share between 0 and 1, not {given!r}.")
         raise ModelError(message.format(given=share))
-    require_whole("seed", seed, 0, 2**63 - 1)
+    require_seed(seed, optional=False)
     if len(data) < 2:
         raise DataError(_("Holding rows out takes two rows at least."))
     count = min(max(round(share * len(data)), 1), len(data) - 1)
@@ -56,7 +57,7 @@ def predictions(model: Model, data: Data, target: Variable | None, watch: Watch)
     columns = {v.name: own for v, own in zip(data.variables, data.codes, strict=True)}
     absent = np.full(len(data), MISSING, np.int16)
     codes = np.array([columns.get(name, absent) for name in model.variables])
-    place = {id: at for at, id in enumerate(model.variable_by_id)}
+    place = places(model)
     aim = model.variables[target.name] if target else None
     whole = codes.min(axis=0) >= 0
     logs, guesses = np.empty(len(data)), np.full(len(data), MISSING, np.intp)
@@ -75,7 +76,7 @@ def predictions(model: Model, data: Data, target: Variable | None, watch: Watch)
     return Predictions(logs, guesses)
 
 
-def _logs(factors: Sequence[Factor], codes: Codes, place: dict[int, int]) -> Floats:
+def _logs(factors: Sequence[Factor], codes: Codes, place: Mapping[int, int]) -> Floats:
     total = np.zeros(codes.shape[1])
     for factor in factors:
         cells = np.zeros(codes.shape[1], np.intp)
