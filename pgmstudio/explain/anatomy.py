@@ -72,9 +72,10 @@ def factorisation(document: Document) -> Anatomy:
                 Span(" "),
             ]
             terms.append(parents)
-        for factor in [*(model.cpt_of[id] for id in group), *potentials.values()][:_MOST_TERMS]:
+        factors = [*(model.cpt_of[id] for id in group), *potentials.values()]
+        for factor in factors[:_MOST_TERMS]:
             add(factor)
-        formula[-1] = Span("] " if potentials else " ")
+        formula[-1] = Span(" ⋯" * (len(factors) > _MOST_TERMS) + ("] " if potentials else " "))
     for factor in () if groups else model.factors[:_MOST_TERMS]:
         add(factor)
     formula += [Span("⋯")] * (len(groups or model.factors) > _MOST_TERMS)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pgmstudio.explain.faults import cluster_name
 from pgmstudio.explain.names import Names
-from pgmstudio.explain.text import pretty, symbols
+from pgmstudio.explain.text import cut_short, pretty, symbols
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape
 from pgmstudio.graphs.geometry import cluster_size
@@ -45,8 +45,8 @@ def cluster_diagram(
     variables, names = model.variable_by_id, Names(())
 
     def factors(cluster: int) -> str:
-        held = (model.factors[index] for index in graph.factors_in[cluster][:6] if with_factors)
-        return "  ".join(pretty(factor.name) or names.factor(factor) for factor in held)
+        held = (model.factors[index] for index in graph.factors_in[cluster] if with_factors)
+        return "  ".join(cut_short((pretty(each.name) or names.factor(each) for each in held), 6))
 
     nodes = [
         Node(

@@ -50,9 +50,8 @@ class EnumerationNarrator(Narrator[EnumerationTrace]):
         ]
         written = sign.join(cut_short(entries, _MOST_FACTORS_WRITTEN, "⋯"))
         product = notation.write(log_at(step.outcome, states), trace.arithmetic)
-        sentence = sign.join(
-            names.factor(factor, states) for factor in self.model.factors[:_MOST_FACTORS_WRITTEN]
-        )
+        titles = (names.factor(factor, states) for factor in self.model.factors)
+        sentence = sign.join(cut_short(titles, _MOST_FACTORS_WRITTEN, "⋯"))
 
         def inputs() -> list[list[str]]:
             pairs = zip(self.model.factors, entries, strict=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pgmstudio.explain.text import lowered, symbol
+from pgmstudio.explain.text import cut_short, lowered, symbol
 from pgmstudio.graphs.sketches import Fault, Flaw
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError
@@ -19,7 +19,7 @@ def describe(model: Model, sketch: Sketch, fault: Fault) -> str:
         text = _("Family preservation fails: no cluster holds all the variables of {title}.")
         return text.format(title=model.factor_by_id[fault.subject].title)
     numbers = list(sketch.clusters)
-    clusters = ", ".join(cluster_name(numbers[cluster]) for cluster in fault.clusters[:8])
+    clusters = ", ".join(cut_short((cluster_name(numbers[each]) for each in fault.clusters), 8))
     return {
         Flaw.MISSING_VARIABLE: _("No cluster holds {name}."),
         Flaw.CYCLE: _(
