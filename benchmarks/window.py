@@ -14,6 +14,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +39,7 @@ MODELS = [
     *("burglary", "alarm", "munin", "many_states:100"),
     *("grid:1000", "tree:1000", "star:5001", "chain:10000", "tree:10000"),
 ]
+PATIENCE_MILLISECONDS = 5000
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -69,13 +71,23 @@ class User:
         self._heart = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
         self._heart.timeout.connect(lambda: self._beats.append(clock()))
         self._heart.start()
+        # Work that shows its progress may take as long as it needs, but is not waited for.
+        self._patience = QTimer(interval=PATIENCE_MILLISECONDS)
+        self._patience.timeout.connect(self._give_up)
+
+    def _give_up(self) -> None:
+        self.studio.status.cancel_work()
+        for job in self._jobs():
+            job.drop()
 
     def _wait(self, matters: Callable[[Job], object]) -> None:
+        self._patience.start()
         QApplication.processEvents()
         while jobs := [job for job in self._jobs() if job.busy and matters(job)]:
             while any(job.busy for job in jobs):
                 QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             QApplication.processEvents()
+        self._patience.stop()
 
     def settle(self) -> None:
         self._wait(lambda _job: True)
@@ -165,27 +177,34 @@ class User:
         parts = opening, self.editing(), self.switching(), self.stepping(), self.writing()
         cells = {}
         for action in itertools.chain(*parts):
-            if action.name == "Open" or any(word in action.name for word in only or [""]):
+            if action.name == "Open" or any(word in action.name for word in only):
                 hold, finish = self.time(action)
                 cells[action.name] = f"{1000 * hold:,.0f} / {1000 * finish:,.0f}"
         return cells
 
 
-def main() -> None:
+@contextmanager
+def sitting(usual_models: list[str]) -> Iterator[tuple[User, list[str], list[str]]]:
+    """A user at a new window, with the models and the words that the command line names."""
     parser = argparse.ArgumentParser()
-    parser.add_argument("models", nargs="*", default=MODELS)
+    parser.add_argument("models", nargs="*", default=usual_models)
     parser.add_argument("--only", action="append", help="the actions with this word")
     parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
     asked = parser.parse_args()
     make_application()
     with tempfile.TemporaryDirectory() as folder:
         user = User(Path(folder), time.process_time if asked.cpu else time.perf_counter)
-        models = ["asia", *asked.models]  # The first also loads the kernels and builds the panels.
-        columns = [user.measure(model, asked.only) for model in models]
+        yield user, asked.models, asked.only or [""]
         user.studio.session.history.setClean()
         user.window.close()
+
+
+def main() -> None:
+    with sitting(MODELS) as (user, models, only):
+        # The first also loads the kernels and builds the panels.
+        columns = [user.measure(model, only) for model in ["asia", *models]]
     rows = [[name, *(column.get(name, "") for column in columns)] for name in columns[0]]
-    print(markdown_table(["Longest hold / finished, ms", "asia, first use", *asked.models], rows))
+    print(markdown_table(["Longest hold / finished, ms", "asia, first use", *models], rows))
 
 
 if __name__ == "__main__":
