@@ -29,7 +29,7 @@ from timing import NETWORKS, markdown_table
 
 import pgmstudio as pgm
 from pgmstudio.formats.examples import example_or_file
-from pgmstudio.gui.application import make_application
+from pgmstudio.gui.application import make_application, make_ready
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.window import Window
@@ -65,6 +65,7 @@ class User:
         self.window, self.folder, self.clock = Window(preferences, folder / "copy"), folder, clock
         self.window.resize(1366, 768)
         self.window.show()
+        make_ready(self.window).join()
         self.studio, self.canvas = self.window.studio, self.window.studio.canvas
         # A timer that should fire every millisecond is late by as long as the window is held.
         self._beats: list[float] = []
@@ -116,9 +117,13 @@ class User:
     def editing(self) -> Iterator[Action]:
         session, canvas, model = self.studio.session, self.canvas, self.studio.session.model
         hub = max(model.children, key=lambda id: len(model.children[id]))
-        node = canvas.figure.nodes[hub]
-        canvas.camera.look(node.rect.center(), QPointF(450, 330), 0.8)
-        title = canvas.camera.to_window(node.title_rect().center()).toPoint() - QPoint(30, 0)
+        canvas.camera.look(canvas.figure.nodes[hub].rect.center(), QPointF(450, 330), 0.8)
+
+        def title_of_hub() -> QPoint:
+            middle = canvas.figure.nodes[hub].title_rect().center()
+            return canvas.camera.to_window(middle).toPoint() - QPoint(30, 0)
+
+        title = title_of_hub()
         yield Action("Pan, close up", partial(canvas.pan, QPointF(0.2, 0)), 9)
         yield Action("Zoom", partial(canvas.zoom, 0.999), 9)
         click = partial(QTest.mouseClick, canvas, LEFT, PLAIN)
@@ -135,6 +140,10 @@ class User:
         yield Action("New edge", partial(self.studio.commands.drawing.join, [first], leaves[-1]))
         yield Action("Undo", session.history.undo)
         yield Action("Select all", self.studio.commands.select_all)
+        title = title_of_hub()
+        QTest.mousePress(canvas, LEFT, PLAIN, title)
+        yield Action("Drag all", lambda: QTest.mouseMove(canvas, next(places)), 3)
+        yield Action("Drop them", partial(QTest.mouseRelease, canvas, LEFT, PLAIN, title))
         session.select(Selection())
 
     def switching(self) -> Iterator[Action]:
@@ -201,7 +210,7 @@ def sitting(usual_models: list[str]) -> Iterator[tuple[User, list[str], list[str
 
 def main() -> None:
     with sitting(MODELS) as (user, models, only):
-        # The first also loads the kernels and builds the panels.
+        # The first also builds the panels.
         columns = [user.measure(model, only) for model in ["asia", *models]]
     rows = [[name, *(column.get(name, "") for column in columns)] for name in columns[0]]
     print(markdown_table(["Longest hold / finished, ms", "asia, first use", *models], rows))

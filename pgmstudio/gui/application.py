@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import importlib
 import os
 import signal
 import sys
@@ -15,7 +16,9 @@ from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
 from pgmstudio.bundle import RESOURCES
+from pgmstudio.gui.activities import topics
 from pgmstudio.gui.shield import shield_overrides
+from pgmstudio.gui.window import Window
 from pgmstudio.gui.windows import Windows
 
 _COLLECT_MILLISECONDS, _SHOWN_MILLISECONDS = 100, 200
@@ -64,6 +67,16 @@ def _share_one_heap() -> None:
 
 def _warm_up() -> None:
     pgm.marginals(pgm.factor_graph({"x": 2}, [("x", [1, 1])]))
+    topics.import_all()
+    importlib.import_module("pgmstudio.gui.export.asking")
+
+
+def make_ready(window: Window) -> threading.Thread:
+    """What the first model and the first clicks will need. Call it once the window is on screen."""
+    window.querying.topics["model"]
+    worker = threading.Thread(target=_warm_up, daemon=True)
+    worker.start()
+    return worker
 
 
 def _workers_end() -> bool:
@@ -102,13 +115,8 @@ def run(model: str | None) -> int:
     # What exists by now lasts, so collections need not look at it.
     gc.freeze()
 
-    def make_ready() -> None:
-        """What the first model will need, once the window is on screen."""
-        threading.Thread(target=_warm_up, daemon=True).start()
-        windows.front.querying.topics["model"]
-
     QTimer.singleShot(0, lambda: windows.begin(model))
-    QTimer.singleShot(_SHOWN_MILLISECONDS, make_ready)
+    QTimer.singleShot(_SHOWN_MILLISECONDS, lambda: make_ready(windows.front))
     status = application.exec()
     settings.sync()
     if not _workers_end():

@@ -218,7 +218,6 @@ class Files(QObject):
         try:
             with progress(self._window, _("Preparing…")) as watch:
                 export = awaited(watch, lambda _watch: Export(document, path))
-                watch.check()
             if not export.losses or ask(
                 self._window,
                 _("“{name}” cannot hold all of this model.").format(name=path.name),
@@ -226,7 +225,7 @@ class Files(QObject):
                 {True: (_("&Export"), Role.AcceptRole), False: (_("Cancel"), Role.RejectRole)},
             ):
                 with progress(self._window, _("Exporting…")) as watch:
-                    awaited(watch, export.write)
+                    awaited(watch, export.write, writes=True)
                 self.report_export(path, export.findings_path)
         except Cancelled:
             pass
@@ -248,7 +247,7 @@ class Files(QObject):
         document = self._session.source
         try:
             with progress(self._window, _("Saving…")) as watch:
-                awaited(watch, lambda own: Export(document, path).write(own))
+                awaited(watch, lambda own: Export(document, path).write(own), writes=True)
         except Cancelled:
             return False
         except Error as error:

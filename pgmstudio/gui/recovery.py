@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from pgmstudio.formats.atomic import write_atomically
-from pgmstudio.formats.files import save
+from pgmstudio.formats.files import Export
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _
@@ -103,7 +103,7 @@ class Autosave(QObject):
 
         def work(watch: Watch) -> None:
             write_atomically(self._copy.with_suffix(".origin"), origin.encode())
-            save(document, self._copy)
+            Export(document, self._copy).write(watch)
             if superseded:
                 superseded.discard()
 

@@ -16,6 +16,7 @@ from pgmstudio.model.errors import Error
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.slice_edits import edit_tables, shown_from
+from pgmstudio.model.unrolling import stretch
 
 Edit: TypeAlias = Callable[[Document], Document]
 
@@ -82,8 +83,9 @@ class Session(QObject):
         self.selection = Selection()
         self.shown_from = 0
         """Of a sequence too long to derive whole, the first time slice in `document`."""
+        self.derived_slices = range(0)
         self.only_scrolled = False
-        """Whether the last change did nothing but move that."""
+        """Whether the last change did nothing but move those."""
         self.takes_edits = True
         self.history = QUndoStack(self)
         self.history.setUndoLimit(_UNDO_STEPS)
@@ -184,6 +186,7 @@ class Session(QObject):
             self.only_scrolled = source is self.source
             shown = shown_from(source, self.shown_from) if source.slices else source
             before, self.source, self.document = self.document, source, derived(shown)
+            self.derived_slices = stretch(shown.model, shown.slices) if shown.slices else range(0)
             selected = self.selection
             self.selection = selected.within(replace(self.document, frames=source.frames))
             self.changed.emit(before)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
@@ -61,14 +62,20 @@ def progress(parent: QWidget, doing: str) -> Iterator[Watch]:
             watch.dialog.deleteLater()
 
 
-def awaited(watch: Watch, work: Callable[[Watch], _Result]) -> _Result:
-    """For work with long stretches between its checks: it runs on another thread."""
-    own = Watch()
-    with futures.ThreadPoolExecutor(1) as pool:
-        future = pool.submit(work, own)
-        try:
-            while not futures.wait([future], _FRAME_SECONDS / 3).done:
-                watch.check()
-        except Cancelled:
-            own.cancel()
-        return future.result()
+def awaited(watch: Watch, work: Callable[[Watch], _Result], writes: bool = False) -> _Result:
+    """For work with long stretches between its checks: it runs on another thread.
+
+    Cancel leaves it behind at once, unless it `writes` a file and may have done so.
+    """
+    done: list[float | None] = [None]
+    own, pool = Watch(partial(done.__setitem__, 0)), futures.ThreadPoolExecutor(1)
+    future = pool.submit(work, own)
+    pool.shutdown(wait=False)
+    try:
+        while not futures.wait([future], _FRAME_SECONDS / 6).done:
+            watch.check(done[0])
+    except Cancelled:
+        own.cancel()
+        if not writes:
+            raise
+    return future.result()

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from pgmstudio.gui.export.devices import svg
 from pgmstudio.gui.export.picture import page_of
+from pgmstudio.gui.export.svg import svg
 from pgmstudio.gui.widgets.grid import Grid
 
 NUMBER = re.compile(r"[−-]?\d+(?:/\d+|(?:,\d{3})*(?:\.\d+)?(?:e-?\d+)?%?)")

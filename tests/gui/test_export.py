@@ -13,6 +13,7 @@ import pgmstudio as pgm
 from pgmstudio.formats.files import FORMATS
 from pgmstudio.gui.export import devices, recording, slides
 from pgmstudio.gui.export.picture import page_of, picture
+from pgmstudio.gui.export.svg import svg, svg_of
 from pgmstudio.gui.export.tex import escaped
 from pgmstudio.gui.export.tikz import tikz
 from pgmstudio.model.errors import Cancelled
@@ -22,6 +23,10 @@ from tests.gui.driver import CTRL
 
 NAMES = ["<b>x</b>", "$a_$", "50% & up", "=1+1", "吸烟"]
 SVG = "{http://www.w3.org/2000/svg}"
+
+
+def texts(page):
+    return [text.text for text in ElementTree.fromstring(svg(page)).iter(f"{SVG}text")]
 
 
 @pytest.fixture
@@ -72,7 +77,7 @@ def test_svg_looks_like_the_png(user, view):
     redrawn = QImage(painted)
     redrawn.fill(0)
     with QPainter(redrawn) as painter:
-        QSvgRenderer(devices.svg(page)).render(painter)
+        QSvgRenderer(svg(page)).render(painter)
     inked = (pixels(painted) < 128).any(axis=2).sum()
     assert (abs(pixels(painted) - pixels(redrawn)) > 128).any(axis=2).sum() < 0.25 * inked
 
@@ -81,7 +86,7 @@ def test_svg_looks_like_the_png(user, view):
 def test_tikz_has_every_shape_and_text_of_the_svg(user, view):
     user.example("asia").studio.views.choose(view)
     page = page_of(user.canvas)
-    tags = [each.tag for each in devices.svg_tree(page).iter() if each.tag not in ("svg", "g")]
+    tags = [each.tag for shape in svg_of(page).shapes for each in shape.iter() if each.tag != "g"]
     code = tikz(page).decode()
     assert code.count(r"\node[") == tags.count("text") > 7
     assert code.count(r"\path[") == len(tags) - tags.count("text")
@@ -170,9 +175,6 @@ def test_each_slide_is_what_the_window_shows_at_that_step(user, algorithm):
     )
     assert steps.player.position == 2
 
-    def texts(page):
-        return [text.text for text in devices.svg_tree(page).iter("text")]
-
     for position, slide in enumerate(run.slides):
         steps.player.seek(position)
         assert texts(slide.picture) == texts(page_of(user.canvas))
@@ -189,7 +191,7 @@ def test_a_run_as_slides_gif_and_web_page(odd, tmp_path):
     assert page.count("<section") == count
     shapes = ElementTree.fromstring(re.search("<template>(.*)</template>", page, re.DOTALL)[1])
     opening = map(int, re.search('data-shapes="(.*?)"', page)[1].split(","))
-    shown = [text.text for text in devices.svg_tree(page_of(odd.canvas)).iter("text")]
+    shown = texts(page_of(odd.canvas))
     assert [text.text for number in opening for text in shapes[number].iter("text")] == shown
     assert "eliminate &lt;b&gt;x&lt;/b&gt;" in page and "<b>" not in page
     assert not re.search(r"\b(src|href)=", page)

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import QPointF
 
 import pgmstudio as pgm
-from pgmstudio.gui.export.devices import svg
 from pgmstudio.gui.export.picture import page_of
+from pgmstudio.gui.export.svg import svg
 from tests.gui.driver import CTRL, SHIFT
 
 

@@ -54,7 +54,7 @@ def test_a_new_box_is_not_left_behind_the_palette(user):
     canvas.pan(canvas.choices.geometry().center() - user.point(lowest.rect.center()))
     user.session.select(Selection((lowest.key,)))
     user.keys("Ctrl+G")
-    [box] = canvas.figure.frames
+    [box] = canvas.figure.frames.values()
     assert user.point(box.area.bottomRight()).y() < canvas.choices.y()
 
 

@@ -17,12 +17,21 @@ from pgmstudio.model.document import Document
 from pgmstudio.model.state_space import Estimation
 from pgmstudio.model.unrolling import stretch
 
+_places: list[str] = []
+
+
+def import_all() -> None:
+    """For a worker to call once the window is up, so that no click waits for an import."""
+    for place in _places:
+        pkgutil.resolve_name(place)
+
 
 def _at(place: str) -> Callable[[Studio], Activity]:
-    """A topic is imported when it is first shown, so that the window opens without it."""
+    """A topic is imported apart from the window, so that the window opens without it."""
+    _places.append(whole := f"pgmstudio.gui.{place}")
 
     def make(studio: Studio) -> Activity:
-        kind: type[Activity] = pkgutil.resolve_name(f"pgmstudio.gui.{place}")
+        kind: type[Activity] = pkgutil.resolve_name(whole)
         shield_overrides()
         return kind(studio)
 

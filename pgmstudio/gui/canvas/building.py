@@ -45,8 +45,7 @@ class Builder:
         session, circles, scale = self._session, self.circles(scene), self._preferences.type_scale
         if preview := scene.preview:
             figure = Figure(preview, scene.diagram(preview), circles, scale)
-            for item in figure.items:
-                item.movable = item.connectable = False
+            figure.nodes.freeze()
             return figure
         document = for_stepping(session.document) if scene.steps else session.document
         diagram, source = scene.diagram(document), None

@@ -29,6 +29,7 @@ from pgmstudio.gui.session import Session
 from pgmstudio.gui.widgets.basics import ARROWS, tooltip
 from pgmstudio.i18n import _
 from pgmstudio.model.model import Kind
+from pgmstudio.model.selection import Selection
 
 _HANDLE_RADIUS = 5.5
 _HANDLE_REACH = 9
@@ -141,11 +142,16 @@ class Canvas(Stage):
             length(h - at) * zoom <= _HANDLE_REACH * min(zoom, 1) ** 0.5 for h in near.handles()
         )
         if on_handle:
-            return Pointer(position, at, modifiers, near, on_handle=True)
+            return self._aimed(Pointer(position, at, modifiers, near, on_handle=True))
         edge = None if node or not legible else self.figure.edge_at(at, _EDGE_REACH / zoom)
         edge = edge if edge and self.marks.shows(edge.key) else None
         state = node.state_at(at) if node and legible else None
-        return Pointer(position, at, modifiers, node, state, edge)
+        return self._aimed(Pointer(position, at, modifiers, node, state, edge))
+
+    def _aimed(self, pointer: Pointer) -> Pointer:
+        if pointer.node:
+            return pointer._replace(target=self.figure.nodes.selection_of([pointer.node.key]))
+        return pointer._replace(target=Selection(edges=(pointer.edge.key,) if pointer.edge else ()))
 
     def _pointer_of(self, event: QMouseEvent) -> Pointer:
         self._pointer = self.pointer_at(event.position(), event.modifiers())
@@ -256,7 +262,8 @@ class Canvas(Stage):
         share = 0.9 if modifiers & Qt.KeyboardModifier.ShiftModifier else 0.1
         at = node.rect.center() if node else edge.along(share) if edge else None
         if at is not None and self.on_click:
-            self.on_click(Pointer(self.camera.to_window(at), at, modifiers, node, edge=edge))
+            pointer = Pointer(self.camera.to_window(at), at, modifiers, node, edge=edge)
+            self.on_click(self._aimed(pointer))
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():

@@ -11,10 +11,12 @@ from pgmstudio.graphs.layout import placed
 from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.items.note import NOTE_WIDTH
+from pgmstudio.gui.long_edits import long_edit
+from pgmstudio.gui.waiting import awaited, progress
 from pgmstudio.i18n import _
 from pgmstudio.model import selection
 from pgmstudio.model.document import Document
-from pgmstudio.model.errors import Error
+from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.selection import Selection
 
 _MIME_TYPE = "application/x-pgmstudio+json"
@@ -50,12 +52,13 @@ def paste(commands: Commands) -> None:
     if not has_nodes():
         commands.canvas.notify(_("Copy some nodes first. To paste numbers, click a table's cell."))
         return
+    text = bytes(data.data(_MIME_TYPE).data()).decode(errors="replace")
     try:
-        _insert(
-            commands,
-            _("Paste"),
-            placed(native.read(bytes(data.data(_MIME_TYPE).data()).decode(errors="replace"))),
-        )
+        with progress(commands.canvas, _("Preparing…")) as watch:
+            part = awaited(watch, lambda own: placed(native.read(text), watch=own))
+        _insert(commands, _("Paste"), part)
+    except Cancelled:
+        pass
     except Error as error:
         commands.session.refused.emit(str(error))
 
@@ -73,7 +76,7 @@ def _insert(commands: Commands, text: str, part: Document) -> None:
         document, added = selection.insert(document, part, offset)
         return document
 
-    if session.edit(text, edit):
+    if long_edit(commands.canvas, session, text, edit):
         session.select(added)
         commands.canvas.fit_if_cut_off()
 
@@ -102,5 +105,5 @@ def _clear_offset(commands: Commands, part: Document) -> tuple[float, float]:
         for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1))
     )
     return commands.drawing.stored(
-        next(shift for shift in shifts if not canvas.figure.nodes_in(area.translated(shift)))
+        next(shift for shift in shifts if not canvas.figure.nodes.keys_in(area.translated(shift)))
     )

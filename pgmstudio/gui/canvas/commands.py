@@ -9,10 +9,8 @@ from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.canvas.forney_drawing import ForneyDrawing
 from pgmstudio.gui.canvas.gaussian_findings import ask_value
-from pgmstudio.gui.canvas.items.frame import FrameItem
-from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.slice_drawing import SliceDrawing
-from pgmstudio.gui.canvas.tools.base import selection_of
+from pgmstudio.gui.long_edits import long_edit
 from pgmstudio.i18n import _
 from pgmstudio.model import edits
 from pgmstudio.model.document import Document
@@ -61,20 +59,16 @@ class Commands(QObject):
             edges=edge_choice or (picture is None and model.kind is Kind.CHAIN_GRAPH),
         )
 
-    def selected_items(self) -> list[NodeItem]:
+    def _selected_keys(self) -> list[int]:
         nodes, chosen = self.canvas.figure.nodes, self.session.selection
-        return [nodes[key] for key in [*chosen.nodes, *map(note_key, chosen.notes)] if key in nodes]
+        return [key for key in [*chosen.nodes, *map(note_key, chosen.notes)] if key in nodes]
 
-    def movable_items(self) -> list[NodeItem]:
-        """A plate or an open box moves by moving what is inside it."""
-        items = self.selected_items()
-        for item in items:
-            items += item.inside if isinstance(item, FrameItem) else ()
-        return [
-            item
-            for item in dict.fromkeys(items)
-            if item.movable and not isinstance(item, FrameItem)
-        ]
+    def movable_centres(self) -> dict[int, QPointF]:
+        """Of the selection. A plate or an open box moves by moving what is inside it."""
+        figure, keys = self.canvas.figure, self._selected_keys()
+        for key in keys:
+            keys += figure.frames[key].inside if key in figure.frames else ()
+        return figure.nodes.centres_of(figure.nodes.movable(dict.fromkeys(keys)))
 
     def add_factor(self, at: QPointF | None = None) -> None:
         """Over the selected variables."""
@@ -100,7 +94,7 @@ class Commands(QObject):
             letters = (letter for letter in "NMKL" if letter not in taken)
             name = next(letters, edits.unused_name(taken, "N"))
             text, frame = _("Add plate"), Frame(name, members, _USUAL_COPIES)
-        if self.session.edit(text, lambda document: document.with_frame(id, frame)):
+        if long_edit(self.canvas, self.session, text, lambda d: d.with_frame(id, frame)):
             self.session.select(Selection((id,)))
             self.table_wanted.emit()
             self.canvas.fit_if_cut_off()
@@ -117,26 +111,24 @@ class Commands(QObject):
         self.drawing.join(sources, target)
 
     def rename(self) -> None:
-        for item in self.selected_items()[:1]:
-            self.drawing.rename(item)
+        for key in self._selected_keys()[:1]:
+            self.drawing.rename(self.canvas.figure.nodes[key])
 
     def _nudge(self, offset: QPointF) -> None:
         self.canvas.settle()
-        moved = {item.key: item.rect.center() + offset for item in self.movable_items()}
+        moved = {key: centre + offset for key, centre in self.movable_centres().items()}
         self.drawing.move(moved, gesture=self.session.selection)
 
     def select_all(self) -> None:
-        nodes = self.canvas.figure.nodes
-        unseen = nodes.unmade_variables()
-        others = (nodes[key] for key in nodes if key not in unseen)
-        chosen = selection_of([item for item in others if item.movable])
-        self.session.select(chosen.plus(Selection(tuple(unseen))))
+        figure = self.canvas.figure
+        keys = [*figure.nodes.movable(figure.nodes), *figure.frames]
+        self.session.select(figure.nodes.selection_of(keys))
 
     def select_next(self, step: int) -> None:
-        nodes, current = self.canvas.figure.nodes, self.selected_items()
+        nodes, current = self.canvas.figure.nodes, self._selected_keys()
         if nodes:
-            key = nodes.order[(nodes.rows[current[-1].key] + step) % len(nodes) if current else 0]
-            self.session.select(selection_of([nodes[key]]))
+            key = nodes.order[(nodes.rows[current[-1]] + step) % len(nodes) if current else 0]
+            self.session.select(nodes.selection_of([key]))
             self.canvas.reveal([key])
 
     def set_finding(self, id: int, finding: Finding | None) -> None:
@@ -192,7 +184,8 @@ class Commands(QObject):
         self.canvas.fit_if_cut_off()
 
     def make_dynamic(self) -> None:
-        if self.session.edit(_("Repeat in time"), lambda d: with_length(d, _FIRST_SLICES)):
+        text = _("Repeat in time")
+        if long_edit(self.canvas, self.session, text, lambda d: with_length(d, _FIRST_SLICES)):
             self.canvas.fit()
 
     def toggle_plates(self) -> None:

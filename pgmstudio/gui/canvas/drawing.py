@@ -14,12 +14,13 @@ from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.items.note import NOTE_WIDTH, NoteItem
 from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.long_edits import long_edit
 from pgmstudio.i18n import _
 from pgmstudio.model import edits, selection
 from pgmstudio.model.document import Document, Note, Point
 from pgmstudio.model.errors import Error
 from pgmstudio.model.gaussian_wiring import as_dragged
-from pgmstudio.model.ids import template_of
+from pgmstudio.model.ids import note_key, template_of
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.rules import Equality
 from pgmstudio.model.selection import Selection
@@ -55,7 +56,7 @@ class Drawing(QObject):
     def add_node(self, at: QPointF | None = None, joined_to: int | None = None) -> None:
         at = self.free_spot() if at is None else at
         position, arrow = self.stored(at), self.draws_arrows()
-        plates = [frame.key for frame in self.canvas.figure.frames if frame.area.contains(at)]
+        plates = [id for id, frame in self.canvas.figure.frames.items() if frame.area.contains(at)]
 
         def add(document: Document, id: int, name: str) -> Document:
             model = edits.add_variable(
@@ -140,7 +141,7 @@ class Drawing(QObject):
             }
             return document.with_model(model).with_positions({**splits, **placed})
 
-        return self.session.edit(text, apply)
+        return long_edit(self.canvas, self.session, text, apply)
 
     def add_factor(self, scope: Sequence[int], at: QPointF | None) -> None:
         model = self.session.source.model
@@ -158,19 +159,20 @@ class Drawing(QObject):
             self.session.select(Selection((id,)))
 
     def join(self, sources: Sequence[int], target: int) -> None:
+        arrow = self.draws_arrows()
+
         def edit(model: Model) -> Model:
             for source in sources:
                 ends = template_of(source), template_of(target)
-                model = as_dragged(model, edits.connect(model, *ends, self.draws_arrows()), *ends)
+                model = as_dragged(model, edits.connect(model, *ends, arrow), *ends)
             return model
 
         self._reshape(_("Connect"), edit, {})
 
     def change_frame(self, id: int, **changes: Any) -> bool:
         text = _("Edit plate") if self.session.source.plates else _("Edit box")
-        return self.session.edit(
-            text, lambda document: document.with_frame(id, replace(document.frames[id], **changes))
-        )
+        frame = replace(self.session.source.frames[id], **changes)
+        return long_edit(self.canvas, self.session, text, lambda d: d.with_frame(id, frame))
 
     def rename(self, item: NodeItem) -> None:
         """Edit the text that the node shows: a card's label if it has one, otherwise the name."""
@@ -216,12 +218,12 @@ class Drawing(QObject):
             return
 
         def edit(document: Document) -> Document:
-            nodes = self.canvas.figure.nodes
+            notes = {note_key(id): id for id in document.notes}
             positions: dict[int, tuple[float, float]] = {}
             for key, centre in centres.items():
                 x, y = self.stored(centre)
-                if isinstance(item := nodes.get(key), NoteItem):
-                    document = document.with_note(item.id, Note(item.text, (x, y)))
+                if (id := notes.get(key)) is not None:
+                    document = document.with_note(id, document.notes[id]._replace(position=(x, y)))
                 elif key in document.frames:
                     from_x, from_y = self.session.document.positions[key]
                     inside = {

@@ -20,7 +20,7 @@ from pgmstudio.gui.canvas.items.node import NodeItem, Tag
 from pgmstudio.gui.canvas.items.note import NoteItem
 from pgmstudio.gui.canvas.items.state import tidy_transitions, transition_items
 from pgmstudio.gui.canvas.nodes import Nodes
-from pgmstudio.gui.canvas.room import Room, as_boxes, beside, crossings, touching
+from pgmstudio.gui.canvas.room import Room, as_boxes, beside, crossings, enclosing, touching
 from pgmstudio.model.document import Document, Point
 from pgmstudio.model.frames import outermost_first
 from pgmstudio.model.watch import UNWATCHED, Watch
@@ -29,7 +29,7 @@ _MOST_BOWED_EDGES = 130
 _MOST_TIDIED_NODES = 400
 _MOST_WIRES = 400
 _NOWHERE = -1e12
-_MOST_AVOIDED_EDGES = 1500
+_MOST_AVOIDED_NODES, _MOST_AVOIDED_EDGES = 1000, 1500
 _BOWS = [sign * bow for bow in (40, 75, 115, 165) for sign in (1, -1)]
 
 
@@ -60,7 +60,7 @@ class Figure:
         positions = {**document.positions, **diagram.positions}
         self.nodes = Nodes(document, diagram, circles, self._source, positions, scale)
         self.frames = self._frame_items()
-        self.nodes.add([(frame, QPointF()) for frame in self.frames])
+        self.nodes.add([(frame, QPointF()) for frame in self.frames.values()])
         # Notes belong among the variables, and would land anywhere among clusters.
         notes = {} if diagram.of_clusters else document.notes
         self.nodes.add([(NoteItem(id, n), QPointF(*n.position) / scale) for id, n in notes.items()])
@@ -69,8 +69,9 @@ class Figure:
         ]
         self._transitions = transition_items(diagram.edges, self.nodes) if diagram.of_states else []
         self.edges = Edges(diagram.edges, self.nodes, self._transitions)
-        self.is_wired = diagram.wired and len(self.edges) <= _MOST_WIRES
-        self.bows_edges = len(self.edges) <= _MOST_BOWED_EDGES or diagram.of_states
+        few = len(self.nodes) <= _MOST_AVOIDED_NODES
+        self.is_wired = few and diagram.wired and len(self.edges) <= _MOST_WIRES
+        self.bows_edges = (few and len(self.edges) <= _MOST_BOWED_EDGES) or diagram.of_states
         self._tidy = len(self.nodes) <= _MOST_TIDIED_NODES
         if self._tidy or self.is_wired or self.bows_edges:
             self.nodes.make_all()
@@ -87,33 +88,33 @@ class Figure:
 
     def elbow_room(self, gap: float) -> float:
         """By what factor `scale` could grow before two placed nodes come within `gap`."""
-        loose = {node.key for node in self._floating} | {frame.key for frame in self.frames}
+        loose = {node.key for node in self._floating} | self.frames.keys()
         rows = [row for key, row in self.nodes.rows.items() if key not in loose]
         centres, sizes = self.nodes.centres[rows], self.nodes.sizes[rows]
         a, b = np.triu_indices(len(rows), 1)
         apart = np.abs(centres[a] - centres[b]) / ((sizes[a] + sizes[b]) / 2 + gap)
         return float(apart.max(axis=1).min(initial=np.inf))
 
-    def _frame_items(self) -> list[FrameItem]:
+    def _frame_items(self) -> dict[int, FrameItem]:
         """Innermost first. A closed box is a node, and what is inside it is not drawn at all."""
-        frames, drawn = self._source.frames, dict[int, NodeItem]()
+        frames, drawn, items = self._source.frames, list[int](), {}
         for id in reversed(outermost_first(frames)):
             members = frames[id].members
-            inside = [self.nodes[key] for key in members if key in self.nodes]
-            inside += [item for key, item in drawn.items() if frames[key].members <= members]
-            if id in self.nodes:
-                drawn[id] = self.nodes[id]
-            elif inside:
-                drawn[id] = FrameItem(id, frames[id], bool(self._source.plates), inside)
-        return [item for item in drawn.values() if isinstance(item, FrameItem)]
+            inside = [key for key in members if key in self.nodes]
+            inside += [key for key in drawn if frames[key].members <= members]
+            if inside and id not in self.nodes:
+                items[id] = FrameItem(id, frames[id], bool(self._source.plates), inside)
+            if id in items or id in self.nodes:
+                drawn.append(id)
+        return items
 
     def centres(self) -> dict[int, QPointF]:
-        return {key: item.rect.center() for key, item in self.nodes.items()}
+        return self.nodes.centres_of(self.nodes)
 
     def move(self, centres: Mapping[int, QPointF]) -> None:
         """Move these nodes; those without a place of their own follow their neighbours."""
-        for key, centre in centres.items():
-            self.nodes.move(key, centre)
+        points = np.reshape([centre.toTuple() for centre in centres.values()], (-1, 2))
+        self.nodes.move_many(list(centres), points)
         following = [
             n
             for n in self._floating
@@ -124,8 +125,10 @@ class Figure:
     def _settle(self, floating: list[Node], moved: Iterable[int]) -> None:
         if self._tidy:
             self.nodes.boxes[[self.nodes.rows[node.key] for node in floating]] = _NOWHERE
-        for members in (2, 1, 0):
-            if group := [node for node in floating if min(len(node.members), 2) == members]:
+        among = [node for node in floating if len(node.members) > 1]
+        rest = [node for node in floating if len(node.members) < 2]
+        for group in (among, [n for n in rest if n.members], [n for n in rest if not n.members]):
+            if group:
                 found = places(group, self.nodes, self.document.model, one_try=not self._tidy)
                 if not self._tidy:
                     self.nodes.move_many([node.key for node in group], found[:, 0])
@@ -133,8 +136,9 @@ class Figure:
                 for node, centres in zip(group, found.tolist(), strict=True):
                     self.nodes.move(node.key, self._free_spot(node, centres))
         self.edges.follow([*moved, *(node.key for node in floating)])
-        for frame in self.frames:
-            frame.fit()
+        for frame in self.frames.values():
+            inner = [self.frames[key] for key in frame.inside if key in self.frames]
+            frame.fit(self.nodes.boxes_of(k for k in frame.inside if k not in self.frames), inner)
             self.nodes.move(frame.key, frame.rect.center())
         if self.is_wired:
             boxes = dict(zip(self.nodes, map(tuple, self.nodes.boxes.tolist()), strict=True))
@@ -184,11 +188,8 @@ class Figure:
     def bounds(self) -> QRectF:
         if not self.nodes:
             return QRectF()
-        area = QRectF(
-            QPointF(*self.nodes.boxes[:, :2].min(axis=0)),
-            QPointF(*self.nodes.boxes[:, 2:].max(axis=0)),
-        )
-        for frame in self.frames:
+        area = enclosing(self.nodes.boxes)
+        for frame in self.frames.values():
             area |= frame.area
         for band in self.bands.values():
             area |= band
@@ -201,7 +202,7 @@ class Figure:
         return area
 
     def nodes_in(self, area: QRectF) -> list[NodeItem]:
-        return [self.nodes[self.nodes.order[row]] for row in self.nodes.rows_in(area)]
+        return [self.nodes[key] for key in self.nodes.keys_in(area)]
 
     def edges_near(self, area: QRectF, watch: Watch = UNWATCHED) -> list[EdgeItem]:
         if self.bows_edges or self.is_wired:
@@ -245,11 +246,8 @@ class Figure:
     def room(self) -> Room:
         """What is taken by nodes, edges and the tags placed so far."""
         if self._room is None:
-            labels = (
-                edge.label_rect()
-                for edge in map(self.edges.__getitem__, self.edges.order[:_MOST_TIDIED_NODES])
-                if edge.edge.label
-            )
+            edges, first = self.edges, self.edges.order[:_MOST_TIDIED_NODES]
+            labels = (edges[key].label_rect() for key in first if edges.given[key].label)
             lines = np.empty((0, 4)) if self.is_dense else self.outlines()
             self._room = Room(np.vstack([self.nodes.boxes, as_boxes(labels)]), lines)
         return self._room

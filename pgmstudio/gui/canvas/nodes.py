@@ -1,7 +1,8 @@
 """A figure's nodes, as arrays of boxes and as items."""
 
 import itertools
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -13,14 +14,17 @@ from pgmstudio.gui.canvas.items.circle import CircleItem
 from pgmstudio.gui.canvas.items.cluster import ClusterItem
 from pgmstudio.gui.canvas.items.factors import FactorItem, PotentialItem
 from pgmstudio.gui.canvas.items.forney import BlockItem, WireItem
+from pgmstudio.gui.canvas.items.frame import FrameItem
 from pgmstudio.gui.canvas.items.gaussian import RealBlockItem, RealCardItem
 from pgmstudio.gui.canvas.items.node import NodeItem
+from pgmstudio.gui.canvas.items.note import NoteItem
 from pgmstudio.gui.canvas.items.state import StateItem
 from pgmstudio.gui.canvas.items.variable import VariableItem
 from pgmstudio.gui.canvas.room import touching
 from pgmstudio.model.document import Document, Point
 from pgmstudio.model.gaussian import GaussianRule
 from pgmstudio.model.rules import Equality
+from pgmstudio.model.selection import Selection
 from pgmstudio.model.table import Floats
 
 
@@ -47,6 +51,7 @@ class Nodes(Mapping[int, NodeItem]):
         self.sizes = _pairs(self._rough_sizes())
         self.boxes = _boxes(self.centres, self.sizes)
         self._made: dict[int, NodeItem] = {}
+        self._frozen = False
 
     def __len__(self) -> int:
         return len(self.order)
@@ -68,13 +73,44 @@ class Nodes(Mapping[int, NodeItem]):
         for key in self.order:
             self[key]
 
-    def unmade_variables(self) -> Collection[int]:
-        variable = Shape.VARIABLE
-        keys = (node.key for node in self._given if node.shape is variable)
-        return dict.fromkeys(key for key in keys if key not in self._made)
+    def freeze(self) -> None:
+        """No node can be moved or connected from now on."""
+        self._frozen = True
+        for item in self._made.values():
+            item.connectable = False
+
+    @cached_property
+    def _fixed(self) -> set[int]:
+        """Those whose places follow from others'."""
+        return {
+            *(node.key for node in self._given if node.floats),
+            *(factor.id for factor in self._document.model.factors if factor.normalises),
+            *(key for key, item in self._made.items() if isinstance(item, FrameItem)),
+        }
+
+    def movable(self, keys: Iterable[int]) -> list[int]:
+        return [] if self._frozen else [key for key in keys if key not in self._fixed]
+
+    def selection_of(self, keys: Iterable[int]) -> Selection:
+        """A cluster that stands for its variables brings them along."""
+        nodes, notes = list[int](), list[int]()
+        for key in keys:
+            if isinstance(item := self._made.get(key), NoteItem):
+                notes.append(item.id)
+            else:
+                nodes += [key, *(self._given[self.rows[key]].members if self._stand_for else ())]
+        return Selection(tuple(dict.fromkeys(nodes)), notes=tuple(notes))
+
+    def centres_of(self, keys: Collection[int]) -> dict[int, QPointF]:
+        centres = self.centres[[self.rows[key] for key in keys]].tolist()
+        return dict(zip(keys, itertools.starmap(QPointF, centres), strict=True))
+
+    def boxes_of(self, keys: Iterable[int]) -> Floats:
+        return self.boxes[[self.rows[key] for key in keys]]
 
     def _adopt(self, item: NodeItem, centre: QPointF) -> None:
         row, self._made[item.key] = self.rows[item.key], item
+        item.connectable &= not self._frozen
         self.sizes[row] = item.rect.size().toTuple()
         self.move(item.key, centre)
 
@@ -106,6 +142,9 @@ class Nodes(Mapping[int, NodeItem]):
         found: list[int] = np.flatnonzero(touching(self.boxes, area)).tolist()
         return found
 
+    def keys_in(self, area: QRectF) -> list[int]:
+        return [self.order[row] for row in self.rows_in(area)]
+
     def _rough_sizes(self) -> list[Size]:
         variables = self._document.model.variable_by_id
         circle, square = (CIRCLE_DIAMETER,) * 2, (FACTOR_SIDE,) * 2
@@ -125,14 +164,12 @@ class Nodes(Mapping[int, NodeItem]):
         if node.shape is Shape.STATE:
             return StateItem(node)
         if node.shape is Shape.CLUSTER:
-            cluster = ClusterItem(node, model)
-            cluster.companions = node.members if self._stand_for else ()
-            return cluster
+            return ClusterItem(node, model, self._stand_for)
         if node.shape in (Shape.VARIABLE, Shape.WIRE):
             variable = named.variable_by_id[node.key]
             item: VariableItem
             if node.shape is Shape.WIRE:
-                item = WireItem(variable, len(model.factors_of[node.key]), node.floats)
+                item = WireItem(variable, len(model.factors_of[node.key]))
                 item.repeats_another = any(
                     isinstance(factor.kind, Equality) and factor.ids[0] != node.key
                     for factor in model.factors_of[node.key]
@@ -145,11 +182,8 @@ class Nodes(Mapping[int, NodeItem]):
         factor = named.factor_by_id.get(node.key) or model.factor_by_id[node.key]
         if node.shape is Shape.BLOCK:
             block = RealBlockItem if isinstance(factor.kind, GaussianRule) else BlockItem
-            box: FactorItem = block(factor, is_box=node.key in self._source.frames)
-        else:
-            box = (FactorItem if node.shape is Shape.FACTOR else PotentialItem)(factor)
-        box.movable &= not factor.normalises
-        return box
+            return block(factor, is_box=node.key in self._source.frames)
+        return (FactorItem if node.shape is Shape.FACTOR else PotentialItem)(factor)
 
 
 def _pairs(pairs: Sequence[Point]) -> Floats:

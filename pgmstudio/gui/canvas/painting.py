@@ -52,7 +52,7 @@ def paint_figure(
         return
     brush.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     _paint_cliques(brush, figure)
-    for frame in figure.frames:
+    for frame in figure.frames.values():
         frame.paint_outline(brush)
     marks, painter = brush.marks, brush.painter
     edges = _paint_edges(brush, figure, area, travelled)

@@ -1,14 +1,11 @@
 """Which time slices the canvas builds: those in view, and a few more on either side."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QPointF, QRectF
 
 from pgmstudio.graphs.diagrams import Diagram
 from pgmstudio.graphs.strip import Strip
 from pgmstudio.gui.canvas.camera import Camera
 from pgmstudio.gui.session import Session
-from pgmstudio.model.unrolling import stretch
 
 _MOST_SLICES_IN_VIEW = 48
 _FITTED_ZOOM = 0.75
@@ -69,11 +66,6 @@ class Reel:
         seen, more = self.in_view(), self.strip.reach + spare
         return range(max(seen.start - more, 0), min(seen.stop + more, self.strip.length))
 
-    def derived(self) -> range:
-        assert self.strip
-        slices = replace(self.strip.slices, shown_from=self._session.shown_from)
-        return stretch(self.strip.source.model, slices)
-
     def follow(self, window: QRectF) -> bool:
         """Keep the camera on the strip and its slices derived. Return whether to build again."""
         self._window = window
@@ -82,17 +74,18 @@ class Reel:
         if self.scrolls:
             self._confine(self.strip)
         needed = self._around_view(0) if self.scrolls else self.times
-        start = max(0, self.centre - len(self.derived()) // 2)
-        if not _holds(self.derived(), needed) and start != self._session.shown_from:
+        derived = self._session.derived_slices
+        start = max(0, self.centre - len(derived) // 2)
+        if not _holds(derived, needed) and start != self._session.shown_from:
             self._session.derive_from(start)
         return not _holds(self.times, needed)
 
     def _confine(self, strip: Strip) -> None:
-        camera, window = self._camera, self._window
-        most = min(_MOST_SLICES_IN_VIEW, max(1, len(self.derived()) // 3))
+        camera, window, derived = self._camera, self._window, self._session.derived_slices
+        most = min(_MOST_SLICES_IN_VIEW, max(1, len(derived) // 3))
         least_zoom = window.width() * self._scale / (most * strip.pitch)
         if (
-            strip.length > max(most, min(_MOST_SLICES_IN_VIEW, len(self.derived())))
+            strip.length > max(most, min(_MOST_SLICES_IN_VIEW, len(derived)))
             and camera.zoom < least_zoom
         ):
             camera.zoom_by(least_zoom / camera.zoom, window.center())

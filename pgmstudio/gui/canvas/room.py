@@ -17,6 +17,10 @@ def as_boxes(rects: Iterable[QRectF]) -> np.ndarray:
     return np.array([rect.getCoords() for rect in rects], float).reshape(-1, 4)
 
 
+def enclosing(boxes: np.ndarray) -> QRectF:
+    return QRectF(QPointF(*boxes[:, :2].min(axis=0)), QPointF(*boxes[:, 2:].max(axis=0)))
+
+
 def touching(boxes: np.ndarray, rect: QRectF) -> np.ndarray:
     left, top, right, bottom = boxes.T
     found: np.ndarray = (
@@ -81,9 +85,7 @@ class Room:
         """Occupy the least crowded place, within `frame` if any is; among equals, the earliest."""
         places = [place for place in places if frame is None or frame.contains(place)] or places
         wanted = as_boxes(places)
-        area = QRectF(
-            QPointF(*wanted[:, :2].min(axis=0) - 8), QPointF(*wanted[:, 2:].max(axis=0) + 8)
-        )
+        area = enclosing(wanted).adjusted(-8, -8, 8, 8)
         near = self._boxes[touching(self._boxes, area)]
         far_corner = np.minimum(wanted[:, None, 2:] + 2, near[None, :, 2:])
         overlap = (far_corner - np.maximum(wanted[:, None, :2] - 2, near[None, :, :2])).clip(min=0)

@@ -1,11 +1,11 @@
 """The bar on the canvas that scrolls through unrolled time slices."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFrame, QScrollBar, QSpinBox
 
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.overlays import legend_width
-from pgmstudio.gui.widgets.basics import Label, column, row
+from pgmstudio.gui.widgets.basics import Label, column, row, show_value
 from pgmstudio.i18n import _
 
 _STOPS_A_SLICE = 32
@@ -42,23 +42,20 @@ class SliceBar(QFrame):
         self._show_place(time)
 
     def _show_place(self, time: float) -> None:
-        for each, value in ((self.number, time + 1), (self.bar, time * _STOPS_A_SLICE)):
-            each.blockSignals(True)
-            each.setValue(round(value))
-            each.blockSignals(False)
+        show_value(self.number, round(time + 1))
+        show_value(self.bar, round(time * _STOPS_A_SLICE))
 
     def _follow(self) -> None:
         canvas, reel = self._canvas, self._canvas.reel
         self.setVisible(reel.strip is not None and (reel.scrolls or self._in_part()))
         if reel.strip is None:
             return
-        length, derived = reel.strip.length, reel.derived()
+        length, derived = reel.strip.length, canvas.session.derived_slices
         note = _("These answers cover slices {first:,} to {last:,} only.")
         self.note.say(note.format(first=derived.start + 1, last=derived.stop) * self._in_part())
         for each, most in ((self.number, length), (self.bar, (length - 1) * _STOPS_A_SLICE)):
-            each.blockSignals(True)
-            each.setMaximum(most)
-            each.blockSignals(False)
+            with QSignalBlocker(each):
+                each.setMaximum(most)
             each.setVisible(reel.scrolls)
         self.bar.setPageStep(max(len(reel.in_view()) - 1, 1) * _STOPS_A_SLICE)
         if not self._asked and reel.offset_to(self.number.value() - 1).manhattanLength() > 1:
@@ -70,6 +67,6 @@ class SliceBar(QFrame):
         self.setGeometry(12, canvas.height() - height - 6, width, height)
 
     def _in_part(self) -> bool:
-        reel = self._canvas.reel
-        long = reel.strip is not None and len(reel.derived()) < reel.strip.length
+        strip, derived = self._canvas.reel.strip, self._canvas.session.derived_slices
+        long = strip is not None and len(derived) < strip.length
         return long and not self._canvas.marks.of_sequence

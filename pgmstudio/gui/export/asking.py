@@ -48,7 +48,7 @@ def export(window: "Window", key: str) -> None:
             with progress(window, _("Exporting…")) as watch:
                 data = file_type.write(content, watch)
                 watch.check()
-                awaited(watch, lambda _watch: write_atomically(path, data))
+                awaited(watch, lambda _watch: write_atomically(path, data), writes=True)
             window.files.report_export(path)
     except Cancelled:
         pass

@@ -13,7 +13,7 @@ from pgmstudio.graphs.diagrams import drawn_diagram
 from pgmstudio.graphs.state_diagram import state_diagram
 from pgmstudio.graphs.strip import Strip
 from pgmstudio.gui.canvas import overlays
-from pgmstudio.gui.canvas.brush import Brush, advance
+from pgmstudio.gui.canvas.brush import Brush
 from pgmstudio.gui.canvas.camera import Camera
 from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.painting import full_bounds, paint_figure
@@ -30,7 +30,6 @@ from pgmstudio.model.watch import UNWATCHED, Watch
 _MARGIN = 24
 _TYPE_SIZE = 13
 _LEGEND_HEIGHT = 20
-_KEY_ROOM = 43
 _THUMBNAIL_SLICES = 3
 _PICTURE_SIDE = 360
 _BANNER = QSizeF(680, 56)
@@ -80,7 +79,7 @@ class Shot(NamedTuple):
         bottom = _MARGIN + _LEGEND_HEIGHT * bool(marks.legend)
         area = self._graph_area() | self._pictures_area() if self.pictures else self._graph_area()
         area = area.adjusted(-_MARGIN, -top, _MARGIN, bottom)
-        legend = _MARGIN + sum(advance(key.text, _TYPE_SIZE) + _KEY_ROOM for key in marks.legend)
+        legend = _MARGIN + overlays.legend_width(marks.legend, _TYPE_SIZE)
         lacking = max(0, max(legend, _BANNER.width() * bool(marks.banner)) - area.width())
         return area.adjusted(-lacking / 2, 0, lacking / 2, 0)
 

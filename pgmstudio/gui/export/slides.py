@@ -14,6 +14,7 @@ from pgmstudio.gui.canvas.brush import LEFT, RIGHT, Brush, elided, font
 from pgmstudio.gui.export import devices
 from pgmstudio.gui.export.devices import Page
 from pgmstudio.gui.export.recording import Run, Slide, words_style
+from pgmstudio.gui.export.svg import svg_of
 from pgmstudio.i18n import _, language, pgettext
 from pgmstudio.model.watch import Watch
 
@@ -101,12 +102,9 @@ def as_gif(run: Run, watch: Watch) -> bytes:
 def _web_picture(picture: Page, shapes: dict[str, int]) -> str:
     """Steps share most of their shapes, so a picture only lists its numbers among `shapes`."""
     zoom = _zoom_to_fit(picture.size, _PICTURE, 1)
-    root = devices.svg_tree(
-        Page(picture.size, lambda painter, _usual: picture.paint(painter, zoom))
-    )
-    texts = (tostring(shape, "unicode").strip() for shape in root[0])
+    root, own = svg_of(Page(picture.size, lambda painter, _usual: picture.paint(painter, zoom)))
+    texts = (tostring(shape, "unicode").strip() for shape in own)
     numbers = [shapes.setdefault(text, len(shapes)) for text in texts]
-    del root[0][:]
     root[0].set("data-shapes", ",".join(map(str, numbers)))
     return tostring(root, "unicode")
 

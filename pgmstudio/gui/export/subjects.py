@@ -1,6 +1,7 @@
 """The table of what the window can export, and of the file types for each."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from pgmstudio.explain import reports
@@ -9,14 +10,14 @@ from pgmstudio.gui.export import devices, recording, slides, tables
 from pgmstudio.gui.export.devices import Page
 from pgmstudio.gui.export.picture import Shot
 from pgmstudio.gui.export.recording import Run
+from pgmstudio.gui.export.svg import svg
 from pgmstudio.gui.export.tables import Records
 from pgmstudio.gui.export.tikz import tikz
+from pgmstudio.gui.waiting import awaited
 from pgmstudio.i18n import _
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.inference.sequences.stretch import is_stretch
 from pgmstudio.model.errors import Error
-from pgmstudio.model.slice_edits import shown_from, slices_of
-from pgmstudio.model.unrolling import stretch
 from pgmstudio.model.watch import Watch
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def _picture_type(name: str, write: Callable[[Page], bytes], *suffixes: str) -> 
 
 
 _PICTURES = (
-    _picture_type("SVG", devices.svg, ".svg"),
+    _picture_type("SVG", svg, ".svg"),
     _picture_type("PDF", lambda page: devices.pdf([page]), ".pdf"),
     _picture_type("PNG", devices.png, ".png"),
     _picture_type("TikZ", tikz, ".tex", ".tikz"),
@@ -93,7 +94,7 @@ def _table(window: "Window", _watch: Watch) -> Records:
 def _marginals(window: "Window", watch: Watch) -> Records:
     answers = window.studio.answers
     if is_stretch(window.studio.session.model):
-        return tables.of_sequence(window.studio.session.source, watch)
+        return awaited(watch, partial(tables.of_sequence, window.studio.session.source))
     if answers.gaussian and not answers.stale:
         return records.of_marginals(window.studio.session.model, answers.gaussian.beliefs)
     return tables.of_marginals(window.studio.session.model, _beliefs(window))
@@ -101,10 +102,10 @@ def _marginals(window: "Window", watch: Watch) -> Records:
 
 def _joint(window: "Window", watch: Watch) -> Records:
     if window.studio.session.source.is_gaussian and (real := window.query.real_joint.work()):
-        return records.of_joint(*real[1](watch))
+        return records.of_joint(*awaited(watch, real[1]))
     if (work := window.query.joint.work()) is None:
         raise Error(_("Select the variables whose joint distribution you want."))
-    return tables.of_joint(work[1](watch))
+    return tables.of_joint(awaited(watch, work[1]))
 
 
 def _best(window: "Window", watch: Watch) -> Records:
@@ -114,7 +115,7 @@ def _best(window: "Window", watch: Watch) -> Records:
         raise Error(_("A Gaussian model's most probable values are its means: export Marginals."))
     beliefs, work = _beliefs(window), window.query.best.work()
     return tables.of_ranking(
-        window.studio.session.model, work[1](watch).found if work else [], beliefs
+        window.studio.session.model, awaited(watch, work[1]).found if work else [], beliefs
     )
 
 
@@ -127,8 +128,7 @@ def run_of(positions: range | None) -> Subject[Run]:
         title = window.studio.session.source.title or window.files.name
         session = window.studio.session
         if is_stretch(session.model) and not window.studio.canvas.marks.of_sequence:
-            slices = slices_of(shown_from(session.source, session.shown_from))
-            held = stretch(session.source.model, slices)
+            held = session.derived_slices
             title = _("{title}, slices {first:,} to {last:,} only").format(
                 title=title, first=held.start + 1, last=held.stop
             )

@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element
 
 from PySide6.QtGui import QTransform
 
-from pgmstudio.gui.export.devices import Page, svg_tree
+from pgmstudio.gui.export.devices import Page
+from pgmstudio.gui.export.svg import svg_of
 from pgmstudio.gui.export.tex import escaped, fragment
 
 _NUMBER = re.compile(r"-?[\d.]+(?:e[-+]?\d+)?")
@@ -117,17 +118,19 @@ class _Shape:
 
 
 def tikz(page: Page) -> bytes:
-    shapes = list(page.watch.over(_leaves(svg_tree(page), {})))
-    for shape in page.watch.over(shapes):
-        shape.transform *= QTransform.fromScale(page.print_scale, page.print_scale)
-    colours = {shape.colour(role) for shape in shapes for role in ("fill", "stroke")}
-    commands = (shape.node() if shape.tag == "text" else shape.path() for shape in shapes)
+    root, groups = svg_of(page)
+    inherited, scale = root.attrib | root[0].attrib, QTransform.fromScale(*[page.print_scale] * 2)
+    colours, commands = set[str | None](), []
+    for shape in (leaf for group in groups for leaf in _leaves(group, inherited)):
+        shape.transform *= scale
+        colours |= {shape.colour("fill"), shape.colour("stroke")}
+        commands.append(shape.node() if shape.tag == "text" else shape.path())
     lines = [
         r"\begin{tikzpicture}[x=1pt, y=-1pt, line join=round, inner sep=0pt, anchor=base,",
         rf"  font=\sffamily\fontsize{{{_TYPE_SIZE}}}{{{_TYPE_SIZE}}}\selectfont]",
         _FIT,
         *(rf"\definecolor{{c{c}}}{{HTML}}{{{c.upper()}}}" for c in sorted(filter(None, colours))),
-        *filter(None, page.watch.over(commands)),
+        *filter(None, commands),
         r"\end{tikzpicture}",
     ]
     return fragment(lines, "tikz")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
+    QAbstractSlider,
     QBoxLayout,
     QCheckBox,
     QFormLayout,
@@ -219,7 +220,7 @@ def spin_box(
     return box
 
 
-def show_value(box: QSpinBox, value: int) -> None:
+def show_value(box: QSpinBox | QAbstractSlider, value: int) -> None:
     """Without the box's `act`, which is for the user's choices."""
     with QSignalBlocker(box):
         box.setValue(min(value, box.maximum()))

@@ -13,7 +13,16 @@ from PySide6.QtCore import (
     Qt,
     QTimer,
 )
-from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import (
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPen,
+    QResizeEvent,
+    QShowEvent,
+)
 from PySide6.QtWidgets import (
     QApplication,
     QHeaderView,
@@ -140,6 +149,7 @@ class Grid(QTableView):
         self._model = model or SheetModel()
         self._wanted_widths: list[int] = []
         self._full_widths: list[int] = []
+        self._outdated = False
         self.least_rows = 3
         self.setAccessibleName(name)
         self.setModel(self._model)
@@ -210,7 +220,15 @@ class Grid(QTableView):
         )
 
     def _restyle(self) -> None:
-        self._measure()
+        """Most tables are out of sight, and can wait."""
+        self._outdated = not self.isVisible()
+        if not self._outdated:
+            self._measure()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._outdated:
+            self._restyle()
 
     def _measure(self, held: Sequence[int] = ()) -> None:
         sheet, metrics = self.sheet, [QFontMetrics(self._cell_font(bold)) for bold in (False, True)]

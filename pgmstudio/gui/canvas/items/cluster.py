@@ -12,7 +12,8 @@ from pgmstudio.model.model import Model
 
 
 class ClusterItem(NodeItem):
-    def __init__(self, node: Node, model: Model) -> None:
+    def __init__(self, node: Node, model: Model, stands_for_members: bool) -> None:
+        self._stands_for = node.members if stands_for_members else ()
         self._members = [
             model.variable_by_id[id] for id in node.members if id in model.variable_by_id
         ]
@@ -25,10 +26,9 @@ class ClusterItem(NodeItem):
 
     def fill(self, brush: Brush) -> QColor:
         """Where it stands for its variables, it shows their selection and their marks."""
-        tone = next(
-            (brush.marks.fills[id] for id in self.companions if id in brush.marks.fills), None
-        )
-        if tone or any(id in brush.selected for id in self.companions):
+        fills = brush.marks.fills
+        tone = next((fills[id] for id in self._stands_for if id in fills), None)
+        if tone or any(id in brush.selected for id in self._stands_for):
             return brush.theme.wash(brush.theme.tones[tone or Tone.FIRST], 0.2)
         return super().fill(brush)
 
@@ -55,7 +55,7 @@ class ClusterItem(NodeItem):
             found = [
                 brush.findings[v.id].describe(v)
                 for v in self._members
-                if v.id in brush.findings and self.companions
+                if v.id in brush.findings and self._stands_for
             ]
             return [caption("; ".join(found), Tone.MUTED, 13, side="right")] if found else []
         return [

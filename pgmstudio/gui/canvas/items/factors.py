@@ -45,7 +45,6 @@ class FactorItem(NodeItem):
 
 class PotentialItem(FactorItem):
     connectable = False
-    movable = False
     rounded = True
 
     def __init__(self, factor: Factor) -> None:

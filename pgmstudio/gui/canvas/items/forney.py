@@ -64,9 +64,9 @@ class WireItem(CircleItem):
 
     always_has_bars = True
 
-    def __init__(self, variable: Variable, factors: int, floats: bool) -> None:
+    def __init__(self, variable: Variable, factors: int) -> None:
         super().__init__(variable)
-        self._branches, self.movable = factors > 2, not floats
+        self._branches = factors > 2
         self.rounded = not self._branches
         self._label = elided(self._text, 120, 15)
         self.rect = (

@@ -51,10 +51,7 @@ def captions(lines: Sequence[Span], size: int = 14) -> Tag:
 
 class NodeItem:
     connectable = True
-    movable = True
     rounded = False
-    companions: tuple[int, ...] = ()
-    """Selected along with it."""
 
     def __init__(self, key: int, width: float, height: float) -> None:
         self.key = key

@@ -8,7 +8,6 @@ from PySide6.QtCore import QPointF, Qt
 from pgmstudio.gui.canvas.brush import Brush
 from pgmstudio.gui.canvas.items.edge import EdgeItem
 from pgmstudio.gui.canvas.items.node import NodeItem
-from pgmstudio.gui.canvas.items.note import NoteItem
 from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.model.selection import Selection
 
@@ -23,6 +22,8 @@ class Pointer(NamedTuple):
     state: int | None = None
     edge: EdgeItem | None = None
     on_handle: bool = False
+    target: Selection = Selection()
+    """What a click there selects."""
 
     @property
     def control(self) -> bool:
@@ -31,26 +32,6 @@ class Pointer(NamedTuple):
     @property
     def shift(self) -> bool:
         return bool(self.modifiers & Qt.KeyboardModifier.ShiftModifier)
-
-    @property
-    def target(self) -> Selection:
-        if self.node:
-            return selection_of([self.node])
-        return Selection(edges=(self.edge.key,)) if self.edge else Selection()
-
-
-def selection_of(items: list[NodeItem]) -> Selection:
-    return Selection(
-        tuple(
-            dict.fromkeys(
-                key
-                for item in items
-                if not isinstance(item, NoteItem)
-                for key in (item.key, *item.companions)
-            )
-        ),
-        notes=tuple(item.id for item in items if isinstance(item, NoteItem)),
-    )
 
 
 class Gesture:

@@ -8,7 +8,6 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.canvas.brush import Brush
 from pgmstudio.gui.canvas.commands import Commands
-from pgmstudio.gui.canvas.room import as_boxes
 from pgmstudio.gui.canvas.tools.base import Gesture, Pointer
 
 _SNAP_DISTANCE = 6
@@ -34,11 +33,9 @@ class Move(Gesture):
             session.select(
                 session.selection.plus(pressed.target) if pressed.control else pressed.target
             )
-        starts = {item.key: item.rect.center() for item in self._commands.movable_items()}
-        visible = self._canvas.figure.nodes_in(self._canvas.visible_area())
-        self._others = as_boxes(
-            item.rect for item in visible if item.key not in starts and item.movable
-        )
+        starts, nodes = self._commands.movable_centres(), self._canvas.figure.nodes
+        visible = nodes.movable(nodes.keys_in(self._canvas.visible_area()))
+        self._others = nodes.boxes_of(key for key in visible if key not in starts)
         self._grabbed = QRectF(pressed.node.rect) if pressed.node else QRectF()
         return starts
 
@@ -64,8 +61,7 @@ class Move(Gesture):
 
     def drop(self, pointer: Pointer) -> None:
         if self._starts:
-            nodes = self._canvas.figure.nodes
-            self._commands.drawing.move({key: nodes[key].rect.center() for key in self._starts})
+            self._commands.drawing.move(self._canvas.figure.nodes.centres_of(self._starts))
 
     def abandon(self) -> None:
         if self._starts:

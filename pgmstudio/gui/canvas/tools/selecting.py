@@ -6,8 +6,7 @@ from PySide6.QtGui import QColor
 from pgmstudio.gui.canvas.brush import Brush
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.items.factors import FactorItem
-from pgmstudio.gui.canvas.items.frame import FrameItem
-from pgmstudio.gui.canvas.tools.base import Gesture, Pointer, Tool, selection_of
+from pgmstudio.gui.canvas.tools.base import Gesture, Pointer, Tool
 from pgmstudio.gui.canvas.tools.connecting import Connect
 from pgmstudio.gui.canvas.tools.moving import Move
 from pgmstudio.model.selection import Selection
@@ -24,13 +23,8 @@ class Band(Gesture):
 
     def drag(self, pointer: Pointer) -> None:
         self._area = QRectF(self._pressed.at, pointer.at).normalized()
-        caught = selection_of(
-            [
-                item
-                for item in self._canvas.figure.nodes_in(self._area)
-                if item.movable and not isinstance(item, FrameItem)
-            ]
-        )
+        nodes = self._canvas.figure.nodes
+        caught = nodes.selection_of(nodes.movable(nodes.keys_in(self._area)))
         adding = self._pressed.control or self._pressed.shift
         self._canvas.session.select((self._before if adding else Selection()).plus(caught))
 

@@ -13,7 +13,7 @@ from pgmstudio.explain.gaussian_fit import DEVIATIONS, NAMES, REACH, Fit
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, row
+from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, row, show_value
 from pgmstudio.gui.widgets.plot import Plot
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.i18n import _
@@ -46,9 +46,7 @@ class _Dial(QSlider):
         self.valueChanged.connect(lambda ticks: on_move(ticks / _TICKS))
 
     def show_value(self, value: float) -> None:
-        self.blockSignals(True)
-        self.setValue(round(value * _TICKS))
-        self.blockSignals(False)
+        show_value(self, round(value * _TICKS))
         self.reading.say(f"{round(value, 2) + 0.0:.2f}")
 
 
