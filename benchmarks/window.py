@@ -65,7 +65,10 @@ class User:
         self.window, self.folder, self.clock = Window(preferences, folder / "copy"), folder, clock
         self.window.resize(1366, 768)
         self.window.show()
-        make_ready(self.window).join()
+        warming = make_ready(self.window)
+        while warming.is_alive():
+            QApplication.processEvents()
+            warming.join(0.01)
         self.studio, self.canvas = self.window.studio, self.window.studio.canvas
         # A timer that should fire every millisecond is late by as long as the window is held.
         self._beats: list[float] = []

@@ -123,7 +123,7 @@ class Answers(QObject):
             if document.is_gaussian or queries.engine_is_ready()
             else _("Preparing the engine…")
         )
-        self._job.start(work, deliver)
+        self._job.start(work, deliver, after_painting=document.model is not self.asked.model)
         self._error = None
         self.changed.emit()
 

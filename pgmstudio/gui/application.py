@@ -69,6 +69,7 @@ def _warm_up() -> None:
     pgm.marginals(pgm.factor_graph({"x": 2}, [("x", [1, 1])]))
     topics.import_all()
     importlib.import_module("pgmstudio.gui.export.asking")
+    gc.freeze()
 
 
 def make_ready(window: Window) -> threading.Thread:

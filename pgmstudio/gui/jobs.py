@@ -4,19 +4,21 @@ import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error, TooLarge
 from pgmstudio.model.watch import Watch
 
 _Result = TypeVar("_Result")
+_LONGEST_PAINTING_SECONDS = 0.2
 
 
 class _Request(NamedTuple):
     work: Callable[[Watch], Any]
     deliver: Callable[[Any], None]
     watch: Watch
+    painted: threading.Event
 
 
 class Job(QObject):
@@ -40,10 +42,16 @@ class Job(QObject):
         return self._latest is not None
 
     def start(
-        self, work: Callable[[Watch], _Result], deliver: Callable[[_Result | Error], None]
+        self,
+        work: Callable[[Watch], _Result],
+        deliver: Callable[[_Result | Error], None],
+        after_painting: bool = False,
     ) -> None:
+        """Work in plain Python halves the window's speed, so it may wait until `after_painting`."""
         self._forget()
-        self._latest = _Request(work, deliver, Watch(self._note_progress))
+        painted = threading.Event()
+        QTimer.singleShot(0, self, painted.set) if after_painting else painted.set()
+        self._latest = _Request(work, deliver, Watch(self._note_progress), painted)
         with self._lock:
             self._waiting = self._latest
             if self._thread is None:
@@ -77,6 +85,7 @@ class Job(QObject):
 
     def _serve(self) -> None:
         while request := self._next():
+            request.painted.wait(_LONGEST_PAINTING_SECONDS)
             try:
                 request.watch.check()
                 outcome = request.work(request.watch)

@@ -183,7 +183,7 @@ class Walkthrough(Activity, Generic[_Story]):
         self._set_waiting(True)
         self.studio.canvas.show_marks(_waiting(self.studio.canvas.marks))
         try:
-            self.job.start(self.prepare(), self._load)
+            self.job.start(self.prepare(), self._load, after_painting=True)
         except Error as error:
             self.job.drop()
             self._load(error)

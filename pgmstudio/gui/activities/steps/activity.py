@@ -241,7 +241,9 @@ class StepsActivity(Walkthrough[Narration]):
         self.opening.say(opening.sentence if opening else "")
         if narrator is not None:
             self.method.adopt(narrator)
-            self._working_ahead.start(narrator.trace.finish, lambda _done: None)
+            self._working_ahead.start(
+                narrator.trace.finish, lambda _done: None, after_painting=True
+            )
         advancing = self._advancing
         super()._load(outcome)
         if narrator is not None and not advancing:

@@ -182,7 +182,11 @@ class CliqueTree(Method[CliqueTreeNarrator]):
         }
         # A large tree takes a while to lay out, so it is made ready before the steps reach it.
         wanted = trees if self.induced.choice else trees[1:]
-        self._job.start(lambda watch: [tree() for tree in watch.over(wanted)], lambda _done: None)
+        self._job.start(
+            lambda watch: [tree() for tree in watch.over(wanted)],
+            lambda _done: None,
+            after_painting=True,
+        )
 
     def scene(self, position: int | None) -> Scene:
         narrator = self._narrator

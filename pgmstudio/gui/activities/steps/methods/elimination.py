@@ -161,7 +161,7 @@ class Elimination(Method[EliminationNarrator]):
                 )
             return costs
 
-        self._job.start(compare, self._show_orders)
+        self._job.start(compare, self._show_orders, after_painting=True)
 
     def _graph_at(self, trace: EliminationTrace, position: int) -> EliminationGraph:
         done = min(position, len(trace.eliminations))
