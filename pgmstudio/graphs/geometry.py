@@ -20,18 +20,19 @@ CIRCLE_DIAMETER = 56
 WIDEST_CLUSTER_TEXT = 190
 
 
-@functools.lru_cache(maxsize=50_000)
+@functools.lru_cache(maxsize=10_000)
+def _character_width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF" or character in "MWmw":
+        return 15
+    return 5 if character in " ,.|()ijlt" else 10.5 if character.isupper() else 9
+
+
 def text_width(text: str) -> float:
     """A generous guess at 15-unit type, so that a layout does not depend on the fonts installed."""
-
-    def width(character: str) -> float:
-        if unicodedata.east_asian_width(character) in "WF" or character in "MWmw":
-            return 15
-        return 5 if character in " ,.|()ijlt" else 10.5 if character.isupper() else 9
-
-    return sum(map(width, text[:80]))
+    return sum(map(_character_width, text[:80]))
 
 
+@functools.lru_cache(maxsize=1000)
 def state_column_width(states: tuple[str, ...]) -> float:
     return min(max(map(text_width, states[:MOST_ROWS]), default=0) * 0.95, 110)
 

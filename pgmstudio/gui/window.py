@@ -148,6 +148,7 @@ class Window(QMainWindow):
         studio, session = self.studio, self.studio.session
         studio.status.follow_jobs()
         studio.preferences.restyled.connect(self._dress)
+        self._pages.currentChanged.connect(self._dress)
         for group in self.activities.values():
             group.topic_changed.connect(self._refresh)
         session.finishing_input.connect(self._finish_number)
@@ -177,7 +178,8 @@ class Window(QMainWindow):
         """All but the topics, which their groups dress."""
         direct = self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
         around = [child for child in direct if child is not self._pages]
-        within = self.welcome, self.bar, self.teaching.bar, self.studio.canvas
+        workspace = self.bar, self.teaching.bar, self.studio.canvas
+        within = workspace if self.has_model() else (self.welcome, *workspace)
         self.studio.preferences.dress(*around, *within)
 
     def _finish_number(self) -> None:
