@@ -153,3 +153,20 @@ def test_a_graph_edited_by_hand_is_another_code(user, code):
     user.keys("Delete")
     assert code.choices.family.currentText() == "Given parity checks"
     assert "5 bits sent as 7" in user.studio.status.text
+
+
+def test_a_message_that_is_still_being_typed_is_the_one_sent(user, code):
+    code.sending.message.setFocus()
+    user.keys("Ctrl+A", "0", "1", "1", "0")
+    user.press("Send with new noise")
+    assert user.session.source.template.message == "0110"
+    user.keys("Ctrl+A", "1")
+    user.click(code.sending.received.cell(2).center(), widget=code.sending.received)
+    assert user.session.source.template.message == "1"
+
+
+def test_a_random_message_fills_the_code_whatever_is_being_typed(user, code):
+    code.sending.message.setFocus()
+    user.keys("End", "1", "1")
+    user.press("Random")
+    assert not user.notice and len(code.sending.message.text()) == 4

@@ -135,3 +135,12 @@ def test_models_that_take_no_data_say_so(user, name):
     user.example(name)
     paste(user, "Rain\nyes\n")
     assert "Nothing to learn" in user.panel_text and not user.session.source.data
+
+
+def test_a_mark_for_missing_that_is_still_being_typed_outlasts_a_click(user):
+    user.show(RAIN)
+    topic = paste(user, "Rain,Wet\nyes,9\nno,no\n")
+    topic.preview.missing.setFocus()
+    user.keys("Ctrl+A", "9")
+    user.press("Match case")
+    assert rows(user) == [("yes", None), ("no", "no")]

@@ -165,3 +165,11 @@ def test_a_model_too_large_for_exact_expectations_says_so(user):
     assert "too large for exact expectations" in topic.obstacle.reason.text()
     user.press("Run to the end")
     assert topic.page == "setup"
+
+
+def test_run_to_the_end_takes_a_number_that_is_still_being_typed(user):
+    topic = learn(user, pair())
+    topic.iterations.setFocus()
+    user.keys("Ctrl+A", "2")
+    user.press("Run to the end")
+    assert topic.player.position == topic.player.length == 2

@@ -73,3 +73,21 @@ def test_a_search_is_not_shown_against_the_model_that_replaces_its_own(user):
         change()
         user.settle()
     assert len(on_graph(user)) == 8
+
+
+def test_run_to_the_end_takes_a_number_that_is_still_being_typed(user):
+    topic = searching(user, "misconception")
+    user.pick(topic.method, "Simulated annealing")
+    topic.rounds.setFocus()
+    user.keys("Ctrl+A", "3", "0", "0")
+    user.press("Run to the end")
+    assert topic.player.position == topic.player.length == 300 * 4
+
+
+def test_run_to_the_end_takes_a_mended_start(user):
+    topic = searching(user, "misconception")
+    user.fill(topic.given, "Q=1")
+    topic.given.setFocus()
+    user.keys("Ctrl+A", "Del")
+    user.press("Run to the end")
+    assert topic.page == "step" and topic.player.position == topic.player.length > 0

@@ -263,3 +263,12 @@ def test_other_views_of_slices(user):
         user.press(view)
         user.canvas.pan(QPointF(-500, 0))
         assert user.canvas.figure.edges and user.canvas.reel.scrolls == (view != "Clique tree")
+
+
+def test_ticking_a_sensor_keeps_the_observations_that_are_being_typed(user):
+    user.example("weather")
+    observing = panel(user).observing
+    observing.field.lines.selectAll()
+    observing.field.lines.insertPlainText("? ?")
+    observing.sensors.itemClicked.emit(observing.sensors.item(0))
+    assert typed(user) == "? ?"

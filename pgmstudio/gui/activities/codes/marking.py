@@ -20,6 +20,7 @@ def retransmit(session: Session, text: str, change: Callable[[Transmission], Tra
 
 
 def flip(session: Session, place: int) -> None:
+    session.finishing_input.emit()
     retransmit(session, _("Flip a bit"), lambda before: before.flipping(place))
 
 

@@ -12,6 +12,7 @@ from pgmstudio.formats.typed import narrowed, read_cells, read_number
 from pgmstudio.gui.activities.codes.choosing import LONGEST_TEXT
 from pgmstudio.gui.activities.codes.marking import flip, retransmit
 from pgmstudio.gui.editors.fields import Field
+from pgmstudio.gui.editors.number_boxes import MOST_IN_A_BOX
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import (
     Label,
@@ -27,11 +28,9 @@ from pgmstudio.gui.widgets.bits import Word
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.channels import CHANNELS, TYPED
 from pgmstudio.inference.codes.code import decide, spelled
-from pgmstudio.inference.codes.reception import Reception, awaits_sending
+from pgmstudio.inference.codes.reception import Reception, awaits_sending, transmission_of
 from pgmstudio.inference.codes.transmission import Transmission, ratios_in
 from pgmstudio.model.errors import ImpossibleEvidence
-
-_SEEDS = 2**31
 
 
 class Sending(QWidget):
@@ -43,7 +42,7 @@ class Sending(QWidget):
         )
         for field in (self.message, self.likelihoods):
             field.setMaxLength(LONGEST_TEXT)
-        self.seed = spin_box(_("Noise's seed"), -1, _SEEDS - 1, -1, self._use_seed)
+        self.seed = spin_box(_("Noise's seed"), -1, MOST_IN_A_BOX, -1, self._use_seed)
         self.seed.setSpecialValueText(_("no noise"))
         self.seed.setPrefix(_("seed") + " ")
         self.seed.setMinimumWidth(96)
@@ -58,8 +57,8 @@ class Sending(QWidget):
         self._form.addRow(self._noise)
         self._buttons = framed(
             row(
-                button(_("Send with new noise"), lambda: self._use_seed(self.seed.value() + 1)),
-                button(_("Send without noise"), lambda: self._use_seed(-1)),
+                button(_("Send with new noise"), lambda: self._send_again(noisy=True)),
+                button(_("Send without noise"), lambda: self._send_again(noisy=False)),
             )
         )
         self.sent = Word(studio.preferences, _("Sent"))
@@ -118,15 +117,11 @@ class Sending(QWidget):
         return self._set(_("Change the message"), lambda t: replace(t, message=bits))
 
     def _invent_message(self) -> None:
-        count = len(self.message.text())
+        count = transmission_of(self._session.source).code.dimension
         self._take_message(spelled(np.random.default_rng().integers(2, size=count, dtype=np.uint8)))
 
     def _take_noise(self, text: str) -> bool:
-        def change(before: Transmission) -> Transmission:
-            sign = -1 if text.startswith(("-", "−")) else 1
-            return replace(before, noise=sign * read_number(text[sign < 0 :]))
-
-        return self._set(_("Change the noise"), change)
+        return self._set(_("Change the noise"), lambda t: replace(t, noise=read_number(text)))
 
     def _take_typed(self, text: str) -> bool:
         def change(before: Transmission) -> Transmission:
@@ -135,6 +130,10 @@ class Sending(QWidget):
 
         return self._set(_("Change the likelihoods"), change)
 
+    def _send_again(self, noisy: bool) -> None:
+        self._session.finishing_input.emit()
+        self._use_seed(self.seed.value() + 1 if noisy else -1)
+
     def _use_seed(self, seed: int) -> None:
-        chosen = None if seed < 0 else seed % _SEEDS
+        chosen = None if seed < 0 else seed % (MOST_IN_A_BOX + 1)
         self._set(_("Send again"), lambda t: replace(t, seed=chosen, flips=()))

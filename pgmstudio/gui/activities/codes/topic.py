@@ -62,9 +62,8 @@ class CodeTopic(Activity):
         )
         self.obstacle = Obstacle(studio, self.refresh)
         self._unsent_text = Label(role="muted")
-        send = button(_("Send"), lambda: retransmit(self.session, _("Send"), lambda same: same))
+        send = button(_("Send"), self._send, role="primary")
         self._unsent = framed(row(self._unsent_text, send))
-        send.setProperty("role", "primary")
         send.setMaximumWidth(90)
         self._body = framed(column(self.choices, self.tabs, self._unsent, *self._pages.values()))
         layout = column(self.obstacle, self._body, STRETCH)
@@ -93,6 +92,10 @@ class CodeTopic(Activity):
         self.reception = None
         self.job.drop()
         self.curve.job.cancel()
+
+    def _send(self) -> None:
+        self.session.finishing_input.emit()
+        retransmit(self.session, _("Send"), lambda same: same)
 
     def _follow(self, before: Document) -> None:
         now = self.session.document

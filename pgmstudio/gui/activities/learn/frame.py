@@ -97,6 +97,7 @@ class LearningWalkthrough(Walkthrough[_Story]):
 
     def run_to_end(self) -> None:
         """The run may still be on its way, after a field was just edited."""
+        self.session.finishing_input.emit()
         if not (self.story or self.job.busy):
             return
         self._place = THE_END

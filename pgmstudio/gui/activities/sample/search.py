@@ -13,7 +13,7 @@ from pgmstudio.explain.text import Tone
 from pgmstudio.formats.typed import read_states
 from pgmstudio.graphs.statements import markov_blanket
 from pgmstudio.gui.activities.activity import Algorithms
-from pgmstudio.gui.activities.walkthrough import Walkthrough
+from pgmstudio.gui.activities.walkthrough import THE_END, Walkthrough
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.editors.fields import OptionField
 from pgmstudio.gui.editors.number_boxes import (
@@ -96,7 +96,6 @@ class SearchTopic(Walkthrough[SearchStory]):
             framed(column(self._form, self._about, buttons, spacing=10)),
             {"details": (_("Best found"), self.details)},
         )
-        self._finishing = False
 
     def remembered(self) -> Remembered:
         yield from super().remembered()
@@ -134,15 +133,14 @@ class SearchTopic(Walkthrough[SearchStory]):
 
     def _run_to_end(self) -> None:
         """The run may still be on its way, after a field was just edited."""
-        self._finishing = True
-        self.show()
-
-    def show(self, travel_milliseconds: float = 0) -> None:
-        if self._finishing and self.story:
-            self._finishing = False
-            self.show_page("step")
+        self.session.finishing_input.emit()
+        if not (self.story or self.job.busy):
+            return
+        self._place = THE_END
+        self.show_page("step")
+        if self.story:
             self.player.finish()
-        super().show(travel_milliseconds)
+            self.show()
 
     def _show_setup(self, strategy: Strategy) -> None:
         breeds = strategy is Strategy.GENETIC
@@ -172,7 +170,6 @@ class SearchTopic(Walkthrough[SearchStory]):
 
     def prepare(self) -> Callable[[Watch], SearchStory]:
         strategy, by_rounds, document = self.strategy, self.by_rounds.choice, self.session.document
-        self._finishing = False
         self._show_setup(strategy)
         if not document.variables:
             raise ModelError(_("Add some variables, and a search will look for their best states."))

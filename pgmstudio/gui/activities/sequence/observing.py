@@ -24,7 +24,7 @@ from pgmstudio.gui.widgets.picker import Checklist, Picker
 from pgmstudio.i18n import _
 from pgmstudio.inference.sequences.simulation import simulated
 from pgmstudio.model.document import Document
-from pgmstudio.model.errors import Error
+from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.slice_edits import slices_of, with_length, with_observed
 from pgmstudio.model.slices import MAX_SLICES
 from pgmstudio.model.tracks import Track
@@ -108,6 +108,7 @@ class Observing(QWidget):
         self._chosen: int | None = None
         self._ticked: set[int] | None = None
         self._last_seed: int | None = None
+        self._titles: dict[int, str] = {}
         self.length = number_box(_("Number of slices"), 1, MAX_SLICES, suffix=" " + _("slices"))
         self.length.valueChanged.connect(self._set_length)
         self.variable: Picker[int] = Picker(_("Observed variable"), self._choose)
@@ -148,7 +149,9 @@ class Observing(QWidget):
     def refresh(self) -> None:
         source, slices = self._session.source, slices_of(self._session.source)
         variables = source.model.variable_by_id
-        titles = {id: pretty(variables[id].title) for id in slices.repeated(source.model)}
+        titles = self._titles = {
+            id: pretty(variables[id].title) for id in slices.repeated(source.model)
+        }
         sensors = slices.sensors(source.model)
         usual = [*sensors, *slices.observed, *titles]
         shown = next((id for id in [self._chosen, *usual] if id in titles), None)
@@ -168,7 +171,7 @@ class Observing(QWidget):
 
     def _tick(self, id: int, ticked: bool) -> None:
         self._ticked = self._observable() | {id} if ticked else self._observable() - {id}
-        self.refresh()
+        self.sensors.show_ticks(self._titles, self._ticked)
 
     def _set_length(self, length: int) -> None:
         self._session.edit(_("Change length"), lambda source: with_length(source, length), self)
@@ -184,7 +187,8 @@ class Observing(QWidget):
 
         def deliver(outcome: Document | Error) -> None:
             if isinstance(outcome, Error):
-                self._session.refused.emit(str(outcome))
+                if not isinstance(outcome, Cancelled):
+                    self._session.refused.emit(str(outcome))
             elif self._session.source is source:
                 self._session.edit(_("Simulate"), lambda _source: outcome)
 

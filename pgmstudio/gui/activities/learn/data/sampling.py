@@ -59,9 +59,8 @@ class SamplingForm(QWidget):
         self._about.say(timed + about if source.slices else about)
 
     def _draw(self) -> None:
+        self._session.finishing_input.emit()
         source = self._session.source
-        for box in self.findChildren(QSpinBox):
-            box.interpretText()
         hidden = [name for name, variable in source.variables.items() if variable.id in self.unseen]
         count = self.sequences.value() if source.slices else 1
         choices = self.rows.value(), self.seed.value(), self.share.value() / 100, hidden, count

@@ -200,8 +200,6 @@ class Samplers(Walkthrough[SamplingStory]):
             self.live.stop()
             return
         self.session.finishing_input.emit()
-        self.setup.finish_typing()
-        self.count.interpretText()
         if self.story is None and not self.job.busy:
             return
         self.player.pause()

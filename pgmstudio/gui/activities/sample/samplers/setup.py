@@ -141,10 +141,6 @@ class SamplerSetup(QWidget):
         ):
             show_value(box, usual)
 
-    def finish_typing(self) -> None:
-        for box in self.findChildren(QSpinBox):
-            box.interpretText()
-
     @property
     def chosen(self) -> Method:
         return Method(self._picked["method"])
