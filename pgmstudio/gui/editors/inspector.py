@@ -9,11 +9,11 @@ from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.summary import edit_hint, model_summary, sharing_note
 from pgmstudio.explain.text import Span, factor_symbol
 from pgmstudio.gui.canvas.commands import Commands
+from pgmstudio.gui.editors.definition_switch import DefinitionSwitch
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.editors.frames import FrameEditor
 from pgmstudio.gui.editors.gaussian_node import GaussianNodeEditor
 from pgmstudio.gui.editors.gaussian_variable import RealVariableEditor
-from pgmstudio.gui.editors.noisy_switch import DefinitionSwitch
 from pgmstudio.gui.editors.rules import RULE_EDITORS
 from pgmstudio.gui.editors.states import StateChips
 from pgmstudio.gui.editors.table import TableEditor

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QSpinBox, QWidget
 
-from pgmstudio.gui.activities.codes.marking import retransmit
+from pgmstudio.gui.activities.codes.retransmitting import retransmit
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.session import Session

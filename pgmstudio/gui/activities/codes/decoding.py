@@ -8,15 +8,14 @@ from pgmstudio.explain.codes.arithmetic import term_tone
 from pgmstudio.explain.codes.decoding import DecodingStory
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Algorithms
-from pgmstudio.gui.activities.codes.marking import flip_at, word_marks
+from pgmstudio.gui.activities.codes.marking import word_marks
+from pgmstudio.gui.activities.codes.retransmitting import flip_at
 from pgmstudio.gui.activities.codes.steps import DecoderSteps
 from pgmstudio.gui.canvas.marks import Marks, Message
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import (
-    show_value,
-)
+from pgmstudio.gui.widgets.basics import show_value
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes import exact

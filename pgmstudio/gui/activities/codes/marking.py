@@ -1,4 +1,4 @@
-"""A word on the canvas, and clicks on its bits."""
+"""A word on the canvas."""
 
 from collections.abc import Callable
 
@@ -6,34 +6,8 @@ import numpy as np
 
 from pgmstudio.explain.text import Span, Tone
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.canvas.tools.base import Pointer
-from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.code import Bits, Code, spelled
-from pgmstudio.inference.codes.reception import sending, transmission_of
-from pgmstudio.inference.codes.transmission import Transmission
-from pgmstudio.model.errors import Error
-
-
-def retransmit(session: Session, text: str, change: Callable[[Transmission], Transmission]) -> bool:
-    return session.edit(text, lambda source: sending(source, change(transmission_of(source))))
-
-
-def flip(session: Session, place: int) -> None:
-    session.finishing_input.emit()
-    retransmit(session, _("Flip a bit"), lambda before: before.flipping(place))
-
-
-def flip_at(session: Session, pointer: Pointer) -> bool:
-    """With Ctrl or Shift, a click selects as usual."""
-    try:
-        bits = range(transmission_of(session.source).code.length)
-    except Error:
-        return False
-    if pointer.node is None or pointer.node.key not in bits or pointer.control or pointer.shift:
-        return False
-    flip(session, pointer.node.key)
-    return True
 
 
 def word_marks(

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from pgmstudio.explain.codes.reception import damage, verdict
 from pgmstudio.formats.typed import narrowed, read_cells, read_number
 from pgmstudio.gui.activities.codes.choosing import LONGEST_TEXT
-from pgmstudio.gui.activities.codes.marking import flip, retransmit
+from pgmstudio.gui.activities.codes.retransmitting import flip, retransmit
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.editors.number_boxes import MOST_IN_A_BOX
 from pgmstudio.gui.studio import Studio

@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from pgmstudio.gui.activities.codes.marking import flip
+from pgmstudio.gui.activities.codes.retransmitting import flip
 from pgmstudio.gui.activities.walkthrough import Story, Walkthrough
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio

@@ -9,7 +9,8 @@ from pgmstudio.explain.codes import reception as words
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.codes.choosing import Choices
 from pgmstudio.gui.activities.codes.curve import Curve
-from pgmstudio.gui.activities.codes.marking import flip_at, retransmit, word_marks
+from pgmstudio.gui.activities.codes.marking import word_marks
+from pgmstudio.gui.activities.codes.retransmitting import flip_at, retransmit
 from pgmstudio.gui.activities.codes.sending import Sending
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.canvas.marks import Marks
@@ -44,7 +45,6 @@ from pgmstudio.model.errors import Error
 class CodeTopic(Activity):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Code")
         self.job = Job(self, _("Decoding…"))
         self.reception: Reception | None = None
         self._fitted_length = 0

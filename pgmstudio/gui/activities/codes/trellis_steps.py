@@ -13,7 +13,8 @@ from pgmstudio.explain.codes.turbo import TurboStory
 from pgmstudio.explain.codes.viterbi import ViterbiStory
 from pgmstudio.explain.text import Span, Tone
 from pgmstudio.gui.activities.activity import Algorithms
-from pgmstudio.gui.activities.codes.marking import flip_at, word_marks
+from pgmstudio.gui.activities.codes.marking import word_marks
+from pgmstudio.gui.activities.codes.retransmitting import flip_at
 from pgmstudio.gui.activities.codes.steps import DecoderSteps
 from pgmstudio.gui.activities.steps.explanation import ExplanationView
 from pgmstudio.gui.canvas.marks import Key, Marks, Message

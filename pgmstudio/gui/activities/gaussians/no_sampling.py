@@ -9,7 +9,6 @@ from pgmstudio.i18n import _
 class NoSampling(Activity):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Sample")
         reason = _(
             "The samplers and searches need discrete variables. A Gaussian model is answered "
             "exactly in Query, where each mean is also the most probable value."

@@ -63,7 +63,6 @@ class IndependenceActivity(Activity):
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Independence")
         self.sets: dict[str, tuple[int, ...]] = dict.fromkeys(("xs", "ys", "given"), ())
         self.topic, self._most = "trails", _ROWS_AT_A_TIME
         self._row: int | None = None
@@ -117,7 +116,6 @@ class IndependenceActivity(Activity):
         self._job.drop()
         self._asked = self._worked = None
         self.footer.pause()
-        self.studio.commands.draw_on(None)
         self.studio.views.pin(None)
 
     def start_afresh(self) -> None:

@@ -49,7 +49,6 @@ class KalmanQuery(Activity):
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Filter")
         self.readings: Readings | None = None
         self._asked: Estimation | None = None
         self._error: Error | None = None
@@ -211,7 +210,10 @@ class KalmanQuery(Activity):
         self.studio.canvas.show_marks(replace(marks, portraits=portraits, legend=legend))
         layout = (len(template.stretch), len(str(template.length)), template.states)
         if portraits and not marks.stale and layout != self._fitted:
-            self.studio.canvas.fit() if self._fitted else self.studio.canvas.fit_if_cut_off()
+            if self._fitted:
+                self.studio.canvas.fit()
+            else:
+                self.studio.canvas.fit_if_cut_off()
             self._fitted = layout
         if self.readings:
             parts = wording.status(template, self.readings.run.log_likelihood)

@@ -14,7 +14,7 @@ from pgmstudio.graphs.diagrams import Diagram, Edge
 from pgmstudio.graphs.layout import laid_out
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.learn.fields import MoreChoices
-from pgmstudio.gui.activities.learn.frame import DataGate
+from pgmstudio.gui.activities.learn.gate import DataGate
 from pgmstudio.gui.activities.learn.structure.controls import MissingPicker
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
 from pgmstudio.gui.activities.learn.structure.search import GraphSearchTopic
@@ -60,7 +60,6 @@ _DRAWN = "drawn"
 class EvaluateTopic(Activity):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Evaluate")
         self.job, self._reading = Job(self, _("Evaluating…")), Job(self, _("Opening…"))
         self.verdict: Verdict | None = None
         self._chosen: dict[str, str] = {}

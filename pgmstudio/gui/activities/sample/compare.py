@@ -49,7 +49,6 @@ class CompareTopic(Activity):
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Compare")
         self.trials: list[Trial] = []
         self._chosen: int | None = None
         self._job = Job(self, _("Comparing…"))

@@ -47,7 +47,6 @@ from pgmstudio.model.watch import Watch
 class DataTopic(Activity):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Data")
         self.job = Job(self, _("Loading the data…"))
         self._saving = Job(self, _("Saving the data…"))
         self._coding = Job(self, "")

@@ -13,7 +13,7 @@ from pgmstudio.explain.em.story import EmStory
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.text import Tone, factor_symbol
 from pgmstudio.gui.activities.learn.fields import narrow_list
-from pgmstudio.gui.activities.learn.frame import LearningWalkthrough
+from pgmstudio.gui.activities.learn.walkthrough import LearningWalkthrough
 from pgmstudio.gui.activities.walkthrough import Pages
 from pgmstudio.gui.editors.number_boxes import (
     seed_box,

@@ -8,11 +8,13 @@ from pgmstudio.explain.structure.climbing import ClimbStory
 from pgmstudio.explain.structure.pc import PcStory
 from pgmstudio.explain.structure.story import GraphStory
 from pgmstudio.explain.structure.trees import TreeStory
-from pgmstudio.gui.activities.learn.structure.controls import ClimbControls, Controls, TreeControls
-from pgmstudio.gui.activities.learn.structure.more_controls import (
+from pgmstudio.gui.activities.learn.structure.controls import (
     AveragingControls,
     BootstrapControls,
+    ClimbControls,
+    Controls,
     PcControls,
+    TreeControls,
 )
 from pgmstudio.i18n import N_
 from pgmstudio.learning.structure.problem import Problem

@@ -12,7 +12,7 @@ from pgmstudio.explain.structure.scores import bases
 from pgmstudio.explain.text import Tone
 from pgmstudio.graphs.diagrams import Diagram, Edge, drawn_diagram
 from pgmstudio.gui.activities.activity import Activity
-from pgmstudio.gui.activities.learn.frame import DataGate
+from pgmstudio.gui.activities.learn.gate import DataGate
 from pgmstudio.gui.activities.learn.structure.controls import MissingPicker, ScoreControls
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.canvas.building import Scene
@@ -51,7 +51,6 @@ _ROWS_ABOVE_WORKING = 7
 class ScoresTopic(Activity):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Scores")
         self.job = Job(self, _("Scoring…"))
         self.page: Page | None = None
         self._drawn: list[frozenset[Arrow]] = []

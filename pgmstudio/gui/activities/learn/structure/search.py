@@ -12,11 +12,11 @@ from pgmstudio.explain.structure.words import caveats, lost_rules
 from pgmstudio.graphs.diagrams import Diagram, Edge
 from pgmstudio.graphs.layout import laid_out
 from pgmstudio.gui.activities.activity import Algorithms
-from pgmstudio.gui.activities.learn.frame import LearningWalkthrough
 from pgmstudio.gui.activities.learn.structure.constraining import Constraining
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
 from pgmstudio.gui.activities.learn.structure.setup import SearchSetup
 from pgmstudio.gui.activities.learn.structure.showing import on_canvas, with_edges
+from pgmstudio.gui.activities.learn.walkthrough import LearningWalkthrough
 from pgmstudio.gui.activities.walkthrough import THE_END
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Marks

@@ -11,7 +11,8 @@ from pgmstudio.explain.practice.counting import next_count
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Activity, ShownRun
 from pgmstudio.gui.activities.learn.fields import narrow_list
-from pgmstudio.gui.activities.learn.frame import DataGate, ProposalBar
+from pgmstudio.gui.activities.learn.gate import DataGate
+from pgmstudio.gui.activities.learn.proposal import ProposalBar
 from pgmstudio.gui.activities.learn.tables.pages import (
     LikelihoodPage,
     Page,
@@ -78,7 +79,6 @@ def _marginals(fit: Fit, source: Document, first_slice: int, watch: Watch) -> Be
 class TablesTopic(Activity):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Tables")
         self.pool: Pool | None = None
         self.moment: Moment | None = None
         self.focus: Focus | None = None

@@ -63,7 +63,6 @@ class ChainsActivity(Walkthrough[ChainStory]):
     def leave(self) -> None:
         super().leave()
         self._drawn = None
-        self.studio.commands.draw_on(None)
         self.studio.views.pin(None)
 
     def outdated_by(self, before: Document) -> bool:

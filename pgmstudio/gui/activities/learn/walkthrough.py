@@ -1,0 +1,52 @@
+"""A walkthrough that waits for data, and proposes what its run has learnt."""
+
+from typing import TypeVar
+
+from PySide6.QtWidgets import QWidget
+
+from pgmstudio.gui.activities.learn.gate import DataGate
+from pgmstudio.gui.activities.learn.proposal import ProposalBar
+from pgmstudio.gui.activities.walkthrough import THE_END, Pages, Story, Walkthrough
+from pgmstudio.gui.studio import Studio
+
+_Story = TypeVar("_Story", bound=Story)
+
+
+class LearningWalkthrough(Walkthrough[_Story]):
+    """A run on the current data. `prepare` may count on `studio.data.require()`."""
+
+    sends_messages = False
+
+    def __init__(self, studio: Studio, title: str) -> None:
+        super().__init__(studio, title)
+        self.proposal = ProposalBar(studio)
+        studio.data.changed.connect(self.restart)
+
+    def covered(self) -> list[QWidget]:
+        return [*super().covered(), self.proposal.summary]
+
+    def assemble(self, setup: QWidget, later: Pages) -> None:
+        super().assemble(setup, later)
+        self.parts.addWidget(self.proposal)
+        self.panel = self.gate = DataGate(self.studio, self.panel)
+
+    def refresh(self) -> None:
+        if self.active:
+            self.proposal.withdraw()
+            self.gate.check()
+        super().refresh()
+
+    def run_to_end(self) -> None:
+        """The run may still be on its way, after a field was just edited."""
+        self.session.finishing_input.emit()
+        if not (self.story or self.job.busy):
+            return
+        self._place = THE_END
+        self.show_page("step")
+        if self.story:
+            self.player.finish()
+            self.show()
+
+    def revealed(self) -> list[int]:
+        """The whole graph stays in view."""
+        return []
