@@ -144,3 +144,14 @@ def test_a_mark_for_missing_that_is_still_being_typed_outlasts_a_click(user):
     user.keys("Ctrl+A", "9")
     user.press("Match case")
     assert rows(user) == [("yes", None), ("no", "no")]
+
+
+def test_very_many_columns_are_read_while_the_last_matching_stays_greyed(user):
+    names = [f"x{n}" for n in range(600)]
+    user.show(model_of(**{name: ["yes", "no"] for name in names}))
+    topic = paste(user, "\n".join(map(",".join, [names, ["YES"] * 600])))
+    assert "No value is missing" in user.panel_text
+    topic.preview.match_case.click()
+    assert not topic.preview.isEnabled()
+    user.settle()
+    assert topic.preview.isEnabled() and "“YES” is not a state" in user.panel_text

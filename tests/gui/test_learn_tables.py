@@ -179,3 +179,33 @@ def test_a_step_taken_while_fewer_rows_are_on_their_way_stops_at_their_end(user)
     topic.player.seek(4)
     user.settle()
     assert topic.moment.taken == 1
+
+
+def many_coins(count=600):
+    names = [f"x{n}" for n in range(count)]
+    model = pgm.bayesian_network(dict.fromkeys(names, 2), [(name, [0.5, 0.5]) for name in names])
+    return replace(model, data=Dataset(frame_sheet({name: list("0001") for name in names})))
+
+
+def test_the_likelihood_of_many_tables_is_summed_off_the_windows_thread(user):
+    topic = tables(user, many_coins())
+    page = topic.pages["likelihood"]
+    topic.tabs.choose("likelihood")
+    assert not page.isEnabled()
+    user.settle()
+    total = 600 * (3 * np.log(0.75) + np.log(0.25))
+    assert float(user.cells(page.grid)[0][2].replace("−", "-")) == pytest.approx(total, abs=0.01)
+    user.click_cell(page.grid, 3, 0)
+    assert topic.table.currentText() == "P(x2)" and page.grid.sheet.cell(3, 0).wash
+
+
+def test_applying_can_be_cancelled_and_never_undoes_an_edit_made_meanwhile(user):
+    topic, before = tables(user, collider(FEW)), user.session.source
+    topic.proposal.apply.click()
+    user.studio.status.cancel_work()
+    user.settle()
+    assert user.session.source is before
+    topic.proposal.apply.click()
+    user.session.edit("Rename", lambda source: replace(source, title="Mine"))
+    user.settle()
+    assert user.session.source.title == "Mine"

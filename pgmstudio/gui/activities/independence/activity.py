@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
@@ -32,6 +32,8 @@ from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import Watch
+
+_Explained: TypeAlias = tuple[Page, list[BallWave]]
 
 _ROWS_AT_A_TIME = 30
 _MOST_FINDINGS_LISTED = 8
@@ -67,7 +69,8 @@ class IndependenceActivity(Activity):
         self.topic, self._most = "trails", _ROWS_AT_A_TIME
         self._row: int | None = None
         self._worked: object = None
-        self._asked: object = None
+        self._asked: tuple[object, ...] | None = None
+        self._verdict: Verdict | None = None
         self._page = Page(())
         self._waves: list[BallWave] = []
         self._separator: set[int] = set()
@@ -204,15 +207,15 @@ class IndependenceActivity(Activity):
             self.studio.notation.chosen,
         )
         if asked != self._asked:
-            self._verdict = (
-                verdict(self._question)
-                if self.sets["xs"] and self.topic not in _WITHOUT_VERDICT and not is_stretch(model)
-                else None
-            )
+            if not self.sets["xs"] or self.topic in _WITHOUT_VERDICT or is_stretch(model):
+                self._verdict = None
+            elif not (self._verdict and self._asked and self._asked[0] == self._question):
+                self._verdict = verdict(self._question)
             self._show_question(self._question, self._verdict)
             self._asked = asked
             if (subject, *asked[1:]) != self._worked:
-                self._worked, self._page = (subject, *asked[1:]), Page(self._page.sections)
+                self._worked, self._page = (subject, *asked[1:]), Page(())
+                self._load_waves([])
                 panel.sections.setEnabled(False)
                 self._job.start(self._work(self._question), self._take)
         self._show_page(False)
@@ -272,13 +275,11 @@ class IndependenceActivity(Activity):
             )
         self.studio.views.pin(scene)
 
-    def _work(self, question: Question) -> Callable[[Watch], Page]:
+    def _work(self, question: Question) -> Callable[[Watch], _Explained]:
         model, topic, level = question.model, self.topic, self.panel.level.choice
         row, most, notation = self._row, self._most, self.studio.notation.chosen
         separated = not (self._verdict and self._verdict.trail)
         edges = rival_edges(self.session.document) if topic == "i-map" else ()
-        self._waves = reasons.ball_waves(question) if topic == "ball" else []
-        self.footer.load([(_("the ball's moves"), range(len(self._waves)))] * bool(self._waves), 0)
         works: dict[str, Callable[[Watch], Page]] = {
             "statements": lambda watch: markov.statements_page(model, level, most, watch),
             "blankets": lambda _watch: markov.blankets_page(model, most),
@@ -306,14 +307,20 @@ class IndependenceActivity(Activity):
             else _("Click a node's title to pick X, and see all that it can influence.")
         )
 
-        def work(watch: Watch) -> Page:
+        def work(watch: Watch) -> _Explained:
             require_whole(model)
-            return works[topic](watch) if topic in works else Page([Section(text=hint)])
+            page = works[topic](watch) if topic in works else Page([Section(text=hint)])
+            return page, reasons.ball_waves(question) if topic == "ball" else []
 
         return work
 
-    def _take(self, outcome: Page | Error) -> None:
-        self._page = Page(()) if isinstance(outcome, Error) else outcome
+    def _load_waves(self, waves: list[BallWave]) -> None:
+        self._waves = waves
+        self.footer.load([(_("the ball's moves"), range(len(waves)))] * bool(waves), 0)
+
+    def _take(self, outcome: _Explained | Error) -> None:
+        self._page, waves = (Page(()), []) if isinstance(outcome, Error) else outcome
+        self._load_waves(waves)
         self.panel.fault.say(str(outcome) if isinstance(outcome, Error) else "")
         self.panel.sections.setEnabled(True)
         self.panel.more.setVisible(self._page.more)
@@ -328,5 +335,6 @@ class IndependenceActivity(Activity):
             marks = ball_marks(marks, self._waves, position, self._verdict.influenced)
             if position:
                 page = page._replace(sections=[Section(listing=self._waves[position - 1].listing)])
-        self.panel.sections.show_sections(page.sections)
+        if not self._job.busy:  # The last sections stay, greyed, until the next are ready.
+            self.panel.sections.show_sections(page.sections)
         self.studio.canvas.show_marks(marks, self.footer.interval * 0.55 * rolling)

@@ -43,13 +43,16 @@ from pgmstudio.model.matching import Matching
 from pgmstudio.model.spelling import some
 from pgmstudio.model.watch import Watch
 
+_MOST_COLUMNS_AT_ONCE = 500
+
 
 class DataTopic(Activity):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.job = Job(self, _("Loading the data…"))
         self._saving = Job(self, _("Saving the data…"))
-        self._coding = Job(self, "")
+        self._coding, self._checking = Job(self, ""), Job(self, "")
+        self._checked: Matching | None = None
         self._matching: Matching | None = None
         self._path: Path | None = None
         self._workbook: tuple[Path, tuple[str, ...]] | None = None
@@ -107,7 +110,7 @@ class DataTopic(Activity):
             return
         source = self.session.source
         learnable = not words.why_not_learnable(source)
-        matching = self.studio.data.matching() if source.data and learnable else None
+        matching = self._ready(self.studio.data.matching() if source.data and learnable else None)
         can_sample = bool(source.variables) and learnable
         sampling = can_sample and (self._sampling or not matching)
         self._getting.setVisible(learnable)
@@ -127,6 +130,18 @@ class DataTopic(Activity):
                 self._code_ahead()
         self._describe()
         self._mark()
+
+    def _ready(self, matching: Matching | None) -> Matching | None:
+        """Very many columns are read on another thread. Meanwhile the last stay, greyed."""
+        if matching is not self._checked:
+            self._checked = matching
+            self._checking.drop()
+            if matching and len(matching.matches) > _MOST_COLUMNS_AT_ONCE:
+                self._checking.start(
+                    lambda _watch: matching.first_unknown, lambda _first: self.refresh()
+                )
+        self.preview.setEnabled(not self._checking.busy)
+        return self._matching if self._checking.busy else matching
 
     def _code_ahead(self) -> None:
         """Turning a million rows into states would hold the window when the next topic opens."""
@@ -160,7 +175,7 @@ class DataTopic(Activity):
         if not self.active:
             return
         marks, matching = self.live_marks(), self._matching
-        if matching and matching.variables:
+        if matching and matching.variables and not self._checking.busy:
             hidden = {variable.id: "?" for variable in matching.hidden}
             faulty = {id: "!" for id, match in matching.by_variable.items() if len(match.unknown)}
             keys = [

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TypeVar, cast
 
-from PySide6.QtCore import QModelIndex, QSignalBlocker
+from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
 
 from pgmstudio.explain.em.cells import Cell
@@ -12,7 +12,7 @@ from pgmstudio.explain.em.gradient import GradientStory
 from pgmstudio.explain.em.story import EmStory
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.text import Tone, factor_symbol
-from pgmstudio.gui.activities.learn.fields import narrow_list
+from pgmstudio.gui.activities.learn.fields import LongList
 from pgmstudio.gui.activities.learn.walkthrough import LearningWalkthrough
 from pgmstudio.gui.activities.walkthrough import Pages
 from pgmstudio.gui.editors.number_boxes import (
@@ -51,8 +51,7 @@ class Iterating(LearningWalkthrough[_Story]):
             _("Most iterations"), 1, _MOST_ITERATIONS, _USUAL_ITERATIONS, lambda _n: self.restart()
         )
         self.seed = seed_box(0, self.restart)
-        self.table = narrow_list(_("Table"))
-        self.table.activated.connect(lambda: self.watch(self.table.currentData()))
+        self.table = LongList(_("Table"), self._pick_table)
         self.cells = second_grid(self.explanation.sections)
         self.cells.clicked.connect(self._pick_cell)
         self.session.selection_changed.connect(self._follow_selection)
@@ -92,13 +91,8 @@ class Iterating(LearningWalkthrough[_Story]):
         )
 
     def _load(self, outcome: _Story | Error) -> None:
-        if not isinstance(outcome, Error):
-            with QSignalBlocker(self.table):
-                self.table.clear()
-                for table in outcome.tables:
-                    self.table.addItem(factor_symbol(table), table.id)
-            if self._watched:
-                _focus(outcome, *self._watched)
+        if self._watched and not isinstance(outcome, Error):
+            _focus(outcome, *self._watched)
         super()._load(outcome)
 
     def watch(self, table: int, cell: int = 0) -> None:
@@ -106,6 +100,10 @@ class Iterating(LearningWalkthrough[_Story]):
             self._watched = table, cell
             _focus(self.story, table, cell)
             self.show()
+
+    def _pick_table(self, place: int) -> None:
+        if self.story:
+            self.watch(self.story.tables[place].id)
 
     def _pick_cell(self, index: QModelIndex) -> None:
         if self.story:
@@ -121,8 +119,9 @@ class Iterating(LearningWalkthrough[_Story]):
 
     def show(self, travel_milliseconds: float = 0) -> None:
         if story := self.story:
-            position = self.player.position
-            self.table.setCurrentIndex(self.table.findData(story.focus.table.id))
+            position, tables = self.player.position, story.tables
+            current = [table.id for table in tables].index(story.focus.table.id)
+            self.table.show_entries(len(tables), lambda at: factor_symbol(tables[at]), current)
             summary = story.summary(position, self.digits)
             self.proposal.offer(summary, self._undo_text, partial(story.applied, position))
         super().show(travel_milliseconds)

@@ -216,6 +216,7 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
 
     def _applied(self, run: Run, document: Document) -> Document:
         """The document may have been edited since the run, so the tables are fitted again."""
-        document = fitted(self._adopt(document), run.problem, run.graph, run.prior).document
+        document = network_for(run.problem.data, document)
+        document = fitted(document, run.problem, run.graph, run.prior).document
         moved = self.studio.canvas.builder.moved if run.layout else {}
         return document.with_positions({**run.layout, **moved})

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from pgmstudio.explain.listing import Listing
@@ -11,8 +10,10 @@ from pgmstudio.explain.parameters import cells, likelihood
 from pgmstudio.explain.parameters.moment import Focus, Moment
 from pgmstudio.explain.parameters.posterior import posterior
 from pgmstudio.explain.text import pretty
-from pgmstudio.gui.activities.learn.fields import narrow_list
+from pgmstudio.gui.activities.learn.fields import LongList
+from pgmstudio.gui.activities.learn.tables.counting import is_quick
 from pgmstudio.gui.activities.steps.explanation import ExplanationView
+from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import (
     STRETCH,
@@ -24,9 +25,11 @@ from pgmstudio.gui.widgets.basics import (
     tool_button,
     tooltip,
 )
-from pgmstudio.gui.widgets.grid import Cell, Grid, Sheet, SheetModel
+from pgmstudio.gui.widgets.grid import Grid
 from pgmstudio.gui.widgets.sections import Sections, show_listing
 from pgmstudio.i18n import _
+from pgmstudio.model.errors import Error
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 _MOST_LISTED_CELLS = 100_000
 
@@ -88,9 +91,7 @@ class TablePage(Page):
 class PosteriorPage(Page):
     def __init__(self, studio: Studio, pick: Callable[[Focus], None]) -> None:
         super().__init__(studio, pick)
-        self.cell, self._cells = narrow_list(_("Probability to plot")), SheetModel()
-        self.cell.setModel(self._cells)
-        self.cell.activated.connect(self.pick_cell)
+        self.cell = LongList(_("Probability to plot"), self.pick_cell)
         self.merge = tool_button(_("Merge with") + " ▾")
         self.merge.setToolTip(tooltip(_("Take several states as one, as a Dirichlet allows.")))
         self.merge.setPopupMode(self.merge.ToolButtonPopupMode.InstantPopup)
@@ -105,14 +106,8 @@ class PosteriorPage(Page):
         rows = self.moment.rows[self.focus.table]
         at = self.focus.row * rows.width + self.focus.state
 
-        def named(cell: int, _column: int) -> Cell:
-            return Cell(rows.probability(*divmod(cell, rows.width)))
-
         listed = min(rows.count * rows.width, max(at + 1, _MOST_LISTED_CELLS))
-        with QSignalBlocker(self.cell):
-            self._cells.show_sheet(Sheet([Cell("")], listed, named))
-            self.cell.setCurrentIndex(at)
-        self.cell.update()
+        self.cell.show_entries(listed, lambda cell: rows.probability(*divmod(cell, rows.width)), at)
         explanation = posterior(self.moment, self.focus, digits)
         self.cell.setVisible(bool(explanation.sections))
         self.merge.setVisible(bool(explanation.sections) and rows.width > 2)
@@ -133,12 +128,43 @@ class LikelihoodPage(Page):
         self.grid = self.picking_grid(_("Likelihood by family"), self._pick_family)
         self.formula, self.totals = FormulaLabel(), Label(role="muted")
         self.setLayout(column(self.grid, self.formula, self.totals, STRETCH, spacing=5))
+        self._job = Job(self, _("Computing…"))
+        self._asked: object = None
+        self._listing: Listing | None = None
 
     def fill(self, digits: int) -> None:
+        """The sums go over every table, so they are kept while only the focus moves."""
         moment, focus = self.moment, self.focus
-        self.show_lines(self.grid, likelihood.by_family(moment, focus, digits))
         self.formula.write(likelihood.terms(moment, focus, digits), self.studio.preferences.theme)
-        self.totals.say(likelihood.totals(moment, digits))
+
+        def work(_watch: Watch) -> tuple[Listing, str]:
+            return likelihood.by_family(moment, focus, digits), likelihood.totals(moment, digits)
+
+        if self._asked == (moment, digits):
+            self._show_listing()
+            return
+        self._asked, self._listing = (moment, digits), None
+        if is_quick(moment.pool):
+            self._job.drop()
+            self._take(work(UNWATCHED))
+        else:
+            self.setEnabled(False)
+            self._job.start(work, self._take)
+
+    def _take(self, outcome: tuple[Listing, str] | Error) -> None:
+        if isinstance(outcome, Error):
+            self._asked, totals = None, str(outcome)
+        else:
+            self._listing, totals = outcome
+        self.setEnabled(True)
+        self.grid.setVisible(self._listing is not None)
+        self.totals.say(totals)
+        self._show_listing()
+
+    def _show_listing(self) -> None:
+        if self._listing:
+            line = 1 + list(self.moment.rows).index(self.focus.table)
+            self.show_lines(self.grid, self._listing.at(line))
 
     def _pick_family(self, line: int) -> None:
         if line:

@@ -3,16 +3,21 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from pgmstudio.explain.parameters.moment import Focus, Moment, gaps
 from pgmstudio.explain.practice.counting import next_count
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Activity, ShownRun
-from pgmstudio.gui.activities.learn.fields import narrow_list
+from pgmstudio.gui.activities.learn.fields import LongList
 from pgmstudio.gui.activities.learn.gate import DataGate
 from pgmstudio.gui.activities.learn.proposal import ProposalBar
+from pgmstudio.gui.activities.learn.tables.counting import (
+    Counted,
+    counted,
+    is_quick,
+    proposed_marginals,
+)
 from pgmstudio.gui.activities.learn.tables.pages import (
     LikelihoodPage,
     Page,
@@ -44,36 +49,14 @@ from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.learning.pooling import Pool
-from pgmstudio.learning.proposed import shown_beliefs
-from pgmstudio.learning.tables import Fit
 from pgmstudio.model.document import Document
-from pgmstudio.model.errors import Cancelled, Error, ModelError
+from pgmstudio.model.errors import Error, ModelError
 from pgmstudio.model.watch import UNWATCHED, Watch
-
-_QUICK_ENTRIES = 1000
-_QUICK_VALUES = 2_000_000
-
-
-def _is_quick(pool: Pool) -> bool:
-    """Whether a step can be counted and answered between two frames."""
-    entries = sum(table.size for table in pool.document.all_tables.factors)
-    copies = len(pool.document.unrolled.factors) if pool.document.plates else 1
-    return entries * copies <= _QUICK_ENTRIES and pool.data.codes.size <= _QUICK_VALUES
 
 
 def _tables(source: Document) -> object:
     slices = source.slices
     return source.model, slices and (slices.transitions, slices.outside)
-
-
-def _marginals(fit: Fit, source: Document, first_slice: int, watch: Watch) -> Beliefs | None:
-    """What Query would say with the proposed tables, if it can say anything."""
-    try:
-        return shown_beliefs(fit.applied_to(source), first_slice, watch)
-    except Cancelled:
-        raise
-    except Error:
-        return None
 
 
 class TablesTopic(Activity):
@@ -83,13 +66,13 @@ class TablesTopic(Activity):
         self.moment: Moment | None = None
         self.focus: Focus | None = None
         self._beliefs: Beliefs | None = None
+        self._status: list[str] = []
         self._taken: int | None = None
         """None, until the player is moved, stands for all the rows."""
         self.job, self._answering = Job(self, _("Counting…")), Job(self, "")
         self.footer = self.player = Player(studio.preferences)
         self.prior = PriorChooser(self._count)
-        self.table = narrow_list(_("Table"))
-        self.table.activated.connect(lambda: self.pick(Focus(self.table.currentData())))
+        self.table = LongList(_("Table"), self._pick_table)
         self.unseen = tool_button(_("Next unseen"), self._pick_unseen, "link")
         self.posterior = PosteriorPage(studio, self.pick)
         self.pages: dict[str, Page] = {
@@ -156,7 +139,7 @@ class TablesTopic(Activity):
         return self.player
 
     def shown_run(self) -> ShownRun | None:
-        if self.moment and _is_quick(self.moment.pool):
+        if self.moment and is_quick(self.moment.pool):
             return ShownRun(self.moment.method, self.player, self.tabs, self.posterior.view)
         return None
 
@@ -211,10 +194,6 @@ class TablesTopic(Activity):
             self._advice.hide()
             self._take_moment(outcome)
             return
-        with QSignalBlocker(self.table):
-            self.table.clear()
-            for id, table in outcome.tables.items():
-                self.table.addItem(table.title, id)
         self.table.setVisible(len(outcome.tables) > 1)
         self._count()
 
@@ -237,37 +216,36 @@ class TablesTopic(Activity):
         rows = len(pool.data)
         taken = rows if self._taken is None else min(self._taken, rows)
         self.player.load([(_("Rows of data"), range(rows))], taken)
-        work = partial(Moment, pool, self.prior.prior, taken)
-        if self.moment and _is_quick(pool):
-            self._take_moment(work())
+        work = partial(counted, pool, self.prior.prior, taken)
+        if self.moment and is_quick(pool):
+            self._take_moment(work(UNWATCHED))
         else:
             self._stack.setEnabled(self.player.playing)
             self.proposal.apply.setEnabled(False)
             self.job.start(work, self._take_moment)
 
-    def _take_moment(self, outcome: Moment | Error) -> None:
+    def _take_moment(self, outcome: Counted | Error) -> None:
         if isinstance(outcome, Error):
             self.obstacle.show_error(outcome)
             self._stop(_("No tables are proposed"))
             return
-        stepped, self.moment = self.moment is not None, outcome
+        stepped, (moment, summary, self._status) = self.moment is not None, outcome
+        self.moment = moment
         for part in (self._results, self._stack):
             part.setEnabled(True)
         self._results.show()
-        edit = outcome.fit.applied_to if outcome.taken and outcome.changes else None
-        self.proposal.offer(outcome.summary(), _("Learn tables"), edit)
-        for place, table in enumerate(outcome.rows):
-            self.table.setItemText(place, outcome.name(table))
-        self.unseen.setVisible(bool(outcome.unseen))
-        self._answer(outcome, at_once=stepped and _is_quick(outcome.pool))
+        edit = moment.fit.applied_to if moment.taken and moment.changes else None
+        self.proposal.offer(summary, _("Learn tables"), edit)
+        self.unseen.setVisible(bool(moment.unseen))
+        self._answer(moment, at_once=stepped and is_quick(moment.pool))
         self._look_at(self.focus or self._selected())
-        if outcome.taken != self.player.position:
+        if moment.taken != self.player.position:
             self._count()
 
     def _answer(self, moment: Moment, at_once: bool) -> None:
         session = self.session
-        self.studio.status.say(moment.status(), bool(session.document.findings))
-        work = partial(_marginals, moment.fit, session.source, session.shown_from)
+        self.studio.status.say(self._status, bool(session.document.findings))
+        work = partial(proposed_marginals, moment.fit, session.source, session.shown_from)
         if at_once and not self._answering.busy:
             self._beliefs = work(UNWATCHED)
         else:
@@ -281,6 +259,10 @@ class TablesTopic(Activity):
     def _selected(self) -> Focus | None:
         tables = map(self.moment.table_of, self.session.selection.nodes) if self.moment else ()
         return next((Focus(table) for table in tables if table is not None), None)
+
+    def _pick_table(self, place: int) -> None:
+        if self.moment:
+            self.pick(Focus(list(self.moment.rows)[place]))
 
     def _pick_unseen(self) -> None:
         if self.moment and self.focus:
@@ -296,9 +278,10 @@ class TablesTopic(Activity):
             self.studio.canvas.reveal([self.moment.node_of(focus.table)])
 
     def _look_at(self, focus: Focus | None) -> None:
-        if self.moment:
-            self.focus = self.moment.valid(focus)
-            self.table.setCurrentIndex(self.table.findData(self.focus.table))
+        if moment := self.moment:
+            self.focus, ids = moment.valid(focus), list(moment.rows)
+            current = ids.index(self.focus.table)
+            self.table.show_entries(len(ids), lambda place: moment.name(ids[place]), current)
             self._show_page()
             self._mark()
 
