@@ -1,5 +1,6 @@
 """From a drawn cluster graph to one that can be run, and what is wrong with it."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Mapping
 from enum import Enum, auto
@@ -132,6 +133,11 @@ def bethe_sketch(document: Document, around: Sketch | None = None) -> Sketch:
     )
 
 
+@functools.lru_cache(maxsize=1)
+def _usual_sketch(document: Document) -> Sketch:
+    return bethe_sketch(document)
+
+
 def sketch_of(document: Document) -> Sketch:
     """The user's cluster graph or, until there is one, the Bethe graph."""
-    return document.sketch or bethe_sketch(document)
+    return document.sketch or _usual_sketch(Document(document.model, positions=document.positions))

@@ -99,17 +99,14 @@ class ClusterGraphMethod(Scheduled):
         self, document: Document, arithmetic: Arithmetic
     ) -> Callable[[Watch], MessageNarrator[Any]]:
         model, sketch = document.model, sketch_of(document)
-        numbers, self._graph = list(sketch.clusters), cluster_graph(model, sketch)
+        numbers, graph = list(sketch.clusters), cluster_graph(model, sketch)
         self.keys = [-number for number in numbers]
-        self.faults = found = faults(model, self._graph)
+        # Until the user draws, it is the Bethe graph, which has none.
+        self.faults = found = faults(model, graph) if document.sketch else []
         self.run_invalid.setVisible(bool(found) and wording.can_run(found))
         anyway = self.run_invalid.isChecked()
         work = self.run(
-            document,
-            arithmetic,
-            self._graph,
-            {-n: wording.cluster_name(n) for n in numbers},
-            not found,
+            document, arithmetic, graph, {-n: wording.cluster_name(n) for n in numbers}, not found
         )
         self._show_selection()
 
@@ -136,12 +133,12 @@ class ClusterGraphMethod(Scheduled):
         )
 
     def _show_selection(self) -> None:
-        model, numbers = self._sketching.model, self._selected()
+        numbers = self._selected()
         self._hint.setVisible(not numbers)
         self.variables.setVisible(bool(numbers))
         names, holdable = [wording.cluster_name(number) for number in numbers], {}
         if len(numbers) == 1:
-            sketch = self._sketching.sketch
+            model, sketch = self._sketching.model, self._sketching.sketch
             scope = sketch.clusters[numbers[0]].variables
             self._subject.say(_("Variables of {name}").format(name=names[0]))
             self.variables.show_ticks(
@@ -151,7 +148,7 @@ class ClusterGraphMethod(Scheduled):
             held = cluster_graph(model, sketch).factors_in[list(sketch.clusters).index(numbers[0])]
             self.factors.show_ticks(holdable, {model.factors[index].id for index in held})
         elif numbers:
-            sketch, (a, b) = self._sketching.sketch, numbers
+            model, sketch, (a, b) = self._sketching.model, self._sketching.sketch, numbers
             self._subject.say(_("Sepset between {a} and {b}").format(a=names[0], b=names[1]))
             self.variables.show_ticks(
                 {id: symbol(model.variable_by_id[id]) for id in sketch.shared(a, b)},
