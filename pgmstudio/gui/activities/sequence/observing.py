@@ -27,7 +27,7 @@ from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.slice_edits import slices_of, with_length, with_observed
 from pgmstudio.model.slices import MAX_SLICES
-from pgmstudio.model.tracks import Track
+from pgmstudio.model.tracks import States, Track
 from pgmstudio.model.variable import Variable
 
 _MOST_SHOWN = 2000
@@ -36,12 +36,23 @@ _LINES = 3
 _NARROWEST_BOX = 90
 
 
+def _with_symbols(source: Document, id: int, symbols: States) -> Document:
+    """A sequence that ended with this variable's observations goes on ending with them."""
+    before, after = slices_of(source), with_observed(source, {id: Track(symbols)})
+    ended = before.observed.get(id, Track()).knows(before.length - 1)
+    slices = slices_of(after)
+    least = map(len, slices.observed.values()) if ended and len(symbols) else [slices.length]
+    return with_length(after, max([len(symbols), *least]))
+
+
 class TrackField(TypedField):
     """A sequence too long to edit as text is not shown, and can only be replaced."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("Observations"))
         self.variable: Variable | None = None
+        self._reading = Job(self, _("Loading the data…"))
+        session.opening.connect(self._reading.drop)
         self.lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.WidgetWidth)
         self.lines.setToolTip(
             tooltip(_("A state for each slice, parted by spaces or commas. ? leaves a gap."))
@@ -73,27 +84,27 @@ class TrackField(TypedField):
         return "" if len(track) > _MOST_SHOWN else track_text(track, self.variable)
 
     def edited(self, text: str) -> Document:
-        """A sequence that ended with these observations goes on ending with them."""
-        source, ended = self.session.source, len(self._track())
-        if self.variable is None or (ended > _MOST_SHOWN and not text.strip()):
+        source = self.session.source
+        if self.variable is None or (len(self._track()) > _MOST_SHOWN and not text.strip()):
             return source
-        symbols = read_symbols(text, self.variable)
-        after = with_observed(source, {self.variable.id: Track(symbols)})
-        slices = slices_of(after)
-        follows = len(symbols) and ended == slices_of(source).length
-        least = map(len, slices.observed.values()) if follows else [slices.length]
-        return with_length(after, max([len(symbols), *least]))
+        return _with_symbols(source, self.variable.id, read_symbols(text, self.variable))
 
     def take_paste(self, text: str) -> bool:
-        if len(text) <= _LONGEST_PASTE:
+        """A long text is read on another thread."""
+        session, variable = self.session, self.variable
+        if variable is None or len(text) <= _LONGEST_PASTE:
             return False
+
+        def deliver(outcome: States | Error) -> None:
+            if isinstance(outcome, Error):
+                self.fault.say("" if isinstance(outcome, Cancelled) else str(outcome))
+            elif session.source.model.variable_by_id.get(variable.id) == variable:
+                session.edit(
+                    _("Paste observations"), lambda now: _with_symbols(now, variable.id, outcome)
+                )
+
         self.revert()
-        try:
-            after = self.edited(text)
-        except Error as error:
-            self.fault.say(str(error))
-        else:
-            self.session.edit(_("Paste observations"), lambda _source: after)
+        self._reading.start(lambda _watch: read_symbols(text, variable), deliver)
         return True
 
 
