@@ -10,7 +10,7 @@ grown into view becomes a noisy one.
 
 `notes` is shaped like `rows`. It holds a row's weight, until the row gets its pivot's column, and
 the largest number that has gone into each coefficient, since rounding builds up over several steps.
-That doubles the work, so it is kept only where some row is exact.
+That doubles the work, so a step is `noted` only if some row is exact or brings notes with it.
 """
 
 import math
@@ -33,6 +33,8 @@ _FLAT, _EXACT = 1e250, 1e-250
 _CLEARLY = 1.37
 _BITS = 62
 _PIVOT = 0
+LEAST_WEAR = 10
+"""A coefficient is worn if its note is this many times as large."""
 
 
 @inlined
@@ -99,7 +101,7 @@ def _take(
 
 @inlined
 def _rotate(
-    rows: Floats, notes: Floats, upper: int, lower: int, slope: float, stop: int, has_exact: bool
+    rows: Floats, notes: Floats, upper: int, lower: int, slope: float, stop: int, noted: bool
 ) -> None:
     """Take `slope` times the upper row from the lower, and keep the two independent."""
     p, r = index(upper), index(lower)
@@ -113,7 +115,7 @@ def _rotate(
     rows[r, VARIANCE] = total
     rows[p, VARIANCE] *= own / total
     rows[p, VALUE] = less(rows[p, VALUE], -back * rows[r, VALUE], _PIVOT_ROW * (own < 0))
-    if has_exact:
+    if noted:
         _take(rows, notes, lower, upper, slope, _BOTH_EXACT if own < 0 else _NOISY, stop)
         _take(rows, notes, upper, lower, -back, _PIVOT_ROW, stop)
         return
@@ -121,6 +123,18 @@ def _rotate(
         above = rows[p, index(j)]
         below = less(rows[r, index(j)], slope * above, _NOISY)
         rows[r, index(j)], rows[p, index(j)] = below, less(above, -back * below, _PIVOT_ROW)
+
+
+@inlined
+def _spread_wear(rows: Floats, notes: Floats, top: int, count: int, column: int, stop: int) -> None:
+    """A slope that is read from a worn coefficient passes its rounding to the rest of its row."""
+    p, at = index(top), index(column)
+    for row in range(top + 1, count):
+        r = index(row)
+        if notes[r, at] > LEAST_WEAR * abs(rows[r, at]):
+            size = notes[r, at] / abs(rows[p, at])
+            for j in range(FIRST, stop):
+                notes[r, index(j)] = max(notes[r, index(j)], size * abs(rows[p, index(j)]))
 
 
 @inlined
@@ -159,17 +173,18 @@ def _size_exact_rows(rows: Floats, count: int, stop: int) -> None:
 
 
 @inlined
-def _prepare(rows: Floats, notes: Floats, count: int, stop: int) -> bool:
-    """Return whether any row is exact."""
+def prepare(rows: Floats, notes: Floats, count: int, stop: int, carried: bool) -> bool:
+    """Return whether to keep notes. If some are `carried` from earlier steps, they are in place."""
     has_exact = False
     for row in range(count):
         has_exact |= rows[index(row), VARIANCE] <= 0
     if has_exact:
         _size_exact_rows(rows, count, stop)
+    if has_exact and not carried:
         for row in range(count):
             for j in range(FIRST, stop):
                 notes[index(row), index(j)] = abs(rows[index(row), index(j)])
-    return has_exact
+    return has_exact or carried
 
 
 @inlined
@@ -185,7 +200,7 @@ def _is_worn(rows: Floats, top: int, count: int, row: int, column: int) -> bool:
 
 @kernel
 def triangulate(
-    rows: Floats, notes: Floats, top: int, count: int, first: int, stop: int, has_exact: bool
+    rows: Floats, notes: Floats, top: int, count: int, first: int, stop: int, noted: bool
 ) -> int:
     """Give the columns from `first` pivot rows, from `top` on. Return where those rows end."""
     last, cleared = min(count, top + stop - first), 0
@@ -200,30 +215,34 @@ def triangulate(
         if p != r:
             for j in range(stop):
                 rows[p, index(j)], rows[r, index(j)] = rows[r, index(j)], rows[p, index(j)]
-            for j in range(FIRST, stop * has_exact):
+            for j in range(FIRST, stop * noted):
                 notes[p, index(j)], notes[r, index(j)] = notes[r, index(j)], notes[p, index(j)]
         # No rotation changes the pivot, so reading it once lets the divisions overlap.
         notes[p, _PIVOT] = column
         pivot = rows[p, index(column)]
+        if noted:
+            _spread_wear(rows, notes, top, count, column, stop)
         for other in range(top + 1, count):
             entry = rows[index(other), index(column)]
             if entry != 0:
-                _rotate(rows, notes, top, other, entry / pivot, stop, has_exact)
+                _rotate(rows, notes, top, other, entry / pivot, stop, noted)
         top, cleared = top + 1, cleared | 1 << min(column, _BITS)
     return top
 
 
-@kernel
-def integrate(rows: Floats, notes: Floats, count: int, kept: int, width: int) -> tuple[int, float]:
+@inlined
+def integrate_prepared(
+    rows: Floats, notes: Floats, count: int, kept: int, width: int, noted: bool, hands_on: bool
+) -> tuple[int, float]:
     """Integrate out the unknowns from `kept` to `width`, leaving a triangle with unit pivots.
 
     Return its number of rows, or -1 if exact rows contradict each other, and ln of the constant
-    factor that came out. That is infinite if a flat direction was integrated.
+    factor that came out. That is infinite if a flat direction was integrated. A step that
+    `hands_on` its notes leaves them beside the triangle.
     """
-    has_exact = _prepare(rows, notes, count, FIRST + width)
     stop = FIRST + kept
-    top = triangulate(rows, notes, np.int64(0), count, stop, FIRST + width, has_exact)  # type: ignore[arg-type]
-    end = triangulate(rows, notes, top, count, np.int64(FIRST), stop, has_exact)  # type: ignore[arg-type]
+    top = triangulate(rows, notes, np.int64(0), count, stop, FIRST + width, noted)  # type: ignore[arg-type]
+    end = triangulate(rows, notes, top, count, np.int64(FIRST), stop, noted)  # type: ignore[arg-type]
     log_scale, divisor, rank = 0.0 if top == width - kept else math.inf, 1.0, 0
     for row in range(count):
         r = index(row)
@@ -237,6 +256,8 @@ def integrate(rows: Floats, notes: Floats, count: int, kept: int, width: int) ->
                     rows[r, VALUE] = 0
                 for j in range(VALUE, stop):
                     rows[index(rank), index(j)] = rows[r, index(j)] / pivot
+                for j in range(FIRST, stop if noted and hands_on else 0):
+                    notes[index(rank), index(j)] = notes[r, index(j)] / abs(pivot)
                 rows[index(rank), VARIANCE] = _stored(variance)
                 notes[index(rank), _PIVOT] = notes[r, _PIVOT]
                 rank += 1
@@ -250,6 +271,13 @@ def integrate(rows: Floats, notes: Floats, count: int, kept: int, width: int) ->
     return rank, log_scale - math.log(divisor)
 
 
+@kernel
+def integrate(rows: Floats, notes: Floats, count: int, kept: int, width: int) -> tuple[int, float]:
+    """For rows that bring no notes with them."""
+    noted = prepare(rows, notes, count, FIRST + width, False)
+    return integrate_prepared(rows, notes, count, kept, width, noted, False)
+
+
 @entry_point
 def summarise(rows: Floats, notes: Floats, kept: int) -> tuple[int, float]:
     return integrate(rows, notes, len(rows), kept, rows.shape[1] - FIRST)
@@ -258,8 +286,8 @@ def summarise(rows: Floats, notes: Floats, kept: int) -> tuple[int, float]:
 @entry_point
 def solve_for(rows: Floats, notes: Floats, given: int) -> None:
     """Make the first rows give the other unknowns in terms of the first `given`."""
-    has_exact = _prepare(rows, notes, len(rows), rows.shape[1])
-    triangulate(rows, notes, np.int64(0), len(rows), FIRST + given, rows.shape[1], has_exact)  # type: ignore[arg-type]
+    noted = prepare(rows, notes, len(rows), rows.shape[1], False)
+    triangulate(rows, notes, np.int64(0), len(rows), FIRST + given, rows.shape[1], noted)  # type: ignore[arg-type]
 
 
 @entry_point

@@ -3,12 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pgmstudio.inference.arrays import Ints
-from pgmstudio.inference.gaussian.kernels import integrate
+from pgmstudio.inference.gaussian.kernels import LEAST_WEAR, integrate_prepared, prepare
 from pgmstudio.inference.gaussian.rows import FIRST, VALUE, VARIANCE
 from pgmstudio.inference.jit import entry_point, index, inlined, kernel
 from pgmstudio.model.table import Floats
+
+# Wear is a bound that can grow along a chain where the true rounding does not, so it is capped.
+_MOST_WEAR = 1000
 
 
 class Code(NamedTuple):
@@ -33,12 +37,16 @@ class Code(NamedTuple):
 class Memory(NamedTuple):
     """Each slot's rows, their number and ln of its constant factor; then room to work.
 
+    A coefficient left by cancellation has the rounding of a number `wear` times as large. That is
+    laid out as `arena` is, and holds only for the slots that are `worn`.
     `columns` has each variable's first column in `rows`, and 0 between steps.
     """
 
     arena: Floats
     counts: Ints
     log_scales: Floats
+    wear: NDArray[np.uint16]
+    worn: NDArray[np.bool_]
     columns: Ints
     rows: Floats
     notes: Floats
@@ -74,6 +82,40 @@ def _change(code: Code, memory: Memory, old: int, new: int) -> float:
     return change
 
 
+@inlined
+def _keep_wear(
+    rows: Floats, notes: Floats, rank: int, stop: int, wear: NDArray[np.uint16], at: int
+) -> bool:
+    """Return whether there is any."""
+    worn = False
+    for row in range(rank):
+        for j in range(FIRST, stop):
+            size, note = abs(rows[index(row), index(j)]), notes[index(row), index(j)]
+            times = int(min(note / size, _MOST_WEAR)) if 0 < LEAST_WEAR * size < note else 1
+            wear[index(at + row * stop + j)] = times
+            worn |= times > 1
+    return worn
+
+
+@inlined
+def _recall_wear(code: Code, memory: Memory, start: int, stop: int, width: int) -> None:
+    """Write the notes of the rows that were stacked from these inputs."""
+    notes, r = memory.notes, index(0)
+    for at in range(start, stop):
+        slot = code.inputs[at]
+        for row in range(memory.counts[slot]):
+            for j in range(FIRST, FIRST + width):
+                notes[r, index(j)] = abs(memory.rows[r, index(j)])
+            if memory.worn[slot]:
+                read = code.offsets[slot] + row * (FIRST + code.widths[slot]) + FIRST
+                for member in range(code.scope_starts[slot], code.scope_starts[slot + 1]):
+                    variable = code.scopes[member]
+                    for j in range(code.dimensions[variable]):
+                        notes[r, index(memory.columns[variable] + j)] *= memory.wear[index(read)]
+                        read += 1
+            r += index(1)
+
+
 @entry_point
 def changes(code: Code, memory: Memory, old: int, new: int, found: Floats) -> None:
     for number in range(len(found)):
@@ -83,7 +125,7 @@ def changes(code: Code, memory: Memory, old: int, new: int, found: Floats) -> No
 @entry_point
 def run(code: Code, memory: Memory, steps: Ints, damping: float) -> float:
     """Return the largest change among the updates, or -1 if exact equations disagree."""
-    arena, counts, log_scales, columns, rows, notes = memory
+    arena, counts, log_scales, wear, worn, columns, rows, notes = memory
     residual = 0.0
     for step in steps:
         output, proposal = code.outputs[step], code.proposals[step]
@@ -92,8 +134,10 @@ def run(code: Code, memory: Memory, steps: Ints, damping: float) -> float:
             residual = max(residual, _change(code, memory, output, proposal))
             stop -= damping == 0  # An update's inputs are the proposal, then the old message.
         width = kept = _place(code, columns, output, 0)
+        carried = False
         for at in range(start, stop):
             width = _place(code, columns, code.inputs[at], width)
+            carried |= worn[code.inputs[at]] and proposal < 0
         count, log_scale = 0, 0.0
         for at in range(start, stop):
             slot = code.inputs[at]
@@ -113,11 +157,14 @@ def run(code: Code, memory: Memory, steps: Ints, damping: float) -> float:
                         read += 1
                 # A proposal implies the old message's exact rows, which would only add rounding.
                 count -= proposal >= 0 and slot != proposal and rows[r, VARIANCE] <= 0
+        if carried:
+            _recall_wear(code, memory, start, stop, width)
         for at in range(start, stop + 1):
             slot = code.inputs[at] if at < stop else output
             for member in range(code.scope_starts[slot], code.scope_starts[slot + 1]):
                 columns[code.scopes[member]] = 0
-        rank, log_factor = integrate(rows, notes, count, kept, width)
+        noted = prepare(rows, notes, count, FIRST + width, carried)
+        rank, log_factor = integrate_prepared(rows, notes, count, kept, width, noted, True)
         if rank < 0:
             return -1.0
         if code.divisors[step] >= 0:
@@ -131,6 +178,10 @@ def run(code: Code, memory: Memory, steps: Ints, damping: float) -> float:
         counts[output] = rank
         log_scales[output] = 0.0 if code.normalised[step] else log_scale + log_factor
         write = code.offsets[output]
+        # An update neither reads wear nor keeps it, or it would build up round after round.
+        worn[output] = (
+            noted and proposal < 0 and _keep_wear(rows, notes, rank, FIRST + kept, wear, write)
+        )
         for row in range(rank):
             for j in range(FIRST + kept):
                 arena[index(write)] = rows[index(row), index(j)]

@@ -20,6 +20,7 @@ from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
 _WORK_BETWEEN_CHECKS = 30_000_000
+_WEAR_BYTES = 2
 
 
 def _sums(values: Steps, firsts: Steps) -> Steps:
@@ -39,7 +40,9 @@ class GaussianProgram:
         scopes = np.fromiter((place[id] for scope in plan.scopes for id in scope), np.int64)
         widths = _sums(dimensions[scopes], scope_starts)
         heights = widths.copy()
-        heights[: len(problem.rows)] = [len(rows) for rows in problem.rows]
+        self.given = np.concatenate([[], *problem.rows], axis=None)
+        self.given_counts = np.array([len(rows) for rows in problem.rows], np.int64)
+        heights[: len(problem.rows)] = self.given_counts
         steps = [
             Step(tuple(step), step.output, normalised=True) if isinstance(step, Update) else step
             for step in cast(list[Step | Update], plan.steps)
@@ -60,7 +63,8 @@ class GaussianProgram:
         wide = np.minimum(_sums(widths[inputs], input_starts) + widths[outputs], widest)
         self.costs = 100 + tall * wide**2
         self.room = int(tall.max(initial=0)), FIRST + widest
-        needed = ENTRY_BYTES * (int(self.code.offsets[-1]) + 2 * self.room[0] * self.room[1])
+        stored = (ENTRY_BYTES + _WEAR_BYTES) * int(self.code.offsets[-1])
+        needed = stored + 2 * ENTRY_BYTES * self.room[0] * self.room[1]
         if needed > MAX_INFERENCE_BYTES:
             message = _("These Gaussian messages would need {size}; the limit is {limit}.")
             raise TooLarge(
@@ -76,17 +80,19 @@ class GaussianRunner:
 
         self._kernels, self._code, self._costs = plan_kernels, program.code, program.costs
         self.damping = 0.0
-        slots, given, offsets = len(program.plan.scopes), program.problem.rows, self._code.offsets
+        slots, offsets = len(program.plan.scopes), self._code.offsets
         self._memory = memory = plan_kernels.Memory(
             np.zeros(offsets[-1]),
             np.zeros(slots, np.int64),
             np.zeros(slots),
+            np.empty(offsets[-1], np.uint16),
+            np.zeros(slots, np.bool_),
             np.zeros(len(self._code.dimensions), np.int64),
             np.empty(program.room),
             np.empty(program.room),
         )
-        memory.arena[: offsets[len(given)]] = np.concatenate([[], *given], axis=None)
-        memory.counts[: len(given)] = [len(rows) for rows in given]
+        memory.arena[: len(program.given)] = program.given
+        memory.counts[: len(program.given_counts)] = program.given_counts
         for id, finding in evidence.items():
             slot = program.plan.likelihood[id]
             memory.arena[offsets[slot] : offsets[slot + 1]] = finding_rows(finding.value).ravel()

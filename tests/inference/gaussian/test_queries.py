@@ -44,6 +44,22 @@ def test_rounding_that_builds_up_over_several_steps_invents_no_direction(seed):
     check_graph(seed, True, "junction-tree")
 
 
+@pytest.mark.parametrize("seed", [21928, 32327, 34477, 58440])
+def test_a_coefficient_left_by_cancellation_invents_no_direction_later(seed):
+    check_graph(seed, True, "junction-tree")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_gain_that_is_only_nearly_singular_loses_no_direction(seed):
+    rng = np.random.default_rng(seed)
+    left, right, turn = np.linalg.qr(rng.normal(size=(3, 3, 3)))[0]
+    gains, value = [turn, left @ np.diag([1, 0.5, 1e-8]) @ right, turn], rng.normal(size=3)
+    nodes = [(list(pair), pgm.gain(g)) for pair, g in zip(["ab", "bc", "cd"], gains, strict=True)]
+    model = pgm.gaussian_graph(dict.fromkeys("abcd", 3), nodes)
+    belief = pgm.marginals(model, {"d": np.linalg.multi_dot(gains) @ value})["a"]
+    assert_allclose(belief.mean, value, atol=1e-5)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_networks_agree_with_conditioning_the_joint(seed):
     model, places, mean, covariance = random_network(seed)
