@@ -1,7 +1,8 @@
 """A model laid out in arrays, for loops that change one variable at a time.
 
 Variables and factors are numbered by their place in the model. An edge joins a factor to one
-variable of its scope. A large rule keeps its parameters, and never becomes a table.
+variable of its scope. A large rule keeps its parameters if the kernels know it, and any other
+becomes a table.
 """
 
 import functools
@@ -18,11 +19,12 @@ from pgmstudio.model.factor import Factor
 from pgmstudio.model.limits import check_model_size
 from pgmstudio.model.model import Model
 from pgmstudio.model.noisy import NoisyMax
-from pgmstudio.model.rules import Parity
+from pgmstudio.model.rules import Equality, Parity
 from pgmstudio.model.table import Floats
 
 TABLE, PARITY, EQUALITY, NOISY_MAX = range(4)
 FREE = -1
+_KEPT_RULES = (Parity, Equality, NoisyMax)
 
 
 class Flat(NamedTuple):
@@ -95,7 +97,8 @@ def places(model: Model) -> Mapping[int, int]:
 
 def terms_of(model: Model) -> list[Term]:
     model.require_finished()
-    place, whole = places(model), decomposed(model).factor_by_id
+    place, small = places(model), decomposed(model).factor_by_id
+    whole = {f.id for f in model.factors if f.id in small or not isinstance(f.kind, _KEPT_RULES)}
     check_model_size(0, sum(factor.size for factor in model.factors if factor.id in whole))
     scopes = ([place[id] for id in factor.ids] for factor in model.factors)
     return [

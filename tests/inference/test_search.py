@@ -7,9 +7,15 @@ from hypothesis import given, settings
 
 import pgmstudio as pgm
 from pgmstudio.cli import main
+from pgmstudio.inference import queries
 from pgmstudio.inference.search.options import SearchOptions, Strategy
 from pgmstudio.inference.search.record import Record
 from pgmstudio.model.evidence import read_evidence
+from pgmstudio.model.factor import Factor
+from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.rules import Piece, Rule
+from pgmstudio.model.table import Table
+from pgmstudio.model.variable import Variable
 from pgmstudio.model.watch import UNWATCHED
 from tests.support import brute_force, possible, seeds, weight_of
 
@@ -126,3 +132,18 @@ def test_the_command_line_says_that_a_search_is_not_exact(capsys):
     main([*arguments, "--json"])
     answer = json.loads(capsys.readouterr().out)
     assert not answer["exact"] and answer["log_weight"] == pytest.approx(math.log(5_000_000))
+
+
+def test_a_large_rule_that_the_kernels_do_not_know_is_read_as_its_table():
+    class Alternating(Rule):
+        def _tabulate(self, size):
+            return np.eye(1, size, 0b010101010).ravel()
+
+        def pieces(self, variables, hidden):
+            for place, variable in enumerate(variables):
+                yield Piece((variable,), Table(np.eye(2)[place % 2]))
+
+    bits = [Variable(id, f"x{id}", ("0", "1")) for id in range(9)]
+    model = Model(Kind.FACTOR_GRAPH, bits, [Factor(9, tuple(bits), Alternating((2,) * 9))])
+    best = queries.most_probable(model, {}, method="icm")
+    assert "".join(best.assignment.values()) == "010101010" and best.log_weight == 0
