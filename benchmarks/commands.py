@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QDialog
 from timing import markdown_table
 from window import Action, User, file_of, sitting
 
 from pgmstudio.gui.activities.activity import Activity
+from pgmstudio.gui.search import Search
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.model.selection import Selection
 
@@ -35,6 +37,9 @@ def commands(user: User, chosen: str, selection: Selection) -> Iterator[Action]:
             yield Action(f"{id}, with {chosen} selected", action.trigger)
             if user.canvas.editor:
                 user.canvas.editor.close()
+            for popup in [*window.findChildren(QDialog), *window.findChildren(Search)]:
+                popup.close()
+                popup.deleteLater()
             if session.history.index():
                 yield Action(f"Undoing {id}, with {chosen} selected", session.history.undo)
             window.teaching.present.stop()
