@@ -9,10 +9,9 @@ import pgmstudio as pgm
 from pgmstudio.formats.series import read_series, series_text
 from pgmstudio.inference.gaussian import query
 from pgmstudio.inference.gaussian.trace import GaussianTrace
-from pgmstudio.inference.kalman.graph import refilled
 from pgmstudio.inference.kalman.solving import simulated, solved
 from pgmstudio.inference.kalman.stepping import Move, Schedule, Working
-from pgmstudio.inference.templates import built
+from pgmstudio.inference.templates import built, refilled
 from pgmstudio.model.rows import Rows
 from pgmstudio.model.state_space import Kalman, LeastSquares, constant_velocity, straight_line
 

@@ -24,7 +24,7 @@ from pgmstudio.formats.native.records import (
 from pgmstudio.formats.native.scenes import saved_scene
 from pgmstudio.formats.native.slices import saved_slices
 from pgmstudio.inference.staging import own
-from pgmstudio.inference.templates import built, template_name
+from pgmstudio.inference.templates import dragged, template_name
 from pgmstudio.model.constraints import names_of
 from pgmstudio.model.document import Document, groups_where
 from pgmstudio.model.evidence import Finding
@@ -95,9 +95,9 @@ def _fields(document: Document) -> dict[str, object]:
         numbers = chain.matrix, chain.start.entries, chain.target.entries
         record.chain = list(map(SavedState, chain.states, chain.positions, *numbers))
     if template := document.template:
-        usual = built(template).positions
-        moved = {id: at for id, at in positions.items() if at != usual.get(id)}
-        record.template = SavedTemplate(template_name(template), asdict(template), moved)
+        record.template = SavedTemplate(
+            template_name(template), asdict(template), dragged(document)
+        )
         record.variables = []
     if data := document.data:
         record.data = saved_data(data, _fields(data.truth) if data.truth else None)

@@ -173,12 +173,3 @@ def _built(template: Estimation, ends: Sequence[End]) -> Document:
     builder.finish(state)
     model = Model(Kind.FORNEY_GRAPH, builder.variables, builder.factors)
     return Document(model).with_positions(builder.positions)
-
-
-def refilled(document: Document, template: Estimation) -> Document:
-    """The document under another template of the same layout, with dragged nodes left alone."""
-    fresh, before = build(template), document.template
-    usual = build(before).positions if isinstance(before, Estimation) else {}
-    moved = {id: at for id, at in document.positions.items() if at != usual.get(id)}
-    positions = {id: moved.get(id, at) for id, at in fresh.positions.items()}
-    return replace(document.with_model(fresh.model), template=template).with_positions(positions)

@@ -16,8 +16,8 @@ from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.practice.topic import QuestionsTopic
 from pgmstudio.gui.widgets.grid import Grid
 from pgmstudio.inference import queries
-from pgmstudio.inference.kalman.graph import refilled
 from pgmstudio.inference.staging import own
+from pgmstudio.inference.templates import refilled
 from pgmstudio.model.ends import End
 from pgmstudio.model.state_space import Estimation
 from tests.gui.random_use.moves import usable

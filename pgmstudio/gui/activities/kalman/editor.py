@@ -31,8 +31,8 @@ from pgmstudio.gui.widgets.basics import (
     tooltip,
 )
 from pgmstudio.i18n import _
-from pgmstudio.inference.kalman.graph import refilled
 from pgmstudio.inference.kalman.solving import simulated
+from pgmstudio.inference.templates import refilled
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.state_space import (

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _
-from pgmstudio.inference.kalman.graph import refilled
+from pgmstudio.inference.templates import refilled
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.state_space import Estimation
