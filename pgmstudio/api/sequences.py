@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pgmstudio.api.fitting import fit
-from pgmstudio.formats.sequences import read_symbols, unknown_symbol
+from pgmstudio.formats.typed.sequences import read_symbols, unknown_symbol
 from pgmstudio.i18n import _
 from pgmstudio.inference.options import generator
 from pgmstudio.inference.sequences.answers import Messages, SequenceAnswers

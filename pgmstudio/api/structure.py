@@ -12,7 +12,7 @@ from pgmstudio.api.fitting import warn
 from pgmstudio.explain.structure.report import StructureReport
 from pgmstudio.explain.structure.words import caveats
 from pgmstudio.formats.data.sources import Source, as_data
-from pgmstudio.formats.typed_edges import read_arrows
+from pgmstudio.formats.typed.edges import read_arrows
 from pgmstudio.i18n import _
 from pgmstudio.inference.options import read_options, require_known
 from pgmstudio.learning.estimates import Prior

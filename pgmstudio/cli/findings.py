@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import click
 
-from pgmstudio.formats.sequences import with_typed
-from pgmstudio.formats.typed import read_findings
+from pgmstudio.formats.typed.basics import read_findings
+from pgmstudio.formats.typed.sequences import with_typed
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 

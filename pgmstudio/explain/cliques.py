@@ -3,9 +3,10 @@
 import itertools
 from collections.abc import Collection, Iterable
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
-from pgmstudio.explain.narrator import Explanation, arithmetic_name
+from pgmstudio.explain.narrator import arithmetic_name
 from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.passing import MessageNarrator
 from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure

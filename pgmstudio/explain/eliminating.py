@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
+from pgmstudio.explain.narrator import Narrator, arithmetic_name
 from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.text import Tone, cut_short, edge_symbols, listed, symbol, symbols_of
 from pgmstudio.explain.worksheet import Notation, Worksheet

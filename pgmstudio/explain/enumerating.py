@@ -3,8 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
+from pgmstudio.explain.narrator import Narrator, arithmetic_name
 from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure
 from pgmstudio.explain.text import Span, Tone, cut_short, pretty, symbols

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pgmstudio.explain import reports
 from pgmstudio.explain.charts import Chart, Level, Series
 from pgmstudio.explain.expectations import MOST_COLUMNS, Update
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Section
-from pgmstudio.explain.narrator import Explanation, Narrator
+from pgmstudio.explain.narrator import Narrator
 from pgmstudio.explain.numbers import log_text
 from pgmstudio.explain.optima import compared
 from pgmstudio.explain.text import Span, Tone, cut_short, symbols

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.numbers import count_text, from_log, significant
 from pgmstudio.explain.phrases import step_of
-from pgmstudio.explain.practice.exercise import Exercise
 from pgmstudio.explain.practice.steps import table_exercise
 from pgmstudio.explain.text import (
     Formula,
@@ -44,19 +44,6 @@ _Trace = TypeVar("_Trace", bound=Trace, covariant=True)
 _MOST_TERMS = 6
 # A small model keeps one set of abbreviations throughout; a large one gets them step by step.
 _SMALL_MODEL = 26
-
-
-class Explanation(NamedTuple):
-    """`key` says what the abbreviations stand for. `exercise` makes the step one to work out."""
-
-    title: str
-    sentence: str
-    formula: Sequence[Span] = ()
-    worksheet: Worksheet | None = None
-    sections: Sequence[Section] = ()
-    closing: str = ""
-    key: str = ""
-    exercise: Callable[[], Exercise | None] = lambda: None
 
 
 def arithmetic_name(arithmetic: Arithmetic) -> str:

@@ -4,9 +4,10 @@ import math
 from typing import TypeVar
 
 from pgmstudio.explain.beliefs import ClusterNarrator
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.names import Names
-from pgmstudio.explain.narrator import Explanation, arithmetic_name, phase_name
+from pgmstudio.explain.narrator import arithmetic_name, phase_name
 from pgmstudio.explain.phrases import damping_note
 from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.reports import ending

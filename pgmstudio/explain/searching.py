@@ -6,9 +6,9 @@ import numpy as np
 
 from pgmstudio.explain import reports
 from pgmstudio.explain.charts import Chart, Level, Series
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.methods import method_title
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import from_log, log_text, significant
 from pgmstudio.explain.practice.exercise import Blank, Exercise, choice
 from pgmstudio.explain.text import Tone, factor_symbol, pretty, symbol, symbols

@@ -92,7 +92,7 @@ def row_states(variables: Sequence[Variable], row: int) -> list[str]:
 
 
 def symbols(variables: Iterable[Variable], most: int = 8) -> str:
-    names = [symbol(variable) for variable in variables]
+    names = [symbol(variable) for variable in itertools.islice(variables, most + 1)]
     return ", ".join(names if len(names) <= most else [*names[: most - 1], "…"])
 
 

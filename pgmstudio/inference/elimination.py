@@ -130,7 +130,8 @@ def joint(
 
 def marginals(model: Model, evidence: Evidence, watch: Watch = UNWATCHED) -> tuple[Floats, float]:
     """One run for each variable, which is what a junction tree saves."""
-    parts = [joint(model, evidence, (id,), watch)[0].kind.entries for id in model.variable_by_id]
+    ids = watch.over(model.variable_by_id)
+    parts = [joint(model, evidence, (id,), watch)[0].kind.entries for id in ids]
     return np.concatenate([np.empty(0), *parts]), joint(model, evidence, (), watch)[1]
 
 

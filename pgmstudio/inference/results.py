@@ -137,3 +137,8 @@ class Best(Answer):
         variables = model.variable_by_id.items()
         named = {v.name: v.states[states[id]] for id, v in variables if id in states}
         return cls(named, log_weight, convergence)
+
+    def states_in(self, model: Model) -> dict[int, int]:
+        """By id, for the variables and states that the model has."""
+        found = ((model.variables.get(name), state) for name, state in self.assignment.items())
+        return {v.id: v.states.index(state) for v, state in found if v and state in v.states}

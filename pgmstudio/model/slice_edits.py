@@ -9,7 +9,7 @@ from pgmstudio.model.errors import ModelError
 from pgmstudio.model.ids import copy_number, template_of
 from pgmstudio.model.model import Model
 from pgmstudio.model.slices import Link, Role, Slices, Transition, check_length, fitted
-from pgmstudio.model.tracks import Track
+from pgmstudio.model.tracks import States, Track
 
 
 def slices_of(document: Document) -> Slices:
@@ -100,3 +100,12 @@ def with_observed(
     }
     slices = replace(slices, length=length, truth=slices.truth if truth is None else truth)
     return replace(document, findings=findings, slices=slices.seeing(tracks))
+
+
+def with_symbols(source: Document, id: int, symbols: States) -> Document:
+    """A sequence that ended with this variable's observations goes on ending with them."""
+    before, after = slices_of(source), with_observed(source, {id: Track(symbols)})
+    ended = before.observed.get(id, Track()).knows(before.length - 1)
+    slices = slices_of(after)
+    least = map(len, slices.observed.values()) if ended and len(symbols) else [slices.length]
+    return with_length(after, max([len(symbols), *least]))

@@ -10,7 +10,7 @@ from pgmstudio.explain.gaussians.rules import Close, Quantity, quantities
 from pgmstudio.explain.gaussians.story import GaussianStory
 from pgmstudio.explain.gaussians.words import Form, belief_lines
 from pgmstudio.explain.gaussians.working import chosen_rules
-from pgmstudio.formats.typed_arrays import array_text, read_array, read_vector
+from pgmstudio.formats.typed.arrays import array_text, read_array, read_vector
 from pgmstudio.inference.gaussian.trace import GaussianTrace
 from pgmstudio.inference.loopy import LoopyOptions, Schedule
 from pgmstudio.model.evidence import read_evidence

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
-from pgmstudio.formats.blocks import copy_block, paste_block
+from pgmstudio.formats.typed.blocks import copy_block, paste_block
 from pgmstudio.model import edits
 from pgmstudio.model.cells import Reading
 from tests.support import random_model, seeds

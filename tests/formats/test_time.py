@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 import pgmstudio as pgm
 from pgmstudio.cli import main
 from pgmstudio.formats import files, native, xdsl
-from pgmstudio.formats.sequences import read_symbols, track_text
+from pgmstudio.formats.typed.sequences import read_symbols, track_text
 from pgmstudio.model.evidence import soft
 from pgmstudio.model.ids import copy_id
 from pgmstudio.model.slice_edits import shown_from, with_length

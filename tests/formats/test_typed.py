@@ -1,7 +1,7 @@
 import pytest
 
 import pgmstudio as pgm
-from pgmstudio.formats.typed import read_findings, read_number, write_cells
+from pgmstudio.formats.typed.basics import read_findings, read_number, write_cells
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
-from pgmstudio.formats.series import read_series, series_text
+from pgmstudio.formats.typed.series import read_series, series_text
 from pgmstudio.inference.gaussian import query
 from pgmstudio.inference.gaussian.trace import GaussianTrace
 from pgmstudio.inference.kalman.solving import simulated, solved

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
-from pgmstudio.formats.matrices import read_matrix
+from pgmstudio.formats.typed.matrices import read_matrix
 from pgmstudio.model import chain_edits
 from pgmstudio.model.chain import chain_of
 

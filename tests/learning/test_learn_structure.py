@@ -5,7 +5,7 @@ import pytest
 
 import pgmstudio as pgm
 from pgmstudio.cli import main
-from pgmstudio.formats.typed_edges import read_arrows, written_arrows
+from pgmstudio.formats.typed.edges import read_arrows, written_arrows
 from pgmstudio.learning.drawing import sampled
 from pgmstudio.model import selection
 from pgmstudio.model.constraints import names_of

@@ -6,8 +6,8 @@ import numpy as np
 
 from pgmstudio.explain.chains.story import ChainStory, Origin, Picture
 from pgmstudio.explain.charts import Chart, Level, Series
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import short_of_one
 from pgmstudio.explain.practice.exercise import Exercise, cut, named
 from pgmstudio.explain.practice.sampling import evolution, falling

@@ -15,8 +15,8 @@ from pgmstudio.explain.codes.trellis_story import (
     sent_along,
     soft_minimum_key,
 )
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.phrases import step_of
 from pgmstudio.explain.practice.codes import stage_exercise
 from pgmstudio.explain.text import Span, Tone, lowered

@@ -8,8 +8,8 @@ import numpy as np
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.explain.codes.arithmetic import Arithmetic, Term
 from pgmstudio.explain.codes.reception import damage
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.practice.codes import tanner_exercise
 from pgmstudio.explain.practice.exercise import Exercise
 from pgmstudio.explain.text import Tone, listed, pretty, symbol

@@ -17,8 +17,8 @@ from pgmstudio.explain.codes.trellis_story import (
     bit_section,
     soft_minimum_key,
 )
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.phrases import step_of
 from pgmstudio.explain.practice.exercise import Exercise
 from pgmstudio.explain.text import Formula, Span, Tone

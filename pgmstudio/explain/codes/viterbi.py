@@ -8,8 +8,8 @@ import numpy as np
 
 from pgmstudio.explain.codes.branches import Term, Working
 from pgmstudio.explain.codes.trellis_story import Arrow, Sight, TrellisStory, sent_along
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import from_log
 from pgmstudio.explain.phrases import step_of
 from pgmstudio.explain.practice.codes import stage_exercise

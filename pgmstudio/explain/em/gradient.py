@@ -6,8 +6,8 @@ from functools import partial
 
 from pgmstudio.explain.em import reports
 from pgmstudio.explain.em.cells import Cell, cell_listing, climb, shares_by_variable, total
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import significant
 from pgmstudio.explain.practice.exercise import Blank, Exercise, cut
 from pgmstudio.explain.text import factor_symbol

@@ -8,8 +8,8 @@ import numpy as np
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.explain.em import reports
 from pgmstudio.explain.em.cells import Cell, cell_listing, climb, shares_by_variable, total
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import short_of_one, significant
 from pgmstudio.explain.phrases import missing_values, row_count
 from pgmstudio.explain.practice.exercise import MOST_BLANKS, Blank, Exercise, cut

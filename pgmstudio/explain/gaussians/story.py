@@ -3,12 +3,13 @@
 import bisect
 
 from pgmstudio.explain.convergence import Curve, convergence_section
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.gaussians.marginals import marginal_section, marginals_listing
 from pgmstudio.explain.gaussians.nodes import node_name
 from pgmstudio.explain.gaussians.words import Form
 from pgmstudio.explain.gaussians.working import explained
 from pgmstudio.explain.listing import Section
-from pgmstudio.explain.narrator import Explanation, phase_name
+from pgmstudio.explain.narrator import phase_name
 from pgmstudio.explain.numbers import significant
 from pgmstudio.explain.passing import by_hand_opening
 from pgmstudio.explain.practice.routing import Routing

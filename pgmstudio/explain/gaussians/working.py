@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pgmstudio.explain.equations import Equation, Written, written
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.gaussians.marginals import form_note, written_out
 from pgmstudio.explain.gaussians.nodes import node_equation, node_name
 from pgmstudio.explain.gaussians.outlines import chart
@@ -20,7 +21,6 @@ from pgmstudio.explain.gaussians.rules import (
 )
 from pgmstudio.explain.gaussians.words import Form, component_names
 from pgmstudio.explain.listing import Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.phrases import damping_note
 from pgmstudio.explain.practice.gaussians import message_exercise
 from pgmstudio.explain.text import Formula, Span, Tone, listed, pretty, symbol

@@ -9,11 +9,11 @@ import numpy as np
 
 from pgmstudio.explain.charts import Chart
 from pgmstudio.explain.equations import written
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.gaussians.words import Form, brief
 from pgmstudio.explain.kalman import plots, wording
 from pgmstudio.explain.kalman.sums import Sums, stated, sums
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.text import Span, Tone, lowered
 from pgmstudio.i18n import _
 from pgmstudio.inference.kalman.readings import Readings

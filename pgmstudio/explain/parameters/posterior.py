@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from pgmstudio.explain.charts import Chart, Series
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import as_fraction, from_log, short_of_one
 from pgmstudio.explain.parameters.moment import Focus, Moment, amount
 from pgmstudio.explain.text import Formula, Span, Tone, cut_short, pretty, symbol

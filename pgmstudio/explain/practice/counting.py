@@ -1,7 +1,7 @@
 """The exercise in counting one more row of data."""
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.parameters.moment import Moment, amount
 from pgmstudio.explain.practice.exercise import MOST_BLANKS, Blank, Exercise, Slip
 from pgmstudio.explain.text import listed, pretty, symbol

@@ -1,6 +1,6 @@
 """A step with its inputs but not its results."""
 
-from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.practice.exercise import Exercise
 from pgmstudio.i18n import _
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import from_log, quotient, short_of_one
 from pgmstudio.explain.practice import sampling as exercises
 from pgmstudio.explain.practice.exercise import Exercise

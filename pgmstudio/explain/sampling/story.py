@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.names import Names
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import from_log
 from pgmstudio.explain.phrases import step_of
 from pgmstudio.explain.sampling.draws import Account, Telling

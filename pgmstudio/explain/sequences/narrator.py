@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.names import Names
-from pgmstudio.explain.narrator import Explanation, Narrator, arithmetic_name
+from pgmstudio.explain.narrator import Narrator, arithmetic_name
 from pgmstudio.explain.numbers import from_log, significant
 from pgmstudio.explain.sequences.ledger import Ledger
 from pgmstudio.explain.sequences.names import TimedNames

@@ -7,7 +7,7 @@ from pgmstudio.explain.listing import Listing
 from pgmstudio.explain.numbers import ProbabilityFormat, from_log, significant
 from pgmstudio.explain.text import Tone, listed, pretty, symbol
 from pgmstudio.i18n import _
-from pgmstudio.inference.readings import Asked, Reading
+from pgmstudio.inference.sequences.readings import Asked, Reading
 from pgmstudio.model.slice_edits import slices_of
 from pgmstudio.model.tracks import GAP, Track
 from pgmstudio.model.variable import Variable

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import ProbabilityFormat, from_log
 from pgmstudio.explain.phrases import edge_count
 from pgmstudio.explain.structure.story import Picture

@@ -7,8 +7,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from pgmstudio.explain.charts import Chart, Series
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.phrases import edge_count
 from pgmstudio.explain.practice.exercise import Exercise, choice
 from pgmstudio.explain.structure.story import Picture

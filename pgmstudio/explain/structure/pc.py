@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.phrases import edge_count
 from pgmstudio.explain.practice.exercise import Blank, Exercise, choice, cut
 from pgmstudio.explain.structure import independence, pc_findings

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.text import Tone
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.model.constraints import Arrow

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import significant
 from pgmstudio.explain.structure.climbing import CANDIDATES, MovesStory
 from pgmstudio.explain.structure.words import amount, edge_name, gain

@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from pgmstudio.formats.native.base import Record, SavedTrack, saved_tracks
-from pgmstudio.formats.sequences import unknown_symbol
+from pgmstudio.formats.typed.sequences import unknown_symbol
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document, groups_where
 from pgmstudio.model.dynamic import with_transitions

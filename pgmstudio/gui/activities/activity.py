@@ -11,10 +11,10 @@ from pgmstudio.explain import reports
 from pgmstudio.explain.gaussians.marginals import evidence_density
 from pgmstudio.explain.methods import method_title
 from pgmstudio.explain.text import Tone
-from pgmstudio.gui.activities.steps.explanation import ExplanationView
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.widgets.explanation import ExplanationView
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.plot import Plot
 from pgmstudio.gui.widgets.sections import Sections
@@ -38,7 +38,6 @@ class ShownRun(NamedTuple):
 class Activity(QObject):
     """Only the active one touches the canvas or the status bar."""
 
-    title: str
     panel: QWidget
     footer: QWidget | None = None
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QStackedWidget, QWidget
 
 from pgmstudio.gui.activities.activity import Activity, ShownRun
 from pgmstudio.gui.studio import Studio
@@ -84,6 +84,9 @@ class Group(Activity):
     def _make(self, key: str) -> Activity:
         topic = self.table[key].make(self.studio)
         _give_surface(topic.panel)
+        # A click takes no focus, so a field would otherwise still hold what was typed.
+        for each in topic.panel.findChildren(QAbstractButton):
+            each.pressed.connect(self.session.finishing_input)
         self._panels.addWidget(topic.panel)
         if topic.footer:
             self._footers.addWidget(topic.footer)

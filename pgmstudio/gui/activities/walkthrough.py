@@ -3,15 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, Protocol, TypeAlias, TypeVar
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from pgmstudio.explain import reports
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.numbers import AsFractions
 from pgmstudio.gui.activities.activity import Activity, ShownRun
 from pgmstudio.gui.activities.obstacle import Obstacle
-from pgmstudio.gui.activities.steps.explanation import ExplanationView
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.jobs import Job
@@ -21,12 +20,14 @@ from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import (
     PANEL_MARGINS,
     STRETCH,
+    button,
     check_box,
     column,
     framed,
     row,
     scrolling,
 )
+from pgmstudio.gui.widgets.explanation import ExplanationView
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.gui.widgets.segments import Segments
@@ -80,9 +81,8 @@ class Walkthrough(Activity, Generic[_Story]):
     """If so, practice asks `marks` for the next step's, and that must change nothing else."""
     offers_fractions = False
 
-    def __init__(self, studio: Studio, title: str) -> None:
+    def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = title
         self.story: _Story | None = None
         self.job = Job(self, _("Preparing the steps…"))
         self.footer = self.player = Player(studio.preferences)
@@ -174,6 +174,20 @@ class Walkthrough(Activity, Generic[_Story]):
         if position is not None:
             self._place, self._advancing = position, position > self.player.position
         self.refresh()
+
+    def run_to_end(self) -> None:
+        """The run may still be on its way, after a field was just edited."""
+        self.session.finishing_input.emit()
+        if not (self.story or self.job.busy):
+            return
+        self._place = THE_END
+        self.show_page("step")
+        if self.story:
+            self.player.finish()
+            self.show()
+
+    def step_button(self, role: str = "") -> QPushButton:
+        return button(_("Step"), lambda: self.player.step(1), role=role)
 
     def refresh(self) -> None:
         """Make the run again, and keep the place in it."""

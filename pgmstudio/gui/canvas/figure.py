@@ -246,7 +246,8 @@ class Figure:
     def room(self) -> Room:
         """What is taken by nodes, edges and the tags placed so far."""
         if self._room is None:
-            edges, first = self.edges, [] if self.is_dense else self.edges.order[:_MOST_TIDIED_NODES]
+            edges = self.edges
+            first = [] if self.is_dense else edges.order[:_MOST_TIDIED_NODES]
             labels = (edges[key].label_rect() for key in first if edges.given[key].label)
             lines = np.empty((0, 4)) if self.is_dense else self.outlines()
             self._room = Room(np.vstack([self.nodes.boxes, as_boxes(labels)]), lines)

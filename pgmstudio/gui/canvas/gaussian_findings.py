@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from pgmstudio.explain.text import symbol
-from pgmstudio.formats.typed_arrays import array_text, read_vector
+from pgmstudio.formats.typed.arrays import array_text, read_vector
 from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.i18n import _

@@ -195,6 +195,7 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     groups: dict[int, list[int]] = defaultdict(list)
     plain = theme.wash(theme.edge, 0.3).rgb()
+    washes = {tone: theme.wash(colour, 0.6).rgb() for tone, colour in theme.tones.items()}
     found = () if marks.captions else brush.findings
     special = {*brush.selected, *found, *marks.outlines, *marks.fills}
     rows, keys = figure.nodes.rows_in(area), figure.nodes.order
@@ -211,7 +212,7 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
         elif key in found:
             groups[theme.ink.rgb()].append(row)
         else:
-            groups[theme.wash(theme.tones[marks.fills[key]], 0.6).rgb()].append(row)
+            groups[washes[marks.fills[key]]].append(row)
     for colour, alike in groups.items():
         painter.setPen(QPen(theme.edge if colour == plain else QColor(colour), 0))
         painter.setBrush(QColor(colour))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from pgmstudio.explain.gaussians.nodes import node_equation
 from pgmstudio.explain.numbers import count_text
@@ -89,9 +89,6 @@ class Inspector(QWidget):
         self.setLayout(
             column(row(self.heading, self.second), *parts, self.add_potential, spacing=5)
         )
-        # A click takes no focus, so a field would still hold its text when the edit replaces it.
-        for each in self.findChildren(QAbstractButton):
-            each.pressed.connect(session.finishing_input)
         session.changed.connect(self._follow)
         session.selection_changed.connect(self.refresh)
         preferences.changed.connect(self.refresh)

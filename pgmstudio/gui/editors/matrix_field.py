@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pgmstudio.formats.typed_arrays import array_text, read_array, read_vector
+from pgmstudio.formats.typed.arrays import array_text, read_array, read_vector
 from pgmstudio.gui.editors.typed_field import TypedField
 from pgmstudio.gui.session import Edit, Session
 from pgmstudio.gui.widgets.basics import tooltip

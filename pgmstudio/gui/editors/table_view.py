@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
 )
 
 from pgmstudio.explain.text import pretty
-from pgmstudio.formats.blocks import copy_block, paste_block
+from pgmstudio.formats.typed.blocks import copy_block, paste_block
 from pgmstudio.gui.editors.table_model import TableModel
 from pgmstudio.gui.editors.typing_grid import TypingGrid
 from pgmstudio.gui.preferences import Preferences

@@ -12,13 +12,13 @@ from PySide6.QtGui import QImage, QPainter
 from pgmstudio.explain.charts import Chart
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import ShownRun
-from pgmstudio.gui.activities.steps.explanation import ExplanationView
 from pgmstudio.gui.canvas.stage import Stage
 from pgmstudio.gui.export.devices import Page, as_png
 from pgmstudio.gui.export.picture import Shot
 from pgmstudio.gui.theme import Theme
 from pgmstudio.gui.widgets.charting import Drawn, Look, drawn, fingerprint
 from pgmstudio.gui.widgets.equations import equations_html
+from pgmstudio.gui.widgets.explanation import ExplanationView
 from pgmstudio.gui.widgets.grid import Cell, Grid
 from pgmstudio.gui.widgets.trellis import TrellisView
 from pgmstudio.gui.widgets.trellis_painting import TrellisPicture

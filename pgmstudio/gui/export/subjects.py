@@ -5,8 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from pgmstudio.explain import reports
-from pgmstudio.gui.activities.gaussians import records
-from pgmstudio.gui.export import devices, recording, slides, tables
+from pgmstudio.gui.export import devices, gaussian_tables, recording, slides, tables
 from pgmstudio.gui.export.devices import Page
 from pgmstudio.gui.export.picture import Shot
 from pgmstudio.gui.export.recording import Run
@@ -83,7 +82,7 @@ def _table(window: "Window", _watch: Watch) -> Records:
     inspector = window.query.inspector
     table = inspector.editor.table
     if factor := inspector.real_node.factor:
-        return records.of_node(factor)
+        return gaussian_tables.of_node(factor)
     if not inspector.has_table():
         raise Error(_("Select one node that has a table."))
     if table.factor is None:
@@ -96,13 +95,13 @@ def _marginals(window: "Window", watch: Watch) -> Records:
     if is_stretch(window.studio.session.model):
         return awaited(watch, partial(tables.of_sequence, window.studio.session.source))
     if answers.gaussian and not answers.stale:
-        return records.of_marginals(window.studio.session.model, answers.gaussian.beliefs)
+        return gaussian_tables.of_marginals(window.studio.session.model, answers.gaussian.beliefs)
     return tables.of_marginals(window.studio.session.model, _beliefs(window))
 
 
 def _joint(window: "Window", watch: Watch) -> Records:
     if window.studio.session.source.is_gaussian and (real := window.query.real_joint.work()):
-        return records.of_joint(*awaited(watch, real[1]))
+        return gaussian_tables.of_joint(*awaited(watch, real[1]))
     if (work := window.query.joint.work()) is None:
         raise Error(_("Select the variables whose joint distribution you want."))
     return tables.of_joint(awaited(watch, work[1]))

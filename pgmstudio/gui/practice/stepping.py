@@ -8,19 +8,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.practice.checking import Verdict
 from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure
 from pgmstudio.explain.practice.hiding import without_results
 from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Activity
-from pgmstudio.gui.activities.steps.explanation import ExplanationView
 from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.messages import arc_at
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.practice.form import AnswerForm, Reading
 from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, framed, tool_button
+from pgmstudio.gui.widgets.explanation import ExplanationView
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _

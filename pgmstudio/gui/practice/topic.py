@@ -45,7 +45,6 @@ _MOST_SEED = 999_999
 class QuestionsTopic(Activity):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Quiz")
         self.question: Question | None = None
         self._key = next(iter(KINDS))
         self.job = Job(self, _("Making a question…"))

@@ -7,9 +7,9 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from pgmstudio.gui import remembering
-from pgmstudio.gui.activities.steps.explanation import ExplanationView
 from pgmstudio.gui.veil import Veil
 from pgmstudio.gui.widgets.basics import tooltip
+from pgmstudio.gui.widgets.explanation import ExplanationView
 from pgmstudio.i18n import _
 
 if TYPE_CHECKING:

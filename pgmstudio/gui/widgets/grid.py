@@ -34,7 +34,7 @@ from PySide6.QtWidgets import (
 )
 
 from pgmstudio.explain.text import Tone
-from pgmstudio.formats.typed import write_cells
+from pgmstudio.formats.typed.basics import write_cells
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.widgets.basics import tooltip
 

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.codes.reception import damage, verdict
-from pgmstudio.formats.typed import narrowed, read_cells, read_number
+from pgmstudio.formats.typed.basics import narrowed, read_cells, read_number
 from pgmstudio.gui.activities.codes.choosing import LONGEST_TEXT
 from pgmstudio.gui.activities.codes.retransmitting import flip, retransmit
 from pgmstudio.gui.editors.fields import Field

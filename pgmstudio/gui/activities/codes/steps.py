@@ -8,7 +8,7 @@ from pgmstudio.gui.activities.codes.retransmitting import flip
 from pgmstudio.gui.activities.walkthrough import Story, Walkthrough
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, framed, row, spin_box
+from pgmstudio.gui.widgets.basics import STRETCH, Label, column, form, framed, row, spin_box
 from pgmstudio.gui.widgets.bits import Word
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
@@ -20,7 +20,7 @@ _Story = TypeVar("_Story", bound=Story)
 
 class DecoderSteps(Walkthrough[_Story]):
     def __init__(self, studio: Studio, iterations_title: str) -> None:
-        super().__init__(studio, _("Decoder"))
+        super().__init__(studio)
         self.ratios = Segments(
             _("Messages as"),
             {False: _("Probabilities"), True: _("Log ratios")},
@@ -36,7 +36,7 @@ class DecoderSteps(Walkthrough[_Story]):
         hint = _(
             "Click a bit to flip it, here or on the graph. Query has the code and the channel."
         )
-        start = row(button(_("Step"), lambda: self.player.step(1), role="primary"), STRETCH)
+        start = row(self.step_button("primary"), STRETCH)
         return framed(column(self.form, self.received, Label(hint, "muted"), start, spacing=10))
 
     def remembered(self) -> Remembered:

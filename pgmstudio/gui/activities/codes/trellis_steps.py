@@ -16,7 +16,6 @@ from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.codes.marking import word_marks
 from pgmstudio.gui.activities.codes.retransmitting import flip_at
 from pgmstudio.gui.activities.codes.steps import DecoderSteps
-from pgmstudio.gui.activities.steps.explanation import ExplanationView
 from pgmstudio.gui.canvas.marks import Key, Marks, Message
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.remembering import Remembered
@@ -28,6 +27,7 @@ from pgmstudio.gui.widgets.basics import (
     show_value,
     spin_box,
 )
+from pgmstudio.gui.widgets.explanation import ExplanationView
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.code import chances, decide, spelled

@@ -22,7 +22,7 @@ from pgmstudio.gui.gaussian_answers import warm_up
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, framed, row, tooltip
+from pgmstudio.gui.widgets.basics import STRETCH, Label, column, framed, row, tooltip
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.gaussian.trace import GaussianStep, GaussianTrace
@@ -34,7 +34,7 @@ class GaussianSteps(Walkthrough[GaussianStory]):
     offers_fractions = True
 
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("Gaussian messages"))
+        super().__init__(studio)
         self.form = Segments(
             _("Form of the messages"),
             {Form.MOMENTS: _("Mean and covariance"), Form.INFORMATION: _("Information form")},
@@ -49,7 +49,7 @@ class GaussianSteps(Walkthrough[GaussianStory]):
             "Sum-product on real variables: every message is a Gaussian, and each kind of node has "
             "a formula for it."
         )
-        start = row(button(_("Step"), lambda: self.player.step(1), role="primary"), STRETCH)
+        start = row(self.step_button("primary"), STRETCH)
         self.assemble(
             framed(column(Label(about, "muted"), self.scheduling, start, spacing=10)),
             {"details": (_("Beliefs"), self.details)},

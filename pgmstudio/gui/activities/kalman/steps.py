@@ -52,7 +52,7 @@ class KalmanSteps(Walkthrough[KalmanStory]):
     offers_fractions = True
 
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("Filter"))
+        super().__init__(studio)
         self.chooser, self.preview = Chooser(self.show), Plot(studio.preferences)
         self._drawing = DerivedDrawing(studio.canvas)
         self._watched: tuple[int, bool, bool] | None = None

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from pgmstudio.gui.activities.learn.gate import DataGate
 from pgmstudio.gui.activities.learn.proposal import ProposalBar
-from pgmstudio.gui.activities.walkthrough import THE_END, Pages, Story, Walkthrough
+from pgmstudio.gui.activities.walkthrough import Pages, Story, Walkthrough
 from pgmstudio.gui.studio import Studio
 
 _Story = TypeVar("_Story", bound=Story)
@@ -17,8 +17,8 @@ class LearningWalkthrough(Walkthrough[_Story]):
 
     sends_messages = False
 
-    def __init__(self, studio: Studio, title: str) -> None:
-        super().__init__(studio, title)
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
         self.proposal = ProposalBar(studio)
         studio.data.changed.connect(self.restart)
 
@@ -35,17 +35,6 @@ class LearningWalkthrough(Walkthrough[_Story]):
             self.proposal.withdraw()
             self.gate.check()
         super().refresh()
-
-    def run_to_end(self) -> None:
-        """The run may still be on its way, after a field was just edited."""
-        self.session.finishing_input.emit()
-        if not (self.story or self.job.busy):
-            return
-        self._place = THE_END
-        self.show_page("step")
-        if self.story:
-            self.player.finish()
-            self.show()
 
     def revealed(self) -> list[int]:
         """The whole graph stays in view."""

@@ -33,7 +33,6 @@ _REAL_TABS = ("marginals", "real-joint", "model")
 class QueryActivity(Activity):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Query")
         answers = studio.answers
         self.inspector = Inspector(studio.commands)
         self.inspector.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)

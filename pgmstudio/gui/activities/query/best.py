@@ -118,13 +118,8 @@ class BestTab(Question[Ranking]):
         """The states to mark on the graph."""
         if self.answer is None or not self.on_graph.isChecked():
             return {}
-        variables = self.studio.session.model.variables
-        return {
-            variables[n].id: variables[n].states.index(s)
-            for n, s in self.answer.found[self._rank].assignment.items()
-            # After an edit, the canvas is rebuilt before the old answer is dropped.
-            if n in variables and s in variables[n].states
-        }
+        # After an edit, the canvas is rebuilt before the old answer is dropped.
+        return self.answer.found[self._rank].states_in(self.studio.session.model)
 
     def chosen_title(self) -> str:
         if self.answer and not self.answer.found[0].exact:

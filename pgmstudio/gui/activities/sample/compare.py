@@ -205,10 +205,7 @@ class CompareTopic(Activity):
         if shown and answer is not None:
             status = reports.exactness(method_title(shown.method, maximises), answer.convergence)
         if isinstance(answer, Best):
-            chosen = {
-                v.id: v.states.index(answer.assignment[name]) for name, v in model.variables.items()
-            }
-            marks = Marks(chosen=chosen)
+            marks = Marks(chosen=answer.states_in(model))
         elif isinstance(answer, Beliefs):
             answers = (each.answer for each in self.trials)
             exact = next(

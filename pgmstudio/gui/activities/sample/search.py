@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QComboBox
 from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.searching import SearchStory
 from pgmstudio.explain.text import Tone
-from pgmstudio.formats.typed import read_states
+from pgmstudio.formats.typed.basics import read_states
 from pgmstudio.graphs.statements import markov_blanket
 from pgmstudio.gui.activities.activity import Algorithms
-from pgmstudio.gui.activities.walkthrough import THE_END, Walkthrough
+from pgmstudio.gui.activities.walkthrough import Walkthrough
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.editors.fields import OptionField
 from pgmstudio.gui.editors.number_boxes import (
@@ -50,7 +50,7 @@ _ROUNDS_OF_A_SMALL_MODEL = 100
 
 class SearchTopic(Walkthrough[SearchStory]):
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("MAP search"))
+        super().__init__(studio)
         usual = SearchOptions()
         self.method = QComboBox()
         self.method.addItems([method_heading(strategy) for strategy in Strategy])
@@ -88,8 +88,8 @@ class SearchTopic(Walkthrough[SearchStory]):
             field.setAccessibleName(name)
         self._form = form(fields)
         buttons = row(
-            button(_("Run to the end"), self._run_to_end, role="primary"),
-            button(_("Step"), lambda: self.player.step(1)),
+            button(_("Run to the end"), self.run_to_end, role="primary"),
+            self.step_button(),
             STRETCH,
         )
         self.assemble(
@@ -130,17 +130,6 @@ class SearchTopic(Walkthrough[SearchStory]):
         self.by_rounds.show_choice(large)
         show_value(self.rounds, SearchOptions.rounds if large else _ROUNDS_OF_A_SMALL_MODEL)
         self.given.start_afresh()
-
-    def _run_to_end(self) -> None:
-        """The run may still be on its way, after a field was just edited."""
-        self.session.finishing_input.emit()
-        if not (self.story or self.job.busy):
-            return
-        self._place = THE_END
-        self.show_page("step")
-        if self.story:
-            self.player.finish()
-            self.show()
 
     def _show_setup(self, strategy: Strategy) -> None:
         breeds = strategy is Strategy.GENETIC
@@ -195,15 +184,13 @@ class SearchTopic(Walkthrough[SearchStory]):
 
     def _beside_exact(self, marks: Marks, exact: Best) -> Marks:
         """A grid gets a second picture, and any other model a badge on each difference."""
-        right = {
-            v: v.states.index(exact.assignment[v.name])
-            for v in self.session.model.variables.values()
-        }
+        model = self.session.model
+        right = exact.states_in(model)
         if self.studio.pixels.has_grid:
-            return replace(
-                marks, exact={v.name: np.eye(len(v.states))[s] for v, s in right.items()}
-            )
-        wrong = {v.id: "≠" for v, state in right.items() if marks.chosen[v.id] != state}
+            variables = model.variables.values()
+            certain = {v.name: np.eye(len(v.states))[right[v.id]] for v in variables}
+            return replace(marks, exact=certain)
+        wrong = {id: "≠" for id, state in right.items() if marks.chosen[id] != state}
         key = [Key("badge", Tone.MUTED, _("≠ differs from the exact MAP"))] if wrong else []
         return replace(marks, badge=wrong.get, legend=[*marks.legend, *key])
 

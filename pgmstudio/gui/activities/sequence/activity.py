@@ -19,8 +19,8 @@ from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import PANEL_MARGINS, Label, column, framed, row, scrolling
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
-from pgmstudio.inference.readings import Reading, reading
 from pgmstudio.inference.sequences.passes import ImpossibleSequence
+from pgmstudio.inference.sequences.readings import Reading, reading
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error
 from pgmstudio.model.selection import Selection

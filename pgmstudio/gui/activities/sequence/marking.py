@@ -5,7 +5,7 @@ from pgmstudio.explain.text import Tone
 from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.items.variable import VariableItem
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.inference.readings import Reading
+from pgmstudio.inference.sequences.readings import Reading
 from pgmstudio.model.ids import copy_number, template_of
 from pgmstudio.model.tracks import GAP
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
 
 from pgmstudio.explain.text import pretty
-from pgmstudio.formats.sequences import read_symbols, track_text
+from pgmstudio.formats.typed.sequences import read_symbols, track_text
 from pgmstudio.gui.editors.number_boxes import (
     grouped_box,
 )
@@ -25,7 +25,7 @@ from pgmstudio.i18n import _
 from pgmstudio.inference.sequences.simulation import simulated
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
-from pgmstudio.model.slice_edits import slices_of, with_length, with_observed
+from pgmstudio.model.slice_edits import slices_of, with_length, with_symbols
 from pgmstudio.model.slices import MAX_SLICES
 from pgmstudio.model.tracks import States, Track
 from pgmstudio.model.variable import Variable
@@ -34,15 +34,6 @@ _MOST_SHOWN = 2000
 _LONGEST_PASTE = 20_000
 _LINES = 3
 _NARROWEST_BOX = 90
-
-
-def _with_symbols(source: Document, id: int, symbols: States) -> Document:
-    """A sequence that ended with this variable's observations goes on ending with them."""
-    before, after = slices_of(source), with_observed(source, {id: Track(symbols)})
-    ended = before.observed.get(id, Track()).knows(before.length - 1)
-    slices = slices_of(after)
-    least = map(len, slices.observed.values()) if ended and len(symbols) else [slices.length]
-    return with_length(after, max([len(symbols), *least]))
 
 
 class TrackField(TypedField):
@@ -87,7 +78,7 @@ class TrackField(TypedField):
         source = self.session.source
         if self.variable is None or (len(self._track()) > _MOST_SHOWN and not text.strip()):
             return source
-        return _with_symbols(source, self.variable.id, read_symbols(text, self.variable))
+        return with_symbols(source, self.variable.id, read_symbols(text, self.variable))
 
     def take_paste(self, text: str) -> bool:
         """A long text is read on another thread."""
@@ -100,7 +91,7 @@ class TrackField(TypedField):
                 self.fault.say("" if isinstance(outcome, Cancelled) else str(outcome))
             elif session.source.model.variable_by_id.get(variable.id) == variable:
                 session.edit(
-                    _("Paste observations"), lambda now: _with_symbols(now, variable.id, outcome)
+                    _("Paste observations"), lambda now: with_symbols(now, variable.id, outcome)
                 )
 
         self.revert()

@@ -17,7 +17,7 @@ from pgmstudio.gui.widgets.plot import Plot
 from pgmstudio.gui.widgets.sections import show_listing
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
-from pgmstudio.inference.readings import Asked, Reading
+from pgmstudio.inference.sequences.readings import Asked, Reading
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.slice_edits import slices_of
 

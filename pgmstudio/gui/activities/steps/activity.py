@@ -53,7 +53,7 @@ def _wiring(document: Document) -> object:
 
 class StepsActivity(Walkthrough[Narration]):
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("Step through"))
+        super().__init__(studio)
         elimination, cliques = Elimination(studio), CliqueTree(studio)
         self.methods: dict[str, Method[Any]] = {
             "forward-backward": ForwardBackward(studio),

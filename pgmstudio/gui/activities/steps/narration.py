@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Section
-from pgmstudio.explain.narrator import Explanation, Narrator
+from pgmstudio.explain.narrator import Narrator
 from pgmstudio.explain.worksheet import Notation
 
 

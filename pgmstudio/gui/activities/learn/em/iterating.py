@@ -42,8 +42,8 @@ def second_grid(sections: Sections) -> Grid:
 
 
 class Iterating(LearningWalkthrough[_Story]):
-    def __init__(self, studio: Studio, title: str, undo_text: str) -> None:
-        super().__init__(studio, title)
+    def __init__(self, studio: Studio, undo_text: str) -> None:
+        super().__init__(studio)
         self._undo_text = undo_text
         self._learnt_from: Document | None = None
         self._watched: tuple[int, int] | None = None
@@ -69,7 +69,7 @@ class Iterating(LearningWalkthrough[_Story]):
     def buttons(self) -> QHBoxLayout:
         return row(
             button(_("Run to the end"), self.run_to_end, role="primary"),
-            button(_("Step"), lambda: self.player.step(1)),
+            self.step_button(),
             STRETCH,
         )
 

@@ -25,7 +25,7 @@ _TOLERANCE = 1e-4
 
 class PotentialsTopic(Iterating[GradientStory]):
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("Potentials"), _("Learn potentials"))
+        super().__init__(studio, _("Learn potentials"))
         self.about = Label()
         self.optimiser = Segments(
             pgettext("which steps", "Steps"),

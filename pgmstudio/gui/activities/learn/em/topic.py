@@ -36,7 +36,7 @@ _AUTOMATIC = -1
 
 class EmTopic(Iterating[EmStory]):
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("EM"), _("Learn tables by EM"))
+        super().__init__(studio, _("Learn tables by EM"))
         self.about = Label()
         self.variational = Segments(
             _("E step"), {False: _("Exact"), True: _("Mean field")}, lambda _by: self.restart()

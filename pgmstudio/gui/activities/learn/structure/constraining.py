@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QPointF
 
-from pgmstudio.formats.typed_edges import read_arrows, written_arrows
+from pgmstudio.formats.typed.edges import read_arrows, written_arrows
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.editors.fields import Field

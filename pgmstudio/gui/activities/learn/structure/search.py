@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Section
-from pgmstudio.explain.narrator import Explanation
 from pgmstudio.explain.parameters.report import FitReport
 from pgmstudio.explain.structure.story import GraphStory
 from pgmstudio.explain.structure.words import caveats, lost_rules
@@ -69,7 +69,7 @@ class Run:
 
 class GraphSearchTopic(LearningWalkthrough[Run]):
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("Search"))
+        super().__init__(studio)
         self.constraining = Constraining(studio.canvas, self._adopt)
         self.adopt = button(
             _("Keep the variables"),

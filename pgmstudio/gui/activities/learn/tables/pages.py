@@ -12,7 +12,6 @@ from pgmstudio.explain.parameters.posterior import posterior
 from pgmstudio.explain.text import pretty
 from pgmstudio.gui.activities.learn.fields import LongList
 from pgmstudio.gui.activities.learn.tables.counting import is_quick
-from pgmstudio.gui.activities.steps.explanation import ExplanationView
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import (
@@ -25,6 +24,7 @@ from pgmstudio.gui.widgets.basics import (
     tool_button,
     tooltip,
 )
+from pgmstudio.gui.widgets.explanation import ExplanationView
 from pgmstudio.gui.widgets.grid import Grid
 from pgmstudio.gui.widgets.sections import Sections, show_listing
 from pgmstudio.i18n import _

@@ -36,7 +36,7 @@ class ChainsActivity(Walkthrough[ChainStory]):
     offers_fractions = True
 
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("Markov chains"))
+        super().__init__(studio)
         self._drawing = ChainDrawing(studio.canvas)
         self._made_drawing = MadeChainDrawing(studio.canvas)
         self._drawn: ChainStory | None = None

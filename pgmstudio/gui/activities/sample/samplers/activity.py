@@ -44,7 +44,7 @@ class Samplers(Walkthrough[SamplingStory]):
     offers_fractions = True
 
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio, _("Samplers"))
+        super().__init__(studio)
         self.setup = SamplerSetup(self.session, self.restart)
         self.live = LiveRun(self, self._pace)
         self.run_page = RunPage(studio, self.live, self.show, self._run_afresh)

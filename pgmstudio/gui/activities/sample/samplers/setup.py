@@ -1,6 +1,5 @@
 """The choice of sampler and its options."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeVar
@@ -10,7 +9,12 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.sampling.methods import method_summary
 from pgmstudio.explain.sampling.story import MOST_RANDOMS
-from pgmstudio.formats.typed import narrowed, read_number, read_states, read_variables
+from pgmstudio.formats.typed.basics import (
+    narrowed,
+    read_number_list,
+    read_states,
+    read_variables,
+)
 from pgmstudio.gui.editors.fields import OptionField
 from pgmstudio.gui.editors.number_boxes import (
     MOST_IN_A_BOX,
@@ -35,15 +39,6 @@ from pgmstudio.model.model import Model
 _Read = TypeVar("_Read")
 
 _USUAL = SamplingOptions(seed=1)
-
-
-def _read_randoms(text: str) -> list[float]:
-    """A comma is a decimal comma only between digits, and where there are no decimal points."""
-    text = narrowed(text).replace("。", ".")
-    words = re.split(r"[\s;,]+" if re.search("[./]", text) else r",?[\s;]+|,$", text)
-    if len(words) > MOST_RANDOMS:
-        raise ModelError(_("Type at most {count:,} numbers.").format(count=MOST_RANDOMS))
-    return [read_number(word) for word in words if word]
 
 
 def _read_names(model: Model, text: str) -> list[str]:
@@ -181,7 +176,7 @@ class SamplerSetup(QWidget):
             proposal=self._picked["proposal"],
             order=_read(self.order, lambda text: _read_names(model, text)),
             start=_read(self.start, lambda text: read_states(model, text)) if is_chain else {},
-            randoms=_read(self.randoms, _read_randoms),
+            randoms=_read(self.randoms, lambda text: read_number_list(text, MOST_RANDOMS)),
         )
 
 

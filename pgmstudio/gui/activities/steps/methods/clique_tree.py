@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pgmstudio.explain.cliques import CliqueTreeNarrator
 from pgmstudio.explain.diagrams import tree_diagram
-from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.clusters import ClusterGraph

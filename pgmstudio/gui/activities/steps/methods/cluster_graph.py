@@ -6,7 +6,7 @@ from typing import Any
 
 from pgmstudio.explain import faults as wording
 from pgmstudio.explain.diagrams import cluster_diagram
-from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.passing import MessageNarrator
 from pgmstudio.explain.text import Tone, factor_symbol, symbol
 from pgmstudio.explain.worksheet import Notation

@@ -12,7 +12,7 @@ from pgmstudio.explain.eliminating import (
     heuristic_name,
     order_list,
 )
-from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.text import Tone, symbols_of
 from pgmstudio.explain.worksheet import Notation

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pgmstudio.explain.enumerating import EnumerationNarrator
-from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice

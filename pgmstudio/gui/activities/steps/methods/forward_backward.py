@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.sequences.narrator import SliceNarrator
 from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Notation

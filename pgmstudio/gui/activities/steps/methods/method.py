@@ -6,7 +6,8 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from pgmstudio.explain.narrator import Explanation, Narrator
+from pgmstudio.explain.explanation import Explanation
+from pgmstudio.explain.narrator import Narrator
 from pgmstudio.explain.text import symbol
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.diagrams import Diagram, drawn_diagram

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.passing import MessageNarrator
 from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Notation

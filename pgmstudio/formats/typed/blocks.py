@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from pgmstudio.formats.typed import inert, is_number, read_cells, read_number, write_cells
+from pgmstudio.formats.typed.basics import inert, is_number, read_cells, read_number, write_cells
 from pgmstudio.i18n import _
 from pgmstudio.model import cells
 from pgmstudio.model.cells import Reading

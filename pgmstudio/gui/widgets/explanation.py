@@ -3,7 +3,7 @@
 from PySide6.QtCore import QModelIndex, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from pgmstudio.explain.narrator import Explanation
+from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.practice.hiding import without_results
 from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Worksheet

@@ -166,3 +166,12 @@ def read_variables(model: Model, text: str) -> list[Variable]:
 
     parts = [text.strip()] if known(text.strip()) else re.split(r"[,;，、；→]|->", text)
     return [variable for part in parts for variable in read(part.strip())]
+
+
+def read_number_list(text: str, most: int) -> list[float]:
+    """A comma is a decimal comma only between digits, and where there are no decimal points."""
+    text = narrowed(text).replace("。", ".")
+    words = re.split(r"[\s;,]+" if re.search("[./]", text) else r",?[\s;]+|,$", text)
+    if len(words) > most:
+        raise ModelError(_("Type at most {count:,} numbers.").format(count=most))
+    return [read_number(word) for word in words if word]

@@ -1,0 +1,1 @@
+"""Text as people type or paste it, in place of a file."""
