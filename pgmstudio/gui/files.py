@@ -22,6 +22,7 @@ from pgmstudio.formats.files import (
 )
 from pgmstudio.graphs.layout import placed
 from pgmstudio.gui.dialogs import Role, ask, tell
+from pgmstudio.gui.export.model import export_model
 from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.recovery import Autosave, Origin, Orphan, Stamp, orphans
@@ -214,23 +215,8 @@ class Files(QObject):
             self._export_to(path)
 
     def _export_to(self, path: Path) -> None:
-        document = self._session.source
-        try:
-            with progress(self._window, _("Preparing…")) as watch:
-                export = awaited(watch, lambda _watch: Export(document, path))
-            if not export.losses or ask(
-                self._window,
-                _("“{name}” cannot hold all of this model.").format(name=path.name),
-                "\n".join(f"• {sentence}" for sentence in export.losses),
-                {True: (_("&Export"), Role.AcceptRole), False: (_("Cancel"), Role.RejectRole)},
-            ):
-                with progress(self._window, _("Exporting…")) as watch:
-                    awaited(watch, export.write, writes=True)
-                self.report_export(path, export.findings_path)
-        except Cancelled:
-            pass
-        except Error as error:
-            tell(self._window, _("Nothing was exported."), str(error))
+        if export := export_model(self._window, self._session.source, path):
+            self.report_export(path, export.findings_path)
 
     def report_export(self, path: Path, findings: Path | None = None) -> None:
         message = (

@@ -1,19 +1,24 @@
 """Past a few hundred nodes, items are made only when seen, and long work can be cancelled."""
 
 import threading
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication, QPushButton
 
 import pgmstudio as pgm
+from pgmstudio.explain.text import pretty
 from pgmstudio.formats import files
 from pgmstudio.gui import waiting
 from pgmstudio.gui.canvas.bulk import draw_boxes, draw_segments
 from pgmstudio.gui.canvas.items.card import CardItem
+from pgmstudio.gui.export.picture import page_of
+from pgmstudio.gui.export.svg import svg
 from pgmstudio.gui.widgets.picker import Checklist
+from pgmstudio.model import selection
 
 COPY = [[0.9, 0.1], [0.2, 0.8]]
 
@@ -36,6 +41,58 @@ def test_only_the_cards_near_the_view_are_made_and_they_can_be_used(user, monkey
     close_up(user, "x900")
     user.observe("x900", "1")
     assert user.shown("x900") == ["0%", "100%"] and 0 < len(made) < 600
+
+
+def test_selecting_and_moving_every_node_makes_no_card_for_those_unseen(user, monkeypatch):
+    user.show(tree(1200))
+    close_up(user, "x900")
+    made, usual = [], CardItem.__init__
+    monkeypatch.setattr(CardItem, "__init__", lambda *both: (made.append(1), usual(*both))[1])
+    before, session = user.session.source.positions, user.session
+    user.keys("Ctrl+A")
+    user.drag(user.title("x900"), user.title("x900") + QPoint(0, 60))
+    shifts = np.subtract([session.source.positions[id] for id in before], list(before.values()))
+    assert len(session.selection.nodes) == 1200 and len(made) < 600
+    assert shifts[0, 1] > 30 and np.allclose(shifts, shifts[0], atol=0.11)
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "cancel", "open"])
+def test_a_long_edit_shows_progress_and_applies_only_to_its_own_document(
+    user, monkeypatch, meanwhile
+):
+    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 0)
+    user.show(tree(5)).keys("Ctrl+A")
+    may_end, usual = threading.Event(), selection.insert
+
+    def slowly(*arguments):
+        assert may_end.wait(20)
+        return usual(*arguments)
+
+    def act():
+        if dialog := QApplication.activeModalWidget():
+            timer.stop()
+            if meanwhile == "cancel":
+                cancel(dialog)
+                return
+            if meanwhile == "open":
+                user.show(tree(7))
+            may_end.set()
+
+    monkeypatch.setattr(selection, "insert", slowly)
+    timer = QTimer(interval=0, timeout=act)
+    timer.start()
+    user.keys("Ctrl+D")
+    may_end.set()
+    assert len(user.model.variables) == {"nothing": 10, "cancel": 5, "open": 7}[meanwhile]
+    assert user.session.takes_edits and user.session.modified == (meanwhile == "nothing")
+    assert QApplication.activeModalWidget() is None
+
+
+def test_a_large_picture_keeps_every_name_as_svg(user):
+    user.show(tree(300))
+    root = ElementTree.fromstring(svg(page_of(user.canvas)))
+    texts = {each.text for each in root.iter("{http://www.w3.org/2000/svg}text")}
+    assert {pretty(name) for name in user.model.variables} <= texts
 
 
 def test_a_dragged_node_takes_its_factor_and_its_edges_along(user):

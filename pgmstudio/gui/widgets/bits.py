@@ -3,15 +3,17 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLine, QPoint, QRect, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from pgmstudio.explain.text import Tone
+from pgmstudio.gui.canvas.bulk import draw_boxes, draw_segments
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.widgets.basics import ARROWS, CLICK_KEYS
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.code import UNKNOWN, Bits, spelled
+from pgmstudio.model.table import Floats
 
 _MOST_DIGITS = 128
 _LARGEST, _LEAST_WITH_DIGIT, _LARGEST_PIXEL, _LEAST_PIXEL = 30, 15, 10, 3
@@ -61,6 +63,12 @@ class Word(QWidget):
         row, column = divmod(place, self._columns)
         return QRect(column * self._side, self._top + row * self._tall, self._side, self._tall)
 
+    def _boxes(self) -> Floats:
+        """Every cell's left, top, right and bottom."""
+        rows, columns = np.divmod(np.arange(len(self.bits), dtype=float), self._columns)
+        left, top = columns * self._side, self._top + rows * self._tall
+        return np.transpose([left, top, left + self._side, top + self._tall])
+
     def _place_at(self, point: QPoint) -> int | None:
         place = (point.y() - self._top) // self._tall * self._columns + point.x() // self._side
         return place if 0 <= place < len(self.bits) and self.cell(place).contains(point) else None
@@ -77,17 +85,22 @@ class Word(QWidget):
             painter.drawText(heading, flags.AlignLeft, self._title)
             painter.setPen(theme.muted)
             painter.drawText(heading, flags.AlignRight, self.remark)
-            pairs = zip(self.bits.tolist(), self._truth.tolist(), strict=True)
-            for place, (bit, truth) in enumerate(pairs):
-                box = self.cell(place).adjusted(0, 0, -1 - digits, -1 - digits)
-                wrong = bit not in (truth, UNKNOWN)
-                painter.fillRect(box, fault if wrong else fills[bit])
-                painter.setPen(theme.on_accent if wrong else theme.ink)
-                if digits:
-                    painter.drawText(box, flags.AlignCenter, "01?"[bit])
-                if wrong:
-                    under = QLine(box.bottomLeft(), box.bottomRight()).translated(0, -2)
-                    painter.drawLine(under if digits else QLine(box.bottomLeft(), box.topRight()))
+            wrong = (self.bits != self._truth) & (self.bits != UNKNOWN)
+            boxes = self._boxes() - (0, 0, 1 + digits, 1 + digits)
+            painter.setPen(Qt.PenStyle.NoPen)
+            kinds = np.where(wrong, len(fills), self.bits)
+            for kind, fill in enumerate([*fills, fault]):
+                painter.setBrush(fill)
+                draw_boxes(painter, boxes[kinds == kind])
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            for place in range(len(self.bits)) if digits else ():
+                painter.setPen(theme.on_accent if wrong[place] else theme.ink)
+                box = self.cell(place).adjusted(0, 0, -2, -2)
+                painter.drawText(box, flags.AlignCenter, "01?"[self.bits[place]])
+            left, top, right, bottom = (boxes[wrong] - (0, 0, 1, 1)).T
+            ends = (bottom - 2, bottom - 2) if digits else (bottom, top)
+            painter.setPen(theme.on_accent)
+            draw_segments(painter, np.transpose([left, ends[0], right, ends[1]]))
             if self.hasFocus():
                 painter.setPen(theme.ink)
                 painter.drawRect(self.cell(self._cursor).adjusted(0, 0, -2, -2))
