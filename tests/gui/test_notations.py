@@ -134,6 +134,13 @@ def test_a_plate_is_drawn_unrolled_and_one_copy_observed(user):
     assert belief(user, "L[2]")[0] == pytest.approx(weak)
 
 
+def test_a_new_plate_takes_its_number_of_copies_from_the_keyboard(user):
+    user.example("student")
+    enclose(user, "Plate", [user.item("L").key])
+    user.type("7")
+    assert [plate.count for plate in user.session.source.plates.values()] == [7]
+
+
 def test_a_plate_that_an_arrow_would_leave_is_refused(user):
     user.example("student")
     enclose(user, "Plate", [user.item("G").key])

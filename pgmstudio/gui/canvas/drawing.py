@@ -171,8 +171,11 @@ class Drawing(QObject):
 
     def change_frame(self, id: int, **changes: Any) -> bool:
         text = _("Edit plate") if self.session.source.plates else _("Edit box")
-        frame = replace(self.session.source.frames[id], **changes)
-        return long_edit(self.canvas, self.session, text, lambda d: d.with_frame(id, frame))
+
+        def edit(document: Document) -> Document:
+            return document.with_frame(id, replace(document.frames[id], **changes))
+
+        return long_edit(self.canvas, self.session, text, edit)
 
     def rename(self, item: NodeItem) -> None:
         """Edit the text that the node shows: a card's label if it has one, otherwise the name."""

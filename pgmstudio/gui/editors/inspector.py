@@ -304,7 +304,10 @@ class Inspector(QWidget):
             self.editor.view.go_to(row)
 
     def focus_numbers(self) -> None:
-        if self.real_node.isHidden():
-            self.editor.view.setFocus()
-        else:
+        if not self.real_node.isHidden():
             self.real_node.focus_numbers()
+        elif self.editor.view.isVisibleTo(self):
+            self.editor.view.setFocus()
+        elif self.frame_editor.count.isVisibleTo(self):
+            self.frame_editor.count.setFocus()
+            self.frame_editor.count.selectAll()
