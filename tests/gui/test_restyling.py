@@ -29,3 +29,16 @@ def test_the_switch_of_views_has_room_for_its_titles(user):
         user.settle()
         button = user.button("Factor graph")
         assert button.width() >= button.sizeHint().width()
+
+
+def test_a_table_that_was_hidden_gets_the_new_size_and_a_narrower_sheet(user):
+    user.example("asia").keys("Ctrl+3")
+    user.press("Elimination")
+    player, rows = user.window.steps.player, user.window.steps.explanation.rows
+    player.seek(4)
+    user.window.steps.tabs.choose("step")
+    player.seek(0)
+    user.studio.preferences.choose(type_size=20)
+    player.seek(1)
+    user.settle()
+    assert rows.isVisible() and rows.rowHeight(0) == rows.row_height == 32

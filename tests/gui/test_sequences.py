@@ -272,3 +272,13 @@ def test_ticking_a_sensor_keeps_the_observations_that_are_being_typed(user):
     observing.field.lines.insertPlainText("? ?")
     observing.sensors.itemClicked.emit(observing.sensors.item(0))
     assert typed(user) == "? ?"
+
+
+def test_a_copy_dragged_during_elimination_moves_its_template(three_days):
+    user = three_days
+    user.keys("Ctrl+3")
+    user.press("Elimination")
+    before, id = user.session.source.positions, user.session.source.variables["Weather"].id
+    user.drag(user.title("Weather[2]"), user.title("Weather[2]") - QPoint(0, 40))
+    after = user.session.source.positions
+    assert after.keys() == before.keys() and after[id][1] < before[id][1]

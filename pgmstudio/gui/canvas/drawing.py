@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QPointF
 
 from pgmstudio.graphs.layout import laid_out
 from pgmstudio.graphs.spacing import rings
+from pgmstudio.graphs.strip import Strip
 from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.items.node import NodeItem
@@ -219,6 +220,8 @@ class Drawing(QObject):
             }
             self.canvas.rebuild()
             return
+        if strip := self.canvas.reel.strip:
+            centres = self._in_first_slice(centres, strip)
 
         def edit(document: Document) -> Document:
             notes = {note_key(id): id for id in document.notes}
@@ -242,7 +245,20 @@ class Drawing(QObject):
                     positions[key] = (x, y)
             return document.with_positions(positions)
 
+        before = self.session.source
         self.session.edit(_("Move"), edit, gesture)
+        if strip and self.session.source is before:
+            self.canvas.rebuild()
+
+    def _in_first_slice(self, centres: Mapping[int, QPointF], strip: Strip) -> dict[int, QPointF]:
+        """Factors have no places of their own there, so they go back between their variables."""
+        figure, moved = self.canvas.figure, {}
+        for key, centre in centres.items():
+            if isinstance(figure.nodes[key], NoteItem):
+                moved[key] = centre
+            elif (time := strip.time_of(key)) is not None:
+                moved[template_of(key)] = centre - QPointF(time * strip.pitch / figure.scale, 0)
+        return moved
 
     def lay_out(self) -> None:
         if self.canvas.figure.diagram.transient:

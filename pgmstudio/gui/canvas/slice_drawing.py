@@ -1,12 +1,11 @@
 """Drawing on time slices: a change to one is a change to all, and an arrow across is a link."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF
 
 from pgmstudio.graphs.strip import Strip
 from pgmstudio.gui.canvas.drawing import Drawing
-from pgmstudio.gui.canvas.items.note import NoteItem
 from pgmstudio.i18n import _
 from pgmstudio.model import edits, selection
 from pgmstudio.model.document import Document
@@ -37,13 +36,9 @@ def _joined(document: Document, source: int, target: int) -> Document:
 
 
 class SliceDrawing(Drawing):
-    @property
-    def _strip(self) -> Strip:
-        return Strip(self.session.source, self.canvas.figure.scale)
-
     def add_node(self, at: QPointF | None = None, joined_to: int | None = None) -> None:
         at = self.free_spot() if at is None else at
-        (x, y), strip = self.stored(at), self._strip
+        (x, y), strip = self.stored(at), Strip(self.session.source, self.canvas.figure.scale)
         time = min(strip.time_at(x), max(self.canvas.reel.times, default=0))
 
         def add(document: Document, id: int, name: str) -> Document:
@@ -71,23 +66,6 @@ class SliceDrawing(Drawing):
             return document
 
         self.session.edit(_("Connect"), edit)
-
-    def move(self, centres: Mapping[int, QPointF], gesture: object = None) -> None:
-        """Factors have no places of their own, so they go back between their variables."""
-        strip, figure = self._strip, self.canvas.figure
-        if figure.diagram.transient:
-            super().move(centres, gesture)
-            return
-        moved = {}
-        for key, centre in centres.items():
-            if isinstance(figure.nodes[key], NoteItem):
-                moved[key] = centre
-            elif (time := strip.time_of(key)) is not None:
-                moved[template_of(key)] = centre - QPointF(time * strip.pitch / figure.scale, 0)
-        before = self.session.source
-        super().move(moved, gesture)
-        if self.session.source is before:
-            self.canvas.rebuild()
 
     def delete(self) -> None:
         chosen, model = self.session.selection, self.session.model

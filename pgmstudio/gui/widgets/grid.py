@@ -221,16 +221,21 @@ class Grid(QTableView):
 
     def _restyle(self) -> None:
         """Most tables are out of sight, and can wait."""
-        self._outdated = not self.isVisible()
-        if not self._outdated:
-            self._measure()
+        self._outdated = True
+        self._catch_up()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if self._outdated:
-            self._restyle()
+            # Not yet: a table is often shown just before it gets its new sheet.
+            QTimer.singleShot(0, self, self._catch_up)
+
+    def _catch_up(self) -> None:
+        if self._outdated and self.isVisible():
+            self._measure()
 
     def _measure(self, held: Sequence[int] = ()) -> None:
+        self._outdated = False
         sheet, metrics = self.sheet, [QFontMetrics(self._cell_font(bold)) for bold in (False, True)]
         most = _MEASURED_CELLS * (4 if self.preferences.presenting else 1)
         sampled = min(sheet.rows, max(1, most // max(1, len(sheet.headings))))
