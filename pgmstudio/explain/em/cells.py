@@ -1,8 +1,12 @@
 """What the two stories share: a table's cells by name, the plot, and bars for the canvas."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.explain.listing import Listing
@@ -79,14 +83,27 @@ def total(value: float, digits: int) -> str:
     return f"{value:,.{max(2, digits - 1)}f}" if math.isfinite(value) else significant(value)
 
 
-def shares_by_variable(entries: Entries, counts: Floats) -> dict[int, Floats]:
-    """Each variable's distribution in these counts, from its own table or any that has it."""
-    shares = {}
-    for table in entries.tables.values():
-        own = counts[entries.places[table.id]]
-        for axis in range(len(table.ids))[-1 if table.conditional else 0 :]:
-            if table.ids[axis] not in shares and own.any():
-                after = math.prod(table.shape[axis + 1 :])
-                sums = own.reshape(-1, table.shape[axis], after).sum(axis=(0, 2))
-                shares[table.ids[axis]] = sums / sums.sum()
-    return shares
+class VariableShares:
+    """Each variable's distribution in some counts, from its own table or the first that has it."""
+
+    def __init__(self, entries: Entries) -> None:
+        self._sources: list[tuple[int, tuple[int, int, int], int]] = []
+        """A variable, the shape of a table around its axis, and which of that shape it is."""
+        self._starts: dict[tuple[int, int, int], list[int]] = defaultdict(list)
+        for table in entries.tables.values():
+            for axis in range(len(table.ids))[-1 if table.conditional else 0 :]:
+                before, after = math.prod(table.shape[:axis]), math.prod(table.shape[axis + 1 :])
+                shape = (before, table.shape[axis], after)
+                self._sources.append((table.ids[axis], shape, len(self._starts[shape])))
+                self._starts[shape].append(entries.places[table.id].start)
+
+    def of(self, counts: Floats) -> dict[int, Floats]:
+        """A table with no counts is passed over."""
+        rows, counted = {}, {}
+        for shape, starts in self._starts.items():
+            tables = sliding_window_view(counts, math.prod(shape))[starts]
+            sums = tables.reshape(-1, *shape).sum(axis=(1, 3))
+            totals = sums.sum(axis=1, keepdims=True)
+            rows[shape] = sums / np.where(totals, totals, 1)
+            counted[shape] = totals.ravel().tolist()
+        return {id: rows[shape][n] for id, shape, n in reversed(self._sources) if counted[shape][n]}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from pgmstudio.explain.em import reports
-from pgmstudio.explain.em.cells import Cell, cell_listing, climb, shares_by_variable, total
+from pgmstudio.explain.em.cells import Cell, VariableShares, cell_listing, climb, total
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import significant
@@ -28,7 +28,7 @@ class GradientStory:
 
     def __init__(self, fit: PotentialFit) -> None:
         self.fit, self.tables, self._entries = fit, fit.surface.tables, fit.surface.entries
-        self.focus = Cell(self.tables[0])
+        self.focus, self._shares = Cell(self.tables[0]), VariableShares(self._entries)
         self._has_prior = fit.options.variance is not None
         self._name = reports.objective_name(False, self._has_prior)
 
@@ -59,10 +59,7 @@ class GradientStory:
     def marginals(self, position: int) -> tuple[dict[int, Floats], dict[int, Floats]]:
         """The model's and the data's."""
         point = self.fit.points[position]
-        return (
-            shares_by_variable(self._entries, point.in_model),
-            shares_by_variable(self._entries, point.in_data),
-        )
+        return self._shares.of(point.in_model), self._shares.of(point.in_data)
 
     def explain(self, position: int, digits: int) -> Explanation:
         fit, point = self.fit, self.fit.points[position]

@@ -7,7 +7,7 @@ import numpy as np
 
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.explain.em import reports
-from pgmstudio.explain.em.cells import Cell, cell_listing, climb, shares_by_variable, total
+from pgmstudio.explain.em.cells import Cell, VariableShares, cell_listing, climb, total
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import short_of_one, significant
@@ -72,6 +72,7 @@ class EmStory:
         telling = (t for t in self.tables if unknown.intersection(t.ids[:-1]))
         self.focus = Cell(next(telling, self.tables[0]))
         self._name = reports.objective_name(em.variational, bool(em.prior))
+        self._shares = VariableShares(em.entries)
 
     @property
     def run(self) -> Run:
@@ -110,7 +111,7 @@ class EmStory:
 
     def completed(self, position: int) -> dict[int, Floats]:
         """Each variable's distribution in the data as the latest E step completed them."""
-        return shares_by_variable(self.em.entries, self.run.iterates[max(0, position - 1)].counts)
+        return self._shares.of(self.run.iterates[max(0, position - 1)].counts)
 
     def _of_focus(self, numbers: Floats) -> Floats:
         return numbers[self.em.entries.places[self.focus.table.id]]
