@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from pgmstudio.explain.text import lowered, pretty, symbol
+from pgmstudio.explain.text import cut_short, lowered, pretty, symbol
 from pgmstudio.model.factor import Factor, factor_title
 from pgmstudio.model.variable import Variable
 
 _SHORT_ENOUGH = 3
+_MOST_IN_A_KEY = 12
 _NUMBERED = re.compile(r"\w[\d₀-₉]+")
 
 
@@ -69,4 +70,5 @@ class Names:
     def key(self, variables: Iterable[Variable]) -> str:
         """What the abbreviations among these stand for."""
         shortened = {v.id: v for v in variables if self.of(v) != symbol(v)}
-        return ",  ".join(f"{self.of(v)}:\u00a0{symbol(v)}" for v in list(shortened.values())[:12])
+        meanings = (f"{self.of(v)}:\u00a0{symbol(v)}" for v in shortened.values())
+        return ",  ".join(cut_short(meanings, _MOST_IN_A_KEY))

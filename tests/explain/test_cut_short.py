@@ -7,9 +7,11 @@ from pgmstudio.explain.anatomy import factorisation
 from pgmstudio.explain.diagrams import usual_tree_diagram
 from pgmstudio.explain.enumerating import EnumerationNarrator
 from pgmstudio.explain.faults import describe
+from pgmstudio.explain.names import Names
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.sketches import Fault, Flaw
 from pgmstudio.model.sketch import Sketch
+from pgmstudio.model.variable import Variable
 
 MANY_FACTORS = pgm.factor_graph({"a": 2}, [("a", [1, 2])] * 15)
 
@@ -37,3 +39,10 @@ def test_the_factors_in_a_cluster():
 def test_a_long_cycle_of_clusters():
     sketch, fault = Sketch(dict.fromkeys(range(1, 10))), Fault(Flaw.CYCLE, 0, tuple(range(9)))
     assert "C₈, …" in describe(MANY_FACTORS.model, sketch, fault)
+
+
+def test_the_key_to_many_abbreviations():
+    variables = [Variable(id, f"name{id}") for id in range(13)]
+    names = Names(variables)
+    assert names.key(variables[:12]).endswith("name11")
+    assert names.key(variables).endswith("name11,  …")
