@@ -17,6 +17,7 @@ from pgmstudio.inference.comparison import is_as_good
 from pgmstudio.inference.results import Best
 from pgmstudio.inference.search.options import Strategy
 from pgmstudio.inference.search.record import Birth, Moment, Record, Visit
+from pgmstudio.model.table import Floats
 from pgmstudio.model.variable import Variable
 
 _MOST_PHASES = 9
@@ -178,7 +179,9 @@ class SearchStory:
     def _products(self, moment: Moment, variable: Variable, visit: Visit, digits: int) -> Listing:
         """The variable's factors and their product, for each of its states."""
         parts, factors = moment.parts(visit.variable), self.record.model.factors
-        total = sum(parts.values(), np.zeros(len(variable.states)))
+        total = parts.logs.sum(axis=0) + parts.finding
+        inputs: list[tuple[int | None, Floats]] = [*zip(parts.factors, parts.logs, strict=True)]
+        inputs += [(None, parts.finding)] if parts.finding.any() else []
 
         def heading(place: int | None) -> str:
             if place is None:
@@ -188,7 +191,7 @@ class SearchStory:
                 return f"P({symbol(factor.child)}|…)"
             return pretty(factor.name) or factor_symbol(factor)
 
-        shown = parts.items() if len(parts) <= _MOST_FACTOR_COLUMNS else ()
+        shown = inputs if len(inputs) <= _MOST_FACTOR_COLUMNS else ()
         columns = [*((heading(place), logs) for place, logs in shown), (_("product"), total)]
         lit = visit.new if visit.taken else visit.old
 

@@ -130,6 +130,7 @@ def log_weight(flat: Any, state: Any) -> Any:
 
 
 @entry_point
-def read_part(flat: Any, edge: int, state: Any, out: Any) -> None:
-    """`add_part`, for Python."""
-    add_part(flat, edge, state, out)
+def read_parts(flat: Any, edges: Any, state: Any, out: Any) -> None:
+    """`add_part` for each of one variable's edges, into a row of `out` each."""
+    for place in range(len(edges)):
+        add_part(flat, edges[place], state, out[place])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pgmstudio.inference.arrays import Ints
-from pgmstudio.inference.flat_kernels import read_part
+from pgmstudio.inference.flat_kernels import read_parts
 from pgmstudio.inference.sampling.blocks import BlockPlan
 from pgmstudio.inference.sampling.draws import Part
 from pgmstudio.model.model import Model
@@ -12,10 +12,10 @@ from pgmstudio.model.model import Model
 def parts_of(model: Model, plan: BlockPlan, bucket: int, state: Ints) -> tuple[Part, ...]:
     flat, buckets = plan.flat, plan.buckets
     variable = buckets.variables[bucket]
-    parts = []
-    for edge in buckets.edges[buckets.edge_start[bucket] : buckets.edge_start[bucket + 1]].tolist():
-        logs, factor = np.zeros(flat.sizes[variable]), int(flat.edge_factor[edge])
-        read_part(flat, edge, state, logs)
+    edges = buckets.edges[buckets.edge_start[bucket] : buckets.edge_start[bucket + 1]]
+    rows, parts = np.zeros((len(edges), flat.sizes[variable])), []
+    read_parts(flat, edges, state, rows)
+    for factor, logs in zip(flat.edge_factor[edges].tolist(), rows, strict=True):
         if factor in plan.summed:
             parts.append(Part(None, logs, (plan.summed[factor],)))
         else:

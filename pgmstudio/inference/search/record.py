@@ -50,6 +50,14 @@ class Birth(NamedTuple):
     states: tuple[Ints, Ints, Ints]
 
 
+class Parts(NamedTuple):
+    """By a variable's states: a row of `logs` for each of its `factors`, and ln of its finding."""
+
+    factors: list[int]
+    logs: Floats
+    finding: Floats
+
+
 class Moment:
     """The search after some moves of a round. Variables and factors go by their places."""
 
@@ -68,8 +76,7 @@ class Moment:
         land, moves = self.search.land, len(self.trail)
         _current, _best, old, new, gain, chance, taken = self.trail[-1].tolist()
         variable, random = int(land.free[moves - 1]), land.randoms(self.round, moves, 2)[-1, 1]
-        factors = [logs for place, logs in self.parts(variable).items() if place is not None]
-        meets_zero = any(np.isinf(logs[[int(old), int(new)]]).any() for logs in factors)
+        meets_zero = bool(np.isinf(self.parts(variable).logs[:, [int(old), int(new)]]).any())
         return Visit(variable, int(old), int(new), gain, chance, random, bool(taken), meets_zero)
 
     @property
@@ -81,16 +88,15 @@ class Moment:
         crossed = self.search.land.free[low:high].tolist()
         return Birth(first, second, crossed, replaced - 1 if replaced else None, states)
 
-    def parts(self, variable: int) -> dict[int | None, Floats]:
-        """ln of each factor at each of the variable's states; under None, of its finding."""
-        from pgmstudio.inference.flat_kernels import read_part
+    def parts(self, variable: int) -> Parts:
+        from pgmstudio.inference.flat_kernels import read_parts
 
-        flat, parts = self.search.land.flat, dict[int | None, Floats]()
-        for edge in flat.edges_at(variable).tolist():
-            logs = parts[int(flat.edge_factor[edge])] = np.zeros(flat.sizes[variable])
-            read_part(flat, edge, self.search.current, logs)
+        flat = self.search.land.flat
+        edges = flat.edges_at(variable)
+        logs = np.zeros((len(edges), flat.sizes[variable]))
+        read_parts(flat, edges, self.search.current, logs)
         finding = flat.log_likelihoods[flat.states_of(variable)]
-        return {**parts, None: finding} if finding.any() else parts
+        return Parts(flat.edge_factor[edges].tolist(), logs, finding)
 
 
 def exact_if_affordable(model: Model, evidence: Evidence, watch: Watch) -> Best | None:
