@@ -44,6 +44,24 @@ def narrowed_to(domain: int, kept: ArrayLike) -> int:
     return domain_of(itertools.compress(members(domain), np.asarray(kept).tolist()))
 
 
+def _within(positive: NDArray[np.bool_], domains: Sequence[int]) -> NDArray[np.bool_]:
+    for axis, domain in enumerate(domains):
+        if domain.bit_count() < positive.shape[axis]:
+            positive = positive.take(members(domain), axis)
+    return positive
+
+
+def _supported(whole: NDArray[np.bool_], domains: tuple[int, ...]) -> list[int] | None:
+    """Each domain without the states that no positive entry has; None if there is none."""
+    positive, axes = _within(whole, domains), range(len(domains))
+    if not positive.any():
+        return None
+    return [
+        narrowed_to(d, positive.any((*axes[:k], *axes[k + 1 :]))) if d & (d - 1) else d
+        for k, d in enumerate(domains)
+    ]
+
+
 class Zeros:
     """Where one table is positive. Axes of one state are left out."""
 
@@ -52,24 +70,11 @@ class Zeros:
         varying = [variable for variable in factor.variables if len(variable.states) > 1]
         self.scope = [place[variable.id] for variable in varying]
         self._positive = (factor.kind.entries > 0).reshape([len(v.states) for v in varying])
-        self.supported = functools.lru_cache(maxsize=256)(self._supported)
+        # A cache of a method would make a cycle of references for each table.
+        self.supported = functools.lru_cache(256)(functools.partial(_supported, self._positive))
 
     def within(self, domains: Sequence[int]) -> NDArray[np.bool_]:
-        positive = self._positive
-        for axis, domain in enumerate(domains):
-            if domain.bit_count() < positive.shape[axis]:
-                positive = positive.take(members(domain), axis)
-        return positive
-
-    def _supported(self, domains: tuple[int, ...]) -> list[int] | None:
-        """Each domain without the states that no positive entry has; None if there is none."""
-        positive, axes = self.within(domains), range(len(domains))
-        if not positive.any():
-            return None
-        return [
-            narrowed_to(d, positive.any((*axes[:k], *axes[k + 1 :]))) if d & (d - 1) else d
-            for k, d in enumerate(domains)
-        ]
+        return _within(self._positive, domains)
 
 
 class Support:
