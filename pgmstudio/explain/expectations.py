@@ -5,6 +5,7 @@ import functools
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +26,7 @@ from pgmstudio.explain.text import Formula, Span, Tone, pretty
 from pgmstudio.explain.worksheet import Notation, Rows, log_at
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
-from pgmstudio.inference.traces.mean_field import Expectation
-from pgmstudio.inference.traces.steps import Origin, TraceStep
+from pgmstudio.inference.traces.mean_field import Expectation, Revision
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.variable import Variable
 
@@ -34,32 +34,29 @@ MOST_COLUMNS = 24
 _MOST_TERMS = 5
 
 
-def _scope(each: Expectation) -> list[Variable]:
+class _Finding(NamedTuple):
+    """An input with nothing to average over."""
+
+    factor: Factor
+    logs: Factor
+    others: Sequence[Factor] = ()
+    cases: int = 0
+
+
+def _scope(each: Expectation | _Finding) -> list[Variable]:
     return list({v.id: v for f in (each.factor, *each.others) for v in f.variables}.values())
-
-
-def _case_count(each: Expectation) -> int:
-    """How many states of the others q allows."""
-    counts = (np.count_nonzero(q.kind.logs > -math.inf) for q in each.others)
-    return int(math.prod(counts)) if each.others else 0
 
 
 class Update:
     """Cells are worked out when asked for, so size does not matter."""
 
-    def __init__(
-        self,
-        step: TraceStep,
-        expectations: Sequence[Expectation],
-        names: Names,
-        notation: Notation,
-    ) -> None:
-        self._step, self._names, self._notation = step, names, notation
-        self._variables = step.outcome.variables
+    def __init__(self, revision: Revision, names: Names, notation: Notation) -> None:
+        self._revision, self._names, self._notation = revision, names, notation
+        self._variables = revision.new.variables
         self.rows = Rows(self._variables, {}, notation.first_fastest)
-        findings = (term.factor for term in step.terms if term.origin is Origin.FINDING)
-        self._terms = [*expectations, *(Expectation(f, (), f) for f in findings)]
-        self._first_finding = len(expectations)
+        findings = (_Finding(finding, finding) for finding in revision.findings)
+        self._terms: list[Expectation | _Finding] = [*revision.expectations, *findings]
+        self._first_finding = len(revision.expectations)
 
     def _title(self, term: int) -> str:
         factor = self._terms[term].factor
@@ -89,7 +86,7 @@ class Update:
         if not self._terms:
             return None
         columns = [self.rows.states(row) for row in range(min(self.rows.count, MOST_COLUMNS))]
-        stops = list(itertools.accumulate(_case_count(each) + 1 for each in self._terms))
+        stops = list(itertools.accumulate(each.cases + 1 for each in self._terms))
 
         @functools.cache
         def weights(term: int) -> tuple[Factor, NDArray[np.intp]]:
@@ -120,12 +117,12 @@ class Update:
 
     def exercise(self) -> Exercise:
         states = [self.rows.states(row) for row in range(min(self.rows.count, MOST_COLUMNS))]
-        rows = worth_asking([log_at(self._step.outcome, each) for each in states])
+        rows = worth_asking([log_at(self._revision.new, each) for each in states])
 
         def values(factors: Sequence[Factor]) -> list[float]:
             return [sum(log_at(factor, states[row]) for factor in factors) for row in rows]
 
-        def averaged(each: Expectation) -> Factor:
+        def averaged(each: Expectation | _Finding) -> Factor:
             table = enumeration.product([each.factor, *each.others], _scope(each))
             return enumeration.summarise(table, each.logs.variables)
 
@@ -140,16 +137,15 @@ class Update:
 
         names = (f"q({self._label(self._variables, states[row])})" for row in rows)
         return Exercise(
-            list(map(Blank, names, values([self._step.outcome]))),
+            list(map(Blank, names, values([self._revision.new]))),
             [Section(listing=self.averages(summed=False))],
             Measure.WEIGHT,
             slips=slips,
         )
 
     def result(self, exact: Factor | None) -> Listing:
-        step = self._step
-        total = enumeration.product((term.factor for term in step.terms), self._variables)
-        columns = {_("exp"): total, _("new q"): step.outcome, _("old q"): step.previous}
+        total, old, new = self._revision.total, self._revision.old, self._revision.new
+        columns = {_("exp"): total, _("new q"): new, _("old q"): old}
         tables = {name: each for name, each in (columns | {_("exact"): exact}).items() if each}
 
         def cell(row: int, column: int) -> str:

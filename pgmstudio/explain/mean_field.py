@@ -72,11 +72,11 @@ class MeanFieldNarrator(Narrator[MeanFieldTrace]):
         closing = self.closing(notation) if position == len(self) else ""
         if position == 0:
             return self.opening()._replace(sections=[bound], closing=closing)
-        step, expectations = trace[position - 1], trace.expectations(position - 1)
-        updated = step.outcome.variables
-        variables = [*updated, *(v for each in expectations for v in each.factor.variables)]
+        revision = trace.revision(position - 1)
+        updated, factors = revision.new.variables, (each.factor for each in revision.expectations)
+        variables = [*updated, *(variable for factor in factors for variable in factor.variables)]
         names = self.names(variables, notation)
-        update = Update(step, expectations, names, notation)
+        update = Update(revision, names, notation)
         exact = None
         if trace.reference and len(updated) == 1:
             exact = Factor(DERIVED, updated, Table(trace.reference[updated[0].name]))

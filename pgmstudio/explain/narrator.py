@@ -128,7 +128,7 @@ class Narrator(ABC, Generic[_Trace]):
         pool = (
             everything
             if len(everything) <= _SMALL_MODEL
-            else sorted(set(variables), key=lambda v: v.id)
+            else sorted({v.id: v for v in variables}.values(), key=lambda v: v.id)
         )
         return Names(pool, notation.abbreviate)
 

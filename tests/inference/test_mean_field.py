@@ -11,6 +11,7 @@ from scipy import integrate, stats
 
 import pgmstudio as pgm
 from pgmstudio.cli import main
+from pgmstudio.inference import enumeration
 from pgmstudio.inference.mean_field.query import Climb, MeanFieldOptions
 from pgmstudio.inference.mean_field.two_peaks import (
     Gaussian,
@@ -273,3 +274,16 @@ def test_descent_only_falls_and_ends_at_a_minimum(p, start, descend, kl):
     assert (np.diff(values) < 1e-9).all()
     for nudge in 0.01 * np.array([(1, 0), (-1, 0), (0, 1), (0, -1)]):
         assert kl(Gaussian(*(path[-1] + nudge)), p) > values[-1]
+
+
+def test_an_update_counts_its_cases_and_totals_its_inputs():
+    evidence = {"xray": [0.2, 0.9], "smoke": "yes"}
+    groups = [["lung", "xray", "tub"], ["bronc", "dysp"]]
+    trace = pgm.trace(pgm.example("asia"), evidence, method="mean-field", groups=groups)
+    for index, step in enumerate(trace):
+        revision = trace.revision(index)
+        total = enumeration.product(step.inputs, step.result.variables)
+        assert revision.total.kind.logs == pytest.approx(total.kind.logs)
+        for each in revision.expectations:
+            allowed = [np.isfinite(q.kind.logs).sum() for q in each.others]
+            assert each.cases == (np.prod(allowed) if allowed else 0)

@@ -9,7 +9,15 @@ import numpy as np
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
 from pgmstudio.inference.arrays import Ints, logs_of
-from pgmstudio.inference.mean_field.layout import JOINT, SIZE, START, layout_of
+from pgmstudio.inference.mean_field.layout import (
+    FACTOR,
+    FIRST_PART,
+    FIRST_VIEW,
+    JOINT,
+    SIZE,
+    START,
+    layout_of,
+)
 from pgmstudio.inference.problem import problem_of
 from pgmstudio.inference.results import Convergence
 from pgmstudio.model.decomposition import decomposed
@@ -151,11 +159,13 @@ class Ascent:
     def energy(self) -> float:
         """The expected logarithm of the weight, findings included."""
         possible = self.q > 0
-        return self._factor_energy(np.empty(0)) + float(self.q[possible] @ self._own[possible])
+        # A long dot product would wait for BLAS's threads, for milliseconds on a busy machine.
+        own = float((self.q[possible] * self._own[possible]).sum())
+        return self._factor_energy(np.empty(0)) + own
 
     def entropy(self) -> float:
         possible = self.joint[self.joint > 0]
-        return 0.0 - float(possible @ np.log(possible))
+        return 0.0 - float((possible * np.log(possible)).sum())
 
     def bound(self) -> float:
         return self.energy() + self.entropy()
@@ -182,6 +192,26 @@ class Ascent:
     def part_table(self, part: int) -> Floats:
         """q over the variables that a factor has from one group."""
         return self.q[self._rows(part)].copy()
+
+    def cases(self, parts: Sequence[int]) -> list[int]:
+        """For each, how many states of its factor's other parts q allows; 0 if it has none."""
+        layout, allowed_before = self.layout, np.append(0, np.cumsum(self.q > 0))
+        starts, sizes = layout.parts[:, START], layout.parts[:, SIZE]
+        allowed = np.append(allowed_before[starts + sizes] - allowed_before[starts], 1)
+        firsts, factors = layout.factors[:, FIRST_PART], layout.parts[list(parts), FACTOR]
+        cases = np.multiply.reduceat(allowed, firsts)[factors] // allowed[list(parts)]
+        return list(np.where(np.diff(firsts)[factors] > 1, cases, 0).tolist())
+
+    def expected_total(self, group: int) -> Floats:
+        """For each row of the group: what `expected` gives for all its parts, plus ln findings."""
+        twin, layout = self.copy(), self.layout
+        twin.run(np.array([group]), 1)
+        total = np.zeros_like(self.group_table(group))
+        for start, _size, rows in layout.views[
+            slice(*layout.groups[group : group + 2, FIRST_VIEW])
+        ]:
+            total += twin._scores[start + layout.indices[rows : rows + len(total)]]
+        return total
 
     def expected(self, part: int) -> Floats:
         """The factor's logarithm averaged over its other parts, for each row of this one."""

@@ -101,7 +101,7 @@ class Layout:
 
     def parts_of_group(self, group: int) -> list[int]:
         first, stop = self.groups[group : group + 2, FIRST_USE]
-        return [int(part) for part in self.uses[first:stop]]
+        return list(self.uses[first:stop].tolist())
 
     def parts_of_factor(self, factor: int) -> range:
         return range(*self.factors[factor : factor + 2, FIRST_PART])

@@ -1,7 +1,9 @@
 """The trace of mean field. Only checkpoints are kept; the rest is replayed."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from pgmstudio.inference import enumeration
@@ -46,12 +48,43 @@ class Bound(NamedTuple):
         return self.energy + self.entropy
 
 
-class Expectation(NamedTuple):
-    """A factor's `logs`, averaged with the `others` as weights: q of its other variables."""
+def _over(model: Model, scope: Iterable[int], logs: Floats) -> Factor:
+    return enumeration.from_logs((model.variable_by_id[id] for id in scope), logs)
 
-    factor: Factor
-    others: Sequence[Factor]
-    logs: Factor
+
+class Expectation:
+    """A factor's `logs`, averaged over the `cases` that q allows of its other variables.
+
+    A hub has thousands, so their tables are made only when asked for.
+    """
+
+    def __init__(self, ascent: Ascent, part: int, factor: Factor, cases: int) -> None:
+        self._ascent, self._part, self.factor, self.cases = ascent, part, factor, cases
+
+    @cached_property
+    def others(self) -> Sequence[Factor]:
+        """The weights: q of the other variables, a table for each group."""
+        ascent, layout = self._ascent, self._ascent.layout
+        return [
+            _over(ascent.model, layout.part_scopes[part], logs_of(ascent.part_table(part)))
+            for part in layout.parts_of_factor(int(layout.parts[self._part, FACTOR]))
+            if part != self._part
+        ]
+
+    @cached_property
+    def logs(self) -> Factor:
+        ascent, part = self._ascent, self._part
+        return _over(ascent.model, ascent.layout.part_scopes[part], ascent.expected(part))
+
+
+class Revision(NamedTuple):
+    """One group's q, `old` and `new`. The new one is the `total` of the inputs, normalised."""
+
+    expectations: Sequence[Expectation]
+    findings: Sequence[Factor]
+    total: Factor
+    old: Factor
+    new: Factor
 
 
 class MeanFieldTrace(Trace):
@@ -78,6 +111,7 @@ class MeanFieldTrace(Trace):
         self.options, self.order, self.layout = options, climb.order, climb.ascent.layout
         self.reference = exact_beliefs(model, evidence, self.arithmetic, watch) if compare else None
         self.started_as_asked = climb.start(options, watch)
+        self._expectations: tuple[int | None, Sequence[Expectation]] = (None, ())
         self._run(climb.ascent, watch)
         if len(self) <= min(_MOST_CURVE_STEPS, _COST_OF_A_CURVE / (self.layout.round_cost + 1)):
             self.bounds = {step: self.bound_at(step).value for step in range(len(self) + 1)}
@@ -136,41 +170,35 @@ class MeanFieldTrace(Trace):
     def group_at(self, index: int) -> int:
         return int(self.order[index % len(self.order)])
 
-    def _over(self, scope: Iterable[int], logs: Floats) -> Factor:
-        return enumeration.from_logs((self.model.variable_by_id[id] for id in scope), logs)
-
-    def expectations(self, index: int) -> list[Expectation]:
+    def expectations(self, index: int) -> Sequence[Expectation]:
         """One for each factor that the step's group is in."""
-        layout, ascent = self.layout, self._at(index)
+        known = self._expectations
+        if known[0] != index:
+            ascent, parts = self._at(index), self.layout.parts_of_group(self.group_at(index))
+            factors = [self.model.factors[n] for n in self.layout.parts[parts, FACTOR].tolist()]
+            each = map(Expectation, itertools.repeat(ascent), parts, factors, ascent.cases(parts))
+            known = self._expectations = (index, list(each))
+        return known[1]
 
-        def expectation(part: int) -> Expectation:
-            factor = int(layout.parts[part, FACTOR])
-            others = [
-                self._over(layout.part_scopes[other], logs_of(ascent.part_table(other)))
-                for other in layout.parts_of_factor(factor)
-                if other != part
-            ]
-            logs = self._over(layout.part_scopes[part], ascent.expected(part))
-            return Expectation(self.model.factors[factor], others, logs)
-
-        return [expectation(part) for part in layout.parts_of_group(self.group_at(index))]
+    def revision(self, index: int) -> Revision:
+        model, group = self.model, self.group_at(index)
+        scope, expectations = self.layout.scopes[group], self.expectations(index)
+        found = filter(self.evidence.__contains__, scope)
+        before, after = self._at(index), self._at(index + 1)
+        return Revision(
+            expectations,
+            [enumeration.finding_factor(model, self.evidence, id) for id in found],
+            _over(model, scope, before.expected_total(group)),
+            *(_over(model, scope, logs_of(each.group_table(group))) for each in (before, after)),
+        )
 
     def _step(self, index: int) -> TraceStep:
-        group = self.group_at(index)
-        scope = self.layout.scopes[group]
-        terms = [Term(each.logs, Origin.MESSAGE) for each in self.expectations(index)]
-        terms += [
-            Term(enumeration.finding_factor(self.model, self.evidence, id), Origin.FINDING)
-            for id in scope
-            if id in self.evidence
-        ]
-        old, new = (
-            self._over(scope, logs_of(self._at(position).group_table(group)))
-            for position in (index, index + 1)
+        expectations, findings, _total, old, new = self.revision(index)
+        terms = (
+            *(Term(each.logs, Origin.MESSAGE) for each in expectations),
+            *(Term(finding, Origin.FINDING) for finding in findings),
         )
-        return TraceStep(
-            Action.UPDATE, self.arithmetic, tuple(terms), new, normalised=True, previous=old
-        )
+        return TraceStep(Action.UPDATE, self.arithmetic, terms, new, normalised=True, previous=old)
 
     def operations_at(self, position: int) -> int:
         """About two for each table entry that is read."""
