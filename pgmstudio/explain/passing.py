@@ -12,9 +12,8 @@ from pgmstudio.explain.phrases import damping_note
 from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.reports import ending
 from pgmstudio.explain.text import Formula, Span, Tone
-from pgmstudio.explain.worksheet import Notation, Worksheet, gathered
+from pgmstudio.explain.worksheet import Notation, Worksheet
 from pgmstudio.i18n import _, ngettext
-from pgmstudio.inference import enumeration
 from pgmstudio.inference.traces.listed import ListedTrace, PickedTrace
 from pgmstudio.inference.traces.passing import MessageTrace
 from pgmstudio.inference.traces.steps import Action, Origin, Phase, Term
@@ -191,8 +190,7 @@ class MessageNarrator(ClusterNarrator[_Trace]):
             lines.append(text.format(name=name, entries=entries))
         size = math.prod(len(variable.states) for variable in variables)
         if not trace.graph.is_factor_graph and size <= _MOST_LISTED_ENTRIES:
-            inputs = gathered(trace.terms(step.target, index + 1))
-            belief = enumeration.product((term.factor for term, _count in inputs), variables)
+            belief = trace.belief(step.target, index + 1)
             entries = self._entries(belief, sheet.notation)
             text = _("{name} now believes β({scope}) = ({entries})")
             lines.append(text.format(name=name, scope=sheet.names.all(variables), entries=entries))

@@ -11,8 +11,6 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.numbers import as_fraction, from_log, significant
 from pgmstudio.explain.text import INPUT_TONES, Tone, cut_short, pretty
@@ -127,9 +125,8 @@ def gathered(terms: Sequence[Term]) -> list[tuple[Term, int]]:
         by_scope[term.factor.ids].append(term)
 
     def product(group: Sequence[Term]) -> Term:
-        logs = np.concatenate([term.factor.kind.logs for term in group]).reshape(len(group), -1)
         origin = Origin.MESSAGE if group[-1].origin is Origin.MESSAGE else Origin.RESULT
-        return Term(enumeration.from_logs(group[0].factor.variables, logs.sum(axis=0)), origin)
+        return Term(enumeration.product_of_alike([term.factor for term in group]), origin)
 
     return [(term, 1) for term in terms[:_MOST_SINGLE_INPUTS]] + [
         (product(group) if len(group) > 1 else group[0], len(group)) for group in by_scope.values()

@@ -58,6 +58,12 @@ def product(
     return from_logs(variables, logs)
 
 
+def product_of_alike(factors: Sequence[Factor]) -> Factor:
+    """Of factors with one scope. It is quick for thousands of small ones."""
+    logs = np.concatenate([factor.kind.logs for factor in factors]).reshape(len(factors), -1)
+    return from_logs(factors[0].variables, logs.sum(axis=0))
+
+
 def summarise(factor: Factor, keep: Sequence[Variable], maximise: bool = False) -> Factor:
     wide, kept = _wide(factor.variables), _wide(keep)
     order = [wide.index(v) for v in [*kept, *(v for v in wide if v not in kept)]]

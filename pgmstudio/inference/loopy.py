@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.engine.runner import Steps
 from pgmstudio.inference.messages import LoopyPlan
+from pgmstudio.inference.options import require_number
 from pgmstudio.inference.results import Convergence
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.table import Floats
@@ -56,6 +58,8 @@ class LoopyOptions:
         if self.schedule not in list(Schedule):
             names = ", ".join(Schedule)
             raise ModelError(_("The schedule is one of {names}.").format(names=names))
+        require_number("damping", self.damping)
+        require_number("tolerance", self.tolerance)
         if not 0 <= self.damping < 1:
             raise ModelError(_("Damping is at least 0 and less than 1."))
         if not self.tolerance >= 0:
@@ -94,6 +98,17 @@ class Round:
     @functools.cached_property
     def all_steps(self) -> Steps:
         return self.steps()
+
+    @functools.cached_property
+    def _sendings(self) -> Ints:
+        """Each as message × length + place, in rising order after a -1."""
+        length = len(self.messages)
+        return np.append(-1, np.sort(self.messages.astype(np.int64) * length + np.arange(length)))
+
+    def last_places(self, messages: Ints, stop: int) -> Ints:
+        """Where each of these was last sent before the place `stop`; negative if it was not."""
+        firsts = messages * len(self.messages)
+        return self._sendings[self._sendings.searchsorted(firsts + stop) - 1] - firsts
 
 
 @functools.lru_cache(maxsize=8)

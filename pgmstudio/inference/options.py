@@ -3,7 +3,7 @@
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -27,6 +27,12 @@ def require_whole(name: str, value: object, least: int, most: int) -> None:
     if not (isinstance(value, Integral) and least <= int(value) <= most):
         message = _("“{name}” is a whole number from {least} to {most:,}, not {value}.")
         raise ModelError(message.format(name=name, least=least, most=most, value=repr(value)))
+
+
+def require_number(name: str, value: object) -> None:
+    if not isinstance(value, Real):
+        message = _("“{name}” is a number, not {value}.")
+        raise ModelError(message.format(name=name, value=repr(value)))
 
 
 def require_seed(seed: object, optional: bool = True) -> None:

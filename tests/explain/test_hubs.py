@@ -1,5 +1,7 @@
 """Steps at a variable with far more neighbours than a table has room for."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -10,7 +12,8 @@ from pgmstudio.explain.mean_field import MeanFieldNarrator
 from pgmstudio.explain.practice import routing
 from pgmstudio.explain.sampling.story import SamplingStory
 from pgmstudio.explain.worksheet import Notation, Scale
-from pgmstudio.inference import messages
+from pgmstudio.inference import enumeration, messages
+from pgmstudio.inference.mean_field.ascent import Ascent
 from pgmstudio.inference.messages import waits_for
 from pgmstudio.inference.sampling.options import Method, SamplingOptions
 from pgmstudio.model.watch import UNWATCHED
@@ -91,3 +94,59 @@ def test_the_next_message_is_found_without_going_round_the_hub_for_each(by_hand,
     found = routing.Routing(trace.graph, sent, planned, str)
     assert found.judge(found.first_ready()).right
     assert len(looked_at) < len(trace.arcs)
+
+
+@pytest.mark.parametrize("arithmetic", ["sum-product", "max-sum"])
+@pytest.mark.parametrize("method", ["belief-propagation", "junction-tree"])
+def test_a_hubs_belief_follows_the_messages_as_they_arrive(method, arithmetic):
+    trace = pgm.trace(STAR, {"leaf3": 1}, method=method, arithmetic=arithmetic)
+    hub = max(range(len(trace.graph.scopes)), key=lambda c: len(trace.graph.sepsets[c]))
+    for position in (trace.sending.stop, 0, len(trace) // 3, trace.sending.stop):
+        arrived = [trace.message(other, hub, position) for other in trace.graph.sepsets[hub]]
+        held = [term.factor for term in trace.terms(hub, 0)]
+        wanted = enumeration.product([*held, *filter(None, arrived)], trace.variables(hub))
+        assert trace.belief(hub, position).kind.logs == pytest.approx(wanted.kind.logs)
+
+
+@pytest.mark.parametrize("arithmetic", ["sum-product", "max-sum"])
+def test_messages_read_together_are_those_read_one_by_one(arithmetic):
+    sizes = dict(zip(LEAVES, itertools.cycle([2, 3]), strict=False))
+    tables = [(["hub", leaf], np.arange(2 * size) * 1e200) for leaf, size in sizes.items()]
+    tables += [([leaf], [1e200] * size) for leaf, size in sizes.items()]
+    star = pgm.factor_graph({"hub": 2, **sizes}, tables)
+    together, singly = (pgm.trace(star, arithmetic=arithmetic) for _each in range(2))
+    terms = together.terms(0, together.sending.stop)
+    assert len(terms) == len(LEAVES)
+    for term in terms:
+        alone = singly.message(term.sender, 0, together.sending.stop).kind
+        assert term.factor.kind.logs == pytest.approx(alone.logs)
+        assert term.factor.kind.entries == pytest.approx(alone.entries)
+
+
+def test_a_mean_field_update_averages_only_the_factors_that_are_shown(monkeypatch):
+    def counted(ascent, part):
+        averaged.append(part)
+        return expected(ascent, part)
+
+    averaged, expected = [], Ascent.expected
+    monkeypatch.setattr(Ascent, "expected", counted)
+    averages, result, _bound = (section.listing for section in mean_field_update().sections)
+    assert averages.rows == 3 * len(LEAVES)
+    logs = np.log(TABLES).mean(axis=2)
+    assert float(averages.cell(2, 2)) == pytest.approx(logs[0, 0], abs=1e-3)
+    assert float(result.cell(1, 1)) == pytest.approx(logs[:, 1].sum(), abs=0.01)
+    assert len(averaged) == 1
+
+
+@pytest.mark.parametrize("method", ["belief-propagation", "elimination", "junction-tree"])
+def test_finishing_works_out_the_traceback_and_can_be_cancelled_in_it(method, monkeypatch):
+    trace, watch = pgm.trace(STAR, method=method, arithmetic="max-product"), pgm.Watch()
+    best_rows = enumeration.best_rows
+    monkeypatch.setattr(enumeration, "best_rows", lambda table: watch.cancel() or best_rows(table))
+    with pytest.raises(pgm.Cancelled):
+        trace.finish(watch)
+    trace.finish()
+    monkeypatch.undo()
+    wanted = pgm.most_probable(STAR).assignment
+    monkeypatch.delattr(enumeration, "product")
+    assert trace[-1].ties and trace.best.assignment == wanted

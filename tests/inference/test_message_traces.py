@@ -138,3 +138,13 @@ def test_a_traceback_does_not_read_all_the_findings_at_each_cluster():
     findings = Findings(read_evidence(model, dict.fromkeys(model.variables, (0.4, 0.6))))
     queries.most_probable(model, findings, method="belief-propagation")
     assert findings.passes < len(findings)
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+def test_with_loops_each_input_names_the_step_that_last_sent_it(schedule):
+    trace, sent_by = pgm.trace(grid(3), schedule=schedule, rounds=4, tolerance=1e-4), {}
+    for index, step in enumerate(trace):
+        for cluster in (step.source, step.target):
+            for term in trace.terms(cluster, index):
+                assert term.step == sent_by.get((term.sender, cluster))
+        sent_by[step.source, step.target] = index

@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 import pgmstudio as pgm
+from pgmstudio.inference import elimination
 from tests.support import grid
 
 EXACT = ["junction-tree", "elimination", "enumeration"]
@@ -230,3 +231,30 @@ def test_wide_variables_use_the_kernels_long_runs(seed):
     assert pgm.most_probable(model).log_weight == approx(
         pgm.most_probable(model, method="enumeration").log_weight
     )
+
+
+def test_elimination_stops_between_variables_once_it_is_cancelled(monkeypatch):
+    def cancelling(model, evidence, query, _watch):
+        asked.append(query)
+        watch.cancel()
+        return joint(model, evidence, query)
+
+    asked, watch, joint = [], pgm.Watch(), elimination.joint
+    monkeypatch.setattr(elimination, "joint", cancelling)
+    with pytest.raises(pgm.Cancelled):
+        elimination.marginals(grid(3).model, {}, watch)
+    assert len(asked) == 1
+
+
+@pytest.mark.parametrize("ask", [pgm.marginals, pgm.trace])
+@pytest.mark.parametrize(
+    "method, option",
+    [
+        ("belief-propagation", "damping"),
+        ("belief-propagation", "tolerance"),
+        ("mean-field", "tolerance"),
+    ],
+)
+def test_an_option_that_is_not_a_number_is_named(ask, method, option):
+    with pytest.raises(pgm.ModelError, match=f"“{option}” is a number, not 'x'"):
+        ask(grid(2), method=method, **{option: "x"})

@@ -3,6 +3,7 @@
 import array
 import contextlib
 import functools
+import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -66,7 +67,7 @@ class Computed:
 
     filled = True
 
-    def __init__(self, stored: Floats, scale: int, in_logs: bool) -> None:
+    def __init__(self, stored: Floats, scale: int | NDArray[np.int64], in_logs: bool) -> None:
         self._stored, self._scale, self._in_logs = stored, scale, in_logs
 
     @cached_property
@@ -220,6 +221,19 @@ class Runner:
 
     def read(self, slot: int) -> Computed:
         return Computed(self.stored(slot).copy(), int(self._scale[slot]), self.semiring.logs)
+
+    def read_many(self, slots: Sequence[int]) -> list[Computed]:
+        """With the logarithms taken all at once, which for small tables is many times as fast."""
+        offsets, sizes = self.program.slots[list(slots), :2].astype(np.int64).T
+        bounds = np.cumsum(np.append(0, sizes))
+        stored = self.arena[np.arange(bounds[-1]) + np.repeat(offsets - bounds[:-1], sizes)]
+        scales, in_logs = self._scale[list(slots)], self.semiring.logs
+        logs, tables = Computed(stored, np.repeat(scales, sizes), in_logs).logs, []
+        places = itertools.starmap(slice, itertools.pairwise(bounds.tolist()))
+        for place, scale in zip(places, scales.tolist(), strict=True):
+            tables.append(table := Computed(stored[place], scale, in_logs))
+            table.logs = logs[place]
+        return tables
 
     def log_of(self, slot: int) -> float:
         """The logarithm of a slot with one entry."""

@@ -25,6 +25,7 @@ from pgmstudio.inference.traces.steps import (
     operations,
 )
 from pgmstudio.model.evidence import Evidence
+from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model
 from pgmstudio.model.watch import UNWATCHED, Watch
 
@@ -83,9 +84,16 @@ class EliminationTrace(Trace):
 
     def finish(self, watch: Watch = UNWATCHED) -> None:
         self._progress.finish(watch)
+        super().finish(watch)
 
     def term(self, slot: int) -> Term:
-        factor, reduced = self._progress.factor(slot), self._reduced.get(slot, ())
+        return self._term(slot, self._progress.factor(slot))
+
+    def _inputs(self, step: Step) -> tuple[Term, ...]:
+        return tuple(map(self._term, step.inputs, self._progress.factors(step.inputs)))
+
+    def _term(self, slot: int, factor: Factor) -> Term:
+        reduced = self._reduced.get(slot, ())
         if slot in self._made_by:
             return Term(factor, Origin.RESULT, step=self._made_by[slot], reduced=reduced)
         if slot >= len(self.part.factors):
@@ -114,10 +122,7 @@ class EliminationTrace(Trace):
         step = self._steps[index]
         action = Action.ELIMINATE if index < len(self.eliminations) else Action.COMBINE
         return TraceStep(
-            action,
-            self.arithmetic,
-            tuple(map(self.term, step.inputs)),
-            self._progress.factor(step.output),
+            action, self.arithmetic, self._inputs(step), self._progress.factor(step.output)
         )
 
     def _decide(self) -> Iterator[TraceStep]:
@@ -133,7 +138,7 @@ class EliminationTrace(Trace):
         for eliminated, step in reversed(list(zip(self.eliminations, self._steps, strict=False))):
             yield decision(
                 self.arithmetic,
-                [*map(self.term, step.inputs)],
+                self._inputs(step),
                 [variables[eliminated.variable]],
                 chosen,
             )

@@ -42,6 +42,9 @@ class ListedTrace(MessageTrace):
 
     def finish(self, watch: Watch = UNWATCHED) -> None:
         self._progress.finish(watch)
+        for hub in watch.over(filter(self._is_hub, range(len(self.graph.scopes)))):
+            self.terms(hub, self.sending.stop)
+        super().finish(watch)
 
     def last_sent(self, arc: Arc, position: int) -> int | None:
         steps = self._sent_at.get(arc, [])
@@ -49,17 +52,14 @@ class ListedTrace(MessageTrace):
         return steps[earlier - 1] if earlier else None
 
     def _received(self, cluster: int, senders: Sequence[int], position: int) -> list[Term]:
-        steps = {sender: self.last_sent((sender, cluster), position) for sender in senders}
-        return [
-            Term(
-                self._progress.factor(self._slots[step - self.sending.start]),
-                Origin.MESSAGE,
-                sender,
-                step,
-            )
-            for sender, step in steps.items()
-            if step is not None
-        ]
+        steps = {
+            sender: step
+            for sender in senders
+            if (step := self.last_sent((sender, cluster), position)) is not None
+        }
+        first = self.sending.start
+        factors = self._progress.factors([self._slots[step - first] for step in steps.values()])
+        return list(map(Term, factors, itertools.repeat(Origin.MESSAGE), steps, steps.values()))
 
     def _step(self, index: int) -> TraceStep:
         number = index - self.sending.start

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -25,6 +26,8 @@ from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
 from pgmstudio.model.variable import Variable
 
+_NEIGHBOURS_OF_A_HUB = 50
+
 
 class MessageTrace(Trace):
     """`sending` numbers the steps that are messages."""
@@ -40,6 +43,8 @@ class MessageTrace(Trace):
         super().__init__(model, evidence, arithmetic)
         self.graph, self.rooted = graph, rooted
         self.sending = range(0)
+        self._hub_beliefs: dict[int, tuple[int, Factor]] = {}
+        """The latest of each, with its position: the canvas and every cell of a page ask for it."""
 
     @abstractmethod
     def _received(self, cluster: int, senders: Sequence[int], position: int) -> list[Term]:
@@ -51,6 +56,9 @@ class MessageTrace(Trace):
 
     def variables(self, cluster: int) -> list[Variable]:
         return [self.model.variable_by_id[id] for id in self.graph.scopes[cluster]]
+
+    def _is_hub(self, cluster: int) -> bool:
+        return len(self.graph.sepsets[cluster]) >= _NEIGHBOURS_OF_A_HUB
 
     def _held(self, cluster: int) -> list[Term]:
         graph, model = self.graph, self.model
@@ -83,9 +91,18 @@ class MessageTrace(Trace):
 
     def belief(self, cluster: int, position: int) -> Factor:
         """The product of all that a cluster has by then, not normalised."""
-        return enumeration.product(
-            (t.factor for t in self.terms(cluster, position)), self.variables(cluster)
-        )
+        if not self._is_hub(cluster):
+            factors = (term.factor for term in self.terms(cluster, position))
+            return enumeration.product(factors, self.variables(cluster))
+        known = self._hub_beliefs.get(cluster)
+        if known is None or known[0] != position:
+            by_scope: dict[tuple[int, ...], list[Factor]] = defaultdict(list)
+            for term in self.terms(cluster, position):
+                by_scope[term.factor.ids].append(term.factor)
+            products = map(enumeration.product_of_alike, by_scope.values())
+            known = position, enumeration.product(products, self.variables(cluster))
+            self._hub_beliefs[cluster] = known
+        return known[1]
 
     def summary(self, cluster: int, scope: Sequence[int], position: int) -> Factor:
         """A cluster's belief about some of its variables: their marginal, or max-marginal."""

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,6 +17,18 @@ from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch
 
 _MOST_KEPT_ENTRIES = 128
+_MOST_READ_SINGLY = 8
+
+
+def read_factors(model: Model, runner: Runner, slots: Sequence[int]) -> list[Factor]:
+    """What these slots hold now."""
+    scopes = [runner.program.plan.scopes[slot] for slot in slots]
+    variables = {scope: tuple(model.variable_by_id[id] for id in scope) for scope in set(scopes)}
+    tables = runner.read_many(slots) if len(slots) > _MOST_READ_SINGLY else map(runner.read, slots)
+    return [
+        Factor(DERIVED, variables[scope], table)
+        for scope, table in zip(scopes, tables, strict=True)
+    ]
 
 
 class Progress:
@@ -51,15 +64,16 @@ class Progress:
         return self._run_until(done)
 
     def factor(self, slot: int) -> Factor:
-        if known := self._small.get(slot):
-            return known
-        variables = tuple(self._model.variable_by_id[id] for id in self._plan.scopes[slot])
-        with self._lock:
-            runner = self._run_until(self._written_after.get(slot, 0))
-            factor = Factor(DERIVED, variables, runner.read(slot))
-        if factor.size <= _MOST_KEPT_ENTRIES:
-            self._small[slot] = factor
-        return factor
+        return self._small.get(slot) or self.factors([slot])[0]
+
+    def factors(self, slots: Sequence[int]) -> list[Factor]:
+        read: dict[int, Factor] = {}
+        if new := [slot for slot in slots if slot not in self._small]:
+            with self._lock:
+                runner = self._run_until(max(self._written_after.get(slot, 0) for slot in new))
+                read = dict(zip(new, read_factors(self._model, runner, new), strict=True))
+            self._small |= {slot: f for slot, f in read.items() if f.size <= _MOST_KEPT_ENTRIES}
+        return [read.get(slot) or self._small[slot] for slot in slots]
 
     def finish(self, watch: Watch) -> None:
         for steps in filter(len, batches(self._program, range(len(self._plan.steps)))):

@@ -2,6 +2,7 @@
 
 import bisect
 import contextlib
+import itertools
 import math
 import threading
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,13 +16,13 @@ from pgmstudio.inference.checkpoints import Checkpoints
 from pgmstudio.inference.conflicts import impossible
 from pgmstudio.inference.engine.program import Program
 from pgmstudio.inference.engine.runner import Runner, Underflow, batches
-from pgmstudio.inference.enumeration import DERIVED
 from pgmstudio.inference.junction.tree import junction_tree
 from pgmstudio.inference.loopy import LoopyOptions, Round, Schedule, iterate
 from pgmstudio.inference.messages import Arc, LoopyPlan
 from pgmstudio.inference.problem import problem_of
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.inference.traces.passing import MessageTrace
+from pgmstudio.inference.traces.progress import read_factors
 from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin, Stage, Term, TraceStep
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
@@ -130,22 +131,16 @@ class LoopyTrace(MessageTrace):
         self._position = position
 
     def _factor(self, slot: int) -> Factor:
-        variables = tuple(self.model.variable_by_id[id] for id in self._plan.scopes[slot])
-        return Factor(DERIVED, variables, self._runner.read(slot))
+        return read_factors(self.model, self._runner, [slot])[0]
 
     def _received(self, cluster: int, senders: Sequence[int], position: int) -> list[Term]:
+        numbers = [self._plan.number[sender, cluster] for sender in senders]
+        slots = [self._plan.messages[number] for number in numbers]
         with self._lock:
             self._seek(position)
-            numbers = {sender: self._plan.number[sender, cluster] for sender in senders}
-            return [
-                Term(
-                    self._factor(self._plan.messages[number]),
-                    Origin.MESSAGE,
-                    sender,
-                    self._last_sent(number, position),
-                )
-                for sender, number in numbers.items()
-            ]
+            factors = read_factors(self.model, self._runner, slots)
+        steps = self._last_sent(numbers, position)
+        return list(map(Term, factors, itertools.repeat(Origin.MESSAGE), senders, steps))
 
     def _step(self, index: int) -> TraceStep:
         with self._lock:
@@ -162,13 +157,16 @@ class LoopyTrace(MessageTrace):
             )
             return replace(step, normalised=True, damping=self.options.damping, previous=previous)
 
-    def _last_sent(self, message: int, position: int) -> int | None:
-        done, beyond = self.locate(position)
+    def _last_sent(self, messages: Sequence[int], position: int) -> list[int | None]:
+        (done, beyond), wanted = self.locate(position), np.array(messages, np.int64)
+        steps = np.full(len(wanted), -1)
         for number in range(min(done, len(self._rounds) - 1), -1, -1):
-            messages = self._rounds[number].messages[: beyond if number == done else None]
-            if (found := np.flatnonzero(messages == message)).size:
-                return self._starts[number] + int(found[-1])
-        return None
+            round = self._rounds[number]
+            places = round.last_places(wanted, beyond if number == done else len(round.messages))
+            steps = np.where((steps < 0) & (places >= 0), self._starts[number] + places, steps)
+            if (steps >= 0).all():
+                break
+        return [None if step < 0 else step for step in steps.tolist()]
 
     def beliefs_at(self, position: int) -> Mapping[str, Floats]:
         with self._lock:

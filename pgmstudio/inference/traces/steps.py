@@ -213,12 +213,16 @@ class Trace(Phased[TraceStep]):
     def decisions(self) -> list[TraceStep]:
         return list(self._decide()) if self.traceback_start < len(self) else []
 
+    @cached_property
+    def _choices(self) -> list[dict[int, int]]:
+        return [enumeration.states_at(step.outcome, step.ties[0]) for step in self.decisions]
+
     def decided_at(self, position: int) -> dict[int, int]:
         """The states that the traceback has fixed by then."""
         decided: dict[int, int] = {}
         if position > self.traceback_start:
-            for step in self.decisions[: position - self.traceback_start]:
-                decided |= enumeration.states_at(step.outcome, step.ties[0])
+            for states in self._choices[: position - self.traceback_start]:
+                decided |= states
         return decided
 
     @cached_property
@@ -244,6 +248,10 @@ class Trace(Phased[TraceStep]):
 
     def finish(self, watch: Watch = UNWATCHED) -> None:
         """Work ahead, so that no later step keeps its reader waiting. Any thread may do this."""
+        if self.traceback_start < len(self):
+            # Unlike the property, this can be cancelled, and holds no lock that a reader needs.
+            self.decisions = list(watch.over(self._decide()))
+            self.best  # noqa: B018
 
     @abstractmethod
     def operations_at(self, position: int) -> int: ...
