@@ -69,6 +69,6 @@ class Names:
 
     def key(self, variables: Iterable[Variable]) -> str:
         """What the abbreviations among these stand for."""
-        shortened = {v.id: v for v in variables if self.of(v) != symbol(v)}
-        meanings = (f"{self.of(v)}:\u00a0{symbol(v)}" for v in shortened.values())
+        distinct = {variable.id: variable for variable in variables}.values()
+        meanings = (f"{self.of(v)}:\u00a0{symbol(v)}" for v in distinct if self.of(v) != symbol(v))
         return ",  ".join(cut_short(meanings, _MOST_IN_A_KEY))
