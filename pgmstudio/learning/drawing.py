@@ -11,7 +11,7 @@ from pgmstudio.graphs.triangulation import Elimination, triangulate
 from pgmstudio.i18n import _, pgettext
 from pgmstudio.inference import queries
 from pgmstudio.inference.derived import whole_model
-from pgmstudio.inference.options import generator, require_whole
+from pgmstudio.inference.options import generator, require_number, require_whole
 from pgmstudio.inference.sampling.options import Method, SamplingOptions
 from pgmstudio.inference.sequences.simulation import drawn
 from pgmstudio.model.data import MISSING, Codes
@@ -46,6 +46,7 @@ def sampled(
     """
     require_whole("rows", rows, 1, MAX_ROWS)
     require_whole("sequences", sequences, 1, MAX_SEQUENCES if document.slices else 1)
+    require_number("hide", hide)
     if not 0 <= hide <= 1:
         raise ModelError(_("The share of gaps is from 0 to 1."))
     if document.is_gaussian:

@@ -30,6 +30,11 @@ def renamed(document, old, new):
     )
 
 
+def test_a_share_to_hide_that_is_no_number_is_named():
+    with pytest.raises(pgm.ModelError, match="“hide” is a number"):
+        pgm.sample_data(pgm.example("asia"), 5, hide="x")
+
+
 def test_states_go_by_name_not_by_order():
     data = as_data({"A": ["high", "high", "high", "low"]}, LEVELS)
     assert np.bincount(data.codes[0]).tolist() == [1, 3]

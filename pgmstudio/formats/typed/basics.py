@@ -158,14 +158,15 @@ def read_variables(model: Model, text: str) -> list[Variable]:
     def read(part: str) -> list[Variable]:
         if found := known(part):
             return found
-        if len(words := part.split()) > 1:
-            return [variable for word in words for variable in read(word)]
         if all(letter in model.variables for letter in part):
             return [model.variables[letter] for letter in part]
         return [model.variable(part)]
 
     parts = [text.strip()] if known(text.strip()) else re.split(r"[,;，、；→]|->", text)
-    return [variable for part in parts for variable in read(part.strip())]
+    words = (
+        word for part in map(str.strip, parts) for word in ([part] if known(part) else part.split())
+    )
+    return [variable for word in words for variable in read(word)]
 
 
 def read_number_list(text: str, most: int) -> list[float]:

@@ -12,6 +12,7 @@ from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.motion import Motion
 from pgmstudio.gui.canvas.painting import is_legible
 from pgmstudio.gui.canvas.reel import Reel
+from pgmstudio.gui.canvas.room import enclosing
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
 from pgmstudio.model.scenes import Area
@@ -125,18 +126,18 @@ class Viewport(QWidget):
             steered = self.steered
             self.show_slice(time)
             self.steered = steered
-        area = QRectF()
-        for key in filter(self.figure.nodes.__contains__, keys):
-            area |= self.figure.nodes[key].rect
+        nodes = self.figure.nodes
+        if not (keys := [key for key in keys if key in nodes]):
+            return
+        first, area = nodes[keys[0]], enclosing(nodes.boxes_of(keys))
         legible = is_legible(self.figure, self.camera.zoom)
-        if area.isNull() or self._close_in_on(area):
+        if self._close_in_on(area):
             return
         if legible and self.visible_area().contains(area):
             return
         goal, zoom = Camera(), self.camera.zoom if legible else self.preferences.type_scale
         goal.fit(area.adjusted(-60, -60, 60, 60), self._inner_window(), zoom)
         if not is_legible(self.figure, goal.zoom):
-            first = next(self.figure.nodes[key] for key in keys if key in self.figure.nodes)
             goal.look(first.rect.center(), self._inner_window().center(), zoom)
         seen = self.visible_area()
         level = seen.top() <= area.top() and area.bottom() <= seen.bottom()

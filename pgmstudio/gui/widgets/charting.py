@@ -3,7 +3,7 @@
 import functools
 import pickle
 import threading
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize
@@ -14,9 +14,11 @@ from pgmstudio.gui.theme import Theme
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.ticker import Formatter
     from matplotlib.transforms import Transform
 
 _FLOOR = 1e-16
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MARKED_POINTS = 30
 _LEGEND_LETTERS_A_ROW = 52
 _LINES: dict[str, dict[str, Any]] = {
@@ -93,7 +95,11 @@ def drawn(chart: Chart, look: Look) -> Drawn:
     to_widget = Affine2D().translate(0, -height).scale(1 / ratio, -1 / ratio)
     left, top, right, bottom = axes.bbox.transformed(to_widget).extents
     box = QRectF(QPointF(left, top), QPointF(right, bottom)).normalized()
-    return Drawn(image, box, (axes.transData + to_widget))
+    transform = cast("Transform", (axes.transData + to_widget).frozen())
+    # A figure is thousands of objects in cycles, which would wait for a full collection.
+    for artist in figure.findobj():
+        vars(artist).clear()
+    return Drawn(image, box, transform)
 
 
 @functools.cache
@@ -165,6 +171,24 @@ def _curve(axes: "Axes", series: Series, colour: str) -> None:
         axes.fill_between(series.x, *band, color=colour, alpha=0.18, linewidth=0)
 
 
+def _power(value: float) -> str:
+    digits, exponent = f"{value:e}".split("e")
+    power = "10" + str(int(exponent)).translate(_RAISED)
+    return power if float(digits) == 1 else f"{float(digits):g}×{power}"
+
+
+@functools.cache
+def _plain_powers() -> "type[Formatter]":
+    """Parsing the usual labels, which are mathtext, leaves 10,000 objects in cycles."""
+    from matplotlib.ticker import LogFormatter
+
+    class PlainPowers(LogFormatter):
+        def __call__(self, value: float, pos: int | None = None) -> str:
+            return _power(value) if super().__call__(value, pos) else ""
+
+    return PlainPowers
+
+
 def _frame(axes: "Axes", chart: Chart) -> None:
     whole = all(np.all(np.mod(np.asarray(each.x, float), 1) == 0) for each in chart.series)
     if chart.log_x:
@@ -184,5 +208,7 @@ def _frame(axes: "Axes", chart: Chart) -> None:
         (axes.yaxis, chart.y_title, chart.y_names),
     ):
         axis.set_label_text(title, parse_math=False)
+        if axis.get_scale() == "log":
+            axis.set(major_formatter=_plain_powers()(), minor_formatter=_plain_powers()())
         if names:
             axis.set_ticks(range(len(names)), names, parse_math=False)

@@ -1,0 +1,24 @@
+"""Charts are drawn for as long as a run lasts, so they must leave little behind."""
+
+import gc
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, QSize
+
+from pgmstudio.explain.charts import Chart, Series
+from pgmstudio.explain.text import Tone
+from pgmstudio.gui.theme import LIGHT
+from pgmstudio.gui.widgets.charting import Look, drawn
+
+
+def test_a_chart_leaves_little_garbage_and_still_maps_its_points(user):
+    x = np.logspace(0, 4, 20)
+    chart = Chart([Series("error", Tone.FIRST, x, 1 / x)], "samples", log_x=True, log_y=True)
+    look = Look(QSize(400, 240), 1, LIGHT, 14)
+    drawn(chart, look)
+    gc.collect()
+    picture = drawn(chart, look)
+    assert gc.collect() < 5000
+    pixel = QPointF(*picture.transform.transform((100, 0.01)))
+    assert picture.axes.contains(pixel) and picture.data_at(pixel) == pytest.approx((100, 0.01))
