@@ -15,7 +15,7 @@ from targets import TARGETS, plot, summary
 SCRIPTS = [
     *dict.fromkeys(target.script for target in TARGETS),
     *("em", "pc", "mean_field", "search", "codes", "trellises"),
-    *("startup", "window", "scrolling", "kalman_window", "wide", "editing"),
+    *("startup", "window", "commands", "scrolling", "kalman_window", "wide", "editing"),
 ]
 
 
