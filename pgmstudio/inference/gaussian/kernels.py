@@ -24,6 +24,9 @@ from pgmstudio.model.table import Floats
 # A coefficient this much smaller than what went into it counts as 0. Keeping rounding would
 # invent a direction, which is worst between exact rows; dropping a true remainder costs accuracy.
 _BOTH_EXACT, _NOISY, _PIVOT_ROW = 1e-10, 1e-12, 1e-14
+# Exact rows hold whether mixed or not. Mixing in a faint share leaves traces that later pass for
+# directions, while never mixing overstates the rounding more and more along a chain.
+_WORTH_MIXING = 1e-3
 _AGREEMENT, _VANISHING, _ONLY_ROUNDING = 1e-10, 1e-70, 1e-14
 # Of squared sizes: rounding is in view if they exceed both a row's value and its rivals' noise.
 _IN_VIEW = 1e14
@@ -103,7 +106,10 @@ def _take(
 def _rotate(
     rows: Floats, notes: Floats, upper: int, lower: int, slope: float, stop: int, noted: bool
 ) -> None:
-    """Take `slope` times the upper row from the lower, and keep the two independent."""
+    """Take `slope` times the upper row from the lower, and keep the two independent.
+
+    Two exact rows are left nearly so if mixing would hardly lessen the upper one's rounding.
+    """
     p, r = index(upper), index(lower)
     own, shared = rows[r, VARIANCE], slope * rows[p, VARIANCE]
     total = own + slope * shared
@@ -111,13 +117,16 @@ def _rotate(
     if rows[p, VARIANCE] < 0 < own:
         _take(rows, notes, lower, upper, slope, _NOISY, stop)
         return
-    back = shared / total
     rows[r, VARIANCE] = total
+    if own < 0 and _WORTH_MIXING * total < slope * shared <= 0:
+        _take(rows, notes, lower, upper, slope, _BOTH_EXACT, stop)
+        return
+    back = shared / total
     rows[p, VARIANCE] *= own / total
     rows[p, VALUE] = less(rows[p, VALUE], -back * rows[r, VALUE], _PIVOT_ROW * (own < 0))
     if noted:
         _take(rows, notes, lower, upper, slope, _BOTH_EXACT if own < 0 else _NOISY, stop)
-        _take(rows, notes, upper, lower, -back, _PIVOT_ROW, stop)
+        _take(rows, notes, upper, lower, -back, _NOISY, stop)
         return
     for j in range(FIRST, stop):
         above = rows[p, index(j)]

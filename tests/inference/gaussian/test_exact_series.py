@@ -50,6 +50,14 @@ def test_a_state_that_rounding_hides_is_no_longer_called_exact():
     assert variances[-1] == pytest.approx(1 - 1 / 2**2)
 
 
+@pytest.mark.parametrize("n", range(3, 8))
+def test_a_known_state_that_only_turns_stays_exact(n):
+    random, nothing = np.random.default_rng(n), np.zeros((n, n))
+    turn = np.linalg.qr(random.normal(size=(n, n)))[0]
+    system = pgm.StateSpace(turn, np.ones(n), nothing, 1, random.normal(size=n), nothing)
+    assert not system.filter(system.simulate(20_000, seed=1)[1]).covariances.any()
+
+
 def test_a_small_contradiction_is_found_at_the_end_of_a_long_exact_series():
     turn, nothing = [[0.6, -0.8], [0.8, 0.6]], np.zeros((2, 2))
     system = pgm.StateSpace(turn, [1, 0], nothing, 0, [1, 0], np.eye(2))

@@ -49,6 +49,10 @@ def test_a_coefficient_left_by_cancellation_invents_no_direction_later(seed):
     check_graph(seed, True, "junction-tree")
 
 
+def test_exact_rows_of_unequal_rounding_leave_no_trace_that_passes_for_a_direction():
+    check_graph(111826, True, "junction-tree")
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_a_gain_that_is_only_nearly_singular_loses_no_direction(seed):
     rng = np.random.default_rng(seed)
