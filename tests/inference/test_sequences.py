@@ -12,6 +12,7 @@ from pgmstudio.inference import queries
 from pgmstudio.inference.derived import derived
 from pgmstudio.inference.sequences import matrices, passes
 from pgmstudio.inference.sequences.answers import SequenceAnswers
+from pgmstudio.inference.sequences.plan import slice_plan
 from pgmstudio.inference.sequences.simulation import simulated
 from pgmstudio.inference.sequences.stretch import log_left_out
 from pgmstudio.model import unrolling
@@ -312,3 +313,19 @@ def test_a_pass_can_be_cancelled():
     watch.cancel()
     with pytest.raises(pgm.Cancelled):
         pgm.sequence(pgm.example("weather"), watch=watch).smoothed  # noqa: B018
+
+
+def test_a_slice_of_many_variables_is_planned_or_refused_without_a_search_of_them_all():
+    def planned(parent_of):
+        copy = [[0.9, 0.1], [0.2, 0.8]]
+        tables = [([f"x{parent_of(n)}", f"x{n}"], copy) for n in range(1, 5000)]
+        network = pgm.bayesian_network(
+            {f"x{n}": 2 for n in range(5000)}, [("x0", [0.5, 0.5]), *tables]
+        )
+        document = with_length(network, 2)
+        return slice_plan(document.model, document.slices)
+
+    star = planned(lambda n: 0)
+    assert len(star.repeated) == 5000 and max(len(stage.after) for stage in star.repeated) == 1
+    with pytest.raises(pgm.TooLarge, match="One slice would need at least"):
+        planned(lambda n: (n - 1) // 3)

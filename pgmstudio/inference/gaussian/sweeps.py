@@ -12,13 +12,14 @@ from pgmstudio.i18n import _
 from pgmstudio.inference.gaussian.density import Gaussian
 from pgmstudio.inference.gaussian.rows import FIRST, VALUE, decorrelation, equations
 from pgmstudio.inference.gaussian.steady import SHORTEST_RUN, Steady, fill_moments
-from pgmstudio.model.errors import ImpossibleEvidence, TooLarge
+from pgmstudio.model.errors import ImpossibleEvidence, ModelError, TooLarge
 from pgmstudio.model.limits import ENTRY_BYTES, MAX_INFERENCE_BYTES, format_bytes
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
 _WORK_BETWEEN_CHECKS = 4_000_000
 _ENTRIES_BETWEEN_CHECKS = 400_000
+_EXACTNESS = 1e-7
 # Shares of the progress.
 _SWEEPING, _COMBINING = (0.0, 0.7), (0.7, 1.0)
 
@@ -58,6 +59,27 @@ class Estimates(NamedTuple):
 def impossible_measurement(step: int) -> ImpossibleEvidence:
     reason = _("Measurement {number:,} contradicts what is known exactly of the state.")
     return ImpossibleEvidence(reason.format(number=step + 1))
+
+
+def _require_exact_dynamics(series: Series, smoothed: Estimates) -> None:
+    """Where Q is singular, smoothed means obey F exactly, unless rounding has swamped them."""
+    transform, variances = decorrelation(series.Q)
+    exact, means = transform[variances == 0], smoothed.means
+    if not len(exact) or len(means) < 2:
+        return
+    off = means[1:] @ exact.T - means[:-1] @ (exact @ series.F).T
+    if series.pushes is not None:
+        off -= series.pushes[1:] @ exact.T
+    deviations = np.sqrt(np.abs(np.einsum("tii->ti", smoothed.covariances)))
+    slack = _EXACTNESS * np.fmax.reduce(np.abs(means), axis=None) + deviations
+    allowed = slack[1:] @ np.abs(exact).T + slack[:-1] @ (np.abs(exact) @ np.abs(series.F)).T
+    if (np.abs(off) > allowed).any():
+        raise ModelError(
+            _(
+                "The measurements barely determine the state, and rounding swamps its estimates. "
+                "Give Q or R a little noise."
+            )
+        )
 
 
 class _Sweep:
@@ -150,6 +172,7 @@ class Sweeps:
     """The passes over a series that one question needs. They share the work between two threads."""
 
     def __init__(self, series: Series, watch: Watch) -> None:
+        self._series = series
         self._watch, self._length, self._n = watch, len(series.y), len(series.F)
         self._forward, self._backward = _Sweep(series, False), _Sweep(series, True)
 
@@ -185,6 +208,8 @@ class Sweeps:
         with ThreadPoolExecutor(2) as pool:
             for done, _filled in enumerate(pool.map(fill, pieces), 1):
                 watch.check(done / len(pieces))
+        if backward is not None:
+            _require_exact_dynamics(self._series, found)
         return found
 
     def _total(self) -> float:

@@ -4,9 +4,12 @@ A stage multiplies in one variable's table, and summarises away what no later st
 Variables are keyed as in a transition: `copy_id(id, [lag])`.
 """
 
+import heapq
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from typing import NamedTuple
 
 from pgmstudio.graphs.structure import Scope
@@ -82,14 +85,17 @@ def slice_plan(model: Model, slices: Slices) -> SlicePlan:
         stages(repeated, entering, carried),
         stages(last, carried, ()),
     )
-    entries = max(map(plan.entries, (plan.opening, plan.repeated, plan.closing)))
+    _require_room(max(map(plan.entries, (plan.opening, plan.repeated, plan.closing))))
+    return plan
+
+
+def _require_room(entries: int) -> None:
     if entries > MAX_SLICE_ENTRIES:
         message = _(
-            "One slice would need {entries:.3g} numbers at once; the limit for a sequence is "
-            "{limit:,}. Use fewer states or links, or ask a shorter one as a plain network."
+            "One slice would need at least {entries:.3g} numbers at once; the limit for a sequence "
+            "is {limit:,}. Use fewer states or links, or ask a shorter one as a plain network."
         )
         raise TooLarge(message.format(entries=Decimal(entries), limit=MAX_SLICE_ENTRIES))
-    return plan
 
 
 def _stages(
@@ -99,20 +105,40 @@ def _stages(
     waiting = {
         id: {key for _start, table in own for key in table.ids[:-1]} for id, own in tables.items()
     }
-    readers = dict.fromkeys([*start, *tables], 0)
-    for key in (*end, *(key for parents in waiting.values() for key in parents)):
-        readers[key] = readers.get(key, 0) + 1
+    readers: dict[int, set[int]] = defaultdict(set)
+    for id, parents in waiting.items():
+        for key in parents:
+            readers[key].add(id)
+    lacking = {id: sum(key in waiting for key in parents) for id, parents in waiting.items()}
+    kept, place = set(end), {id: number for number, id in enumerate(tables)}
+    ready: list[tuple[Fraction, int, int]] = []
+
+    def width(scope: Iterable[int]) -> int:
+        return math.prod(sizes[template_of(key)] for key in scope)
+
+    def offer(id: int) -> None:
+        """By how many times it widens the table. That only falls, so older offers do no harm."""
+        if not lacking[id]:
+            freed = (key for key in waiting[id] if len(readers[key]) == 1 and key not in kept)
+            added = [id] if readers[id] or id in kept else []
+            heapq.heappush(ready, (Fraction(width(added), width(freed)), place[id], id))
+
+    for id in waiting:
+        offer(id)
     stages, before = [], start
-
-    def left_by(id: int) -> Scope:
-        return tuple(key for key in (*before, id) if readers[key] > (key in waiting[id]))
-
     while waiting:
-        ready = (id for id, parents in waiting.items() if waiting.keys().isdisjoint(parents))
-        id = min(ready, key=lambda id: math.prod(sizes[template_of(key)] for key in left_by(id)))
-        after = left_by(id) if len(waiting) > 1 else end
+        if (id := heapq.heappop(ready)[-1]) not in waiting:
+            continue
         for key in waiting.pop(id):
-            readers[key] -= 1
+            readers[key].remove(id)
+            if len(readers[key]) == 1:
+                offer(*readers[key])
+        for child in readers[id]:
+            lacking[child] -= 1
+            offer(child)
+        left = tuple(key for key in (*before, id) if readers[key] or key in kept)
+        after = left if waiting else end
+        _require_room(width(after))
         stages.append(Stage(tables[id][0].factor.variables[-1], tables[id], before, after))
         before = after
     return stages

@@ -74,3 +74,23 @@ def test_exact_equations_are_written_simply():
         "X"
     ].equations()
     assert matrix.tolist() == [[1, 0, 0], [0, 1, 1]] and values == pytest.approx([3, 2])
+
+
+def test_smoothing_that_rounding_swamps_is_refused_or_right():
+    refused = 0
+    for seed in range(12):
+        random, n = np.random.default_rng(seed), 20
+        spin = random.normal(size=(n, n)) * 0.002
+        turn = np.linalg.solve(np.eye(n) - spin + spin.T, np.eye(n) + spin - spin.T)
+        sensor, start, nothing = random.normal(size=n), random.normal(size=n), np.zeros((n, n))
+        for noise in (0, 1e-6):
+            system = pgm.StateSpace(turn, sensor, nothing, noise, start, np.eye(n))
+            states, y = system.simulate(1000, seed=1)
+            try:
+                means, covariances = system.smooth(y)
+            except pgm.ModelError:
+                assert not noise
+                refused += 1
+            else:
+                assert covers(means, np.einsum("tii->ti", covariances), states), (seed, noise)
+    assert refused
