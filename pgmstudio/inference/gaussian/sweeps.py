@@ -19,7 +19,7 @@ from pgmstudio.model.watch import Watch
 
 _WORK_BETWEEN_CHECKS = 4_000_000
 _ENTRIES_BETWEEN_CHECKS = 400_000
-_EXACTNESS = 1e-7
+_EXACTNESS = 1e-8
 # Shares of the progress.
 _SWEEPING, _COMBINING = (0.0, 0.7), (0.7, 1.0)
 
@@ -73,7 +73,8 @@ def _require_exact_dynamics(series: Series, smoothed: Estimates) -> None:
     deviations = np.sqrt(np.abs(np.einsum("tii->ti", smoothed.covariances)))
     slack = _EXACTNESS * np.fmax.reduce(np.abs(means), axis=None) + deviations
     allowed = slack[1:] @ np.abs(exact).T + slack[:-1] @ (np.abs(exact) @ np.abs(series.F)).T
-    if (np.abs(off) > allowed).any():
+    # Only a flat prior can leave a state without a mean.
+    if (np.abs(off) > allowed).any() or (series.covariance is not None and np.isnan(off).any()):
         raise ModelError(
             _(
                 "The measurements barely determine the state, and rounding swamps its estimates. "
