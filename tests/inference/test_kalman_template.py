@@ -233,5 +233,5 @@ def test_a_faulty_file_is_refused_plainly(tmp_path, old, new, message):
 
 def test_a_noise_so_small_that_it_counts_as_none_is_refused_plainly():
     template = replace(pgm.example("least-squares").template, R=((1e-300,),))
-    with pytest.raises(pgm.ImpossibleEvidence, match="contradicts"):
+    with pytest.raises(pgm.ModelError, match="too little noise"):
         pgm.marginals(built(template))

@@ -77,8 +77,8 @@ def _require_exact_dynamics(series: Series, smoothed: Estimates) -> None:
     if (np.abs(off) > allowed).any() or (series.covariance is not None and np.isnan(off).any()):
         raise ModelError(
             _(
-                "The measurements barely determine the state, and rounding swamps its estimates. "
-                "Give Q or R a little noise."
+                "Rounding swamps the estimates, since the model has too little noise. "
+                "Add some to Q or R."
             )
         )
 
