@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
-from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
@@ -67,13 +66,18 @@ def awaited(watch: Watch, work: Callable[[Watch], _Result], writes: bool = False
 
     Cancel leaves it behind at once, unless it `writes` a file and may have done so.
     """
-    done: list[float | None] = [None]
-    own, pool = Watch(partial(done.__setitem__, 0)), futures.ThreadPoolExecutor(1)
+    done: float | None = None
+
+    def note(fraction: float) -> None:
+        nonlocal done
+        done = fraction
+
+    own, pool = Watch(note), futures.ThreadPoolExecutor(1)
     future = pool.submit(work, own)
     pool.shutdown(wait=False)
     try:
         while not futures.wait([future], _FRAME_SECONDS / 6).done:
-            watch.check(done[0])
+            watch.check(done)
     except Cancelled:
         own.cancel()
         if not writes:

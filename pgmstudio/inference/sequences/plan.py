@@ -31,6 +31,10 @@ IDLE = Variable(OWN, "·", ("·",))
 """Stands in for the variables of a part that has none."""
 
 
+def _width(sizes: Mapping[int, int], scope: Iterable[int]) -> int:
+    return math.prod(sizes[template_of(key)] for key in scope)
+
+
 class Stage(NamedTuple):
     variable: Variable
     tables: Sequence[Transition]
@@ -53,7 +57,7 @@ class SlicePlan(NamedTuple):
     closing: Sequence[Stage]
 
     def width(self, scope: Scope) -> int:
-        return math.prod(self.sizes[template_of(key)] for key in scope)
+        return _width(self.sizes, scope)
 
     def entries(self, stages: Sequence[Stage]) -> int:
         return sum(
@@ -113,15 +117,13 @@ def _stages(
     kept, place = set(end), {id: number for number, id in enumerate(tables)}
     ready: list[tuple[Fraction, int, int]] = []
 
-    def width(scope: Iterable[int]) -> int:
-        return math.prod(sizes[template_of(key)] for key in scope)
-
     def offer(id: int) -> None:
         """By how many times it widens the table. That only falls, so older offers do no harm."""
         if not lacking[id]:
             freed = (key for key in waiting[id] if len(readers[key]) == 1 and key not in kept)
             added = [id] if readers[id] or id in kept else []
-            heapq.heappush(ready, (Fraction(width(added), width(freed)), place[id], id))
+            growth = Fraction(_width(sizes, added), _width(sizes, freed))
+            heapq.heappush(ready, (growth, place[id], id))
 
     for id in waiting:
         offer(id)
@@ -138,7 +140,7 @@ def _stages(
             offer(child)
         left = tuple(key for key in (*before, id) if readers[key] or key in kept)
         after = left if waiting else end
-        _require_room(width(after))
+        _require_room(_width(sizes, after))
         stages.append(Stage(tables[id][0].factor.variables[-1], tables[id], before, after))
         before = after
     return stages

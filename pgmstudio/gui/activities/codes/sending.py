@@ -131,7 +131,6 @@ class Sending(QWidget):
         return self._set(_("Change the likelihoods"), change)
 
     def _send_again(self, noisy: bool) -> None:
-        self._session.finishing_input.emit()
         self._use_seed(self.seed.value() + 1 if noisy else -1)
 
     def _use_seed(self, seed: int) -> None:

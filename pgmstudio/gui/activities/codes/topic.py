@@ -94,7 +94,6 @@ class CodeTopic(Activity):
         self.curve.job.cancel()
 
     def _send(self) -> None:
-        self.session.finishing_input.emit()
         retransmit(self.session, _("Send"), lambda same: same)
 
     def _follow(self, before: Document) -> None:

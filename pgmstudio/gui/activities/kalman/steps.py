@@ -102,7 +102,6 @@ class KalmanSteps(Walkthrough[KalmanStory]):
         return moved != now or before.findings != self.session.document.findings
 
     def _go(self) -> None:
-        self.session.finishing_input.emit()
         if self.story:
             self.player.seek(int(self.story.schedule.starts[self.jump.value() - 1]) + 1)
             self.tabs.choose("step")

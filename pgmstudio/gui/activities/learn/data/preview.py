@@ -148,5 +148,4 @@ class Preview(QWidget):
         return self._change(_("Choose what is missing"), lambda d: replace(d, missing=marks))
 
     def _toggle_case(self) -> None:
-        self._session.finishing_input.emit()
         self._change(_("Match case"), lambda d: replace(d, match_case=not d.match_case))

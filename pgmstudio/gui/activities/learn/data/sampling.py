@@ -59,7 +59,6 @@ class SamplingForm(QWidget):
         self._about.say(timed + about if source.slices else about)
 
     def _draw(self) -> None:
-        self._session.finishing_input.emit()
         source = self._session.source
         hidden = [name for name, variable in source.variables.items() if variable.id in self.unseen]
         count = self.sequences.value() if source.slices else 1
