@@ -170,3 +170,10 @@ def test_a_random_message_fills_the_code_whatever_is_being_typed(user, code):
     user.keys("End", "1", "1")
     user.press("Random")
     assert not user.notice and len(code.sending.message.text()) == 4
+
+
+def test_a_random_message_is_never_the_one_before(user):
+    user.show(pgm.transmit(pgm.code("convolutional", bits=1), "1"))
+    for expected in "01" * 8:
+        user.press("Random")
+        assert user.session.source.template.message == expected

@@ -17,6 +17,7 @@ from pgmstudio.inference.codes.code import (
     Decoder,
     chance_of_one,
     chances,
+    spelled,
 )
 from pgmstudio.inference.codes.families import Settings, code_of, completed
 from pgmstudio.inference.options import require_known
@@ -128,6 +129,13 @@ class Transmission(Template):
         values = list(self.likelihoods)
         values[place] = _complement(values[place])
         return replace(self, likelihoods=tuple(values))
+
+    def with_another_message(self) -> "Transmission":
+        """Drawn at random, but never the same: a short code would often seem to ignore the wish."""
+        random, bits = np.random.default_rng(), self.message_bits
+        while np.array_equal(bits, self.message_bits):
+            bits = random.integers(2, size=len(bits), dtype=np.uint8)
+        return replace(self, message=spelled(bits))
 
     def decoding_by(self, decoder: str = "", iterations: int = 0) -> "Transmission":
         """What is not given stays."""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.codes.reception import damage, verdict
@@ -28,7 +27,7 @@ from pgmstudio.gui.widgets.bits import Word
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.channels import CHANNELS, TYPED
 from pgmstudio.inference.codes.code import decide, spelled
-from pgmstudio.inference.codes.reception import Reception, awaits_sending, transmission_of
+from pgmstudio.inference.codes.reception import Reception, awaits_sending
 from pgmstudio.inference.codes.transmission import Transmission, ratios_in
 from pgmstudio.model.errors import ImpossibleEvidence
 
@@ -117,8 +116,7 @@ class Sending(QWidget):
         return self._set(_("Change the message"), lambda t: replace(t, message=bits))
 
     def _invent_message(self) -> None:
-        count = transmission_of(self._session.source).code.dimension
-        self._take_message(spelled(np.random.default_rng().integers(2, size=count, dtype=np.uint8)))
+        self._set(_("Change the message"), Transmission.with_another_message)
 
     def _take_noise(self, text: str) -> bool:
         return self._set(_("Change the noise"), lambda t: replace(t, noise=read_number(text)))
