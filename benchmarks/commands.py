@@ -1,4 +1,4 @@
-"""Tries every command, topic, algorithm and page, and lists those that hold the window longest.
+"""Tries every command, topic, algorithm, page and button, and lists the longest holds.
 
     python benchmarks/commands.py [--cpu] [--only WORD]... [MODEL]...
 
@@ -6,20 +6,27 @@ The models are those of `window.py`. Commands that need a file's name are timed 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QProgressDialog
+from shiboken6 import isValid
 from timing import markdown_table
 from window import Action, User, file_of, sitting
 
+import pgmstudio as pgm
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.search import Search
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.model.selection import Selection
 
-MODELS = ["munin", "many_states:100", "star:5001", "tree:10000"]
-LISTED = 12
+MODELS = [
+    *("munin", "many_states:100", "star:5001", "tree:10000", "plate:10000"),
+    *("ising:2500", "ldpc:5000", "weather:1000000", "gaussian_chain:10000"),
+]
+LISTED, ROWS = 12, 200
 LEFT_OUT = (
     *("new-", "window", "open", "save", "export-", "close", "quit"),
     *("about", "tour", "language-", "activity-"),
@@ -41,7 +48,7 @@ def commands(user: User, chosen: str, selection: Selection) -> Iterator[Action]:
                 popup.close()
                 popup.deleteLater()
             if session.history.index():
-                yield Action(f"Undoing {id}, with {chosen} selected", session.history.undo)
+                yield Action(f"Undoing {id}, with {chosen} selected", session.undo)
             window.teaching.present.stop()
             user.studio.veil.set_on(False)
             user.studio.preferences.choose(
@@ -51,39 +58,90 @@ def commands(user: User, chosen: str, selection: Selection) -> Iterator[Action]:
             window.show_activity("query")
 
 
-def pages(name: str, topic: Activity) -> Iterator[Action]:
+def dismiss() -> None:
+    """Whatever a button has opened, but not a dialog of progress."""
+    opened = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+    if opened and not isinstance(opened, QProgressDialog):
+        opened.close()
+
+
+def pick_last(choices: QComboBox) -> None:
+    choices.setCurrentIndex(choices.count() - 1)
+    choices.activated.emit(choices.currentIndex())
+
+
+def controls(user: User, name: str, topic: Activity, tried: set[object]) -> Iterator[Action]:
+    """Each button and drop-down list in sight, once. Switches are put back, and edits undone."""
+    session, history = user.studio.session, user.studio.session.history
+    for each in [*topic.panel.findChildren(QAbstractButton), *topic.panel.findChildren(QComboBox)]:
+        if each in tried or not (isValid(each) and each.isVisible() and each.isEnabled()):
+            continue
+        tried.add(each)
+        switch, index = each.parent(), history.index()
+        choice = switch.choice if isinstance(switch, Segments) else None
+        if isinstance(each, QComboBox):
+            yield Action(f"{name}: the last {each.accessibleName()}", partial(pick_last, each))
+        else:
+            yield Action(f"{name}: press {each.text() or each.accessibleName()}", each.click)
+        if not topic.active:
+            return
+        while history.index() > index:
+            yield Action(f"{name}: undo {history.undoText()}", session.undo)
+        if isinstance(switch, Segments) and switch.choice != choice:
+            switch.choose(choice)
+        user.studio.practice.switch(False)
+        user.settle()
+
+
+def pages(user: User, name: str, topic: Activity, tried: set[object]) -> Iterator[Action]:
     player, tabs = topic.shown_player(), getattr(topic, "tabs", None)
     if player:
         yield Action(f"{name}: the middle", lambda: player.seek(player.length // 2))
         yield Action(f"{name}: the end", player.finish)
-    for key, tab in tabs.buttons.items() if isinstance(tabs, Segments) else ():
-        if tab.isVisible() and tab.isEnabled():
-            yield Action(f"{name}: {key}", tab.click)
+    if isinstance(tabs, Segments):
+        tried.update(tabs.buttons.values())
+        for key, tab in tabs.buttons.items():
+            if tab.isVisible() and tab.isEnabled():
+                yield Action(f"{name}: {key}", tab.click)
+                yield from controls(user, f"{name}: {key}", topic, tried)
+    else:
+        yield from controls(user, name, topic, tried)
+    for size in (17, 14):
+        resize = partial(user.studio.preferences.choose, type_size=size)
+        yield Action(f"{name}: type of {size}", resize)
 
 
 def topics(user: User) -> Iterator[Action]:
+    tried: set[object] = set()
     for activity, group in user.window.activities.items():
         for key in group.offered:
-            yield Action(f"{activity} {key}", partial(user.window.show_topic, activity, key))
+            show = partial(user.window.show_topic, activity, key)
+            yield Action(f"{activity} {key}", show)
             for name, choose in (group.topic.algorithms() or {"": lambda: None}).items():
+                show()
                 yield Action(f"{activity} {key} {name}", choose)
-                yield from pages(f"{activity} {key} {name}", group.topic)
+                yield from pages(user, f"{activity} {key} {name}", group.topic, tried)
     user.window.show_activity("query")
 
 
 def everything(user: User, path: Path) -> Iterator[Action]:
     yield from user.opening(path)
-    model = user.studio.session.model
+    session, model = user.studio.session, user.studio.session.model
     hub = max(model.children, key=lambda id: len(model.children[id]))
     yield from commands(user, "one", Selection((hub,)))
     yield from commands(user, "all", Selection(tuple(model.variable_by_id)))
-    user.studio.session.select(Selection((hub,)))
+    if model.directed and not model.is_gaussian:
+        data = pgm.sample_data(session.source, ROWS)
+        yield Action("New data", partial(session.edit, "Data", partial(replace, data=data)))
+    session.select(Selection((hub,)))
     yield from topics(user)
 
 
 def main() -> None:
     with sitting(MODELS) as (user, models, only):
-        holds = {}
+        holds, dismissing = {}, QTimer(interval=20)
+        dismissing.timeout.connect(dismiss)
+        dismissing.start()
         for model in ["asia", *models]:
             for action in everything(user, file_of(model, user.folder)):
                 if action.name == "Open" or any(word in action.name for word in only):

@@ -1,4 +1,4 @@
-"""Bayesian networks of any size with seeded random tables. `size` is about how many variables."""
+"""Models of any size with seeded random tables. `size` is about how many variables."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -53,3 +53,35 @@ def many_states(size: int) -> Document:
 SHAPES: dict[str, Callable[[int], Document]] = {
     shape.__name__: shape for shape in (chain, tree, star, grid, square, many_states)
 }
+"""The plain Bayesian networks."""
+
+
+def plate(size: int) -> Document:
+    """A star, drawn as two variables."""
+    return pgm.with_plate(star(2), "N", size - 1, "x1")
+
+
+def ising(size: int) -> Document:
+    return pgm.ising(math.isqrt(size))
+
+
+def ldpc(size: int) -> Document:
+    code = pgm.code("ldpc", bits=size, checks_per_bit=3, bits_per_check=6)
+    return pgm.transmit(code, noise=0.05, seed=0)
+
+
+def weather(size: int) -> Document:
+    """A hidden Markov model, with one variable observed in every slice."""
+    model = pgm.example("weather")
+    name, states = list(pgm.simulate(model, size // 2, seed=0).items())[-1]
+    return pgm.with_sequence(model, {name: states})
+
+
+def gaussian_chain(size: int) -> Document:
+    links = [([f"x{n - 1}", f"x{n}"], pgm.normal(0, 1, weights=[0.9])) for n in range(1, size)]
+    return pgm.gaussian_network(
+        {f"x{n}": 1 for n in range(size)}, [("x0", pgm.normal(0, 1)), *links]
+    )
+
+
+KINDS = SHAPES | {each.__name__: each for each in (plate, ising, ldpc, weather, gaussian_chain)}

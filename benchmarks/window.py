@@ -24,7 +24,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from shapes import SHAPES
+from shapes import KINDS
 from timing import NETWORKS, markdown_table
 
 import pgmstudio as pgm
@@ -39,7 +39,7 @@ MODELS = [
     *("burglary", "alarm", "munin", "many_states:100"),
     *("grid:1000", "tree:1000", "star:5001", "chain:10000", "tree:10000"),
 ]
-PATIENCE_MILLISECONDS = 5000
+PATIENCE_MILLISECONDS = int(os.environ.get('PAT',5000))
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -53,7 +53,7 @@ def file_of(model: str, folder: Path) -> Path:
     if (network := NETWORKS / f"{model}.bif.gz").exists():
         return network
     shape, _colon, size = model.partition(":")
-    document = SHAPES[shape](int(size)) if shape in SHAPES else example_or_file(model)
+    document = KINDS[shape](int(size)) if shape in KINDS else example_or_file(model)
     pgm.save(document, folder / "model.pgms")
     return folder / "model.pgms"
 
@@ -142,7 +142,7 @@ class User:
         leaves = [id for id, children in model.children.items() if not children]
         first = leaves[0] if leaves[1:] else next(iter(model.variable_by_id))
         yield Action("New edge", partial(self.studio.commands.drawing.join, [first], leaves[-1]))
-        yield Action("Undo", session.history.undo)
+        yield Action("Undo", session.undo)
         yield Action("Select all", self.studio.commands.select_all)
         title = title_of_hub()
         QTest.mousePress(canvas, LEFT, PLAIN, title)

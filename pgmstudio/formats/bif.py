@@ -262,7 +262,9 @@ class _Reader(Scanner):
                 break
         if block or inside_network or self.at < len(self.text):
             raise self._unexpected(block, self.at)
-        return self.network.document()
+        network = self.network
+        del self.network  # It refers to this reader, and a cycle would outlast the reading.
+        return network.document()
 
     def _unexpected(self, block: Node | _Probability | None, at: int) -> FileError:
         if self.text.startswith("/*", at):

@@ -63,7 +63,9 @@ class _Reader(Scanner):
         for child, parents in self.parents.items():
             names = [p if isinstance(p, str) else hidden[p] for p in parents]
             self.network.define(child, Entry(max(parents.values()), names))
-        return self.network.document()
+        network = self.network
+        del self.network  # It refers to this reader, and a cycle would outlast the reading.
+        return network.document()
 
     def _statements(self, depth: int) -> list[str]:
         """Read up to the closing brace, and give the nodes named on the way."""

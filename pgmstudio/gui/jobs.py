@@ -14,6 +14,16 @@ _Result = TypeVar("_Result")
 _LONGEST_PAINTING_SECONDS = 0.2
 
 
+def outcome_of(work: Callable[[Watch], _Result], watch: Watch) -> _Result | Error:
+    try:
+        watch.check()
+        return work(watch)
+    except MemoryError:
+        return TooLarge(_("This computer has too little free memory for that."))
+    except Error as error:
+        return error.detached()
+
+
 class _Request(NamedTuple):
     work: Callable[[Watch], Any]
     deliver: Callable[[Any], None]
@@ -87,13 +97,7 @@ class Job(QObject):
         while request := self._next():
             request.painted.wait(_LONGEST_PAINTING_SECONDS)
             try:
-                request.watch.check()
-                outcome = request.work(request.watch)
-            except MemoryError:
-                outcome = TooLarge(_("This computer has too little free memory for that."))
-            except Error as error:
-                # A traceback would keep the run's tables alive.
-                outcome = error.with_traceback(None)
+                outcome = outcome_of(request.work, request.watch)
             except Exception as error:
                 outcome = error
             if not request.watch.cancelled:

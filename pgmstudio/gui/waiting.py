@@ -9,8 +9,9 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidget
 
+from pgmstudio.gui.jobs import outcome_of
 from pgmstudio.i18n import _
-from pgmstudio.model.errors import Cancelled
+from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.watch import Watch
 
 _Result = TypeVar("_Result")
@@ -73,7 +74,7 @@ def awaited(watch: Watch, work: Callable[[Watch], _Result], writes: bool = False
         done = fraction
 
     own, pool = Watch(note), futures.ThreadPoolExecutor(1)
-    future = pool.submit(work, own)
+    future = pool.submit(outcome_of, work, own)
     pool.shutdown(wait=False)
     try:
         while not futures.wait([future], _FRAME_SECONDS / 6).done:
@@ -82,4 +83,6 @@ def awaited(watch: Watch, work: Callable[[Watch], _Result], writes: bool = False
         own.cancel()
         if not writes:
             raise
-    return future.result()
+    if isinstance(outcome := future.result(), Error):
+        raise outcome
+    return outcome

@@ -116,7 +116,7 @@ def trial(
         except ImpossibleEvidence:
             raise
         except Error as error:
-            return Trial(method, deadline.elapsed, refusal=error.with_traceback(None))
+            return Trial(method, deadline.elapsed, refusal=error.detached())
         times.append(deadline.elapsed)
     return Trial(method, min(times), answer)
 

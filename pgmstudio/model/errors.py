@@ -1,12 +1,18 @@
 """Every mistake that a user can make is one of these, with a message fit to show."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from pgmstudio.i18n import _
 
 
 class Error(Exception):
     """The base of all of pgmstudio's errors."""
+
+    def detached(self) -> Self:
+        """To keep as an outcome. A traceback would keep the tables of the failed work alive."""
+        self.__cause__ = self.__context__ = None
+        return self.with_traceback(None)
 
 
 class ModelError(Error):

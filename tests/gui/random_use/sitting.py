@@ -16,7 +16,8 @@ from PySide6.QtCore import QEvent, QObject, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio.gui import waiting
-from pgmstudio.gui.application import collect_everything, make_application
+from pgmstudio.gui.application import make_application
+from pgmstudio.gui.collector import return_free_pages
 from pgmstudio.gui.jobs import Job
 from tests.gui.driver import Driver
 from tests.gui.random_use.moves import DOCUMENTS, RandomUser
@@ -52,8 +53,10 @@ def memory_at_rest(player):
         job.cancel()
         job.wait()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.unfreeze()
     empty_bounded_caches()
-    collect_everything()
+    gc.collect()
+    return_free_pages()
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return {
         "Python objects": len(gc.get_objects()),
