@@ -3,6 +3,7 @@
     python benchmarks/commands.py [--cpu] [--only WORD]... [MODEL]...
 
 The models are those of `window.py`. Commands that need a file's name are timed there.
+A WORD picks commands by their ids, and topics by names such as `learn data`.
 """
 
 from collections.abc import Iterator
@@ -33,14 +34,16 @@ LEFT_OUT = (
 )
 
 
-def commands(user: User, chosen: str, selection: Selection) -> Iterator[Action]:
+def commands(user: User, chosen: str, selection: Selection, only: list[str]) -> Iterator[Action]:
     """Each is tried on the model as it was opened."""
     window, session = user.window, user.studio.session
     choices = user.studio.preferences.choices
     for id, action in window.menus.by_id.items():
+        if id.startswith(LEFT_OUT) or not any(word in id for word in only):
+            continue
         session.select(selection)
         user.settle()
-        if action.isEnabled() and not id.startswith(LEFT_OUT):
+        if action.isEnabled():
             yield Action(f"{id}, with {chosen} selected", action.trigger)
             if user.canvas.editor:
                 user.canvas.editor.close()
@@ -111,10 +114,12 @@ def pages(user: User, name: str, topic: Activity, tried: set[object]) -> Iterato
         yield Action(f"{name}: type of {size}", resize)
 
 
-def topics(user: User) -> Iterator[Action]:
+def topics(user: User, only: list[str]) -> Iterator[Action]:
     tried: set[object] = set()
     for activity, group in user.window.activities.items():
         for key in group.offered:
+            if not any(word in f"{activity} {key}" for word in only):
+                continue
             show = partial(user.window.show_topic, activity, key)
             yield Action(f"{activity} {key}", show)
             for name, choose in (group.topic.algorithms() or {"": lambda: None}).items():
@@ -124,17 +129,17 @@ def topics(user: User) -> Iterator[Action]:
     user.window.show_activity("query")
 
 
-def everything(user: User, path: Path) -> Iterator[Action]:
+def everything(user: User, path: Path, only: list[str]) -> Iterator[Action]:
     yield from user.opening(path)
     session, model = user.studio.session, user.studio.session.model
     hub = max(model.children, key=lambda id: len(model.children[id]))
-    yield from commands(user, "one", Selection((hub,)))
-    yield from commands(user, "all", Selection(tuple(model.variable_by_id)))
+    yield from commands(user, "one", Selection((hub,)), only)
+    yield from commands(user, "all", Selection(tuple(model.variable_by_id)), only)
     if model.directed and not model.is_gaussian:
         data = pgm.sample_data(session.source, ROWS)
         yield Action("New data", partial(session.edit, "Data", partial(replace, data=data)))
     session.select(Selection((hub,)))
-    yield from topics(user)
+    yield from topics(user, only)
 
 
 def main() -> None:
@@ -143,9 +148,8 @@ def main() -> None:
         dismissing.timeout.connect(dismiss)
         dismissing.start()
         for model in ["asia", *models]:
-            for action in everything(user, file_of(model, user.folder)):
-                if action.name == "Open" or any(word in action.name for word in only):
-                    holds[model, action.name] = user.time(action)[0]
+            for action in everything(user, file_of(model, user.folder), only):
+                holds[model, action.name] = user.time(action)[0]
     worst = sorted(holds, key=holds.__getitem__, reverse=True)[:LISTED]
     print(f"The longest holds among {len(holds):,} actions:\n")
     rows = [[name, model, f"{1000 * holds[model, name]:,.0f}"] for model, name in worst]

@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 _TICK_MILLISECONDS = 100
-_NEW_OBJECTS, _IDLE_OBJECTS, _PAUSE_SECONDS = 2000, 20, 5
-_LONG_SECONDS = 0.01
+_IDLE_OBJECTS, _NEW_OBJECTS, _BURST_OBJECTS = 20, 2000, 50_000
+_LONG_SECONDS, _PAUSE_SECONDS = 0.01, 5
 _M_ARENA_MAX = -8
 
 
@@ -35,9 +35,9 @@ def _seconds_to_collect(generation: int) -> float:
 class Collector(QTimer):
     """A collection that began in a worker would destroy Qt objects on the wrong thread.
 
-    One look at all of a large model's objects would hold the window. So once the survivors take
-    long to look at, they are frozen. Counting references still frees them, unless they lie on a
-    cycle, as a closed window does; those wait until the user is in another application.
+    One look at all of a large model's objects would hold the window. So survivors are frozen
+    once they take long to look at, or come in a burst. Counting references still frees them. Those
+    on a cycle, as a closed window's are, wait until the user is in another application.
     """
 
     def __init__(self, application: QApplication) -> None:
@@ -54,7 +54,9 @@ class Collector(QTimer):
         new = gc.get_count()[0]
         if abs(new - self._new) > _IDLE_OBJECTS:
             self._new, self._busy_at = new, time.monotonic()
-        if self._young_seconds > _LONG_SECONDS:
+        if new > _BURST_OBJECTS:
+            self._freeze()
+        elif self._young_seconds > _LONG_SECONDS:
             self._collect_unfrozen()
         elif new > _NEW_OBJECTS:
             self._young_seconds += _seconds_to_collect(1)
@@ -65,8 +67,11 @@ class Collector(QTimer):
     def _collect_unfrozen(self) -> None:
         self._young_seconds = 0
         if _seconds_to_collect(2) > _LONG_SECONDS:
-            gc.freeze()
-            self._has_frozen = True
+            self._freeze()
+
+    def _freeze(self) -> None:
+        gc.freeze()
+        self._young_seconds, self._untidy, self._has_frozen = 0, True, True
 
     def _use_pause(self) -> None:
         is_away = QApplication.applicationState() != Qt.ApplicationState.ApplicationActive
