@@ -39,7 +39,7 @@ MODELS = [
     *("burglary", "alarm", "munin", "many_states:100"),
     *("grid:1000", "tree:1000", "star:5001", "chain:10000", "tree:10000"),
 ]
-PATIENCE_MILLISECONDS = int(os.environ.get('PAT',5000))
+PATIENCE_MILLISECONDS = 5000
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -106,7 +106,7 @@ class User:
         for _turn in range(action.times):
             start = self.clock()
             action.act()
-            self._wait(lambda job: job.description)
+            self._wait(lambda job: job.description or job.parent() is self.canvas)
             spans.append(self.clock() - start)
             self._beats.append(self.clock())
             self.settle()

@@ -1,8 +1,9 @@
 """The open document, its history and its selection. Panels talk to this, not to each other."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeAlias, cast
 
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
@@ -12,15 +13,20 @@ from pgmstudio.i18n import _
 from pgmstudio.inference.derived import derived
 from pgmstudio.inference.staging import is_trial
 from pgmstudio.model.document import Document
-from pgmstudio.model.errors import Error
+from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.slice_edits import edit_tables, shown_from
 from pgmstudio.model.unrolling import stretch
+from pgmstudio.model.watch import Watch
 
 Edit: TypeAlias = Callable[[Document], Document]
+Wait: TypeAlias = Callable[[str, Callable[[Watch], Document]], Document]
+"""Does the work on another thread, and says what is being done if it lasts."""
 
 _UNDO_STEPS = 1000
+MOST_VARIABLES_AT_ONCE = 2000
+"""Past this, deriving or drawing a model may outlast a few frames."""
 
 
 class _Swap(QUndoCommand):
@@ -77,8 +83,9 @@ class Session(QObject):
     finishing_input = Signal()
     """Asks open text fields to commit, before a save or a close."""
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject, wait: Wait) -> None:
         super().__init__(parent)
+        self._wait = wait
         self.source = self.document = Document(Model(Kind.BAYESIAN_NETWORK))
         self.selection = Selection()
         self.shown_from = 0
@@ -93,6 +100,10 @@ class Session(QObject):
     @property
     def model(self) -> Model:
         return self.document.model
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.model.variables) > MOST_VARIABLES_AT_ONCE
 
     @property
     def folded(self) -> bool:
@@ -135,13 +146,46 @@ class Session(QObject):
 
     def edit(self, text: str, edit: Edit, gesture: object = None) -> bool:
         """Apply an edit as one undo step. If it is refused, say why and change nothing."""
+
+        def worked_out(source: Document) -> Document:
+            after = edit(source)
+            self._derive(text, after)
+            return after
+
+        return self._apply(text, worked_out, gesture)
+
+    def long_edit(self, text: str, edit: Callable[[Document, Watch], Document]) -> bool:
+        """For one that can take a while, such as a paste. It runs on another thread."""
+
+        def work(source: Document, watch: Watch) -> Document:
+            derived(after := edit(source, watch))
+            return after
+
+        return self._apply(text, lambda source: self._waited_for(text, partial(work, source)))
+
+    def _derive(self, text: str, source: Document) -> None:
+        """It remembers what was slow, so `swap` finds that done."""
+        if self.is_large and (source.frames or source.slices):
+            self._waited_for(text, lambda _watch: derived(source))
+        else:
+            derived(source)
+
+    def _waited_for(self, text: str, work: Callable[[Watch], Document]) -> Document:
+        before = self.source
+        with self.announcing():
+            result = self._wait(f"{text}…", work)
+        if self.source is not before:  # A file that was being opened has taken its place.
+            raise Cancelled(_("Cancelled."))
+        return result
+
+    def _apply(self, text: str, edit: Edit, gesture: object = None) -> bool:
         if not self.takes_edits:
             return False
         try:
             after = edit(self.source)
-            derived(after)
         except Error as error:
-            self.refused.emit(str(error))
+            if not isinstance(error, Cancelled):
+                self.refused.emit(str(error))
             return False
         detached = self.source.template and not after.template
         if after != self.source:
@@ -161,11 +205,19 @@ class Session(QObject):
 
     def undo(self) -> None:
         self.finishing_input.emit()
-        self.history.undo()
+        if self.history.canUndo():
+            step = cast(_Swap, self.history.command(self.history.index() - 1))
+            with suppress(Cancelled):
+                self._derive(step.text(), step._before)
+                self.history.undo()
 
     def redo(self) -> None:
         self.finishing_input.emit()
-        self.history.redo()
+        if self.history.canRedo():
+            step = cast(_Swap, self.history.command(self.history.index()))
+            with suppress(Cancelled):
+                self._derive(step.text(), step._after)
+                self.history.redo()
 
     @contextmanager
     def announcing(self) -> Iterator[None]:

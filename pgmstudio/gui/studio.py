@@ -1,6 +1,9 @@
 """The parts of a window that activities and actions work with."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.numbers import ProbabilityFormat
 from pgmstudio.gui.answers import Answers
@@ -16,6 +19,7 @@ from pgmstudio.gui.session import Session
 from pgmstudio.gui.status_bar import StatusBar
 from pgmstudio.gui.veil import Veil
 from pgmstudio.gui.views import Views
+from pgmstudio.gui.waiting import waited_for
 
 
 class Studio(QObject):
@@ -24,10 +28,10 @@ class Studio(QObject):
     row_wanted = Signal(object, object)
     """Carries a factor's id and the row to edit. The id of a copy is too large for Qt's int."""
 
-    def __init__(self, parent: QObject, preferences: Preferences) -> None:
-        super().__init__(parent)
+    def __init__(self, window: QWidget, preferences: Preferences) -> None:
+        super().__init__(window)
         self.preferences = preferences
-        self.session = Session(self)
+        self.session = Session(self, partial(waited_for, window))
         self.data = CurrentData(self.session)
         self.practice = PracticeSwitch(self)
         self.notation = NotationChoices(self)
@@ -39,7 +43,7 @@ class Studio(QObject):
         self.views.chosen_changed.connect(self.pixels.uncover_graph)
         self.answers = Answers(self.session)
         self.veil = Veil(self)
-        self.status = StatusBar(parent, self.commands.clear_evidence)
+        self.status = StatusBar(window, self.commands.clear_evidence)
         self.session.remarked.connect(self.canvas.notify)
 
     @property

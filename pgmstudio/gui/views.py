@@ -75,15 +75,22 @@ class _CliqueTree(QObject):
         self._model: Model | None = None
         self._diagram = _NO_TREE
         self.scene = Scene(self._draw)
+        canvas.session.changed.connect(self.follow)
 
     def _draw(self, document: Document) -> Diagram:
         model = document.model
         if len(model.variables) <= _MOST_AT_ONCE:
             return (model.variables and usual_tree_diagram(model)) or drawn_diagram(document)
-        if model is not self._model:
+        return self._diagram if model is self._model else _NO_TREE
+
+    def follow(self) -> None:
+        model = self._canvas.session.model
+        if self._canvas.scene is not self.scene or len(model.variables) <= _MOST_AT_ONCE:
+            self._model = None
+            self.job.drop()
+        elif model is not self._model:
             self._model, self._diagram = model, _NO_TREE
             self.job.start(lambda _watch: usual_tree_diagram(model), self._show)
-        return self._diagram
 
     def _show(self, outcome: Diagram | Error | None) -> None:
         if isinstance(outcome, Diagram):
@@ -92,10 +99,6 @@ class _CliqueTree(QObject):
             self._canvas.fit_if_cut_off()
         else:
             self.failed.emit(str(outcome or _too_large()))
-
-    def forget(self) -> None:
-        self._model = None
-        self.job.drop()
 
 
 def _too_large() -> str:
@@ -178,7 +181,6 @@ class Views(QObject):
         if self.pinned is None:
             self._commands.draw_on(self._derived if self.chosen == "clique-tree" else None)
         scene = self.pinned or VIEWS[self.chosen].scene or self._tree.scene
-        if scene is not self._tree.scene:
-            self._tree.forget()
         self._canvas.show_scene(scene)
+        self._tree.follow()
         self.changed.emit()

@@ -15,7 +15,7 @@ from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.watch import Watch
 
 _Result = TypeVar("_Result")
-PATIENCE_SECONDS, _FRAME_SECONDS = 0.07, 0.03
+PATIENCE_SECONDS, _FRAME_SECONDS = 0.05, 0.03
 _BAR_STEPS = 1000
 
 
@@ -86,3 +86,10 @@ def awaited(watch: Watch, work: Callable[[Watch], _Result], writes: bool = False
     if isinstance(outcome := future.result(), Error):
         raise outcome
     return outcome
+
+
+def waited_for(
+    parent: QWidget, doing: str, work: Callable[[Watch], _Result], writes: bool = False
+) -> _Result:
+    with progress(parent, doing) as watch:
+        return awaited(watch, work, writes)

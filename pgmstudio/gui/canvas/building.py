@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from pgmstudio.explain.diagrams import for_stepping, own_layout
@@ -28,6 +29,31 @@ class Scene(NamedTuple):
     preview: Document | None = None
 
 
+class Draft(NamedTuple):
+    """All of a figure that needs neither Qt nor the camera, and so can be made on any thread."""
+
+    scene: Scene
+    document: Document
+    diagram: Diagram
+    source: Document | None = None
+    on_reel: bool = False
+
+
+def _draft(scene: Scene, source: Document, shown: Document, folds: bool) -> Draft:
+    if preview := scene.preview:
+        return Draft(scene, preview, scene.diagram(preview))
+    document = for_stepping(shown) if scene.steps else shown
+    diagram = scene.diagram(document)
+    if diagram.of_clusters:
+        return Draft(scene, document, diagram)
+    if document is not shown or (source.plates and not folds):
+        document = replace(document, positions=own_layout(document.model), notes={})
+        return Draft(scene, document, replace(diagram, transient=True))
+    if source.slices:
+        return Draft(scene, replace(document, positions={}), diagram, on_reel=True)
+    return Draft(scene, document, folded(diagram) if folds else diagram, source)
+
+
 class Builder:
     def __init__(self, session: Session, preferences: Preferences, reel: Reel) -> None:
         self._session, self._preferences, self._reel = session, preferences, reel
@@ -41,25 +67,24 @@ class Builder:
             return True
         return style.circles_in_steps if scene.steps else style.circles
 
-    def build(self, scene: Scene) -> Figure:
-        session, circles, scale = self._session, self.circles(scene), self._preferences.type_scale
-        if preview := scene.preview:
-            figure = Figure(preview, scene.diagram(preview), circles, scale)
+    def _folds(self, scene: Scene) -> bool:
+        return self._session.folded and not scene.steps
+
+    def drafting(self, scene: Scene) -> Callable[[], Draft]:
+        session = self._session
+        return partial(_draft, scene, session.source, session.document, self._folds(scene))
+
+    def build(self, draft: Draft) -> Figure:
+        scene, document, diagram, source, on_reel = draft
+        circles, scale = self.circles(scene), self._preferences.type_scale
+        if scene.preview:
+            figure = Figure(document, diagram, circles, scale)
             figure.nodes.freeze()
             return figure
-        document = for_stepping(session.document) if scene.steps else session.document
-        diagram, source = scene.diagram(document), None
-        unrolled = scene.steps or not session.folded
-        unplaced = document is not session.document or (session.source.plates and unrolled)
-        if session.source.slices and not (unplaced or diagram.of_clusters):
-            diagram = self._reel.cut(diagram, scale, unrolled)
-            return Figure(replace(document, positions={}), diagram, circles, scale)
+        if on_reel:
+            diagram = self._reel.cut(diagram, scale, unrolled=not self._folds(scene))
+            return Figure(document, diagram, circles, scale)
         self._reel.put_away()
-        if unplaced and not diagram.of_clusters:
-            diagram = replace(diagram, transient=True)
-            document = replace(document, positions=own_layout(document.model), notes={})
-        elif not diagram.of_clusters:
-            diagram, source = folded(diagram) if session.folded else diagram, session.source
         diagram = self._as_dragged(diagram) if diagram.transient else diagram
         figure = Figure(document, diagram, circles, scale, source)
         if self._preferences.presenting and (most := _uncrowded_scale(figure, scene.steps)) < scale:

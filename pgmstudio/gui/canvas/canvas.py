@@ -62,6 +62,7 @@ class Canvas(Stage):
         self._pointer: Pointer | None = None
         self._pressed_at: QPointF | None = None
         self._space_held = False
+        self.outdated.connect(self._forget_pointer)
         self.rebuilt.connect(self._forget_pointer)
         session.finishing_input.connect(self.finish_typing)
         session.opened.connect(self.finish_typing)
@@ -187,6 +188,8 @@ class Canvas(Stage):
             self._pressed_at = None
             self.gesture.drag(self._pointer_of(event))
             self.update()
+            return
+        if not self.is_drawn:
             return
         shown = self._handle_owners()
         pointer = self._pointer_of(event)

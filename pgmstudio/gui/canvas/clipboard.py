@@ -1,6 +1,7 @@
 """Copying, pasting and duplicating parts of a model."""
 
 import itertools
+from collections.abc import Callable
 
 from PySide6.QtCore import QMimeData, QPointF, QRectF
 from PySide6.QtWidgets import QApplication
@@ -11,33 +12,47 @@ from pgmstudio.graphs.layout import placed
 from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.items.note import NOTE_WIDTH
-from pgmstudio.gui.long_edits import long_edit
-from pgmstudio.gui.waiting import awaited, progress
+from pgmstudio.gui.waiting import waited_for
 from pgmstudio.i18n import _
 from pgmstudio.model import selection
-from pgmstudio.model.document import Document
-from pgmstudio.model.errors import Cancelled, Error
+from pgmstudio.model.document import Document, Point
+from pgmstudio.model.errors import Cancelled
 from pgmstudio.model.selection import Selection
+from pgmstudio.model.watch import Watch
 
 _MIME_TYPE = "application/x-pgmstudio+json"
 _SMALL_NODE = (60, 60)
 _GAP = 30
 
 
-def _selected_part(commands: Commands) -> Document:
-    return selection.excerpt(commands.session.source, commands.session.selection)
+def _selected_part(commands: Commands) -> Callable[[Watch], Document]:
+    source, chosen = commands.session.source, commands.session.selection
+    return lambda _watch: selection.excerpt(source, chosen)
 
 
-def copy(commands: Commands) -> None:
-    part, data = _selected_part(commands), QMimeData()
-    data.setData(_MIME_TYPE, native.write(part))
-    data.setText("\n".join([*part.variables, *(note.text for note in part.notes.values())]))
+def copy(commands: Commands) -> bool:
+    """False if it was cancelled."""
+    selected, data = _selected_part(commands), QMimeData()
+
+    def write(watch: Watch) -> tuple[bytes, str]:
+        part = selected(watch)
+        words = [*part.variables, *(note.text for note in part.notes.values())]
+        return native.write(part), "\n".join(words)
+
+    try:
+        nodes, text = waited_for(commands.canvas, _("Preparing…"), write)
+    except Cancelled:
+        return False
+    data.setData(_MIME_TYPE, nodes)
+    data.setText(text)
     QApplication.clipboard().setMimeData(data)
+    return True
 
 
 def cut(commands: Commands) -> None:
-    copy(commands)
-    commands.drawing.delete()
+    source = commands.session.source
+    if copy(commands) and commands.session.source is source:
+        commands.drawing.delete()
 
 
 def has_nodes() -> bool:
@@ -53,57 +68,61 @@ def paste(commands: Commands) -> None:
         commands.canvas.notify(_("Copy some nodes first. To paste numbers, click a table's cell."))
         return
     text = bytes(data.data(_MIME_TYPE).data()).decode(errors="replace")
-    try:
-        with progress(commands.canvas, _("Preparing…")) as watch:
-            part = awaited(watch, lambda own: placed(native.read(text), watch=own))
-        _insert(commands, _("Paste"), part)
-    except Cancelled:
-        pass
-    except Error as error:
-        commands.session.refused.emit(str(error))
+    _insert(commands, _("Paste"), lambda watch: placed(native.read(text), watch=watch))
 
 
 def duplicate(commands: Commands) -> None:
     _insert(commands, _("Duplicate"), _selected_part(commands))
 
 
-def _insert(commands: Commands, text: str, part: Document) -> None:
-    session, offset = commands.session, _clear_offset(commands, part)
-    added = Selection()
+def _insert(commands: Commands, text: str, make_part: Callable[[Watch], Document]) -> None:
+    clear_offset, added = _clearing(commands), Selection()
 
-    def edit(document: Document) -> Document:
+    def edit(document: Document, watch: Watch) -> Document:
         nonlocal added
-        document, added = selection.insert(document, part, offset)
+        part = make_part(watch)
+        document, added = selection.insert(document, part, clear_offset(part))
         return document
 
-    if long_edit(commands.canvas, session, text, edit):
-        session.select(added)
+    if commands.session.long_edit(text, edit):
+        commands.session.select(added)
         commands.canvas.fit_if_cut_off()
 
 
-def _clear_offset(commands: Commands, part: Document) -> tuple[float, float]:
-    """The copy goes into view, and by whole steps of its own size to where nothing stands."""
-    canvas, area = commands.canvas, QRectF()
-    scale = canvas.figure.scale
+def _area_of(part: Document, circles: bool, scale: float) -> QRectF:
+    area = QRectF()
     for id, point in part.positions.items():
         variable = part.model.variable_by_id.get(id)
-        size = card_size(variable) if variable and not canvas.circles else _SMALL_NODE
+        size = card_size(variable) if variable and not circles else _SMALL_NODE
         area |= around(QPointF(*point) / scale, *size)
     for note in part.notes.values():
         area |= around(QPointF(*note.position) / scale, NOTE_WIDTH, _SMALL_NODE[1])
-    if area.isNull():
-        return 0.0, 0.0
-    if strip := canvas.reel.strip:
-        area.translate(canvas.reel.centre * strip.pitch / scale, 0)
-    start = QPointF()
-    if not canvas.visible_area().intersects(area):
-        start = commands.drawing.free_spot() - area.center()
-    across, down = area.width() + _GAP, area.height() + _GAP
-    shifts = (
-        start + QPointF(x * far * across, y * far * down)
-        for far in itertools.count()
-        for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1))
-    )
-    return commands.drawing.stored(
-        next(shift for shift in shifts if not canvas.figure.nodes.keys_in(area.translated(shift)))
-    )
+    return area
+
+
+def _clearing(commands: Commands) -> Callable[[Document], Point]:
+    """The copy goes into view, and by whole steps of its own size to where nothing stands.
+
+    The canvas is read now, so that any thread can work out the offset.
+    """
+    canvas = commands.canvas
+    figure, circles, seen = canvas.figure, canvas.circles, canvas.visible_area()
+    free, strip = commands.drawing.free_spot(), canvas.reel.strip
+    along = canvas.reel.centre * strip.pitch / figure.scale if strip else 0
+
+    def offset(part: Document) -> Point:
+        area = _area_of(part, circles, figure.scale).translated(along, 0)
+        if area.isNull():
+            return 0.0, 0.0
+        start = QPointF() if seen.intersects(area) else free - area.center()
+        across, down = area.width() + _GAP, area.height() + _GAP
+        shifts = (
+            start + QPointF(x * far * across, y * far * down)
+            for far in itertools.count()
+            for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1))
+        )
+        return figure.stored(
+            next(shift for shift in shifts if not figure.nodes.keys_in(area.translated(shift)))
+        )
+
+    return offset

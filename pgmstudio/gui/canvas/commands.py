@@ -10,7 +10,6 @@ from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.canvas.forney_drawing import ForneyDrawing
 from pgmstudio.gui.canvas.gaussian_findings import ask_value
 from pgmstudio.gui.canvas.slice_drawing import SliceDrawing
-from pgmstudio.gui.long_edits import long_edit
 from pgmstudio.i18n import _
 from pgmstudio.model import edits
 from pgmstudio.model.document import Document
@@ -94,7 +93,7 @@ class Commands(QObject):
             letters = (letter for letter in "NMKL" if letter not in taken)
             name = next(letters, edits.unused_name(taken, "N"))
             text, frame = _("Add plate"), Frame(name, members, _USUAL_COPIES)
-        if long_edit(self.canvas, self.session, text, lambda d: d.with_frame(id, frame)):
+        if self.session.long_edit(text, lambda d, _watch: d.with_frame(id, frame)):
             self.session.select(Selection((id,)))
             self.table_wanted.emit()
             self.canvas.fit_if_cut_off()
@@ -185,7 +184,7 @@ class Commands(QObject):
 
     def make_dynamic(self) -> None:
         text = _("Repeat in time")
-        if long_edit(self.canvas, self.session, text, lambda d: with_length(d, _FIRST_SLICES)):
+        if self.session.long_edit(text, lambda d, _watch: with_length(d, _FIRST_SLICES)):
             self.canvas.fit()
 
     def toggle_plates(self) -> None:

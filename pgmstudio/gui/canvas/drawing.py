@@ -15,7 +15,6 @@ from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.items.note import NOTE_WIDTH, NoteItem
 from pgmstudio.gui.jobs import Job
-from pgmstudio.gui.long_edits import long_edit
 from pgmstudio.i18n import _
 from pgmstudio.model import edits, selection
 from pgmstudio.model.document import Document, Note, Point
@@ -26,6 +25,7 @@ from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.rules import Equality
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.variable import spoken_states
+from pgmstudio.model.watch import Watch
 
 
 class Drawing(QObject):
@@ -39,16 +39,14 @@ class Drawing(QObject):
         self._layout_job = Job(self, _("Laying out…"))
 
     def stored(self, point: QPointF) -> Point:
-        """A point of the figure, in the document's units."""
-        scale = self.canvas.figure.scale
-        return round(point.x() * scale, 1), round(point.y() * scale, 1)
+        return self.canvas.figure.stored(point)
 
     def free_spot(self) -> QPointF:
         """Near the middle of the window, for something added from the keyboard."""
         middle = self.canvas.visible_area().center()
         spots = (middle + QPointF(240 * column, 150 * row) for column, row in rings(0, 0))
         return next(
-            spot for spot in spots if not self.canvas.figure.nodes_in(around(spot, 230, 120))
+            spot for spot in spots if not self.canvas.figure.nodes.keys_in(around(spot, 230, 120))
         )
 
     def drop_hint(self, source: int) -> str:
@@ -124,12 +122,12 @@ class Drawing(QObject):
         return model.directed or (model.has_arrows and self.canvas.choices.arrow)
 
     def _reshape(
-        self, text: str, edit: Callable[[Model], Model], placed: Mapping[int, Point]
+        self, text: str, edit: Callable[[Model, Watch], Model], placed: Mapping[int, Point]
     ) -> bool:
         """A Forney graph's new equality node goes where the edge that it splits was."""
 
-        def apply(document: Document) -> Document:
-            model = edit(document.model)
+        def apply(document: Document, watch: Watch) -> Document:
+            model = edit(document.model, watch)
             fresh = [
                 f
                 for f in model.factors
@@ -142,7 +140,7 @@ class Drawing(QObject):
             }
             return document.with_model(model).with_positions({**splits, **placed})
 
-        return long_edit(self.canvas, self.session, text, apply)
+        return self.session.long_edit(text, apply)
 
     def add_factor(self, scope: Sequence[int], at: QPointF | None) -> None:
         model = self.session.source.model
@@ -155,15 +153,15 @@ class Drawing(QObject):
         )
         placed = {id: self.stored(at)} if at is not None and model.draws_factors else {}
         if self._reshape(
-            _("Add factor"), lambda model: edits.add_potential(model, scope, rule), placed
+            _("Add factor"), lambda model, _watch: edits.add_potential(model, scope, rule), placed
         ):
             self.session.select(Selection((id,)))
 
     def join(self, sources: Sequence[int], target: int) -> None:
         arrow = self.draws_arrows()
 
-        def edit(model: Model) -> Model:
-            for source in sources:
+        def edit(model: Model, watch: Watch) -> Model:
+            for source in watch.over(sources):
                 ends = template_of(source), template_of(target)
                 model = as_dragged(model, edits.connect(model, *ends, arrow), *ends)
             return model
@@ -173,10 +171,10 @@ class Drawing(QObject):
     def change_frame(self, id: int, **changes: Any) -> bool:
         text = _("Edit plate") if self.session.source.plates else _("Edit box")
 
-        def edit(document: Document) -> Document:
+        def edit(document: Document, _watch: Watch) -> Document:
             return document.with_frame(id, replace(document.frames[id], **changes))
 
-        return long_edit(self.canvas, self.session, text, edit)
+        return self.session.long_edit(text, edit)
 
     def rename(self, item: NodeItem) -> None:
         """Edit the text that the node shows: a card's label if it has one, otherwise the name."""
@@ -278,6 +276,5 @@ class Drawing(QObject):
         self._layout_job.start(lambda watch: laid_out(document, scale, watch), deliver)
 
     def delete(self) -> None:
-        self.session.edit(
-            _("Delete"), lambda document: selection.delete(document, self.session.selection)
-        )
+        chosen = self.session.selection
+        self.session.long_edit(_("Delete"), lambda source, _watch: selection.delete(source, chosen))

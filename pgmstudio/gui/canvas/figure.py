@@ -108,6 +108,10 @@ class Figure:
                 drawn.append(id)
         return items
 
+    def stored(self, point: QPointF) -> Point:
+        """In the document's units."""
+        return round(point.x() * self.scale, 1), round(point.y() * self.scale, 1)
+
     def centres(self) -> dict[int, QPointF]:
         return self.nodes.centres_of(self.nodes)
 

@@ -75,13 +75,17 @@ class Pixels(QWidget):
 
     @property
     def has_grid(self) -> bool:
-        return bool(layers(self._session.model)) and not self._canvas.figure.diagram.of_states
+        of_states = self._canvas.shown_figure.diagram.of_states
+        return bool(layers(self._session.model)) and not of_states
 
     @property
     def showing(self) -> Showing:
         return self.switch.choice if self.has_grid else Showing.GRAPH
 
     def _arrange(self) -> None:
+        self._forget()
+        if not self._canvas.is_drawn:
+            return
         canvas, share = self._canvas, self.showing.value
         width = round(canvas.width() * share)
         self.setGeometry(canvas.width() - width, 0, width, canvas.height())
@@ -91,7 +95,6 @@ class Pixels(QWidget):
         crowded = canvas.switch_width + self.switch.width() + 30 > canvas.width()
         self.switch.move(canvas.width() - self.switch.width() - 14, 10 + crowded * _BANNER_ROOM)
         canvas.give_way(share)
-        self._forget()
 
     def _forget(self) -> None:
         self._pictures = None
@@ -119,6 +122,8 @@ class Pixels(QWidget):
         return places(self.pictures, self._area(), self._type_size)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._canvas.is_drawn:
+            return
         with QPainter(self) as painter:
             brush = self._canvas.brush(painter)
             if self.x():

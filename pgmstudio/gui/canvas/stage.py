@@ -6,27 +6,34 @@ from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 
 from pgmstudio.explain.text import Tone
+from pgmstudio.graphs.geometry import card_size
+from pgmstudio.graphs.lattice import layers
 from pgmstudio.gui.canvas import overlays
 from pgmstudio.gui.canvas.brush import Brush
-from pgmstudio.gui.canvas.building import Builder, Scene
+from pgmstudio.gui.canvas.building import Builder, Draft, Scene
+from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.marks import Banner, Marks
 from pgmstudio.gui.canvas.motion import Motion
 from pgmstudio.gui.canvas.painting import full_bounds, is_legible, paint_figure
-from pgmstudio.gui.canvas.viewport import TOP, Viewport
+from pgmstudio.gui.canvas.viewport import TOP, Viewport, once_drawn
+from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
+from pgmstudio.model.errors import Error
 from pgmstudio.model.ids import note_key
 from pgmstudio.model.scenes import Area
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import Watch
 
 _MOST_ANIMATED_NODES = 200
 _CAPTION_ROOM = 16
 
 
 class Stage(Viewport):
+    outdated = Signal()
     rebuilt = Signal()
     marked = Signal()
 
@@ -38,7 +45,9 @@ class Stage(Viewport):
         self._concealed = False
         self._heading_bottom = 0.0
         self._drawn_from = session.source
-        self.figure = self.builder.build(self.scene)
+        self._draft = self.builder.drafting(self.scene)()
+        self.shown_figure = self.builder.build(self._draft)
+        self._drafting = Job(self, "")
         self.notice: Banner | None = None
         self.switch_width = 0
         """How much of the top edge a switch covers."""
@@ -60,9 +69,49 @@ class Stage(Viewport):
     def circles(self) -> bool:
         return self.builder.circles(self.scene)
 
+    @property
+    def figure(self) -> Figure:
+        """Unlike `shown_figure`, it is always that of the document as it is now."""
+        self._catch_up()
+        return self.shown_figure
+
     def rebuild(self, animate: bool = True) -> None:
+        """A large model's figure is drafted on another thread, and arrives a moment later."""
+        drafting, model = self.builder.drafting(self.scene), self.session.model
+
+        def work(watch: Watch) -> Draft:
+            draft = drafting()
+            # Both remember their answers, which the window's thread will ask for.
+            layers(model)
+            for variable in watch.over(model.variables.values()):
+                card_size(variable)
+            return draft
+
+        def arrive(outcome: Draft | Error) -> None:
+            self._take(drafting() if isinstance(outcome, Error) else outcome, animate)
+
         self._node_motion.abandon()
-        before, self.figure = self.figure, self.builder.build(self.scene)
+        if self.session.is_large:
+            self.is_drawn = False
+            self.outdated.emit()
+            self._drafting.start(work, arrive, after_painting=True)
+        else:
+            self._take(drafting(), animate)
+
+    def _catch_up(self) -> None:
+        if not self.is_drawn:
+            self._take(self.builder.drafting(self.scene)(), animate=False)
+
+    def _take(self, draft: Draft, animate: bool) -> None:
+        self._drafting.drop()
+        self._draft, self.is_drawn = draft, True
+        self._build(animate)
+        while self._put_off and self.is_drawn:
+            self._put_off.pop(0)()
+
+    def _build(self, animate: bool) -> None:
+        self._node_motion.abandon()
+        before, self.shown_figure = self.shown_figure, self.builder.build(self._draft)
         self.camera.zoom *= self.figure.scale / before.scale
         animate &= self.figure.scale == before.scale
         nodes, edges, notes = self.session.selection
@@ -100,6 +149,7 @@ class Stage(Viewport):
             self._node_motion.play(260, frame)
 
     def settle(self) -> None:
+        self._catch_up()
         self._node_motion.finish()
         super().settle()
 
@@ -111,29 +161,39 @@ class Stage(Viewport):
         if before.model is not self.session.model or any(
             getattr(was, part) is not getattr(now, part) for part in drawn
         ):
-            self._keeps_fit, space = False, self.figure.diagram.space
+            self._keeps_fit, space = False, self.shown_figure.diagram.space
             self.rebuild()
-            if space != self.figure.diagram.space:
-                self.fit()
+            self._fit_if_left(space)
             self._look()
         self.update()
 
+    @once_drawn
+    def _fit_if_left(self, space: tuple[bool, ...], or_cut_off: bool = False) -> None:
+        if space != self.figure.diagram.space:
+            self.fit()
+        elif or_cut_off:
+            self.fit_if_cut_off()
+
     def _start_afresh(self) -> None:
-        self.settle()
         self._heading_bottom = 0
+        self._rewind()
+
+    @once_drawn
+    def _rewind(self) -> None:
+        self.settle()
         self.reel.rewind()
         self.fit(animate=False)
 
     def _restyle(self) -> None:
-        if self.figure.scale != self.preferences.type_scale or self.preferences.presenting:
+        if self.shown_figure.scale != self.preferences.type_scale or self.preferences.presenting:
             self.rebuild(animate=False)
         self.update()
 
     def show_scene(self, scene: Scene) -> None:
         if scene != self.scene:
-            self.scene, space = scene, self.figure.diagram.space
+            self.scene, space = scene, self.shown_figure.diagram.space
             self.rebuild()
-            self.fit() if space != self.figure.diagram.space else self.fit_if_cut_off()
+            self._fit_if_left(space, or_cut_off=True)
 
     def show_marks(self, marks: Marks, travel_milliseconds: float = 0) -> None:
         """Bars slide to their new lengths. A new message travels first, for as long as given."""
@@ -143,13 +203,13 @@ class Stage(Viewport):
         self._make_room_for(self._all_marks.banner)
         self.marked.emit()
         staged = self.preferences.presenting or self.session.source.visit
-        if staged and self._keeps_fit and not marks.messages and self._is_cut_off():
-            self.fit(animate=False)
+        if staged and not marks.messages:
+            self._keep_whole()
         self._message_motion.play(travel_milliseconds, self._travel)
         if not changed:
             return
         old = {}
-        if shown and marks.beliefs and is_legible(self.figure, self.camera.zoom):
+        if shown and marks.beliefs and self.is_drawn and is_legible(self.figure, self.camera.zoom):
             names = (
                 self.session.model.variable_by_id.get(item.key)
                 for item in self.figure.nodes_in(self.visible_area())
@@ -171,6 +231,11 @@ class Stage(Viewport):
             self.update()
 
         self._bar_motion.play(travel_milliseconds + 170 if old else 0, frame)
+
+    @once_drawn
+    def _keep_whole(self) -> None:
+        if self._keeps_fit and self._is_cut_off():
+            self.fit(animate=False)
 
     def _make_room_for(self, banner: Banner | None) -> None:
         """A large or low heading would cover nodes. The room stays, so that they move but once."""
@@ -210,7 +275,7 @@ class Stage(Viewport):
         if self.reel.strip:
             return self.reel.area_of(self.reel.fitting()).adjusted(0, 0, 0, _CAPTION_ROOM)
         moving = self._node_motion.state() == Motion.State.Running
-        figure = self.builder.build(self.scene) if moving else self.figure
+        figure = self.builder.build(self._draft) if moving else self.figure
         return full_bounds(figure, replace(self.brush(QPainter()), marks=self._all_marks))
 
     def brush(self, painter: QPainter) -> Brush:
@@ -237,6 +302,8 @@ class Stage(Viewport):
         )
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.is_drawn:
+            return
         with QPainter(self) as painter:
             brush, window = self.brush(painter), self._own_window()
             overlays.paint_grid(brush, self.rect(), self.camera.origin, self.devicePixelRatioF())

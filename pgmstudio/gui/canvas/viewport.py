@@ -1,6 +1,9 @@
 """Steering the camera: fitting, framing, following and flying."""
 
+import functools
 import math
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
 
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QResizeEvent
@@ -24,13 +27,30 @@ _SMALL_IN_PRESENT, _FOLLOWING_ZOOM = 0.9, 1.25
 _FURTHEST_FLIGHT = 50_000
 
 
+_View = TypeVar("_View", bound="Viewport")
+_Given = ParamSpec("_Given")
+
+
+def once_drawn(
+    method: Callable[Concatenate[_View, _Given], None],
+) -> Callable[Concatenate[_View, _Given], None]:
+    """While a figure is on its way, calls wait for it, in order."""
+
+    def call(view: _View, /, *arguments: _Given.args, **keywords: _Given.kwargs) -> None:
+        if view.is_drawn:
+            method(view, *arguments, **keywords)
+        else:
+            view._put_off.append(functools.partial(method, view, *arguments, **keywords))
+
+    return call
+
+
 class Viewport(QWidget):
     """A subclass supplies the figure and its marks."""
 
     looked = Signal()
     """The camera has moved."""
     resized = Signal()
-    figure: Figure
     marks: Marks
 
     def __init__(self, session: Session, preferences: Preferences) -> None:
@@ -43,8 +63,16 @@ class Viewport(QWidget):
         self._keeps_fit, self._given_up = True, 0.0
         self._framed: Area | None = None
         self._camera_motion = Motion(self, preferences)
+        self.is_drawn = True
+        """If not, a large model's figure is on its way, and the last one is still in sight."""
+        self._put_off: list[Callable[[], None]] = []
 
-    def rebuild(self, animate: bool = True) -> None:
+    @property
+    def figure(self) -> Figure:
+        raise NotImplementedError
+
+    def _build(self, animate: bool) -> None:
+        """The same diagram again, for the time slices that are now in view."""
         raise NotImplementedError
 
     def _final_bounds(self) -> QRectF:
@@ -76,6 +104,7 @@ class Viewport(QWidget):
         top, below = self._covered()
         return self._own_window().adjusted(_SIDE, top, -_SIDE, -max(_BOTTOM, below))
 
+    @once_drawn
     def fit(self, animate: bool = True) -> None:
         """Show everything, and go on doing so as the window is resized."""
         goal, scale = Camera(), self.preferences.type_scale
@@ -96,6 +125,7 @@ class Viewport(QWidget):
         left, right = (self.reel.at_usual_size(x * scale) for x in (area.left(), area.right()))
         return left, area.y() * scale, right - left, area.height() * scale
 
+    @once_drawn
     def frame(self, framing: Area | None) -> None:
         """Show this part, and go on doing so as the window is resized."""
         if framing is None:
@@ -109,6 +139,7 @@ class Viewport(QWidget):
         self._fly_to(goal, animate=False)
         self._keeps_fit, self.steered, self._framed = False, True, framing
 
+    @once_drawn
     def fit_if_cut_off(self) -> None:
         """After a change of view or style, unless the user has zoomed in on a large model."""
         if self._keeps_fit or self._is_cut_off():
@@ -120,6 +151,7 @@ class Viewport(QWidget):
         small = len(self.figure.nodes) <= _MOST_REFITTED_NODES
         return small and not self.camera.figure_rect(seen).contains(self._final_bounds())
 
+    @once_drawn
     def reveal(self, keys: list[int]) -> None:
         """Bring these nodes, or at least the first, into view at a legible size."""
         if keys and (time := self.reel.beyond(keys[0])) is not None:
@@ -168,6 +200,7 @@ class Viewport(QWidget):
             self._keeps_fit = False
         return True
 
+    @once_drawn
     def look_at(self, area: QRectF) -> None:
         """Fill the window with this part of the figure."""
         goal = Camera()
@@ -187,13 +220,15 @@ class Viewport(QWidget):
         near = (goal.origin - origin).manhattanLength() < _FURTHEST_FLIGHT
         self._camera_motion.play(240 if animate and near else 0, frame)
 
+    @once_drawn
     def _look(self) -> None:
         """After the camera has moved, build the time slices that have come into view."""
-        if self.reel.follow(self._own_window()):
-            self.rebuild(animate=False)
+        if self.reel.follow(self._own_window()) and self.is_drawn:
+            self._build(animate=False)
         self.looked.emit()
         self.update()
 
+    @once_drawn
     def show_slice(self, time: float) -> None:
         if self.reel.scrolls:
             self._take_camera()

@@ -68,7 +68,7 @@ def memory_at_rest(player):
 
 def sit(seed, folder):
     _application = make_application()
-    waiting.PATIENCE_SECONDS = 0.07  # The driver turns dialogs of progress off.
+    waiting.PATIENCE_SECONDS = 0.05  # The driver turns dialogs of progress off.
     # Offscreen, Qt says at every menu what it cannot do.
     qInstallMessageHandler(lambda _kind, _place, text: "This plugin" in text or print(text))
     sys.excepthook = report_failure

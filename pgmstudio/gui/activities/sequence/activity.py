@@ -113,7 +113,7 @@ class SequenceActivity(Activity):
         self.studio.status.say(parts, bool(source.findings or slices_of(source).observed))
 
     def _mark(self) -> None:
-        if not self.active:
+        if not (self.active and self.studio.canvas.is_drawn):
             return
         canvas, marks = self.studio.canvas, Marks(of_sequence=True)
         if self.reading:
