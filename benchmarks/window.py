@@ -23,7 +23,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QProgressDialog
 from shapes import KINDS
 from timing import NETWORKS, markdown_table
 
@@ -83,6 +83,8 @@ class User:
         self.studio.status.cancel_work()
         for job in self._jobs():
             job.drop()
+        for dialog in self.window.findChildren(QProgressDialog):
+            dialog.canceled.emit()
 
     def _wait(self, matters: Callable[[Job], object]) -> None:
         self._patience.start()
@@ -105,6 +107,7 @@ class User:
         self._beats, spans = [self.clock()], []
         for _turn in range(action.times):
             start = self.clock()
+            self._patience.start()
             action.act()
             self._wait(lambda job: job.description or job.parent() is self.canvas)
             spans.append(self.clock() - start)

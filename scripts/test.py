@@ -16,6 +16,5 @@ if __name__ == "__main__":
         os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["SYSTEMROOT"], "Fonts")))
     # pytest-qt imports Qt before any test or conftest could say what is missing.
     lacking = subprocess.call([environment.PYTHON, "-m", "pgmstudio.gui.system_libraries"])
-    sys.exit(
-        lacking or environment.run("-m", "pytest", "-n", "auto", "--maxprocesses=4", *sys.argv[1:])
-    )
+    sharing = ("-n", "auto", "--maxprocesses=4", "--dist=worksteal")
+    sys.exit(lacking or environment.run("-m", "pytest", *sharing, *sys.argv[1:]))

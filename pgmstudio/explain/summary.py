@@ -45,7 +45,7 @@ def model_summary(document: Document) -> str:
 
 def sharing_note(source: Document, table: Factor) -> str:
     """Which time slices use this table."""
-    times = source.slices.sharing(source.model).get(table.id) if source.slices else None
+    times = source.slices.sharing(source.model, table) if source.slices else None
     if not times:
         return ""
     if len(times) == 1:

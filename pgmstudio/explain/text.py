@@ -42,9 +42,7 @@ Formula: TypeAlias = list[Span]
 
 _GREEK = re.compile(r"\\([A-Za-z][a-z]+)")
 _SUBSCRIPT = re.compile(r"_\{([^{}]+)\}|(?<=^\w)_(\d+|\w)$")
-_LOWERED = dict(
-    zip("0123456789+-=()aehijklmnoprstuvx,", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ,", strict=True)
-)
+_LOWERED = str.maketrans("0123456789+-=()aehijklmnoprstuvx,", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ,")
 
 
 @functools.lru_cache(maxsize=50_000)
@@ -66,13 +64,13 @@ def pretty(name: str) -> str:
 
     def subscript(match: re.Match[str]) -> str:
         script = match[1] or match[2]
-        return "".join(_LOWERED[c] for c in script) if set(script) <= _LOWERED.keys() else match[0]
+        return lowered(script) if all(ord(c) in _LOWERED for c in script) else match[0]
 
     return _SUBSCRIPT.sub(subscript, _GREEK.sub(greek, name))
 
 
 def lowered(text: int | str) -> str:
-    return "".join(_LOWERED.get(character, character) for character in str(text))
+    return str(text).translate(_LOWERED)
 
 
 def symbol(variable: Variable) -> str:

@@ -27,7 +27,7 @@ from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.recovery import Autosave, Origin, Orphan, Stamp, orphans
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.waiting import awaited, progress
+from pgmstudio.gui.waiting import waited_for
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
@@ -232,8 +232,12 @@ class Files(QObject):
         self._job.drop()  # Else a file that is being opened could take the model's place meanwhile.
         document = self._session.source
         try:
-            with progress(self._window, _("Saving…")) as watch:
-                awaited(watch, lambda own: Export(document, path).write(own), writes=True)
+            waited_for(
+                self._window,
+                _("Saving…"),
+                lambda own: Export(document, path).write(own),
+                writes=True,
+            )
         except Cancelled:
             return False
         except Error as error:

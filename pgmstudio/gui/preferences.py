@@ -101,6 +101,7 @@ class Preferences(QObject):
         """
         for part in filter(None, parts):
             if part.styleSheet() != self._sheet:
+                part.setStyleSheet("")  # Qt is quicker to put a sheet on than to change one.
                 part.setStyleSheet(self._sheet)
 
     @property

@@ -102,7 +102,7 @@ def _is_ready(graph: ClusterGraph, arc: Arc, final: set[Arc], heard: Counter[int
     """`heard` counts the final messages into each cluster, so that a hub is not gone through."""
     source, target = arc
     awaited = len(graph.sepsets[source]) - 1
-    return arc not in final and heard[source] - ((target, source) in final) == awaited
+    return arc not in final and heard.get(source, 0) - ((target, source) in final) == awaited
 
 
 def final_arcs(graph: ClusterGraph, sent: Iterable[Arc]) -> set[Arc]:
@@ -123,7 +123,12 @@ def ready_arcs(graph: ClusterGraph, sent: Iterable[Arc]) -> list[Arc]:
     """Messages not yet final whose senders have had final ones from all other neighbours."""
     final = final_arcs(graph, sent)
     heard = Counter(target for _source, target in final)
-    arcs = ((source, target) for source, around in enumerate(graph.sepsets) for target in around)
+    arcs = (
+        (source, target)
+        for source, around in enumerate(graph.sepsets)
+        if heard.get(source, 0) >= len(around) - 1
+        for target in around
+    )
     return [arc for arc in arcs if _is_ready(graph, arc, final, heard)]
 
 

@@ -30,11 +30,12 @@ def _check_size(factor: Factor, variables: Sequence[Variable]) -> None:
     table_size((len(variable.states) for variable in variables), title)
 
 
-def widened_scope(factor: Factor, variable: Variable) -> list[Variable]:
-    """The factor's variables with one more (the last parent, or the last variable), if it fits."""
+def widened_scope(factor: Factor, *added: Variable) -> list[Variable]:
+    """The factor's variables with more (the last parents, or the last variables), if they fit."""
     variables = list(factor.variables)
     keeps_last = factor.conditional or isinstance(factor.kind, LinearGaussian)
-    variables.insert(len(variables) - keeps_last, variable)
+    place = max(len(variables) - keeps_last, 0)
+    variables[place:place] = added
     check_joinable(factor.kind, variables)
     if isinstance(factor.kind, Rule):
         factor.kind.refitted(factor.variables, variables, {})
@@ -50,12 +51,14 @@ def refit(factor: Factor, variables: Sequence[Variable], sources: Sources | None
     return replace(factor, variables=tuple(variables), kind=rule)
 
 
-def repeat_over(factor: Factor, variable: Variable) -> Factor:
-    variables = widened_scope(factor, variable)
+def repeat_over(factor: Factor, *added: Variable) -> Factor:
+    variables = widened_scope(factor, *added)
     if isinstance(factor.kind, Rule):
         return refit(factor, variables)
     axis = len(factor.row_variables)
-    return _with(factor, variables, _around(factor, axis, axis).repeat(len(variable.states), 1))
+    block, times = _around(factor, axis, axis), math.prod(len(each.states) for each in added)
+    # Unlike `repeat`, the table's copying of this lets other threads run.
+    return _with(factor, variables, np.broadcast_to(block, (len(block), times, block.shape[2])))
 
 
 def average_over(factor: Factor, id: int) -> Factor:

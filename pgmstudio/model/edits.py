@@ -191,7 +191,10 @@ def _joined(model: Model, source: int, target: int) -> bool:
     """In a Bayesian network an arrow the other way is better refused as a cycle."""
     if model.directed:
         return source in model.cpt_of[target].ids
-    return (source, target) in model.edges or (target, source) in model.edges
+    if not model.draws_factors:
+        return target in model.adjacent(source)
+    ends = ((source, target), (target, source))
+    return any(a in model.factor_by_id and b in model.factor_by_id[a].ids for a, b in ends)
 
 
 def _growing_factor(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from pgmstudio.i18n import _
@@ -14,6 +15,14 @@ class Cluster(NamedTuple):
     position: tuple[float, float]
 
 
+class Wiring(NamedTuple):
+    """A sketch without its positions, in a form that can be hashed."""
+
+    clusters: tuple[tuple[int, tuple[int, ...]], ...]
+    sepsets: tuple[tuple[tuple[int, int], tuple[int, ...]], ...]
+    homes: tuple[tuple[int, int], ...]
+
+
 @dataclass(frozen=True)
 class Sketch:
     """Clusters by number from 1, sepsets by their clusters' numbers in order, and factors' homes.
@@ -24,6 +33,16 @@ class Sketch:
     clusters: Mapping[int, Cluster] = field(default_factory=dict)
     sepsets: Mapping[tuple[int, int], tuple[int, ...]] = field(default_factory=dict)
     homes: Mapping[int, int] = field(default_factory=dict)
+
+    @cached_property
+    def wiring(self) -> Wiring:
+        clusters = ((number, cluster.variables) for number, cluster in self.clusters.items())
+        return Wiring(tuple(clusters), tuple(self.sepsets.items()), tuple(self.homes.items()))
+
+    @classmethod
+    def unplaced(cls, wiring: Wiring) -> "Sketch":
+        clusters = {number: Cluster(variables, (0, 0)) for number, variables in wiring.clusters}
+        return cls(clusters, dict(wiring.sepsets), dict(wiring.homes))
 
     @property
     def next_number(self) -> int:

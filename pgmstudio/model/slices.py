@@ -146,15 +146,15 @@ class Slices:
     def table_at(self, model: Model, id: int, time: int) -> Factor:
         return [table for start, table in self.tables(model, id) if start <= time][-1]
 
-    def sharing(self, model: Model) -> dict[int, range]:
-        """For the id of each repeated table, the slices whose copies share it."""
-        shared = {}
-        for id in self.repeated(model):
-            tables = self.tables(model, id)
-            stops = [*(table.start for table in tables[1:]), self.length]
-            for (start, factor), stop in zip(tables, stops, strict=True):
-                shared[factor.id] = range(start, min(stop, self.length))
-        return shared
+    def sharing(self, model: Model, table: Factor) -> range:
+        """The slices whose copies share this table; none if it is not a repeated variable's."""
+        id = table.ids[-1] if table.conditional else -1
+        tables = self.tables(model, id) if id in model.cpt_of and id not in self.outside else []
+        stops = [*(each.start for each in tables[1:]), self.length]
+        for (start, factor), stop in zip(tables, stops, strict=False):
+            if factor.id == table.id:
+                return range(start, min(stop, self.length))
+        return range(0)
 
     def all_tables(self, model: Model) -> Model:
         """The model with its transitions and their earlier parents: for editing, not asking."""

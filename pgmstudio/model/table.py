@@ -40,7 +40,7 @@ class Table:
 
     def __init__(self, entries: ArrayLike, *, filled: bool = True) -> None:
         try:
-            flat = np.array(entries, np.float64).ravel()
+            flat = np.array(entries, np.float64, order="C").ravel()
         except (TypeError, ValueError, OverflowError) as error:
             raise ModelError(_("A table holds only numbers, in rows of equal length.")) from error
         # On small arrays, finding the extremes' places is four times as fast as `min` and `max`.

@@ -202,6 +202,11 @@ class Driver:
         self.activate()
         self.settle()
 
+    def tick(self, checklist, row):
+        index = checklist.model().index(row)
+        checklist.scrollTo(index)
+        self.click(checklist.visualRect(index).center(), widget=checklist.viewport())
+
     def menu(self, point, *path):
         """Choose from the context menu."""
         self.canvas.menu_wanted.emit(

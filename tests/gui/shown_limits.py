@@ -150,8 +150,7 @@ def an_expectation(user):
     user.press("Run")
     user.press("Expectation")
     for row in (0, 1):
-        box = editor.over.visualItemRect(editor.over.item(row))
-        user.click(box.center(), widget=editor.over.viewport())
+        user.tick(editor.over, row)
     assert "4,225 rows; the most is 4,096" in user.notice
 
 

@@ -7,17 +7,18 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
 import pgmstudio as pgm
 from pgmstudio.explain.text import pretty
 from pgmstudio.formats import files
-from pgmstudio.gui import waiting
+from pgmstudio.gui import session, waiting
 from pgmstudio.gui.canvas.bulk import draw_boxes, draw_segments
 from pgmstudio.gui.canvas.items.card import CardItem
 from pgmstudio.gui.export.picture import page_of
 from pgmstudio.gui.export.svg import svg
-from pgmstudio.gui.widgets.picker import Checklist
+from pgmstudio.gui.widgets.picker import Checklist, Picker
 from pgmstudio.model import selection
 
 COPY = [[0.9, 0.1], [0.2, 0.8]]
@@ -86,6 +87,35 @@ def test_a_long_edit_shows_progress_and_applies_only_to_its_own_document(
     assert len(user.model.variables) == {"nothing": 10, "cancel": 5, "open": 7}[meanwhile]
     assert user.session.takes_edits and user.session.modified == (meanwhile == "nothing")
     assert QApplication.activeModalWidget() is None
+
+
+@pytest.fixture
+def all_large(monkeypatch):
+    monkeypatch.setattr(session, "MOST_VARIABLES_AT_ONCE", 0)
+
+
+def test_a_large_figure_arrives_later_unless_it_is_asked_for(user, all_large):
+    canvas, last = user.show(tree(9)).canvas, user.model.variables["x8"].id
+    user.click(user.title("x8"))
+    QTest.keyClick(canvas, Qt.Key_Delete)
+    assert "x8" not in user.model.variables and last in canvas.shown_figure.nodes
+    user.settle()
+    assert last not in canvas.shown_figure.nodes
+    user.session.undo()
+    assert last not in canvas.shown_figure.nodes and last in canvas.figure.nodes
+
+
+def test_a_large_models_run_waits_for_its_graph_and_can_be_cancelled_there(user, all_large):
+    user.show(tree(9)).window.show_activity("steps")
+    steps = user.window.steps
+    steps.job.cancel()
+    user.settle()
+    assert steps.story is None
+    user.press("Compute again")
+    assert steps.player.length == 2 * 17
+    user.press("Cluster graph")
+    user.press("Clique tree", steps.panel)
+    assert len(user.session.source.sketch.clusters) == 8 and steps.player.length == 2 * 7
 
 
 def test_a_large_picture_keeps_every_name_as_svg(user):
@@ -213,12 +243,30 @@ def test_shapes_drawn_in_bulk_are_those_drawn_one_by_one(qapp):
     assert bulk == single
 
 
-def test_a_long_checklist_fills_between_events_with_the_latest_ticks(qtbot):
-    titles, ticks = {key: f"x{key}" for key in range(1200)}, Checklist("", print)
-    qtbot.addWidget(ticks)
+def test_a_long_checklist_has_room_for_its_widest_entry_and_shows_the_latest_ticks(qtbot):
+    wishes, titles = [], {key: f"x{key}" for key in range(1200)} | {7: "A much longer name"}
+    qtbot.addWidget(ticks := Checklist("", lambda *wish: wishes.append(wish)))
+    ticks.show()
     ticks.show_ticks(titles, {3, 900})
     ticks.show_ticks(titles, {4, 1100})
-    assert ticks.count() < len(titles)
-    qtbot.waitUntil(lambda: ticks.count() == len(titles))
-    checked = [row for row in titles if ticks.item(row).checkState() == Qt.Checked]
-    assert checked == [4, 1100] and ticks.item(1199).text() == "x1199"
+    entries = [ticks.model().index(row) for row in titles]
+    checked = [e.row() for e in entries if Qt.CheckState(e.data(Qt.CheckStateRole)) == Qt.Checked]
+    assert checked == [4, 1100]
+    assert ticks.visualRect(entries[7]).width() > ticks.fontMetrics().horizontalAdvance(titles[7])
+    ticks.scrollTo(entries[1100])
+    qtbot.mouseClick(ticks.viewport(), Qt.LeftButton, pos=ticks.visualRect(entries[1100]).center())
+    assert wishes == [(1100, False)]
+
+
+def test_a_long_drop_down_list_opens_at_its_choice_and_scrolls(qtbot):
+    picks = []
+    qtbot.addWidget(picker := Picker("", picks.append))
+    picker.show_pick({-key: f"x{key}" for key in range(1200)}, -900)
+    picker.show()
+    picker.showPopup()
+    view = picker.view()
+    assert view.verticalScrollBar().isVisible()
+    assert view.viewport().rect().contains(view.visualRect(view.currentIndex()).center())
+    qtbot.keyClick(view, Qt.Key_Down)
+    qtbot.keyClick(view, Qt.Key_Return)
+    assert picks == [-901] and picker.currentText() == "x901"

@@ -205,8 +205,7 @@ def test_expectation_of_a_typed_table(user):
     user.press("Expectation")
     editor = samplers.run_page.quantity
     for row in (0, 1):
-        box = editor.over.visualItemRect(editor.over.item(row))
-        user.click(box.center(), widget=editor.over.viewport())
+        user.tick(editor.over, row)
     user.click_cell(editor.grid, 0, 2)
     for text in ("0", "10", "0", "-1"):
         user.type(text)

@@ -270,7 +270,7 @@ def test_ticking_a_sensor_keeps_the_observations_that_are_being_typed(user):
     observing = panel(user).observing
     observing.field.lines.selectAll()
     observing.field.lines.insertPlainText("? ?")
-    observing.sensors.itemClicked.emit(observing.sensors.item(0))
+    observing.sensors.clicked.emit(observing.sensors.model().index(0))
     assert typed(user) == "? ?"
 
 

@@ -34,12 +34,7 @@ def type_order(user, text):
 
 
 def tick(user, checklist, text):
-    [item] = (
-        checklist.item(row)
-        for row in range(checklist.count())
-        if checklist.item(row).text() == text
-    )
-    user.click(checklist.visualItemRect(item).center(), widget=checklist.viewport())
+    user.tick(checklist, checklist.model().stringList().index(text))
 
 
 def cluster(user, number):

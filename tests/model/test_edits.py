@@ -1,6 +1,6 @@
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pytest
@@ -12,9 +12,11 @@ import pgmstudio as pgm
 from pgmstudio.model import axes, edits
 from pgmstudio.model.cycles import parents_first
 from pgmstudio.model.evidence import Finding, hard
+from pgmstudio.model.joining import join
 from pgmstudio.model.model import Model
 from pgmstudio.model.removal import remove
 from pgmstudio.model.table import Table
+from pgmstudio.model.watch import UNWATCHED
 from tests.support import brute_force, random_model, seeds
 
 A, B, C = range(3)
@@ -31,6 +33,20 @@ def test_a_new_parent_repeats_the_rows():
     table = edits.connect(NETWORK.model, C, B).cpt_of[B]
     assert table.scope == ("A", "C", "B")
     assert table.rows.tolist() == [[0.9, 0.1]] * 3 + [[0.3, 0.7]] * 3
+
+
+@given(seeds)
+def test_joining_many_at_once_is_as_joining_each_in_turn(seed):
+    model, rng = random_model(seed).model, np.random.default_rng(seed)
+    target, *others = rng.permutation(list(model.variable_by_id)).tolist()
+    sources = [id for id in others if rng.random() < 0.7]
+    try:
+        in_turn = reduce(lambda m, source: edits.connect(m, source, target), sources, model)
+    except pgm.ModelError as refusal:
+        with pytest.raises(type(refusal)):
+            join(model, sources, target, True, UNWATCHED)
+    else:
+        assert join(model, sources, target, True, UNWATCHED).same_as(in_turn)
 
 
 def test_adding_and_removing_a_parent_changes_nothing():

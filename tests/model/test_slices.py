@@ -28,8 +28,7 @@ def later(document):
 def test_copies_share_their_table():
     tables, model = WEATHER.all_tables, WEATHER.unrolled
     assert all(f.kind is tables.factor_by_id[template_of(f.id)].kind for f in model.factors)
-    sharing = WEATHER.slices.sharing(WEATHER.model)
-    assert {tables.factor_by_id[id].title: times for id, times in sharing.items()} == {
+    assert {f.title: WEATHER.slices.sharing(WEATHER.model, f) for f in tables.factors} == {
         "P(Weather)": range(1),
         "P(Weather | Weather[t−1])": range(1, 20),
         "P(Activity | Weather)": range(20),

@@ -112,8 +112,9 @@ def remarks(moment: Moment, focus: Focus) -> str:
         said.append(_("A parameter below 1 makes the density unbounded at the edge."))
     elif family.estimate.alphas.any():
         said.append(_("Each bracket adds imagined counts to real ones."))
-    slices = pool.document.slices
-    if slices and len(slices.sharing(pool.document.model).get(focus.table, ())) > 1:
+    document, slices = pool.document, pool.document.slices
+    table = document.all_tables.factor_by_id.get(focus.table)
+    if slices and table and len(slices.sharing(document.model, table)) > 1:
         said.append(_("The time slices that share this table pool their counts."))
     elif (copies := pool.copies(focus.table)) > 1:
         said.append(_("Its {count:,} copies in plates pool their counts.").format(count=copies))

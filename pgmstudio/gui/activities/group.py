@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QAbstractButton, QStackedWidget, QWidget
 
 from pgmstudio.gui.activities.activity import Activity, ShownRun
@@ -70,7 +70,8 @@ class Group(Activity):
         self.session.changing.connect(self._make_way)
         self.session.changed.connect(self._offer)
         self.session.opened.connect(lambda: self.switch.choose(self.offered[0]))
-        studio.preferences.restyled.connect(self._dress)
+        # A panel takes longer to restyle than all the rest, so events are handled in between.
+        studio.preferences.restyled.connect(self._dress_later)
         self._offer()
 
     @property
@@ -121,6 +122,9 @@ class Group(Activity):
     def _dress(self) -> None:
         if topic := self._entered:
             self.studio.preferences.dress(self._above, topic.panel, topic.footer)
+
+    def _dress_later(self) -> None:
+        QTimer.singleShot(0, self, self._dress)
 
     def _leave_topic(self) -> None:
         topic, self._entered = self._entered, None

@@ -135,6 +135,10 @@ class Walkthrough(Activity, Generic[_Story]):
         """Bring the set-up up to date, and return the work for another thread."""
         raise NotImplementedError
 
+    def groundwork(self) -> Callable[[], object] | None:
+        """Work that `prepare` would do and remember. For a large model, a worker does it first."""
+        return None
+
     def marks(self, story: _Story, position: int) -> Marks:
         raise NotImplementedError
 
@@ -196,7 +200,15 @@ class Walkthrough(Activity, Generic[_Story]):
         self.story = None
         self._set_waiting(True)
         self.studio.canvas.show_marks(_waiting(self.studio.canvas.marks))
+        if self.session.is_large and (groundwork := self.groundwork()):
+            self.job.start(lambda _watch: groundwork(), self._begin, after_painting=True)
+        else:
+            self._begin()
+
+    def _begin(self, grounded: object = None) -> None:
         try:
+            if isinstance(grounded, Error):
+                raise grounded
             self.job.start(self.prepare(), self._load, after_painting=True)
         except Error as error:
             self.job.drop()

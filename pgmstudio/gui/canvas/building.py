@@ -8,7 +8,8 @@ from typing import NamedTuple
 from pgmstudio.explain.diagrams import for_stepping, own_layout
 from pgmstudio.graphs.diagrams import Diagram, drawn_diagram, folded
 from pgmstudio.gui.canvas.figure import Figure
-from pgmstudio.gui.canvas.reel import Reel
+from pgmstudio.gui.canvas.reel import Cut, Reel
+from pgmstudio.gui.canvas.skeleton import Skeleton
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
 from pgmstudio.model.document import Document, Point
@@ -30,13 +31,22 @@ class Scene(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """All of a figure that needs neither Qt nor the camera, and so can be made on any thread."""
+    """What is to be drawn, wherever the camera is."""
 
     scene: Scene
     document: Document
     diagram: Diagram
     source: Document | None = None
     on_reel: bool = False
+
+
+class Plan(NamedTuple):
+    """All of a figure that any thread can make."""
+
+    draft: Draft
+    skeleton: Skeleton
+    cut: Cut | None
+    transient_keys: frozenset[int] | None
 
 
 def _draft(scene: Scene, source: Document, shown: Document, folds: bool) -> Draft:
@@ -59,7 +69,7 @@ class Builder:
         self._session, self._preferences, self._reel = session, preferences, reel
         self.moved: dict[int, Point] = {}
         """Where the user has dragged the nodes of a transient diagram."""
-        self._moved_among: frozenset[int] = frozenset()
+        self._moved_among: frozenset[int] | None = None
 
     def circles(self, scene: Scene) -> bool:
         style = self._session.document.style
@@ -74,27 +84,38 @@ class Builder:
         session = self._session
         return partial(_draft, scene, session.source, session.document, self._folds(scene))
 
-    def build(self, draft: Draft) -> Figure:
-        scene, document, diagram, source, on_reel = draft
+    def planning(self, scene: Scene) -> Callable[[Draft], Plan]:
+        """Choices and the camera are read now, so that any thread can make the plan."""
         circles, scale = self.circles(scene), self._preferences.type_scale
+        cutting = self._reel.cutting(scale, unrolled=not self._folds(scene))
+        moved, moved_among = dict(self.moved), self._moved_among
+
+        def plan(draft: Draft) -> Plan:
+            diagram, cut, keys = draft.diagram, None, None
+            if draft.on_reel:
+                cut = cutting()
+                diagram = cut.strip.cut(diagram, cut.times, folded=not cut.scrolls)
+            elif diagram.transient and not scene.preview:
+                keys = frozenset(node.key for node in diagram.nodes)
+                if keys == moved_among:
+                    diagram = replace(diagram, positions={**diagram.positions, **moved})
+            skeleton = Skeleton(draft.document, diagram, circles, scale, draft.source)
+            return Plan(draft, skeleton, cut, keys)
+
+        return plan
+
+    def build(self, plan: Plan) -> Figure:
+        (scene, document, _uncut, source, on_reel), figure = plan.draft, Figure(plan.skeleton)
         if scene.preview:
-            figure = Figure(document, diagram, circles, scale)
             figure.nodes.freeze()
             return figure
-        if on_reel:
-            diagram = self._reel.cut(diagram, scale, unrolled=not self._folds(scene))
-            return Figure(document, diagram, circles, scale)
-        self._reel.put_away()
-        diagram = self._as_dragged(diagram) if diagram.transient else diagram
-        figure = Figure(document, diagram, circles, scale, source)
-        if self._preferences.presenting and (most := _uncrowded_scale(figure, scene.steps)) < scale:
-            return Figure(document, diagram, circles, most, source)
+        self._reel.load(plan.cut)
+        if plan.transient_keys not in (None, self._moved_among):
+            self.moved, self._moved_among = {}, plan.transient_keys
+        may_shrink = self._preferences.presenting and not on_reel
+        if may_shrink and (most := _uncrowded_scale(figure, scene.steps)) < figure.scale:
+            return Figure(Skeleton(document, figure.diagram, figure.circles, most, source))
         return figure
-
-    def _as_dragged(self, diagram: Diagram) -> Diagram:
-        keys = frozenset(node.key for node in diagram.nodes)
-        self.moved, self._moved_among = (self.moved if keys == self._moved_among else {}), keys
-        return replace(diagram, positions={**diagram.positions, **self.moved})
 
 
 def _uncrowded_scale(figure: Figure, steps: bool) -> float:

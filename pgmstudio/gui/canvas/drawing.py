@@ -16,10 +16,9 @@ from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.items.note import NOTE_WIDTH, NoteItem
 from pgmstudio.gui.jobs import Job
 from pgmstudio.i18n import _
-from pgmstudio.model import edits, selection
+from pgmstudio.model import edits, joining, selection
 from pgmstudio.model.document import Document, Note, Point
 from pgmstudio.model.errors import Error
-from pgmstudio.model.gaussian_wiring import as_dragged
 from pgmstudio.model.ids import note_key, template_of
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.rules import Equality
@@ -161,10 +160,7 @@ class Drawing(QObject):
         arrow = self.draws_arrows()
 
         def edit(model: Model, watch: Watch) -> Model:
-            for source in watch.over(sources):
-                ends = template_of(source), template_of(target)
-                model = as_dragged(model, edits.connect(model, *ends, arrow), *ends)
-            return model
+            return joining.join(model, map(template_of, sources), template_of(target), arrow, watch)
 
         self._reshape(_("Connect"), edit, {})
 

@@ -19,13 +19,16 @@ Ends: TypeAlias = tuple[int, int]
 class Edges(Mapping[Ends, EdgeItem]):
     """An item is made when it is first asked for. `ends` has the rows of each edge's nodes."""
 
-    def __init__(self, edges: Sequence[Edge], nodes: Nodes, made: Iterable[EdgeItem] = ()) -> None:
+    def __init__(self, edges: Sequence[Edge], nodes: Nodes) -> None:
         self._nodes = nodes
         self.given = {edge[:2]: edge for edge in edges}
         self.order = list(self.given)
         rows = map(nodes.rows.__getitem__, itertools.chain.from_iterable(self.order))
         self.ends = np.fromiter(rows, int).reshape(-1, 2)
-        self._made = {item.key: item for item in made}
+        self._made: dict[Ends, EdgeItem] = {}
+
+    def adopt(self, items: Iterable[EdgeItem]) -> None:
+        self._made |= {item.key: item for item in items}
 
     def __len__(self) -> int:
         return len(self.order)

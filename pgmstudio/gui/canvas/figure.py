@@ -2,16 +2,14 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from pgmstudio.graphs.diagrams import Diagram, Node, Shape
+from pgmstudio.graphs.diagrams import Node, Shape
 from pgmstudio.graphs.wiring import route
 from pgmstudio.gui.canvas.brush import Brush, length
-from pgmstudio.gui.canvas.edges import Edges
 from pgmstudio.gui.canvas.floating import places
 from pgmstudio.gui.canvas.items.edge import EdgeItem
 from pgmstudio.gui.canvas.items.factors import table_tag
@@ -19,9 +17,9 @@ from pgmstudio.gui.canvas.items.frame import FrameItem
 from pgmstudio.gui.canvas.items.node import NodeItem, Tag
 from pgmstudio.gui.canvas.items.note import NoteItem
 from pgmstudio.gui.canvas.items.state import tidy_transitions, transition_items
-from pgmstudio.gui.canvas.nodes import Nodes
 from pgmstudio.gui.canvas.room import Room, as_boxes, beside, crossings, enclosing, touching
-from pgmstudio.model.document import Document, Point
+from pgmstudio.gui.canvas.skeleton import Skeleton, in_placing_order
+from pgmstudio.model.document import Point
 from pgmstudio.model.frames import outermost_first
 from pgmstudio.model.watch import UNWATCHED, Watch
 
@@ -29,7 +27,7 @@ _MOST_BOWED_EDGES = 130
 _MOST_TIDIED_NODES = 400
 _MOST_WIRES = 400
 _NOWHERE = -1e12
-_MOST_AVOIDED_NODES, _MOST_AVOIDED_EDGES = 1000, 1500
+_MOST_AVOIDED_EDGES = 1500
 _BOWS = [sign * bow for bow in (40, 75, 115, 165) for sign in (1, -1)]
 
 
@@ -42,41 +40,30 @@ class PlacedTag(NamedTuple):
 class Figure:
     """Its units are the document's divided by `scale`, so larger type makes larger nodes."""
 
-    def __init__(
-        self,
-        document: Document,
-        diagram: Diagram,
-        circles: bool,
-        scale: float = 1,
-        source: Document | None = None,
-    ) -> None:
-        """`source`, if given, brings its plates or boxes, and the names that folded nodes go by."""
-        self.document, self.diagram, self.circles, self.scale = document, diagram, circles, scale
-        self._source = source or replace(document, frames={})
+    def __init__(self, skeleton: Skeleton) -> None:
+        document, diagram, scale = skeleton.document, skeleton.diagram, skeleton.scale
+        self.document, self.diagram, self.scale = document, diagram, scale
+        self.nodes, self.edges, self.circles = skeleton.nodes, skeleton.edges, skeleton.circles
+        self._skeleton, self._source, self._floating = skeleton, skeleton.source, skeleton.floating
         self.bands = {
             title: QRectF(QPointF(left, top) / scale, QPointF(right, bottom) / scale)
             for title, left, top, right, bottom in diagram.bands
         }
-        positions = {**document.positions, **diagram.positions}
-        self.nodes = Nodes(document, diagram, circles, self._source, positions, scale)
         self.frames = self._frame_items()
         self.nodes.add([(frame, QPointF()) for frame in self.frames.values()])
         # Notes belong among the variables, and would land anywhere among clusters.
         notes = {} if diagram.of_clusters else document.notes
         self.nodes.add([(NoteItem(id, n), QPointF(*n.position) / scale) for id, n in notes.items()])
-        self._floating = [
-            node for node in diagram.nodes if node.floats or node.key not in positions
-        ]
         self._transitions = transition_items(diagram.edges, self.nodes) if diagram.of_states else []
-        self.edges = Edges(diagram.edges, self.nodes, self._transitions)
-        few = len(self.nodes) <= _MOST_AVOIDED_NODES
+        self.edges.adopt(self._transitions)
+        few = skeleton.is_small
         self.is_wired = few and diagram.wired and len(self.edges) <= _MOST_WIRES
         self.bows_edges = (few and len(self.edges) <= _MOST_BOWED_EDGES) or diagram.of_states
         self._tidy = len(self.nodes) <= _MOST_TIDIED_NODES
         if self._tidy or self.is_wired or self.bows_edges:
             self.nodes.make_all()
         self._tables: dict[int, list[Tag]] = {}
-        self._settle(self._floating, ())
+        self._settle(self._floating if few else [], ())
 
     @property
     def items(self) -> list[NodeItem]:
@@ -126,19 +113,18 @@ class Figure:
         ]
         self._settle(following, centres)
 
+    def _place_tidily(self, floating: list[Node]) -> None:
+        self.nodes.boxes[[self.nodes.rows[node.key] for node in floating]] = _NOWHERE
+        for group in in_placing_order(floating):
+            found = places(group, self.nodes, self.document.model, one_try=False)
+            for node, centres in zip(group, found.tolist(), strict=True):
+                self.nodes.move(node.key, self._free_spot(node, centres))
+
     def _settle(self, floating: list[Node], moved: Iterable[int]) -> None:
         if self._tidy:
-            self.nodes.boxes[[self.nodes.rows[node.key] for node in floating]] = _NOWHERE
-        among = [node for node in floating if len(node.members) > 1]
-        rest = [node for node in floating if len(node.members) < 2]
-        for group in (among, [n for n in rest if n.members], [n for n in rest if not n.members]):
-            if group:
-                found = places(group, self.nodes, self.document.model, one_try=not self._tidy)
-                if not self._tidy:
-                    self.nodes.move_many([node.key for node in group], found[:, 0])
-                    continue
-                for node, centres in zip(group, found.tolist(), strict=True):
-                    self.nodes.move(node.key, self._free_spot(node, centres))
+            self._place_tidily(floating)
+        else:
+            self._skeleton.place_roughly(floating)
         self.edges.follow([*moved, *(node.key for node in floating)])
         for frame in self.frames.values():
             inner = [self.frames[key] for key in frame.inside if key in self.frames]

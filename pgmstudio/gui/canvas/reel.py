@@ -1,14 +1,26 @@
 """Which time slices the canvas builds: those in view, and a few more on either side."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from PySide6.QtCore import QPointF, QRectF
 
-from pgmstudio.graphs.diagrams import Diagram
 from pgmstudio.graphs.strip import Strip
 from pgmstudio.gui.canvas.camera import Camera
 from pgmstudio.gui.session import Session
 
 _MOST_SLICES_IN_VIEW = 48
 _FITTED_ZOOM = 0.75
+
+
+class Cut(NamedTuple):
+    """Wider slices would carry those in view away, unless the camera went along by `shift`."""
+
+    strip: Strip
+    times: range
+    scrolls: bool
+    scale: float
+    shift: float
 
 
 class Reel:
@@ -22,18 +34,27 @@ class Reel:
         self._scale = 1.0
         self._window = QRectF()
 
-    def cut(self, diagram: Diagram, scale: float, unrolled: bool) -> Diagram:
-        was, strip = self.strip, Strip(self._session.source, scale)
-        if was and self.scrolls and unrolled:
-            # Wider slices would otherwise carry those in view away.
-            shift = self.in_view().start * (strip.pitch / scale - was.pitch / self._scale)
-            self._camera.origin = self._camera.origin - QPointF(shift * self._camera.zoom, 0)
-        self.strip, self.scrolls, self._scale = strip, unrolled, scale
-        self.times = self._around_view(2 + len(self.in_view()) // 4) if unrolled else strip.folded
-        return strip.cut(diagram, self.times, folded=not unrolled)
+    def cutting(self, scale: float, unrolled: bool) -> Callable[[], Cut]:
+        """The camera is read now, so that any thread can choose the slices."""
+        source, area = self._session.source, self._camera.figure_rect(self._window)
+        first = self.in_view().start if self.scrolls and unrolled else 0
+        old_pitch = self.strip.pitch / self._scale if self.strip else 0
 
-    def put_away(self) -> None:
-        self.strip, self.times, self.scrolls = None, range(0), False
+        def cut() -> Cut:
+            strip = Strip(source, scale)
+            shift = first * (strip.pitch / scale - old_pitch)
+            seen = _within(strip, area.translated(shift, 0), scale)
+            times = _around(strip, seen, 2 + len(seen) // 4) if unrolled else strip.folded
+            return Cut(strip, times, unrolled, scale, shift)
+
+        return cut
+
+    def load(self, cut: Cut | None) -> None:
+        if cut is None:
+            self.strip, self.times, self.scrolls = None, range(0), False
+        else:
+            self.strip, self.times, self.scrolls, self._scale, shift = cut
+            self._camera.origin = self._camera.origin - QPointF(shift * self._camera.zoom, 0)
 
     def rewind(self) -> None:
         if self.strip:
@@ -42,9 +63,7 @@ class Reel:
     def in_view(self) -> range:
         if self.strip is None or not self.scrolls:
             return self.times
-        area = self._camera.figure_rect(self._window)
-        first, last = (self.strip.time_at(x * self._scale) for x in (area.left(), area.right()))
-        return range(first, min(last, first + 2 * _MOST_SLICES_IN_VIEW) + 1)
+        return _within(self.strip, self._camera.figure_rect(self._window), self._scale)
 
     @property
     def centre(self) -> int:
@@ -60,12 +79,6 @@ class Reel:
             return 0
         return self.strip.length - 1 if seen.right() >= whole.right() else self.centre
 
-    def _around_view(self, spare: int) -> range:
-        """Arrows into the view start as far back as the longest link reaches."""
-        assert self.strip
-        seen, more = self.in_view(), self.strip.reach + spare
-        return range(max(seen.start - more, 0), min(seen.stop + more, self.strip.length))
-
     def follow(self, window: QRectF) -> bool:
         """Keep the camera on the strip and its slices derived. Return whether to build again."""
         self._window = window
@@ -73,7 +86,7 @@ class Reel:
             return False
         if self.scrolls:
             self._confine(self.strip)
-        needed = self._around_view(0) if self.scrolls else self.times
+        needed = _around(self.strip, self.in_view(), 0) if self.scrolls else self.times
         derived = self._session.derived_slices
         start = max(0, self.centre - len(derived) // 2)
         if not _holds(derived, needed) and start != self._session.shown_from:
@@ -132,6 +145,17 @@ class Reel:
         """The slice of a variable that scrolling would bring in."""
         time = self.strip.time_of(key) if self.strip and self.scrolls else None
         return None if time in self.times else time
+
+
+def _within(strip: Strip, area: QRectF, scale: float) -> range:
+    first, last = (strip.time_at(x * scale) for x in (area.left(), area.right()))
+    return range(first, min(last, first + 2 * _MOST_SLICES_IN_VIEW) + 1)
+
+
+def _around(strip: Strip, seen: range, spare: int) -> range:
+    """Arrows into the view start as far back as the longest link reaches."""
+    more = strip.reach + spare
+    return range(max(seen.start - more, 0), min(seen.stop + more, strip.length))
 
 
 def _moved(x: float, old: Strip, new: Strip) -> float:

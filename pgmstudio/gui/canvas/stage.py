@@ -6,11 +6,10 @@ from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 
 from pgmstudio.explain.text import Tone
-from pgmstudio.graphs.geometry import card_size
 from pgmstudio.graphs.lattice import layers
 from pgmstudio.gui.canvas import overlays
 from pgmstudio.gui.canvas.brush import Brush
-from pgmstudio.gui.canvas.building import Builder, Draft, Scene
+from pgmstudio.gui.canvas.building import Builder, Draft, Plan, Scene
 from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.marks import Banner, Marks
 from pgmstudio.gui.canvas.motion import Motion
@@ -28,7 +27,7 @@ from pgmstudio.model.selection import Selection
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
-_MOST_ANIMATED_NODES = 200
+_MOST_ANIMATED_NODES, _MOST_NODES_CUT_AT_ONCE = 200, 2000
 _CAPTION_ROOM = 16
 
 
@@ -46,7 +45,7 @@ class Stage(Viewport):
         self._heading_bottom = 0.0
         self._drawn_from = session.source
         self._draft = self.builder.drafting(self.scene)()
-        self.shown_figure = self.builder.build(self._draft)
+        self.shown_figure = self.builder.build(self._planned(self._draft))
         self._drafting = Job(self, "")
         self.notice: Banner | None = None
         self.switch_width = 0
@@ -76,19 +75,16 @@ class Stage(Viewport):
         return self.shown_figure
 
     def rebuild(self, animate: bool = True) -> None:
-        """A large model's figure is drafted on another thread, and arrives a moment later."""
+        """A large model's figure is planned on another thread, and arrives a moment later."""
         drafting, model = self.builder.drafting(self.scene), self.session.model
+        planning = self.builder.planning(self.scene)
 
-        def work(watch: Watch) -> Draft:
-            draft = drafting()
-            # Both remember their answers, which the window's thread will ask for.
-            layers(model)
-            for variable in watch.over(model.variables.values()):
-                card_size(variable)
-            return draft
+        def work(_watch: Watch) -> Plan:
+            layers(model)  # It remembers its answer, which the window's thread will ask for.
+            return planning(drafting())
 
-        def arrive(outcome: Draft | Error) -> None:
-            self._take(drafting() if isinstance(outcome, Error) else outcome, animate)
+        def arrive(outcome: Plan | Error) -> None:
+            self._take(self._planned() if isinstance(outcome, Error) else outcome, animate)
 
         self._node_motion.abandon()
         if self.session.is_large:
@@ -96,22 +92,31 @@ class Stage(Viewport):
             self.outdated.emit()
             self._drafting.start(work, arrive, after_painting=True)
         else:
-            self._take(drafting(), animate)
+            self._take(self._planned(), animate)
+
+    def _planned(self, draft: Draft | None = None) -> Plan:
+        return self.builder.planning(self.scene)(draft or self.builder.drafting(self.scene)())
 
     def _catch_up(self) -> None:
         if not self.is_drawn:
-            self._take(self.builder.drafting(self.scene)(), animate=False)
+            self._take(self._planned(), animate=False)
 
-    def _take(self, draft: Draft, animate: bool) -> None:
+    def _cut_again(self) -> None:
+        if len(self.shown_figure.nodes) > _MOST_NODES_CUT_AT_ONCE:
+            self.rebuild(animate=False)
+        else:
+            self._build(self._planned(self._draft), animate=False)
+
+    def _take(self, plan: Plan, animate: bool) -> None:
         self._drafting.drop()
-        self._draft, self.is_drawn = draft, True
-        self._build(animate)
+        self._draft, self.is_drawn = plan.draft, True
+        self._build(plan, animate)
         while self._put_off and self.is_drawn:
             self._put_off.pop(0)()
 
-    def _build(self, animate: bool) -> None:
+    def _build(self, plan: Plan, animate: bool) -> None:
         self._node_motion.abandon()
-        before, self.shown_figure = self.shown_figure, self.builder.build(self._draft)
+        before, self.shown_figure = self.shown_figure, self.builder.build(plan)
         self.camera.zoom *= self.figure.scale / before.scale
         animate &= self.figure.scale == before.scale
         nodes, edges, notes = self.session.selection
@@ -185,7 +190,8 @@ class Stage(Viewport):
         self.fit(animate=False)
 
     def _restyle(self) -> None:
-        if self.shown_figure.scale != self.preferences.type_scale or self.preferences.presenting:
+        fits = self.is_drawn and self.shown_figure.scale == self.preferences.type_scale
+        if not fits or self.preferences.presenting:
             self.rebuild(animate=False)
         self.update()
 
@@ -275,7 +281,7 @@ class Stage(Viewport):
         if self.reel.strip:
             return self.reel.area_of(self.reel.fitting()).adjusted(0, 0, 0, _CAPTION_ROOM)
         moving = self._node_motion.state() == Motion.State.Running
-        figure = self.builder.build(self._draft) if moving else self.figure
+        figure = self.builder.build(self._planned(self._draft)) if moving else self.figure
         return full_bounds(figure, replace(self.brush(QPainter()), marks=self._all_marks))
 
     def brush(self, painter: QPainter) -> Brush:

@@ -71,7 +71,7 @@ class Viewport(QWidget):
     def figure(self) -> Figure:
         raise NotImplementedError
 
-    def _build(self, animate: bool) -> None:
+    def _cut_again(self) -> None:
         """The same diagram again, for the time slices that are now in view."""
         raise NotImplementedError
 
@@ -224,7 +224,7 @@ class Viewport(QWidget):
     def _look(self) -> None:
         """After the camera has moved, build the time slices that have come into view."""
         if self.reel.follow(self._own_window()) and self.is_drawn:
-            self._build(animate=False)
+            self._cut_again()
         self.looked.emit()
         self.update()
 

@@ -199,8 +199,9 @@ class Inspector(QWidget):
                 lambda name: self._commands.change_frame(frame, name=name),
             )
         self._states_row.setVisible(bool(variable and variable.states))
-        seen = [v.id for v in session.selection.variables(session.model) if not session.folded]
-        self.real_variable.show_variable(variable, seen[0] if len(seen) == 1 else None)
+        chosen = session.selection.variables(session.model)
+        is_one_copy = len(chosen) == 1 and not session.folded
+        self.real_variable.show_variable(variable, chosen[0].id if is_one_copy else None)
         if variable and variable.states:
             self.states.show_variable(variable)
         titles = {each.id: factor_symbol(each) for each in self._choices}
@@ -219,7 +220,6 @@ class Inspector(QWidget):
             if frame is None and not (factor and (factor.ids or self._is_real(factor)))
             else ""
         )
-        chosen = session.selection.variables(session.model)
         self.add_potential.setVisible(
             bool(chosen) and not (session.model.directed or session.model.is_gaussian)
         )
@@ -295,8 +295,7 @@ class Inspector(QWidget):
         if factor is None:
             return
         self._preferred = factor.id
-        shared = source.slices.sharing(source.model) if source.slices else {}
-        first = shared.get(factor.id, range(1)).start
+        first = source.slices.sharing(source.model, factor).start if source.slices else 0
         self._session.select(
             Selection((copy_id(factor.child.id, [first]) if factor.child else factor.id,))
         )

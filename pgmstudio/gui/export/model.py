@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from pgmstudio.formats.files import Export
 from pgmstudio.gui.dialogs import Role, ask, tell
-from pgmstudio.gui.waiting import awaited, progress
+from pgmstudio.gui.waiting import waited_for
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
@@ -15,16 +15,14 @@ from pgmstudio.model.errors import Cancelled, Error
 def export_model(window: QWidget, document: Document, path: Path) -> Export | None:
     """None if nothing was written."""
     try:
-        with progress(window, _("Preparing…")) as watch:
-            export = awaited(watch, lambda _watch: Export(document, path))
+        export = waited_for(window, _("Preparing…"), lambda _watch: Export(document, path))
         if not export.losses or ask(
             window,
             _("“{name}” cannot hold all of this model.").format(name=path.name),
             "\n".join(f"• {sentence}" for sentence in export.losses),
             {True: (_("&Export"), Role.AcceptRole), False: (_("Cancel"), Role.RejectRole)},
         ):
-            with progress(window, _("Exporting…")) as watch:
-                awaited(watch, export.write, writes=True)
+            waited_for(window, _("Exporting…"), export.write, writes=True)
             return export
     except Cancelled:
         pass

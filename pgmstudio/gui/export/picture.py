@@ -19,6 +19,7 @@ from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.painting import full_bounds, paint_figure
 from pgmstudio.gui.canvas.pixels import Pixels, Showing
 from pgmstudio.gui.canvas.shading import paint_pictures
+from pgmstudio.gui.canvas.skeleton import Skeleton
 from pgmstudio.gui.canvas.stage import Stage
 from pgmstudio.gui.export.devices import Page, image
 from pgmstudio.gui.theme import LIGHT, Theme
@@ -131,7 +132,7 @@ def thumbnail(document: Document, theme: Theme, size: QSize, pixel_ratio: float)
     if document.slices:
         strip, document = Strip(document), derived(with_length(document, _THUMBNAIL_SLICES))
         diagram = replace(strip.cut(drawn_diagram(document), range(_THUMBNAIL_SLICES)), bands=())
-    figure = Figure(document, diagram, circles=True, source=document)
+    figure = Figure(Skeleton(document, diagram, circles=True, source=document))
     # Closer together than the cards need, so that the circles stay large enough to see.
     figure.move(
         {

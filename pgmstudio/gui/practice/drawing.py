@@ -12,6 +12,7 @@ from pgmstudio.explain.practice.questions import Question
 from pgmstudio.graphs.diagrams import drawn_diagram
 from pgmstudio.gui.canvas.brush import Brush, around
 from pgmstudio.gui.canvas.figure import Figure
+from pgmstudio.gui.canvas.skeleton import Skeleton
 from pgmstudio.gui.export.devices import Page
 from pgmstudio.gui.export.picture import Shot
 from pgmstudio.gui.preferences import Preferences
@@ -29,7 +30,7 @@ _LARGEST_ZOOM = 1.5
 
 def graph_page(part: Document, theme: Theme) -> Page:
     """Circles need less room than the cards that the layout was made for."""
-    figure = Figure(part, drawn_diagram(part), circles=True, source=part)
+    figure = Figure(Skeleton(part, drawn_diagram(part), circles=True, source=part))
     centres = figure.centres()
     sizes = {key: node.rect.size().grownBy(_CLEARANCE) for key, node in figure.nodes.items()}
     for across, down in _SQUEEZES:

@@ -1,17 +1,24 @@
 """Choosing one thing from a drop-down list, or several by ticking them."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QSizePolicy
+from PySide6.QtWidgets import (
+    QComboBox,
+    QListView,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
 
 _Key = TypeVar("_Key")
+_Index = QModelIndex | QPersistentModelIndex
 
 _MOST_CHECKLIST_LINES = 3
-_BATCH = 500
-"""How many of a long list's entries are added, or laid out, between events."""
+_MOST_MEASURED = 200
+"""In a longer list, all entries take the same room."""
 
 
 class Picker(QComboBox, Generic[_Key]):
@@ -22,20 +29,46 @@ class Picker(QComboBox, Generic[_Key]):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMinimumContentsLength(6)
-        self._titles: list[tuple[_Key, str]] = []
-        self.activated.connect(lambda index: on_pick(self._titles[index][0]))
+        self._keys: list[_Key] = []
+        self._titles: list[str] = []
+        self._list = QStringListModel(self)
+        self.setModel(self._list)
+        self.activated.connect(lambda row: on_pick(self._keys[row]))
 
     def show_pick(self, titles: Mapping[_Key, str], key: _Key | None) -> None:
-        if list(titles.items()) != self._titles:
-            self._titles = list(titles.items())
-            self.clear()
-            self.addItems(list(titles.values()))
-        self.setCurrentIndex(
-            next((i for i, (other, _title) in enumerate(self._titles) if other == key), 0)
-        )
+        self._keys, texts = list(titles), list(titles.values())
+        if texts != self._titles:
+            if (is_long := len(texts) > _MOST_MEASURED) != (len(self._titles) > _MOST_MEASURED):
+                self._scroll(is_long)
+            self._titles = texts
+            self._list.setStringList(texts)
+        self.setCurrentIndex(self._keys.index(cast(_Key, key)) if key in titles else 0)
+
+    def _scroll(self, on: bool) -> None:
+        """Else the pop-up is a menu, whose every entry is measured at each change of style."""
+        view, bar = cast(QListView, self.view()), Qt.ScrollBarPolicy
+        view.setUniformItemSizes(on)
+        view.setVerticalScrollBarPolicy(bar.ScrollBarAsNeeded if on else bar.ScrollBarAlwaysOff)
+        self.setStyleSheet("QComboBox { combobox-popup: 0; }" * on)
 
 
-class Checklist(QListWidget):
+class _Ticks(QStringListModel):
+    ticked: Collection[int] = ()
+
+    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        if role != Qt.ItemDataRole.CheckStateRole:
+            return super().data(index, role)
+        return Qt.CheckState.Checked if index.row() in self.ticked else Qt.CheckState.Unchecked
+
+
+class _AsWideAs(QStyledItemDelegate):
+    row: int | None = None
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+        return super().sizeHint(option, index if self.row is None else index.sibling(self.row, 0))
+
+
+class Checklist(QListView):
     """`on_tick` hears the user's wish; only `show_ticks` changes what is ticked."""
 
     def __init__(self, name: str, on_tick: Callable[[int, bool], object]) -> None:
@@ -43,58 +76,51 @@ class Checklist(QListWidget):
         self.setAccessibleName(name)
         self.setProperty("role", "ticks")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
-        self.setFlow(QListWidget.Flow.LeftToRight)
+        self.setSelectionMode(QListView.SelectionMode.NoSelection)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setTextElideMode(Qt.TextElideMode.ElideNone)
-        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self._titles: list[tuple[int, str]] = []
-        self._on_tick, self._ticked = on_tick, set[int]()
-        self.setLayoutMode(QListWidget.LayoutMode.Batched)
-        self.setBatchSize(_BATCH)
-        self._filling = QTimer(self, singleShot=True, interval=1)
-        self._filling.timeout.connect(self._add_batch)
-        self.itemClicked.connect(self._toggle)
+        self._keys: list[int] = []
+        self._titles: list[str] = []
+        self._on_tick, self._list, self._widest = on_tick, _Ticks(self), _AsWideAs(self)
+        self.setModel(self._list)
+        self.setItemDelegate(self._widest)
+        self.clicked.connect(self._toggle)
 
-    def _toggle(self, item: QListWidgetItem) -> None:
-        self._on_tick(self._titles[self.row(item)][0], item.checkState() != Qt.CheckState.Checked)
+    def _toggle(self, index: QModelIndex) -> None:
+        self._on_tick(self._keys[index.row()], index.row() not in self._list.ticked)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space and self.currentRow() >= 0:
-            self._toggle(self.currentItem())
+        if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
+            self._toggle(self.currentIndex())
         else:
             super().keyPressEvent(event)
 
     def show_ticks(self, titles: Mapping[int, str], ticked: Collection[int]) -> None:
-        before, self._ticked = self._ticked, {r for r, key in enumerate(titles) if key in ticked}
-        if list(titles.items()) != self._titles:
-            self._titles = list(titles.items())
-            self.clear()
-            self._add_batch()
-        else:
-            for row in before ^ self._ticked:
-                if row < self.count():
-                    self.item(row).setCheckState(self._state(row))
+        self._keys, texts, ticked = list(titles), list(titles.values()), set(ticked)
+        self._list.ticked = {row for row, key in enumerate(titles) if key in ticked}
+        if texts != self._titles:
+            self._titles, is_long = texts, len(texts) > _MOST_MEASURED
+            self._widest.row = self._widest_row() if is_long else None
+            self.setUniformItemSizes(is_long)
+            self._list.setStringList(texts)
+        elif texts:
+            ends = self._list.index(0), self._list.index(len(texts) - 1)
+            self._list.dataChanged.emit(*ends, [Qt.ItemDataRole.CheckStateRole])
         self.updateGeometry()
 
-    def _state(self, row: int) -> Qt.CheckState:
-        return Qt.CheckState.Checked if row in self._ticked else Qt.CheckState.Unchecked
-
-    def _add_batch(self) -> None:
-        for row in range(self.count(), len(self._titles))[:_BATCH]:
-            item = QListWidgetItem(self._titles[row][1])
-            item.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            item.setCheckState(self._state(row))
-            self.addItem(item)
-        if self.count() < len(self._titles):
-            self._filling.start()
+    def _widest_row(self) -> int:
+        longest = sorted(self._titles, key=len)[-_MOST_MEASURED:]
+        return self._titles.index(max(longest, key=self.fontMetrics().horizontalAdvance))
 
     def sizeHint(self) -> QSize:
         line = max(self.sizeHintForRow(0), self.fontMetrics().height())
-        last = self.model().index(min(self.count(), _BATCH // 2) - 1, 0)
-        bottom = self.rectForIndex(last).bottom() if self.count() else 0
+        last = self._list.index(min(len(self._titles), _MOST_MEASURED) - 1)
+        bottom = self.rectForIndex(last).bottom() if self._titles else 0
         return QSize(100, min(max(bottom + 1, line), _MOST_CHECKLIST_LINES * line) + 2)
 
     minimumSizeHint = sizeHint

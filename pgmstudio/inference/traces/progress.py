@@ -1,7 +1,5 @@
 """A plan whose slots are each written once, run only as far as has been asked."""
 
-import threading
-import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -47,7 +45,6 @@ class Progress:
         self._written_after = {step.output: done for done, step in enumerate(plan.steps, 1)}
         self._runner: Runner | None = None
         self._done = 0
-        self._lock = threading.Lock()
         self._small: dict[int, Factor] = {}
         """Each step at a hub reads the same thousands of messages."""
 
@@ -69,16 +66,12 @@ class Progress:
     def factors(self, slots: Sequence[int]) -> list[Factor]:
         read: dict[int, Factor] = {}
         if new := [slot for slot in slots if slot not in self._small]:
-            with self._lock:
-                runner = self._run_until(max(self._written_after.get(slot, 0) for slot in new))
-                read = dict(zip(new, read_factors(self._model, runner, new), strict=True))
+            runner = self._run_until(max(self._written_after.get(slot, 0) for slot in new))
+            read = dict(zip(new, read_factors(self._model, runner, new), strict=True))
             self._small |= {slot: f for slot, f in read.items() if f.size <= _MOST_KEPT_ENTRIES}
         return [read.get(slot) or self._small[slot] for slot in slots]
 
     def finish(self, watch: Watch) -> None:
         for steps in filter(len, batches(self._program, range(len(self._plan.steps)))):
-            watch.check()
-            with self._lock:
-                self._run_until(int(steps[-1]) + 1)
-            # Give a waiting reader its turn at the lock.
-            time.sleep(0.0005)
+            watch.check(self._done / len(self._plan.steps))
+            self._run_until(int(steps[-1]) + 1)

@@ -247,9 +247,9 @@ class Trace(Phased[TraceStep]):
         )
 
     def finish(self, watch: Watch = UNWATCHED) -> None:
-        """Work ahead, so that no later step keeps its reader waiting. Any thread may do this."""
+        """Work ahead, so that no later step keeps its reader waiting."""
         if self.traceback_start < len(self):
-            # Unlike the property, this can be cancelled, and holds no lock that a reader needs.
+            # Unlike the property, this can be cancelled.
             self.decisions = list(watch.over(self._decide()))
             self.best  # noqa: B018
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from pgmstudio.gui import waiting
+from pgmstudio.gui import session, waiting
 from pgmstudio.gui.application import make_application
 from pgmstudio.gui.collector import return_free_pages
 from pgmstudio.gui.jobs import Job
@@ -76,12 +76,14 @@ def sit(seed, folder):
     sys.unraisablehook = lambda caught: report_failure(None, caught.exc_value, None)
     rng = random.Random(seed)
     player = RandomUser(Driver(folder, motion=True), rng, folder)
-    names = []
+    names, usual_limit = [], session.MOST_VARIABLES_AT_ONCE
     while True:
         for _turn in range(TURNS_A_READING):
             faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)
             names = names or rng.sample(DOCUMENTS, len(DOCUMENTS))
             print("turn:", name := names.pop())
+            # Half the turns go the way of a large model, whose figure and runs arrive later.
+            session.MOST_VARIABLES_AT_ONCE = rng.choice([0, usual_limit])
             try:
                 take_turn(player, name, MOVES_A_TURN)
             except Exception:

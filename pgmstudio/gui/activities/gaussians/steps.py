@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from pgmstudio.explain.gaussians.portraits import Portraits, portraits
 from pgmstudio.explain.gaussians.rules import tone_of
 from pgmstudio.explain.gaussians.story import GaussianStory
 from pgmstudio.explain.gaussians.words import Form
 from pgmstudio.explain.gaussians.working import MOST_INPUTS
-from pgmstudio.explain.text import Tone, pretty
-from pgmstudio.graphs.clusters import bethe_graph
-from pgmstudio.graphs.structure import Structure
+from pgmstudio.explain.passing_graphs import of_factors
+from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.gaussians.tabs import selected_variable
 from pgmstudio.gui.activities.steps.methods.propagation import SCENES
@@ -88,15 +88,14 @@ class GaussianSteps(Walkthrough[GaussianStory]):
     def picking(self, story: GaussianStory, position: int) -> Picking | None:
         return self.scheduling.picking(story.routing(position), position)
 
+    def groundwork(self) -> Callable[[], object]:
+        return partial(of_factors, self.session.model)
+
     def prepare(self) -> Callable[[Watch], GaussianStory]:
         model, evidence = self.session.model, self.session.document.findings
         # A document opened meanwhile may be drawn in another style.
         self.studio.views.pin(SCENES[self.studio.views.is_wired])
-        roots, arcs = self.scheduling.plan(
-            bethe_graph(Structure.of(model)),
-            [*model.variable_by_id, *model.factor_by_id],
-            {id: pretty(variable.title) for id, variable in model.variable_by_id.items()},
-        )
+        roots, arcs = self.scheduling.plan(of_factors(model))
         if not model.variables:
             raise ModelError(_("Draw a model, and its messages can be stepped through here."))
         options = self.scheduling.options

@@ -1,15 +1,15 @@
 """Step through: one player and one panel for every algorithm."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, Literal
 
 from pgmstudio.explain import reports
 from pgmstudio.explain.diagrams import for_stepping
 from pgmstudio.explain.narrator import Narrator, arithmetic_name
+from pgmstudio.explain.passing_graphs import of_factors
 from pgmstudio.explain.worksheet import Rows
-from pgmstudio.graphs.clusters import bethe_graph
-from pgmstudio.graphs.structure import Structure
 from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.steps.methods.clique_tree import CliqueTree
 from pgmstudio.gui.activities.steps.methods.cluster_graph import ClusterGraphMethod
@@ -24,11 +24,11 @@ from pgmstudio.gui.activities.walkthrough import THE_END, Walkthrough
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.tools.base import Pointer
-from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.notation import NotationBar
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.waiting import waited_for
 from pgmstudio.gui.widgets.basics import Label, column, framed
 from pgmstudio.gui.widgets.segments import FoldingRow, FoldingSegments
 from pgmstudio.i18n import _
@@ -36,7 +36,7 @@ from pgmstudio.inference.sequences.stretch import require_whole
 from pgmstudio.inference.traces.steps import Arithmetic, Origin, Term
 from pgmstudio.model.decomposition import require_no_hidden_sum, with_small_sums_tabulated
 from pgmstudio.model.document import Document
-from pgmstudio.model.errors import Error
+from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import Watch
 
@@ -45,9 +45,8 @@ _MOST_OF_WINDOW = 0.41
 
 def _wiring(document: Document) -> object:
     """What must stay the same for a place in a run to keep its meaning."""
-    sketch = document.sketch
-    clusters = sketch and ({n: c.variables for n, c in sketch.clusters.items()}, sketch.sepsets)
-    model = document.model
+    sketch, model = document.sketch, document.model
+    clusters = sketch and (dict(sketch.wiring.clusters), sketch.sepsets)
     return model.factor_edges, len(model.factors), list(model.variable_by_id), clusters
 
 
@@ -65,7 +64,6 @@ class StepsActivity(Walkthrough[Narration]):
             "mean-field": MeanField(studio),
         }
         self.method = self.methods["belief-propagation"]
-        self._working_ahead = Job(self, "")
         self._make_panel()
         self.switch = FoldingSegments(
             _("Algorithm"), {key: each.title for key, each in self.methods.items()}, self._use
@@ -130,7 +128,6 @@ class StepsActivity(Walkthrough[Narration]):
 
     def leave(self) -> None:
         super().leave()
-        self._working_ahead.drop()
         self.switch.hide()
         self.studio.commands.draw_on(None)
         self.studio.views.pin(None)
@@ -147,11 +144,12 @@ class StepsActivity(Walkthrough[Narration]):
         if self.session.source.slices:
             self.switch.choose("forward-backward")
             return
-        self.switch.choose(
-            "belief-propagation"
-            if bethe_graph(Structure.of(self.session.model)).is_forest
-            else "elimination"
-        )
+        model = self.session.model
+        with suppress(Cancelled):
+            graph = waited_for(
+                self.studio.canvas, self.job.description, lambda _watch: of_factors(model)
+            )
+            self.switch.choose("belief-propagation" if graph.takes_two_passes else "elimination")
 
     def _use(self, key: str) -> None:
         if self.active:
@@ -218,9 +216,17 @@ class StepsActivity(Walkthrough[Narration]):
     def _findings(self) -> str:
         return reports.findings_on(self.session.model, len(self.session.document.findings))
 
+    def refresh(self) -> None:
+        if self.active:
+            self._show_method()
+            self.method.withdraw()
+        super().refresh()
+
+    def groundwork(self) -> Callable[[], object]:
+        method, document = self.method, self.session.document
+        return lambda: method.groundwork(for_stepping(document))
+
     def prepare(self) -> Callable[[Watch], Narration]:
-        self._working_ahead.drop()
-        self._show_method()
         method, document, findings = self.method, self.session.document, self._findings()
         arithmetic = self.arithmetic.choice if method.multiplies_tables else Arithmetic.SUM_PRODUCT
         run = method.prepare(for_stepping(document), arithmetic)
@@ -230,7 +236,7 @@ class StepsActivity(Walkthrough[Narration]):
                 require_whole(document.model)
             if arithmetic.maximises:
                 require_no_hidden_sum(with_small_sums_tabulated(document.model))
-            return Narration(run(watch), findings)
+            return Narration(run(watch), findings, watch)
 
         return work
 
@@ -241,9 +247,6 @@ class StepsActivity(Walkthrough[Narration]):
         self.opening.say(opening.sentence if opening else "")
         if narrator is not None:
             self.method.adopt(narrator)
-            self._working_ahead.start(
-                narrator.trace.finish, lambda _done: None, after_painting=True
-            )
         advancing = self._advancing
         super()._load(outcome)
         if narrator is not None and not advancing:

@@ -1,6 +1,6 @@
 """Propagation on a cluster graph that the user draws, checked as it is drawn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +8,11 @@ from pgmstudio.explain import faults as wording
 from pgmstudio.explain.diagrams import cluster_diagram
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.passing import MessageNarrator
+from pgmstudio.explain.passing_graphs import PassingGraph, of_clusters
 from pgmstudio.explain.text import Tone, factor_symbol, symbol
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.diagrams import Diagram
-from pgmstudio.graphs.sketches import Fault, bethe_sketch, cluster_graph, faults, sketch_of
+from pgmstudio.graphs.sketches import Fault, bethe_sketch, cluster_graph, sketch_of
 from pgmstudio.gui.activities.steps.methods.scheduling import Scheduled
 from pgmstudio.gui.activities.steps.methods.sketching import SketchDrawing, tree_sketch
 from pgmstudio.gui.canvas.building import Scene
@@ -43,7 +44,7 @@ class ClusterGraphMethod(Scheduled):
         super().__init__(studio)
         self.title = _("Cluster graph")
         self.drawing = self._sketching = SketchDrawing(studio.canvas)
-        self.faults: list[Fault] = []
+        self.faults: Sequence[Fault] = ()
         self.run_invalid = check_box(
             _("Run it anyway, to see it go wrong"), lambda: self.changed.emit(0)
         )
@@ -95,24 +96,25 @@ class ClusterGraphMethod(Scheduled):
         self._sketching.edit(_("New cluster graph"), lambda _sketch: make(self._sketching.document))
         self.studio.canvas.fit()
 
+    def withdraw(self) -> None:
+        self.faults = ()
+
+    def groundwork(self, document: Document) -> PassingGraph:
+        return of_clusters(document)
+
     def prepare(
         self, document: Document, arithmetic: Arithmetic
     ) -> Callable[[Watch], MessageNarrator[Any]]:
-        model, sketch = document.model, sketch_of(document)
-        numbers, graph = list(sketch.clusters), cluster_graph(model, sketch)
-        self.keys = [-number for number in numbers]
-        # Until the user draws, it is the Bethe graph, which has none.
-        self.faults = found = faults(model, graph) if document.sketch else []
+        model, sketch, passing = document.model, sketch_of(document), self.groundwork(document)
+        self.faults = found = passing.faults
         self.run_invalid.setVisible(bool(found) and wording.can_run(found))
         anyway = self.run_invalid.isChecked()
-        work = self.run(
-            document, arithmetic, graph, {-n: wording.cluster_name(n) for n in numbers}, not found
-        )
+        work = self.run(document, arithmetic, passing)
         self._show_selection()
 
         def narrate(watch: Watch) -> MessageNarrator[Any]:
             wording.require_runnable(model, sketch, found, anyway)
-            return MessageNarrator(work(watch), numbers, not found)
+            return MessageNarrator(work(watch), list(sketch.clusters), not found)
 
         return narrate
 
@@ -144,8 +146,10 @@ class ClusterGraphMethod(Scheduled):
             self.variables.show_ticks(
                 {id: symbol(v) for id, v in model.variable_by_id.items()}, scope
             )
-            holdable = {f.id: factor_symbol(f) for f in model.factors if set(f.ids) <= set(scope)}
-            held = cluster_graph(model, sketch).factors_in[list(sketch.clusters).index(numbers[0])]
+            holds = set(scope).issuperset
+            holdable = {f.id: factor_symbol(f) for f in model.factors if holds(f.ids)}
+            passing = of_clusters(self._sketching.document)
+            held = passing.graph.factors_in[passing.cluster_of[-numbers[0]]]
             self.factors.show_ticks(holdable, {model.factors[index].id for index in held})
         elif numbers:
             model, sketch, (a, b) = self._sketching.model, self._sketching.sketch, numbers

@@ -114,6 +114,10 @@ class Elimination(Method[EliminationNarrator]):
         self.order.just_typed = False
         self.changed.emit(0)
 
+    def withdraw(self) -> None:
+        self._job.drop()
+        self._set_waiting(True)
+
     def prepare(
         self, document: Document, arithmetic: Arithmetic
     ) -> Callable[[Watch], EliminationNarrator]:
@@ -122,8 +126,6 @@ class Elimination(Method[EliminationNarrator]):
         order, prune = self.order.order(query), self.prune.isChecked()
         self._form.setRowVisible(self.query, summing)
         self.prune.setVisible(summing and document.model.directed)
-        self._job.drop()
-        self._set_waiting(True)
         return lambda watch: EliminationNarrator(
             EliminationTrace(
                 document.model, document.findings, arithmetic, query, order, prune, watch

@@ -66,6 +66,13 @@ class Method(QObject, Generic[_Narrator]):
     def start_afresh(self) -> None:
         """Forget the choices that named parts of the last document."""
 
+    def withdraw(self) -> None:
+        """The last run is outdated, and a new one is about to be prepared."""
+
+    def groundwork(self, document: Document) -> object:
+        """What `prepare` would work out and remember. It may run on another thread."""
+        return None
+
     def prepare(self, document: Document, arithmetic: Arithmetic) -> Callable[[Watch], _Narrator]:
         """Bring `setup` up to date, and return the work for another thread."""
         raise NotImplementedError

@@ -5,10 +5,8 @@ from typing import Any
 
 from pgmstudio.explain.factor_messages import FactorGraphNarrator
 from pgmstudio.explain.passing import MessageNarrator
-from pgmstudio.explain.text import pretty
-from pgmstudio.graphs.clusters import bethe_graph
+from pgmstudio.explain.passing_graphs import PassingGraph, of_factors
 from pgmstudio.graphs.diagrams import factor_diagram, forney_diagram
-from pgmstudio.graphs.structure import Structure
 from pgmstudio.gui.activities.steps.methods.scheduling import Scheduled
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.remembering import Remembered
@@ -46,13 +44,13 @@ class Propagation(Scheduled):
     def _follow_view(self) -> None:
         self.style.show_choice(self.studio.views.is_wired)
 
+    def groundwork(self, document: Document) -> PassingGraph:
+        return of_factors(document.model)
+
     def prepare(
         self, document: Document, arithmetic: Arithmetic
     ) -> Callable[[Watch], MessageNarrator[Any]]:
-        model = document.model
-        self.keys = [*model.variable_by_id, *model.factor_by_id]
-        roots = {id: pretty(variable.title) for id, variable in model.variable_by_id.items()}
-        work = self.run(document, arithmetic, bethe_graph(Structure.of(model)), roots)
+        work = self.run(document, arithmetic, self.groundwork(document))
         return lambda watch: FactorGraphNarrator(work(watch))
 
     def scene(self, position: int | None) -> Scene:

@@ -1,5 +1,6 @@
 """Choosing which messages are sent: a root, a loopy schedule, or each one by hand."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
+from pgmstudio.explain.passing_graphs import PassingGraph
 from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.text import Tone
 from pgmstudio.graphs.clusters import ClusterGraph
@@ -101,24 +103,16 @@ class ScheduleChoices(QWidget):
             self.picked = [*self.picked[: self._position], arc]
             self.changed.emit(len(self.picked))
 
-    def plan(
-        self, graph: ClusterGraph, keys: Sequence[int], roots: dict[int, str], valid: bool = True
-    ) -> tuple[list[int], list[Arc] | None]:
-        """Show the choices that apply. Return the root, and the messages if they go by hand.
-
-        `roots` are the titles of the nodes that may be the root.
-        """
-        self.keys = keys
-        by_hand, options, two_passes = self.by_hand.choice, self.options, graph.is_forest and valid
-        cluster = {key: number for number, key in enumerate(self.keys)}
-        self.picked = [
-            (a, b)
-            for a, b in self.picked
-            if a in cluster and cluster.get(b) in graph.sepsets[cluster[a]]
-        ]
+    def plan(self, passing: PassingGraph) -> tuple[list[int], list[Arc] | None]:
+        """Show the choices that apply. Return the root, and the messages if they go by hand."""
+        self.keys, cluster = passing.keys, passing.cluster_of
+        by_hand, options, two_passes = self.by_hand.choice, self.options, passing.takes_two_passes
+        self.picked = [(a, b) for a, b in self.picked if passing.joins(a, b)]
         arcs = [(cluster[a], cluster[b]) for a, b in self.picked]
-        chosen = [cluster[self.root]] if self.root is not None and self.root in roots else []
-        self.root_picker.show_pick(roots, self.root)
+        chosen = (
+            [cluster[self.root]] if self.root is not None and self.root in passing.roots else []
+        )
+        self.root_picker.show_pick(passing.roots, self.root)
         schedules = {
             Schedule.PARALLEL: _("Parallel"),
             Schedule.SEQUENTIAL: _("Sequential"),
@@ -136,9 +130,9 @@ class ScheduleChoices(QWidget):
         """List the messages that can be sent by hand."""
         keys = self.keys
         titles: dict[tuple[int, int] | None, str] = {None: _("choose a message")}
-        others = [(a, b) for a, around in enumerate(graph.sepsets) for b in around]
+        others = ((a, b) for a, around in enumerate(graph.sepsets) for b in around)
         for arcs, text in ((ready, _("{a} → {b} (ready)")), (others, "{a} → {b}")):
-            for a, b in arcs[:_MOST_OFFERED]:
+            for a, b in itertools.islice(arcs, _MOST_OFFERED):
                 titles.setdefault((keys[a], keys[b]), text.format(a=name(a), b=name(b)))
         self.next_message.show_pick(titles, None)
 

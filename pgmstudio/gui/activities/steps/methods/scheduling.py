@@ -6,9 +6,9 @@ from typing import Any
 
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.passing import MessageNarrator
+from pgmstudio.explain.passing_graphs import PassingGraph
 from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Notation
-from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.gui.activities.steps.methods.marking import message_marks, selected_clusters
 from pgmstudio.gui.activities.steps.methods.method import Method
 from pgmstudio.gui.activities.steps.methods.schedule_choices import ScheduleChoices
@@ -28,12 +28,9 @@ from pgmstudio.model.watch import Watch
 
 
 class Scheduled(Method[MessageNarrator[Any]]):
-    """`keys` has the canvas's key for each cluster."""
-
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.details_title = _("Beliefs")
-        self.keys: Sequence[int] = ()
         self.scheduling = ScheduleChoices(studio.canvas)
         self.scheduling.changed.connect(self.changed)
 
@@ -43,16 +40,16 @@ class Scheduled(Method[MessageNarrator[Any]]):
     def start_afresh(self) -> None:
         self.scheduling.start_afresh()
 
+    @property
+    def keys(self) -> Sequence[int]:
+        """The canvas's key for each cluster."""
+        return self.scheduling.keys
+
     def run(
-        self,
-        document: Document,
-        arithmetic: Arithmetic,
-        graph: ClusterGraph,
-        roots: dict[int, str],
-        valid: bool = True,
+        self, document: Document, arithmetic: Arithmetic, passing: PassingGraph
     ) -> Callable[[Watch], MessageTrace]:
-        """`roots` are the titles of the nodes that may be the root."""
-        chosen, arcs = self.scheduling.plan(graph, self.keys, roots, valid)
+        chosen, arcs = self.scheduling.plan(passing)
+        graph, valid = passing.graph, not passing.faults
         model, evidence, options = document.model, document.findings, self.scheduling.options
         if arcs is not None:
             return lambda watch: PickedTrace(model, evidence, arithmetic, graph, arcs, watch, valid)

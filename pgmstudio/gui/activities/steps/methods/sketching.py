@@ -50,9 +50,12 @@ class SketchDrawing(Drawing):
         return sketch_of(self.document)
 
     def edit(self, text: str, change: Callable[[Sketch], Sketch], gesture: object = None) -> bool:
-        return self.session.edit(
-            text, lambda document: replace(document, sketch=self._own(change(self.sketch))), gesture
-        )
+        def edit(document: Document) -> Document:
+            return replace(document, sketch=self._own(change(self.sketch)))
+
+        if gesture is None:
+            return self.session.long_edit(text, lambda document, _watch: edit(document))
+        return self.session.edit(text, edit, gesture)
 
     def _own(self, sketch: Sketch) -> Sketch:
         if len(self.model.variables) > len(self.session.model.variables):
