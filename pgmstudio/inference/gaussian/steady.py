@@ -26,6 +26,11 @@ def _alike(a: Floats, b: Floats, tolerance: float) -> bool:
     return bool(near.all())
 
 
+def _unit(*rows: Floats) -> float:
+    """A value whose rounding is slight beside these rows' noise, so that the kernels are linear."""
+    return float(np.sqrt(min(each[:, VARIANCE].min(initial=1) for each in rows)))
+
+
 class Steady(NamedTuple):
     """`slopes` takes a message's values and a step's data to new values and scaled innovations."""
 
@@ -47,13 +52,13 @@ class Steady(NamedTuple):
         )
         if not (settled and min(blank[:, VARIANCE].min(), left[:, VARIANCE].min()) > 0):
             return None
-        columns = []
-        for unit in np.eye(n + width):
+        columns, size = [], _unit(blank, left)
+        for unit in size * np.eye(n + width):
             after = blank.copy()
             after[:, VALUE] = unit[:n]
             left = probe(after, unit[n:])[0]
             columns.append([*after[:, VALUE], *(left[:, VALUE] / np.sqrt(left[:, VARIANCE]))])
-        return cls(np.array(columns), log_scale)
+        return cls(np.array(columns) / size, log_scale)
 
     def values(self, start: Floats, data: Floats) -> tuple[Floats, float]:
         """The message's values before the first step and after each, and the sum of logarithms."""
@@ -79,11 +84,12 @@ def fill_moments(
 
 def _linear(ones: Floats, others: Floats | None, means: Floats, covariances: Floats) -> None:
     n, stacks = means.shape[1], [ones] if others is None else [ones, others]
-    units = np.eye(n * len(stacks))
+    size = _unit(*(stack[0] for stack in stacks))
+    units = size * np.eye(n * len(stacks))
     probes = [np.repeat(stack[:1], len(units), axis=0) for stack in stacks]
     for probe, values in zip(probes, np.hsplit(units, len(stacks)), strict=True):
         probe[:, :, VALUE] = values
     slopes, spreads = np.empty((len(units), n)), np.empty((len(units), n, n))
     moments_of(probes[0], None if others is None else probes[1], slopes, spreads)
-    means[:] = np.hstack([stack[:, :, VALUE] for stack in stacks]) @ slopes
+    means[:] = np.hstack([stack[:, :, VALUE] for stack in stacks]) @ (slopes / size)
     covariances[:] = spreads[0]

@@ -3,6 +3,7 @@
 Unlike the Rauch–Tung–Striebel recursion, that stays accurate when Q is singular and F contracts.
 """
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from pgmstudio.i18n import _
 from pgmstudio.inference.gaussian.density import Gaussian
-from pgmstudio.inference.gaussian.rows import FIRST, VALUE, decorrelation, equations
+from pgmstudio.inference.gaussian.rows import FIRST, VALUE, VARIANCE, decorrelation, equations
 from pgmstudio.inference.gaussian.steady import SHORTEST_RUN, Steady, fill_moments
 from pgmstudio.model.errors import ImpossibleEvidence, ModelError, TooLarge
 from pgmstudio.model.limits import ENTRY_BYTES, MAX_INFERENCE_BYTES, format_bytes
@@ -20,6 +21,11 @@ from pgmstudio.model.watch import Watch
 _WORK_BETWEEN_CHECKS = 4_000_000
 _ENTRIES_BETWEEN_CHECKS = 400_000
 _EXACTNESS = 1e-8
+# The run that checks a filter: its noise and the gap allowed, as shares of the state's size, and
+# the further gap allowed in standard deviations.
+_TRACE, _MOST_GAP, _MOST_DEVIATIONS = 1e-14, 1e-7, 2
+# Of variances: a noise under this many traces is slight, and the check makes it this much louder.
+_SLIGHT, _LOUDER = 1e4, 10
 # Shares of the progress.
 _SWEEPING, _COMBINING = (0.0, 0.7), (0.7, 1.0)
 
@@ -61,6 +67,18 @@ def impossible_measurement(step: int) -> ImpossibleEvidence:
     return ImpossibleEvidence(reason.format(number=step + 1))
 
 
+def _swamped() -> ModelError:
+    reason = _(
+        "Rounding swamps the estimates, since the model has too little noise. Add some to Q or R."
+    )
+    return ModelError(reason)
+
+
+def _deviations(covariances: Floats) -> Floats:
+    deviations: Floats = np.sqrt(np.abs(np.einsum("tii->ti", covariances)))
+    return deviations
+
+
 def _require_exact_dynamics(series: Series, smoothed: Estimates) -> None:
     """Where Q is singular, smoothed means obey F exactly, unless rounding has swamped them."""
     transform, variances = decorrelation(series.Q)
@@ -70,32 +88,64 @@ def _require_exact_dynamics(series: Series, smoothed: Estimates) -> None:
     off = means[1:] @ exact.T - means[:-1] @ (exact @ series.F).T
     if series.pushes is not None:
         off -= series.pushes[1:] @ exact.T
-    deviations = np.sqrt(np.abs(np.einsum("tii->ti", smoothed.covariances)))
+    deviations = _deviations(smoothed.covariances)
     slack = _EXACTNESS * np.fmax.reduce(np.abs(means), axis=None) + deviations
     allowed = slack[1:] @ np.abs(exact).T + slack[:-1] @ (np.abs(exact) @ np.abs(series.F)).T
     # Only a flat prior can leave a state without a mean.
     if (np.abs(off) > allowed).any() or (series.covariance is not None and np.isnan(off).any()):
-        raise ModelError(
-            _(
-                "Rounding swamps the estimates, since the model has too little noise. "
-                "Add some to Q or R."
-            )
-        )
+        raise _swamped()
+
+
+def _shown_size(series: Series) -> tuple[float, Floats]:
+    """How large the measurements show the state to be, and how large that makes each output."""
+    gains = np.abs(series.H).max(axis=(0, 2), initial=0)
+    largest = np.array([np.fmax.reduce(np.abs(output), initial=0) for output in series.y.T])
+    size = float((largest / np.where(gains, gains, np.inf)).max())
+    return size, size * gains
+
+
+def _louder_noises(series: Series) -> Floats | None:
+    """R's decorrelated variances, with a trace more where they are slight. None if none is."""
+    transform, variances = decorrelation(series.R)
+    trace = (_TRACE * np.abs(transform) @ _shown_size(series)[1]) ** 2
+    slight = variances < _SLIGHT * trace
+    return np.where(slight, trace + _LOUDER * variances, variances) if slight.any() else None
+
+
+def _require_same_with_noise(series: Series, filtered: Estimates, watch: Watch) -> None:
+    """Where R has no more noise than rounding, a trace more must leave the filtered means in place.
+
+    Shaking the inputs would not do: exact rows drop the same small remainders in every such run.
+    """
+    if (noises := _louder_noises(series)) is None:
+        return
+    sweep, size = _Sweep(series, False, noises), _shown_size(series)[0]
+    for piece, messages in sweep.walk(watch):
+        means, covariances = (each[piece] for each in filtered)
+        other = np.empty_like(means)
+        fill_moments(messages, None, sweep.runs[piece], other, np.empty_like(covariances))
+        slack = _MOST_GAP * (size + np.abs(means).max(axis=1, keepdims=True))
+        near = np.abs(means - other) <= slack + _MOST_DEVIATIONS * _deviations(covariances)
+        if not (near | np.isnan(means)).all():
+            raise _swamped()
 
 
 class _Sweep:
     """One message, carried along the series in pieces short enough to cancel between.
 
-    `runs` numbers the stretches of steps over which it was steady, and is 0 elsewhere.
+    `runs` numbers the stretches of steps over which it was steady, and is 0 elsewhere. `noises`
+    stands in for R's decorrelated variances, since adding a little to R itself may round away.
     """
 
-    def __init__(self, series: Series, backwards: bool) -> None:
+    def __init__(self, series: Series, backwards: bool, noises: Floats | None = None) -> None:
         self._series, self._backwards = series, backwards
         n, m = len(series.F), len(series.R)
         self._dynamics, self._transform = series.dynamics(), decorrelation(series.Q)[0]
         if backwards:
             self._dynamics[:, FIRST:] = np.roll(self._dynamics[:, FIRST:], n, axis=1)
         self._sensor = equations(np.eye(m), np.zeros(m), series.R)
+        if noises is not None:
+            self._sensor[:, VARIANCE] = noises
         self._scratch = tuple(np.zeros((2, 2 * n + m, FIRST + 2 * n + m)))
         self.message = np.zeros((n, FIRST + n)) if backwards else series.prior()
         self.total, self.runs = 0.0, np.zeros(len(series.y))
@@ -142,6 +192,11 @@ class _Sweep:
 
     def run(self, watch: Watch, kept: Floats | None = None) -> None:
         """Each step's message is written into `kept`, if that is given."""
+        for _piece in self.walk(watch, kept):
+            pass
+
+    def walk(self, watch: Watch, kept: Floats | None = None) -> Iterator[tuple[slice, Floats]]:
+        """As `run`, yielding each piece with its messages."""
         series, n = self._series, len(self.message)
         (length, m), done, size = series.y.shape, 0, SHORTEST_RUN
         gaps = np.unique(np.flatnonzero(np.isnan(series.y)) // m)
@@ -167,6 +222,7 @@ class _Sweep:
             done, size = done + count, SHORTEST_RUN if steady else min(2 * size, 16 * SHORTEST_RUN)
             self.pieces.append(piece)
             watch.check(done / length)
+            yield piece, messages
 
 
 class Sweeps:
@@ -209,7 +265,9 @@ class Sweeps:
         with ThreadPoolExecutor(2) as pool:
             for done, _filled in enumerate(pool.map(fill, pieces), 1):
                 watch.check(done / len(pieces))
-        if backward is not None:
+        if backward is None:
+            _require_same_with_noise(self._series, found, watch.part())
+        else:
             _require_exact_dynamics(self._series, found)
         return found
 
@@ -217,7 +275,10 @@ class Sweeps:
         return self._forward.total if Gaussian(self._forward.message).proper else np.inf
 
     def log_likelihood(self) -> float:
-        self._forward.run(self._watch)
+        if _louder_noises(self._series) is None:
+            self._forward.run(self._watch)
+        else:
+            self.filtered()  # Only the estimates show whether rounding swamps the run.
         return self._total()
 
     def filtered(self) -> Estimates:

@@ -76,21 +76,56 @@ def test_exact_equations_are_written_simply():
     assert matrix.tolist() == [[1, 0, 0], [0, 1, 1]] and values == pytest.approx([3, 2])
 
 
+def slowly_turning(seed, n, noise):
+    random = np.random.default_rng(seed)
+    spin = random.normal(size=(n, n)) * 0.002
+    turn = np.linalg.solve(np.eye(n) - spin + spin.T, np.eye(n) + spin - spin.T)
+    sensor, start = random.normal(size=(len(noise), n)), random.normal(size=n)
+    return pgm.StateSpace(turn, sensor, np.zeros((n, n)), noise, start, np.eye(n))
+
+
+def refuses(estimate, system, length):
+    """Whatever is not refused must be right."""
+    states, y = system.simulate(length, seed=1)
+    try:
+        means, covariances = estimate(system, y)
+    except pgm.ModelError as error:
+        assert "Rounding swamps" in str(error)
+        return True
+    assert covers(means, np.einsum("tii->ti", covariances), states)
+    return False
+
+
 def test_smoothing_that_rounding_swamps_is_refused_or_right():
-    refused = 0
+    for noise in (0, 1e-6):
+        systems = [slowly_turning(seed, 20, [[noise]]) for seed in range(12)]
+        refused = sum(refuses(pgm.StateSpace.smooth, each, 1000) for each in systems)
+        assert bool(refused) == (not noise)
+
+
+@pytest.mark.parametrize("noise", [[[0]], [[1e-28]], [[0, 0], [0, 1]], [[1, 2], [2, 4]]])
+@pytest.mark.parametrize("estimate", [pgm.StateSpace.filter, lambda s, y: s.run(y).filtered])
+def test_filtering_that_rounding_swamps_is_refused_or_right(estimate, noise):
+    assert sum(refuses(estimate, slowly_turning(seed, 11, noise), 200) for seed in range(12))
+
+
+def test_a_likelihood_that_rounding_swamps_is_refused():
+    system = slowly_turning(6, 11, [[0]])
+    with pytest.raises(pgm.ModelError, match="Rounding swamps"):
+        system.log_likelihood(system.simulate(200, seed=1)[1])
+
+
+def test_a_little_noise_lets_a_barely_observable_state_be_filtered():
     for seed in range(12):
-        random, n = np.random.default_rng(seed), 20
-        spin = random.normal(size=(n, n)) * 0.002
-        turn = np.linalg.solve(np.eye(n) - spin + spin.T, np.eye(n) + spin - spin.T)
-        sensor, start, nothing = random.normal(size=n), random.normal(size=n), np.zeros((n, n))
-        for noise in (0, 1e-6):
-            system = pgm.StateSpace(turn, sensor, nothing, noise, start, np.eye(n))
-            states, y = system.simulate(1000, seed=1)
-            try:
-                means, covariances = system.smooth(y)
-            except pgm.ModelError:
-                assert not noise
-                refused += 1
-            else:
-                assert covers(means, np.einsum("tii->ti", covariances), states), (seed, noise)
-    assert refused
+        assert not refuses(pgm.StateSpace.filter, slowly_turning(seed, 11, [[1e-12]]), 200)
+
+
+def test_the_steady_short_cut_holds_for_inputs_and_a_very_precise_sensor():
+    random = np.random.default_rng(0)
+    for _ in range(10):
+        F, H, root, B = (random.normal(size=(3, width)) for width in (3, 3, 1, 1))
+        F *= 0.9 / max(abs(np.linalg.eigvals(F)))
+        system = pgm.StateSpace(F, H, root @ root.T, 1e-24 * np.eye(3), [0, 0, 0], np.eye(3), B)
+        states, y = system.simulate(300, u := random.normal(size=300), seed=1)
+        for estimate in (system.filter, system.smooth):
+            assert estimate(y, u).means == pytest.approx(states, abs=1e-9)
