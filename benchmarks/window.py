@@ -53,7 +53,7 @@ def file_of(model: str, folder: Path) -> Path:
     if (network := NETWORKS / f"{model}.bif.gz").exists():
         return network
     shape, _colon, size = model.partition(":")
-    document = KINDS[shape](int(size)) if shape in KINDS else example_or_file(model)
+    document = KINDS[shape](int(size)) if size and shape in KINDS else example_or_file(model)
     pgm.save(document, folder / "model.pgms")
     return folder / "model.pgms"
 

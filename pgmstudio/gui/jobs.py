@@ -11,7 +11,7 @@ from pgmstudio.model.errors import Cancelled, Error, TooLarge
 from pgmstudio.model.watch import Watch
 
 _Result = TypeVar("_Result")
-_LONGEST_PAINTING_SECONDS = 0.2
+_LONGEST_PAINTING_SECONDS, _FREEING_MILLISECONDS = 0.2, 50
 
 
 def outcome_of(work: Callable[[Watch], _Result], watch: Watch) -> _Result | Error:
@@ -22,6 +22,12 @@ def outcome_of(work: Callable[[Watch], _Result], watch: Watch) -> _Result | Erro
         return TooLarge(_("This computer has too little free memory for that."))
     except Error as error:
         return error.detached()
+
+
+def let_go_later(owner: QObject, outdated: object) -> None:
+    """Freeing a large model's run or figure takes as long as showing the next one."""
+    held = [outdated]
+    QTimer.singleShot(_FREEING_MILLISECONDS, owner, lambda: held.clear())
 
 
 class _Request(NamedTuple):
@@ -45,6 +51,9 @@ class Job(QObject):
         self._waiting: _Request | None = None
         self._thread: threading.Thread | None = None
         self._lock = threading.Lock()
+        # Unlike `singleShot(0)`, this fires after the painting that is due.
+        self._painting = QTimer(self, singleShot=True, interval=0)
+        self._painting.timeout.connect(self._let_begin)
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -59,15 +68,18 @@ class Job(QObject):
     ) -> None:
         """Work in plain Python halves the window's speed, so it may wait until `after_painting`."""
         self._forget()
-        painted = threading.Event()
-        QTimer.singleShot(0, self, painted.set) if after_painting else painted.set()
-        self._latest = _Request(work, deliver, Watch(self._note_progress), painted)
+        self._latest = _Request(work, deliver, Watch(self._note_progress), threading.Event())
+        self._painting.start() if after_painting else self._let_begin()
         with self._lock:
             self._waiting = self._latest
             if self._thread is None:
                 self._thread = threading.Thread(target=self._serve, daemon=True)
                 self._thread.start()
         self.busy_changed.emit()
+
+    def _let_begin(self) -> None:
+        if self._latest:
+            self._latest.painted.set()
 
     def drop(self) -> None:
         """Cancel, and deliver nothing."""
@@ -88,6 +100,7 @@ class Job(QObject):
         request, self._latest, self.progress = self._latest, None, None
         if request:
             request.watch.cancel()
+            request.painted.set()
         return request is not None
 
     def _note_progress(self, fraction: float) -> None:

@@ -5,9 +5,10 @@ from pathlib import Path
 import msgspec
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from pgmstudio.explain.numbers import ProbabilityFormat
+from pgmstudio.gui.dressing import Dresser
 from pgmstudio.gui.theme import DARK, LIGHT, Theme, palette, style_sheet
 
 USUAL_TYPE_SIZE = 14
@@ -42,7 +43,8 @@ class Preferences(QObject):
 
     def __init__(self, settings: QSettings, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.settings, self._sheet = settings, ""
+        self.settings, self._dresser = settings, Dresser(self)
+        self.dress = self._dresser.dress
         self._own = stored_choices(self.settings)
         self.presenting = False
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
@@ -86,23 +88,13 @@ class Preferences(QObject):
         dark = system_is_dark if self.choices.theme == "system" else self.choices.theme == "dark"
         self.theme: Theme = DARK if dark else LIGHT
         sheet = style_sheet(self.theme, self.choices.type_size, self._control_size)
-        if sheet != self._sheet:
-            self._sheet, font = sheet, QApplication.font()
+        if sheet != self._dresser.sheet:
+            self._dresser.sheet, font = sheet, QApplication.font()
             font.setPixelSize(self.choices.type_size)
             QApplication.setFont(font)
             QApplication.setPalette(palette(self.theme))
             self.restyled.emit()
         self.changed.emit()
-
-    def dress(self, *parts: QWidget | None) -> None:
-        """Each part of a window has its own style sheet, so that a change can skip hidden ones.
-
-        Call it once they are built: under a style sheet, each reparenting is slow.
-        """
-        for part in filter(None, parts):
-            if part.styleSheet() != self._sheet:
-                part.setStyleSheet("")  # Qt is quicker to put a sheet on than to change one.
-                part.setStyleSheet(self._sheet)
 
     @property
     def type_scale(self) -> float:

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from string import Template
 
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QFontDatabase, QPalette
 
 from pgmstudio.bundle import RESOURCES
 from pgmstudio.explain.text import Tone
 
 LINE_ROLE = QPalette.ColorRole.Midlight
-"""For a line that no style sheet reaches."""
+SURFACE_ROLE = QPalette.ColorRole.Button
+"""For lines and surfaces that no style sheet reaches."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,5 +131,6 @@ def style_sheet(theme: Theme, type_size: int, control_size: int) -> str:
     sizes |= {"usual": type_size, "control": control_size, "small": control_size - 1}
     values = {name: colour.name() for name, colour in colours.items()}
     values["tick"] = (RESOURCES / "icons" / "tick.svg").as_posix()
+    values["fixed"] = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
     template = Template((RESOURCES / "window.qss").read_text("utf-8"))
     return template.substitute(values | {name: f"{px}px" for name, px in sizes.items()})

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractButton, QStackedWidget, QWidget
 
 from pgmstudio.gui.activities.activity import Activity, ShownRun
 from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.theme import SURFACE_ROLE
 from pgmstudio.gui.widgets.basics import PANEL_MARGINS, column, framed
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.segments import FoldingRow, FoldingSegments
@@ -41,8 +42,8 @@ class _Made(dict[str, Activity]):
 
 
 def _give_surface(part: QWidget) -> None:
-    part.setObjectName("panel")
-    part.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+    part.setBackgroundRole(SURFACE_ROLE)
+    part.setAutoFillBackground(True)
 
 
 class Group(Activity):
@@ -70,8 +71,7 @@ class Group(Activity):
         self.session.changing.connect(self._make_way)
         self.session.changed.connect(self._offer)
         self.session.opened.connect(lambda: self.switch.choose(self.offered[0]))
-        # A panel takes longer to restyle than all the rest, so events are handled in between.
-        studio.preferences.restyled.connect(self._dress_later)
+        studio.preferences.restyled.connect(self._dress)
         self._offer()
 
     @property
@@ -122,9 +122,6 @@ class Group(Activity):
     def _dress(self) -> None:
         if topic := self._entered:
             self.studio.preferences.dress(self._above, topic.panel, topic.footer)
-
-    def _dress_later(self) -> None:
-        QTimer.singleShot(0, self, self._dress)
 
     def _leave_topic(self) -> None:
         topic, self._entered = self._entered, None

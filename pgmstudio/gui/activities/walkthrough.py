@@ -13,7 +13,7 @@ from pgmstudio.gui.activities.activity import Activity, ShownRun
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Marks
-from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.jobs import Job, let_go_later
 from pgmstudio.gui.practice.stepping import Ahead, Picking, Practice
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
@@ -84,6 +84,7 @@ class Walkthrough(Activity, Generic[_Story]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.story: _Story | None = None
+        self._last_story: _Story | None = None
         self.job = Job(self, _("Preparing the steps…"))
         self.footer = self.player = Player(studio.preferences)
         self.obstacle = Obstacle(studio, self.refresh)
@@ -241,7 +242,8 @@ class Walkthrough(Activity, Generic[_Story]):
             self.practice.follow(None)
             self.show_failure(outcome)
         else:
-            self.story = outcome
+            let_go_later(self, self._last_story)
+            self.story = self._last_story = outcome
             self.player.load(outcome.phases(), self._place)
             if advancing:
                 self.moved(forward=True)

@@ -10,6 +10,7 @@ from pgmstudio.gui.canvas.brush import around
 _SIDES = {"below": (0, 1), "above": (0, -1), "right": (1, 0), "left": (-1, 0)}
 _CORNERS = [(1, -1), (-1, -1), (1, 1), (-1, 1)]
 _CROSSING_COST = 260
+_REGION = 2000
 
 
 def as_boxes(rects: Iterable[QRectF]) -> np.ndarray:
@@ -72,13 +73,25 @@ class Room:
 
     def __init__(self, boxes: np.ndarray, segments: np.ndarray) -> None:
         self._boxes, self._segments = boxes, segments
+        self._taken = np.empty((0, 4))
+        self._region, self._in_region = QRectF(), self._taken
 
     def besides(self, taken: Iterable[QRectF]) -> "Room":
-        return Room(np.vstack([self._boxes, as_boxes(taken)]), self._segments)
+        return Room(np.vstack([self._boxes, self._taken, as_boxes(taken)]), self._segments)
+
+    def _boxes_in(self, area: QRectF) -> np.ndarray:
+        """The next area is mostly close by, so a large figure's boxes are sifted for both."""
+        if not self._region.contains(area):
+            self._region = area.adjusted(-_REGION, -_REGION, _REGION, _REGION)
+            self._in_region = self._boxes[touching(self._boxes, self._region)]
+        near = np.vstack([self._in_region, self._taken])
+        found: np.ndarray = near[touching(near, area)]
+        return found
 
     def take_if_free(self, places: Sequence[QRectF]) -> QRectF:
         """A null rectangle if every place would cover a box."""
-        free = [place for place in places if not touching(self._boxes, place).any()]
+        near = self._boxes_in(enclosing(as_boxes(places)))
+        free = [place for place in places if not touching(near, place).any()]
         return self.take(free) if free else QRectF()
 
     def take(self, places: Sequence[QRectF], frame: QRectF | None = None) -> QRectF:
@@ -86,7 +99,7 @@ class Room:
         places = [place for place in places if frame is None or frame.contains(place)] or places
         wanted = as_boxes(places)
         area = enclosing(wanted).adjusted(-8, -8, 8, 8)
-        near = self._boxes[touching(self._boxes, area)]
+        near = self._boxes_in(area)
         far_corner = np.minimum(wanted[:, None, 2:] + 2, near[None, :, 2:])
         overlap = (far_corner - np.maximum(wanted[:, None, :2] - 2, near[None, :, :2])).clip(min=0)
         lines = self._segments[crossings(as_boxes([area]), self._segments)[0]]
@@ -97,5 +110,5 @@ class Room:
             + 6 * np.arange(len(places))
         )
         best = int(cost.argmin())
-        self._boxes = np.vstack([self._boxes, wanted[best]])
+        self._taken = np.vstack([self._taken, wanted[best]])
         return places[best]

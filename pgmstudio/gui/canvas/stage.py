@@ -15,7 +15,7 @@ from pgmstudio.gui.canvas.marks import Banner, Marks
 from pgmstudio.gui.canvas.motion import Motion
 from pgmstudio.gui.canvas.painting import full_bounds, is_legible, paint_figure
 from pgmstudio.gui.canvas.viewport import TOP, Viewport, once_drawn
-from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.jobs import Job, let_go_later
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _
@@ -109,6 +109,8 @@ class Stage(Viewport):
 
     def _take(self, plan: Plan, animate: bool) -> None:
         self._drafting.drop()
+        if self.session.is_large:
+            let_go_later(self, (self._draft, self.shown_figure))
         self._draft, self.is_drawn = plan.draft, True
         self._build(plan, animate)
         while self._put_off and self.is_drawn:

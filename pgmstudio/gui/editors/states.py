@@ -67,7 +67,9 @@ class StateChips(QListWidget):
         variable = self._variable
         if variable is None:
             return False
-        accepted = self._session.edit(text, lambda d: d.with_states(variable.id, states, sources))
+        accepted = self._session.long_edit(
+            text, lambda document, _watch: document.with_states(variable.id, states, sources)
+        )
         if not accepted:
             self.show_variable(variable)
         return accepted

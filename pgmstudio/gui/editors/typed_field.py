@@ -1,7 +1,7 @@
 """Lines of text that edit the document as a whole, once the user has finished with them."""
 
 from PySide6.QtCore import QEvent, QMimeData, QSize, Qt
-from PySide6.QtGui import QFocusEvent, QFontDatabase, QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from pgmstudio.gui.editors.fields import leaves_undo
@@ -24,8 +24,6 @@ class _Lines(QPlainTextEdit):
         self.setTabChangesFocus(True)
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        family = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
-        self.setStyleSheet(f"QPlainTextEdit {{ font-family: '{family}'; }}")
         self.document().setDocumentMargin(3)
         self.blockCountChanged.connect(self.updateGeometry)
         self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)

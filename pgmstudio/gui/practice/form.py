@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QSizePolicy, 
 
 from pgmstudio.explain.practice.checking import Verdict, answers, check, instruction
 from pgmstudio.explain.practice.exercise import Blank, Exercise
-from pgmstudio.explain.text import Tone
+from pgmstudio.gui.dressing import set_look
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, row
 from pgmstudio.gui.widgets.picker import Picker
@@ -157,7 +157,7 @@ class AnswerForm(QWidget):
     def _unmark(self) -> None:
         for name, field, blank in zip(self._names, self.fields, self.exercise.blanks, strict=True):
             name.setText(blank.name)
-            field.setStyleSheet("")
+            set_look(field, "wrong", False)
 
     def tell(self, verdict: Verdict | None) -> None:
         self._unmark()
@@ -165,9 +165,8 @@ class AnswerForm(QWidget):
         self.wrong.say(verdict.text if verdict and not verdict.right else "")
         if verdict and verdict.place is not None:
             name, field = self._names[verdict.place], self.fields[verdict.place]
-            colour = self._preferences.theme.tones[Tone.FAULT].name()
             name.setText(f"✗ {name.text()}")
-            field.setStyleSheet(f"QLineEdit, QComboBox {{ border: 2px solid {colour}; }}")
+            set_look(field, "wrong", True)
             field.setFocus()
             if isinstance(field, QLineEdit):
                 field.selectAll()

@@ -78,7 +78,7 @@ class SceneBar(QFrame):
         self.chooser, self.more = tool_button(_("Scenes")), tool_button(_("Edit ▾"), role="flat")
         for each, fill in ((self.chooser, self._list), (self.more, teaching.fill_editing)):
             menu = QMenu(each)
-            menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
+            menu.setProperty("long", True)
             menu.aboutToShow.connect(menu.clear)
             menu.aboutToShow.connect(partial(fill, menu))
             each.setMenu(menu)

@@ -185,6 +185,8 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
     area.setWidget(content)
+    for each in (area.viewport(), content):
+        each.setAutoFillBackground(False)
     return area
 
 

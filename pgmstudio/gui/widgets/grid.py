@@ -302,8 +302,8 @@ class Grid(QTableView):
         return QSize(100, self._height_for(min(self.sheet.rows, self.least_rows)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_width()  # First, or a scroll bar shows for a moment.
         super().resizeEvent(event)
-        self._share_width()
         self.updateGeometry()
 
     def event(self, event: QEvent) -> bool:

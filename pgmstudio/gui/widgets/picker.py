@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from pgmstudio.gui.dressing import set_look
+
 _Key = TypeVar("_Key")
 _Index = QModelIndex | QPersistentModelIndex
 
@@ -39,6 +41,7 @@ class Picker(QComboBox, Generic[_Key]):
         self._keys, texts = list(titles), list(titles.values())
         if texts != self._titles:
             if (is_long := len(texts) > _MOST_MEASURED) != (len(self._titles) > _MOST_MEASURED):
+                self._list.setStringList([])
                 self._scroll(is_long)
             self._titles = texts
             self._list.setStringList(texts)
@@ -49,7 +52,7 @@ class Picker(QComboBox, Generic[_Key]):
         view, bar = cast(QListView, self.view()), Qt.ScrollBarPolicy
         view.setUniformItemSizes(on)
         view.setVerticalScrollBarPolicy(bar.ScrollBarAsNeeded if on else bar.ScrollBarAlwaysOff)
-        self.setStyleSheet("QComboBox { combobox-popup: 0; }" * on)
+        set_look(self, "long", on)
 
 
 class _Ticks(QStringListModel):

@@ -91,7 +91,7 @@ class Plot(QWidget):
         asked = (fingerprint(chart), look)
         if asked != self._asked:
             self._asked = asked
-            self._job.start(lambda _watch: drawn(chart, look), self._take)
+            self._job.start(lambda _watch: drawn(chart, look), self._take, after_painting=True)
 
     def _take(self, outcome: Drawn | Error) -> None:
         self.drawn = None if isinstance(outcome, Error) else outcome

@@ -1,7 +1,9 @@
 """The trace of a clique tree: initial potentials, calibration in either form, then a query."""
 
+import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from pgmstudio.graphs.clusters import ClusterGraph
@@ -161,12 +163,18 @@ class CliqueTreeTrace(ListedTrace):
             return rows + entries(self.graph.scopes[arc[1]])
         return operations(rows, len(self.graph.sepsets[arc[0]]), sepset)
 
+    @cached_property
+    def _assigning_operations(self) -> list[int]:
+        each = (
+            self._plan.structure.entries(scope) * max(self._held_count(cluster) - 1, 0)
+            for cluster, scope in enumerate(self.graph.scopes)
+        )
+        return [0, *itertools.accumulate(each)]
+
     def operations_at(self, position: int) -> int:
         """The initial potentials are multiplied out once, and then count as one input each."""
-        plan, graph = self._plan, self.graph
-        count = super().operations_at(position)
-        for cluster, scope in enumerate(graph.scopes[:position]):
-            count += plan.structure.entries(scope) * max(self._held_count(cluster) - 1, 0)
+        plan, assigned = self._plan, min(position, len(self.graph.scopes))
+        count = super().operations_at(position) + self._assigning_operations[assigned]
         for step in self._query_steps[: max(position - self.sending.stop, 0)]:
             rows = plan.structure.entries(
                 {id for each in step.inputs for id in plan.scopes[each.slot]}

@@ -19,6 +19,7 @@ from pgmstudio.inference.orders import Order
 from pgmstudio.model.errors import Error
 from pgmstudio.model.model import Model
 
+_LONGEST_SHOWN = 2000
 UNFILLED = Scene(lambda document: filled_diagram(document.model), steps=True)
 
 
@@ -71,9 +72,13 @@ class OrderChoice:
 
     def adopt(self, steps: Sequence[Elimination]) -> None:
         variables, self.just_typed = self._model.variable_by_id, False
-        self.field.show_text(
-            ", ".join(variables[step.variable].name for step in steps), self._typed
+        names = ", ".join(variables[step.variable].name for step in steps[:_LONGEST_SHOWN])
+        # A part must not pass for the whole, as it would once it was edited.
+        is_whole = len(steps) <= _LONGEST_SHOWN
+        self.field.setPlaceholderText(
+            self.field.accessibleName() if is_whole else names[:200] + "…"
         )
+        self.field.show_text(names * is_whole, self._typed)
 
 
 def elimination_marks(
