@@ -1,6 +1,7 @@
 """The table: the kind of factor that lists every entry."""
 
 import itertools
+import math
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Protocol, TypeAlias
@@ -12,6 +13,8 @@ from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError
 
 Floats: TypeAlias = NDArray[np.float64]
+
+_FEW_ENTRIES = 64
 
 
 class FactorKind(Protocol):
@@ -30,6 +33,14 @@ class FactorKind(Protocol):
         """False while `entries` only stands in for numbers that nobody has given."""
 
 
+def _are_weights(flat: Floats) -> bool:
+    # Not by `argmin`, which lets go of the interpreter for an instant: a worker that does so for
+    # table after table keeps restarting the window's wait for its turn.
+    if flat.size <= _FEW_ENTRIES:
+        return all(0 <= entry < math.inf for entry in flat.tolist())
+    return bool(flat.min() >= 0 and flat.max() < math.inf)
+
+
 class Table:
     """Immutable, so factors and models can share it. Flat, since numpy stops at 64 axes.
 
@@ -43,8 +54,7 @@ class Table:
             flat = np.array(entries, np.float64, order="C").ravel()
         except (TypeError, ValueError, OverflowError) as error:
             raise ModelError(_("A table holds only numbers, in rows of equal length.")) from error
-        # On small arrays, finding the extremes' places is four times as fast as `min` and `max`.
-        if flat.size and not (flat[flat.argmin()] >= 0 and flat[flat.argmax()] < np.inf):
+        if not _are_weights(flat):
             index = int(np.argmin(np.isfinite(flat) & (flat >= 0)))
             raise ModelError(
                 _("Entry {number} is {value}; entries must be finite and not negative.").format(

@@ -128,6 +128,8 @@ def test_deleting_a_clique_potential_leaves_its_edges():
         (edits.retitle, (B, "name", "A"), "already a variable"),
         (edits.set_table, (3, [-1, 2]), "not negative"),
         (edits.set_table, (3, [math.nan, 1]), "finite"),
+        (edits.set_table, (3, [math.inf, 1]), "finite"),
+        *((edits.set_table, (3, [1] * 99 + [x]), "Entry 100") for x in (-1, math.nan, math.inf)),
         (edits.set_table, (3, ["x", 1]), "only numbers"),
         (edits.set_table, (3, [1]), "needs 2 numbers"),
     ],
