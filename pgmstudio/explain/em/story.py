@@ -24,6 +24,7 @@ from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.noisy import NoisyMax
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import Watch
 
 _MOST_COLUMNS = 5
 
@@ -63,7 +64,7 @@ class EmStory:
     `exact` is the true log-likelihood at the end of the best variational run, if it was affordable.
     """
 
-    def __init__(self, em: Em, exact: float | None = None) -> None:
+    def __init__(self, em: Em, exact: float | None, watch: Watch) -> None:
         if not em.starts.free:
             raise ModelError(_("There is no table that these data could change."))
         self.em, self.shown, self.exact, self.tables = em, em.best, exact, em.starts.free
@@ -73,6 +74,11 @@ class EmStory:
         self.focus = Cell(next(telling, self.tables[0]))
         self._name = reports.objective_name(em.variational, bool(em.prior))
         self._shares = VariableShares(em.entries)
+        self._last_remarks = [
+            list(reports.count_remarks(em, em.fit(number), run.iterates[-2].counts, brief=True))
+            for number, run in enumerate(watch.over(em.runs))
+        ]
+        """For each run. They take an M step over every table."""
 
     @property
     def run(self) -> Run:
@@ -139,9 +145,7 @@ class EmStory:
             value=total(after.objective, digits),
         )
         if position == run.iterations:
-            counted = reports.count_remarks(
-                self.em, self.em.fit(self.shown), before.counts, brief=True
-            )
+            counted = self._last_remarks[self.shown]
             sentence = _("The {name} ends at {value}.").format(
                 name=self._name, value=total(after.objective, digits)
             )

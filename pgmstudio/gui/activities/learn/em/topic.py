@@ -140,7 +140,7 @@ class EmTopic(Iterating[EmStory]):
             em = Em(
                 source, data, prior, options, variational=variational, recorded=True, watch=watch
             )
-            story = EmStory(em, em.exact_if_affordable(watch) if variational else None)
+            story = EmStory(em, em.exact_if_affordable(watch) if variational else None, watch)
             if played is not None and played < len(em.runs):
                 story.shown = played
             return story

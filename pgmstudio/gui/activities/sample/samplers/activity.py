@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from pgmstudio.api.sampling import save_samples
@@ -147,7 +148,7 @@ class Samplers(Walkthrough[SamplingStory]):
             self.practice.bar.hide()
             self.fractions.hide()
         else:
-            if self.live.running:
+            with QSignalBlocker(self.live):  # Or the step would be shown twice.
                 self.live.stop()
             super().show(travel_milliseconds)
             account = self.story.account(self.player.position, self.digits)
