@@ -1,13 +1,15 @@
 """Words for a data set, and for how it matches the model."""
 
-import numpy as np
+from typing import NamedTuple
 
 from pgmstudio.explain.phrases import missing_values, row_count
 from pgmstudio.explain.text import Tone, clauses
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.codes.reception import is_code
+from pgmstudio.learning.variables import first_number
 from pgmstudio.model.data import MISSING
 from pgmstudio.model.document import Document
+from pgmstudio.model.errors import DataError
 from pgmstudio.model.match import UNKNOWN, Match
 from pgmstudio.model.matching import Matching
 from pgmstudio.model.spelling import some
@@ -42,7 +44,7 @@ def missing_count(match: Match) -> int:
     return int(match.counts[match.states == MISSING].sum())
 
 
-def verdict(matching: Matching) -> str:
+def _verdict(matching: Matching) -> str:
     """For data with nothing unknown in them."""
     gaps = sum(map(missing_count, matching.by_variable.values()))
     hidden = [variable.name for variable in matching.hidden]
@@ -56,6 +58,33 @@ def verdict(matching: Matching) -> str:
         else _("Every variable has a column.")
     )
     return f"{columns} {missing_values(gaps)}"
+
+
+class Judgement(NamedTuple):
+    """`spare` columns are offered as variables. `first` is the number that states count from."""
+
+    notes: str
+    fault: str
+    verdict: str
+    spare: list[str]
+    first: int | None
+
+
+def judged(matching: Matching) -> Judgement:
+    fault, verdict = "", _("The model has no variables yet.")
+    if matching.variables:
+        try:
+            matching.check()
+            verdict = _verdict(matching)
+        except DataError as error:
+            fault, verdict = str(error), ""
+    notes = list(matching.dataset.sheet.notes)
+    if odd := [match.column.name for match in matching.spare if not match.suits_variable]:
+        note = _("Empty, or different on every row, so not offered as variables: {names}.")
+        notes.append(note.format(names=some(odd, 4)))
+    spare = [match.column.name for match in matching.spare if match.suits_variable]
+    said = " ".join([*notes, *matching.doubts[:2]])
+    return Judgement(said, fault, verdict, spare, first_number(matching))
 
 
 def use_of(match: Match, matching: Matching) -> tuple[str, Tone]:
@@ -78,13 +107,3 @@ def read_as(match: Match, value: int) -> tuple[str, Tone]:
     if state == UNKNOWN:
         return "✗ " + _("unknown"), Tone.FAULT
     return match.variable.states[state], Tone.PLAIN
-
-
-def listed_values(match: Match) -> list[int]:
-    """Those that occur, in the order of their states and after any that are unknown."""
-    used = np.flatnonzero(match.counts)
-    states = match.states[used]
-    places = np.where(states == MISSING, np.iinfo(np.int16).max, states)
-    numbers = np.zeros(len(used)) if match.cuts else match.column.numbers[used]
-    values: list[int] = used[np.lexsort((numbers, places))].tolist()
-    return values

@@ -1,27 +1,63 @@
 """The open document's data, matched to its variables."""
 
+from functools import partial
+from typing import NamedTuple
+
 from PySide6.QtCore import QObject, Signal
 
+from pgmstudio.explain.data import Judgement, judged
+from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _
 from pgmstudio.model.data import Data
+from pgmstudio.model.dataset import Dataset
 from pgmstudio.model.document import Document
-from pgmstudio.model.errors import DataError
+from pgmstudio.model.errors import DataError, Error
 from pgmstudio.model.following import to_variables
 from pgmstudio.model.matching import Matching
+from pgmstudio.model.watch import UNWATCHED, Watch
+
+_FEW_NAMES, _FEW_TEXTS, _FEW_CELLS = 500, 5_000, 2_000_000
+
+
+class NotRead(Error):
+    """Large data are still being read."""
+
+
+class Read(NamedTuple):
+    """`data` is an error if they cannot be learnt from as they are."""
+
+    matching: Matching
+    judgement: Judgement
+    data: Data | Error
+
+
+def _read(dataset: Dataset, source: Document, watch: Watch) -> Read:
+    matching = to_variables(dataset, source)
+    matching.work_ahead(watch)
+    judgement = judged(matching)
+    try:
+        # Where there are no variables, the columns suggest them.
+        data = (matching if matching.variables else Matching.own(dataset)).data
+    except Error as error:
+        return Read(matching, judgement, error.detached())
+    bool(data.gaps)  # They are kept, which spares the window's thread.
+    return Read(matching, judgement, data)
 
 
 class CurrentData(QObject):
     changed = Signal()
     """The data or the variables differ. New edges, tables and positions do not count."""
+    arrived = Signal()
+    """Large data have been read, or that has failed."""
     topic_wanted = Signal(str)
     """Asks for a topic of Learn."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session, self._seen = session, session.source
-        self._matching: Matching | None = None
-        self._own: Matching | None = None
+        self._read: Read | Error | None = None
+        self.job = Job(self, _("Loading the data…"))
         session.changed.connect(self._follow)
 
     @property
@@ -30,29 +66,50 @@ class CurrentData(QObject):
         dataset = self._session.source.data
         return dataset.truth if dataset else None
 
-    def matching(self) -> Matching:
+    def _is_small(self) -> bool:
+        """Whether the data can be matched between two frames."""
+        dataset = self._session.source.data
+        columns = dataset.sheet.columns if dataset else ()
+        variables = self._session.model.variables.values()
+        texts = [*(column.texts for column in columns), *(each.states for each in variables)]
+        return (
+            len(texts) <= _FEW_NAMES
+            and sum(map(len, texts)) <= _FEW_TEXTS
+            and sum(len(column.cells) for column in columns) <= _FEW_CELLS
+        )
+
+    def read(self) -> Read:
+        """The same object until `changed`. Large data raise `NotRead` until they have `arrived`."""
         source = self._session.source
         if source.data is None:
             raise DataError(_("There are no data yet."))
-        self._matching = self._matching or to_variables(source.data, source)
-        return self._matching
+        if self._read is None and not self.job.busy:
+            if self._is_small():
+                self._read = _read(source.data, source, UNWATCHED)
+            else:
+                self.job.start(partial(_read, source.data, source), self._take, after_painting=True)
+        if not isinstance(self._read, Read):
+            raise self._read or NotRead(self.job.description)
+        return self._read
 
     def require(self) -> Data:
-        """The same object until `changed`, or an error that says what is in the way."""
-        return self.in_use().data
+        """As for `read`, or an error that says what is in the way."""
+        if isinstance(data := self.read().data, Error):
+            raise data.detached()
+        return data
 
-    def in_use(self) -> Matching:
-        """Where there are no variables, the columns suggest them."""
-        if (matching := self.matching()).variables:
-            return matching
-        self._own = self._own or Matching.own(matching.dataset)
-        return self._own
+    def _take(self, outcome: Read | Error) -> None:
+        self._read = outcome
+        self.arrived.emit()
+        if isinstance(self._read, Error):
+            self._read = None  # Whoever asks next tries again.
 
     def _follow(self) -> None:
         before, now = self._seen, self._session.source
         self._seen = now
         if before.data != now.data or (now.data and _variables(before) != _variables(now)):
-            self._matching = self._own = None
+            self._read = None
+            self.job.drop()
             self.changed.emit()
 
 

@@ -16,11 +16,7 @@ from pgmstudio.model.following import to_variables
 from pgmstudio.model.ids import template_of
 from pgmstudio.model.match import Match
 from pgmstudio.model.matching import Matching
-
-
-def wanted(matching: Matching) -> list[Match]:
-    """The spare columns that make sense as variables."""
-    return [m for m in matching.spare if m.suits_variable]
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 
 def first_number(matching: Matching) -> int | None:
@@ -44,24 +40,25 @@ def _numbers_states(match: Match, first: int) -> bool:
 
 
 def numbered(matching: Matching, first: int) -> Dataset:
-    data = matching.dataset
-    for match in matching.matches:
-        if len(match.unknown):
-            states = {**_numbering(match, first), **match.reading.states}
-            data = data.with_reading(match.column.name, replace(match.reading, states=states))
-    return data
+    readings = {
+        m.column.name: replace(m.reading, states={**_numbering(m, first), **m.reading.states})
+        for m in matching.matches
+        if len(m.unknown)
+    }
+    return matching.dataset.with_readings(readings)
 
 
-def with_variables(document: Document, columns: Collection[str], scale: float = 1) -> Document:
+def with_variables(
+    document: Document, columns: Collection[str], scale: float = 1, watch: Watch = UNWATCHED
+) -> Document:
     """New variables lie in rows below the others. A column of many numbers is binned first."""
-    data, model = _data_of(document), document.model
-    added = []
-    for match in to_variables(data, document).matches:
-        if (name := match.column.name) in columns:
-            reading = match.own_reading
-            data = data.with_reading(name, reading)
-            added.append(replace(match, reading=reading, variable=None).own_variable(0))
-    for variable in added:
+    data, model, names = _data_of(document), document.model, set(columns)
+    matches = [m for m in to_variables(data, document).matches if m.column.name in names]
+    own = [replace(m, reading=m.own_reading, variable=None) for m in watch.over(matches)]
+    data = data.with_readings({match.column.name: match.reading for match in own})
+    added = [match.own_variable(0) for match in watch.over(own)]
+    for done, variable in enumerate(added):
+        watch.check(done / len(added))
         model = edits.add_variable(model, variable.name, variable.states)
     grown = replace(document.with_model(model), data=data)
     if not added:

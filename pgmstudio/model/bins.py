@@ -61,13 +61,14 @@ def checked_cuts(cuts: Iterable[float]) -> tuple[float, ...]:
 
 
 def even_cuts(
-    numbers: NDArray[np.float64], counts: NDArray[np.integer], bins: int, equal_counts: bool
+    numbers: NDArray[np.float64], below: NDArray[np.integer], bins: int, equal_counts: bool
 ) -> tuple[float, ...]:
-    """Cuts for bins of equal width or equal counts. Ties may leave fewer bins."""
-    order = np.argsort(numbers)
-    numbers, shares = numbers[order], np.arange(1, bins) / bins
+    """Cuts for bins of equal width or equal counts. Ties may leave fewer bins.
+
+    `numbers` are in order, and `below` has the running total of their counts.
+    """
+    shares = np.arange(1, bins) / bins
     if equal_counts:
-        below = counts[order].cumsum()
         above = below.searchsorted(shares * below[-1], "right")
         above = np.unique(above.clip(1, len(numbers) - 1))
         spans = zip(numbers[above - 1].tolist(), numbers[above].tolist(), strict=True)

@@ -25,6 +25,9 @@ class Reading:
     cuts: tuple[float, ...] = ()
 
 
+_PLAIN = Reading()
+
+
 @dataclass(frozen=True)
 class Dataset:
     """`readings` go by the column's name. `truth` is the model that the rows were drawn from.
@@ -43,8 +46,11 @@ class Dataset:
         return f"<data: {len(self.sheet):,} rows of {len(self.sheet.columns)} columns>"
 
     def reading(self, column: str) -> Reading:
-        return self.readings.get(column, Reading())
+        return self.readings.get(column, _PLAIN)
 
     def with_reading(self, column: str, reading: Reading) -> "Dataset":
-        readings = {**self.readings, column: reading}
-        return replace(self, readings={k: r for k, r in readings.items() if r != Reading()})
+        return self.with_readings({column: reading})
+
+    def with_readings(self, readings: Mapping[str, Reading]) -> "Dataset":
+        readings = {**self.readings, **readings}
+        return replace(self, readings={k: r for k, r in readings.items() if r != _PLAIN})

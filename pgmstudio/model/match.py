@@ -101,6 +101,15 @@ class Match:
         return np.flatnonzero((self.states == UNKNOWN) & (self.counts > 0))
 
     @cached_property
+    def listed(self) -> NDArray[np.intp]:
+        """The values that occur, in the order of their states and after any that are unknown."""
+        used = np.flatnonzero(self.counts)
+        states = self.states[used]
+        places = np.where(states == MISSING, np.iinfo(np.int16).max, states)
+        numbers = np.zeros(len(used)) if self.cuts else self.column.numbers[used]
+        return used[np.lexsort((numbers, places))]
+
+    @cached_property
     def first_unknown_row(self) -> int:
         return int(np.isin(self.value_of_text, self.unknown)[self.column.cells].argmax())
 

@@ -14,6 +14,7 @@ from pgmstudio.model.match import Match
 from pgmstudio.model.sheet import Column
 from pgmstudio.model.spelling import finder, folded, some, tidy
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import Watch
 
 SEQUENCE_COLUMN = "sequence"
 
@@ -71,6 +72,14 @@ class Matching:
             found = ((column, find(column.name)) for column in free)
             free = [c for c, id in found if id is None or owners.setdefault(id, c) is not c]
         return {column: self.variables[id] for id, column in owners.items()}
+
+    def work_ahead(self, watch: Watch) -> None:
+        """Have each match work out and keep what takes a pass over its rows, or over many texts."""
+        for done, match in enumerate(self.matches):
+            watch.check(done / len(self.matches))
+            _kept: object = match.counts, match.states, match.unknown
+            if len(match.column.texts) > _TEXTS_LOOKED_AT:
+                _kept = match.listed, match.is_numeric
 
     @cached_property
     def by_variable(self) -> dict[int, Match]:

@@ -61,8 +61,15 @@ class Column:
         return np.fromiter(map(number_in, self.texts), np.float64, len(self.texts))
 
     @cached_property
+    def _ranked(self) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        """The numbers that occur, in order, and the running total of their counts."""
+        used = np.flatnonzero(~np.isnan(self.numbers) & (self.counts > 0))
+        used = used[np.argsort(self.numbers[used])]
+        return self.numbers[used], self.counts[used].cumsum()
+
+    @cached_property
     def different_numbers(self) -> int:
-        return len(np.unique(self.numbers[~np.isnan(self.numbers) & (self.counts > 0)]))
+        return len(np.unique(self._ranked[0]))
 
     def cuts(self, bins: int, equal_counts: bool = True) -> tuple[float, ...]:
         if not 2 <= bins <= MAX_BINS:
@@ -70,8 +77,7 @@ class Column:
         if self.different_numbers < 2:
             message = _("The column “{name}” has too few numbers to bin.")
             raise DataError(message.format(name=self.name))
-        used = ~np.isnan(self.numbers) & (self.counts > 0)
-        return even_cuts(self.numbers[used], self.counts[used], bins, equal_counts)
+        return even_cuts(*self._ranked, bins, equal_counts)
 
     def first_row(self, texts: Sequence[int]) -> int:
         return int(np.isin(self.cells, texts).argmax())

@@ -197,15 +197,3 @@ def test_the_likelihood_of_many_tables_is_summed_off_the_windows_thread(user):
     assert float(user.cells(page.grid)[0][2].replace("−", "-")) == pytest.approx(total, abs=0.01)
     user.click_cell(page.grid, 3, 0)
     assert topic.table.currentText() == "P(x2)" and page.grid.sheet.cell(3, 0).wash
-
-
-def test_applying_can_be_cancelled_and_never_undoes_an_edit_made_meanwhile(user):
-    topic, before = tables(user, collider(FEW)), user.session.source
-    topic.proposal.apply.click()
-    user.studio.status.cancel_work()
-    user.settle()
-    assert user.session.source is before
-    topic.proposal.apply.click()
-    user.session.edit("Rename", lambda source: replace(source, title="Mine"))
-    user.settle()
-    assert user.session.source.title == "Mine"

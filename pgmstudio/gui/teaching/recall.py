@@ -132,7 +132,7 @@ class Recall(QObject):
 
     def _poll(self) -> None:
         topic = self._window.topic()
-        jobs = topic.findChildren(Job) if topic.shown_player() else []
+        jobs = [*topic.findChildren(Job), self._studio.data.job] if topic.shown_player() else []
         if not any(job.busy and job.description for job in jobs):
             self._timer.stop()
             self._then()

@@ -2,13 +2,10 @@
 
 from PySide6.QtWidgets import QFrame
 
-from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.session import Edit
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, button, row
 from pgmstudio.i18n import _
-from pgmstudio.model.document import Document
-from pgmstudio.model.errors import Cancelled, Error
 
 
 class ProposalBar(QFrame):
@@ -18,7 +15,6 @@ class ProposalBar(QFrame):
         super().__init__()
         self._session = studio.session
         self._offered: tuple[str, Edit] | None = None
-        self._job = Job(self, _("Computing…"))
         self.summary = Label()
         self.apply = button(_("Apply"), self._apply, role="primary")
         layout = row(self.summary, self.apply, spacing=10)
@@ -44,13 +40,6 @@ class ProposalBar(QFrame):
     def _apply(self) -> None:
         if self._offered is None:
             return
-        session, source, (text, edit) = self._session, self._session.source, self._offered
-
-        def deliver(outcome: Document | Error) -> None:
-            if isinstance(outcome, Error):
-                if not isinstance(outcome, Cancelled):
-                    session.refused.emit(str(outcome))
-            elif session.source is source and session.edit(text, lambda _source: outcome):
-                session.remarked.emit(_("Applied. Undo brings back the model as it was."))
-
-        self._job.start(lambda _watch: edit(source), deliver)
+        text, edit = self._offered
+        if self._session.long_edit(text, lambda source, _watch: edit(source)):
+            self._session.remarked.emit(_("Applied. Undo brings back the model as it was."))

@@ -8,6 +8,7 @@ from pgmstudio.gui.activities.learn.gate import DataGate
 from pgmstudio.gui.activities.learn.proposal import ProposalBar
 from pgmstudio.gui.activities.walkthrough import Pages, Story, Walkthrough
 from pgmstudio.gui.studio import Studio
+from pgmstudio.model.errors import Error
 
 _Story = TypeVar("_Story", bound=Story)
 
@@ -28,13 +29,22 @@ class LearningWalkthrough(Walkthrough[_Story]):
     def assemble(self, setup: QWidget, later: Pages) -> None:
         super().assemble(setup, later)
         self.parts.addWidget(self.proposal)
-        self.panel = self.gate = DataGate(self.studio, self.panel)
+        self.panel = self.gate = DataGate(self.studio, self.panel, self.refresh)
 
     def refresh(self) -> None:
-        if self.active:
-            self.proposal.withdraw()
-            self.gate.check()
-        super().refresh()
+        if not self.active:
+            return
+        self.proposal.withdraw()
+        self.gate.check()
+        if not self.gate.waits:
+            super().refresh()
+            return
+        # Not as a failure, which would turn the page that is to come back.
+        self.story = None
+        self.job.drop()
+        self.player.load([], 0)
+        self.practice.follow(None)
+        self.show_failure(Error(self.gate.reason.text()))
 
     def revealed(self) -> list[int]:
         """The whole graph stays in view."""

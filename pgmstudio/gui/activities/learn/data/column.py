@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from pgmstudio.explain.data import listed_values, read_as
+from pgmstudio.explain.data import read_as
 from pgmstudio.explain.text import Tone
 from pgmstudio.formats.typed.basics import read_number
 from pgmstudio.gui.activities.learn.data.choice_grid import ChoiceGrid
@@ -19,9 +19,11 @@ from pgmstudio.learning.variables import with_reading, with_variables
 from pgmstudio.model.bins import MAX_BINS, checked_cuts, cut_text
 from pgmstudio.model.data import MISSING
 from pgmstudio.model.dataset import Reading
+from pgmstudio.model.document import Document
 from pgmstudio.model.match import UNKNOWN, USUAL_BINS, Match
 from pgmstudio.model.matching import Matching
 from pgmstudio.model.spelling import some
+from pgmstudio.model.watch import Watch
 
 _LEAVE_OUT, _NEW, _AS_NEW_STATE, _SPARE = -1, -2, -3, -4
 
@@ -33,7 +35,6 @@ class ColumnEditor(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio, self._session = studio, studio.session
-        self._values: list[int] = []
         self._kind = "none"
         self.heading = Label(role="strong")
         self.variable = Picker(_("The column's variable"), self._use_for)
@@ -63,7 +64,7 @@ class ColumnEditor(QWidget):
         titles |= {id: variable.name for id, variable in matching.variables.items()}
         self.variable.show_pick(titles, match.variable.id if match.variable else None)
         self._show_bins()
-        values = self._values = listed_values(match)
+        values = match.listed
 
         def cell(row: int, column: int) -> Cell:
             text = match.values[values[row]]
@@ -101,7 +102,7 @@ class ColumnEditor(QWidget):
         return self._match.column.cuts(count, kind == "counts") if even else ()
 
     def _show_value(self, row: int) -> None:
-        match, value = self._match, self._values[row]
+        match, value = self._match, self._match.listed[row]
         text, state = match.values[value], int(match.states[value])
         self._value.say(_("Read “{text}” as").format(text=text[:14] + "…" * (len(text) > 14)))
         titles = {MISSING: _("missing")}
@@ -119,15 +120,19 @@ class ColumnEditor(QWidget):
 
     def _change(self, text: str, make: Callable[[Reading], Reading]) -> bool:
         name, reading = self._match.column.name, replace(self._match.reading, cuts=self._match.cuts)
-        done = self._session.edit(text, lambda source: with_reading(source, name, make(reading)))
-        self.show_match(self._match, self._matching, afresh=False)
+        return self._edit(text, lambda source, _watch: with_reading(source, name, make(reading)))
+
+    def _edit(self, text: str, edit: Callable[[Document, Watch], Document]) -> bool:
+        before = self._session.source
+        done = self._session.long_edit(text, edit)
+        if self._session.source is before:  # The controls still show what was asked for.
+            self.show_match(self._match, self._matching, afresh=False)
         return done
 
     def _use_for(self, id: int) -> None:
         if id == _NEW:
             names, scale = [self._match.column.name], self._studio.preferences.type_scale
-            self._session.edit(_("Add variable"), lambda d: with_variables(d, names, scale))
-            self.show_match(self._match, self._matching, afresh=False)
+            self._edit(_("Add variable"), lambda d, watch: with_variables(d, names, scale, watch))
             self._studio.canvas.fit_if_cut_off()
         elif id != _SPARE:
             name = "" if id == _LEAVE_OUT else self._matching.variables[id].name
@@ -146,7 +151,8 @@ class ColumnEditor(QWidget):
         )
 
     def _read_as(self, state: int) -> None:
-        variable, text = self._match.variable, self._match.values[self._values[self.values.chosen]]
+        match = self._match
+        variable, text = match.variable, match.values[match.listed[self.values.chosen]]
         if variable and state == UNKNOWN:
             return
         name = (

@@ -10,27 +10,26 @@ from pgmstudio.explain import data as words
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.learn.data.choice_grid import ChoiceGrid
 from pgmstudio.gui.activities.learn.data.column import ColumnEditor
+from pgmstudio.gui.activities.learn.data.making import make_variables
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import STRETCH, Label, button, check_box, column, row, tooltip
 from pgmstudio.gui.widgets.grid import Cell, Sheet
 from pgmstudio.i18n import _, ngettext
-from pgmstudio.learning.variables import first_number, numbered, wanted, with_variables
+from pgmstudio.learning.variables import numbered
 from pgmstudio.model.dataset import Dataset
-from pgmstudio.model.errors import Error
 from pgmstudio.model.matching import Matching
-from pgmstudio.model.spelling import some
 
 
 class Preview(QWidget):
     column_chosen = Signal(int)
     _matching: Matching
+    _judgement: words.Judgement
 
     def __init__(self, studio: Studio) -> None:
         super().__init__()
-        self._studio, self._session = studio, studio.session
+        self._session = studio.session
         self._shown: object = None
-        self._spare: list[str] = []
         self._was_faulty = False
         self.notes, self.fault, self.verdict = (
             Label(role="hint"),
@@ -38,7 +37,7 @@ class Preview(QWidget):
             Label(role="done"),
         )
         self.make = button(
-            "", self._make_variables, _("Columns of many numbers are binned."), "primary"
+            "", lambda: make_variables(studio), _("Columns of many numbers are binned."), "primary"
         )
         self.number = button("", self._number_states, role="primary")
         self.columns = ChoiceGrid(_("Columns"), studio.preferences, self.choose)
@@ -61,10 +60,10 @@ class Preview(QWidget):
             )
         )
 
-    def show_matching(self, matching: Matching) -> None:
+    def show_matching(self, matching: Matching, judgement: words.Judgement) -> None:
         data, matches = matching.dataset, matching.matches
         fresh, self._shown, self._matching = self._shown is not data.sheet, data.sheet, matching
-        self._judge()
+        self._show_judgement(judgement)
         self.missing.show_text(", ".join(data.missing), self._type_missing)
         self.match_case.setChecked(data.match_case)
 
@@ -92,29 +91,15 @@ class Preview(QWidget):
         if mended:
             self.column_chosen.emit(self.columns.chosen)
 
-    def _judge(self) -> None:
-        matching, fault, verdict = self._matching, "", ""
-        self._spare = [match.column.name for match in wanted(matching)]
-        notes, count = list(matching.dataset.sheet.notes), len(self._spare)
-        if matching.variables:
-            try:
-                matching.check()
-                verdict = words.verdict(matching)
-            except Error as error:
-                fault = str(error)
-        else:
-            verdict = _("The model has no variables yet.")
-        if odd := [m.column.name for m in matching.spare if m.column.name not in self._spare]:
-            note = _("Empty, or different on every row, so not offered as variables: {names}.")
-            notes.append(note.format(names=some(odd, 4)))
-        self.notes.say(" ".join([*notes, *matching.doubts[:2]]))
-        self.fault.say(fault)
-        self.verdict.say(verdict)
+    def _show_judgement(self, judgement: words.Judgement) -> None:
+        self._judgement, count, first = judgement, len(judgement.spare), judgement.first
+        self.notes.say(judgement.notes)
+        self.fault.say(judgement.fault)
+        self.verdict.say(judgement.verdict)
         text = ngettext(
             "Make a variable from {count} column", "Make variables from {count} columns", count
         )
         self.make.setText(text.format(count=count))
-        first = first_number(matching)
         self.make.setVisible(count > 0 and first is None)
         self.number.setVisible(first is not None)
         self.number.setText(
@@ -124,8 +109,11 @@ class Preview(QWidget):
         )
 
     def _number_states(self) -> None:
-        if (first := first_number(self._matching)) is not None:
-            self._change(_("Read values"), lambda _data: numbered(self._matching, first))
+        matching, first = self._matching, self._judgement.first
+        if first is not None:
+            self._session.long_edit(
+                _("Read values"), lambda d, _watch: replace(d, data=numbered(matching, first))
+            )
 
     def choose(self, column: int) -> None:
         self.columns.choose(column)
@@ -133,11 +121,6 @@ class Preview(QWidget):
         self._was_faulty = len(match.unknown) > 0
         self.editor.show_match(match, self._matching, afresh=True)
         self.column_chosen.emit(column)
-
-    def _make_variables(self) -> None:
-        names, scale = self._spare, self._studio.preferences.type_scale
-        if self._session.edit(_("Make variables"), lambda d: with_variables(d, names, scale)):
-            self._studio.canvas.fit()
 
     def _change(self, text: str, change: Callable[[Dataset], Dataset]) -> bool:
         return self._session.edit(text, lambda d: replace(d, data=d.data and change(d.data)))

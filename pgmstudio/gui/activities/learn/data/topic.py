@@ -1,13 +1,12 @@
 """The Data topic: getting data, seeing them, and saving them."""
 
-import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from pgmstudio.explain import data as words
 from pgmstudio.explain.text import Tone
@@ -18,7 +17,9 @@ from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.learn.data.preview import Preview
 from pgmstudio.gui.activities.learn.data.sampling import SamplingForm
 from pgmstudio.gui.activities.learn.data.table import RowsTable
+from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.canvas.marks import Key
+from pgmstudio.gui.current_data import NotRead
 from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered
@@ -43,20 +44,17 @@ from pgmstudio.model.matching import Matching
 from pgmstudio.model.spelling import some
 from pgmstudio.model.watch import Watch
 
-_MOST_COLUMNS_AT_ONCE = 500
-
 
 class DataTopic(Activity):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.job = Job(self, _("Loading the data…"))
         self._saving = Job(self, _("Saving the data…"))
-        self._coding, self._checking = Job(self, ""), Job(self, "")
-        self._checked: Matching | None = None
         self._matching: Matching | None = None
         self._path: Path | None = None
         self._workbook: tuple[Path, tuple[str, ...]] | None = None
         self._sampling = False
+        self._focused: QWidget | None = None
         self.sample = button(_("Sample…"), self._toggle_sampling, _("Draw rows from the model."))
         self._getting = framed(
             row(
@@ -75,6 +73,7 @@ class DataTopic(Activity):
             )
         )
         self.failure = Label(role="fault")
+        self.obstacle = Obstacle(studio, self.refresh)
         self.page = Picker(_("Sheet"), self._open_page)
         self._paging = framed(form({_("Sheet"): self.page}))
         self.sampler = SamplingForm(self.session, self._load)
@@ -82,12 +81,13 @@ class DataTopic(Activity):
         about = row(self.about, self._keeping)
         about.setStretch(0, 1)
         above = self._getting, self.failure, column(self.heading, about, spacing=2), self._paging
-        content = column(*above, self.sampler, self.preview, STRETCH, spacing=6)
+        content = column(*above, self.obstacle, self.sampler, self.preview, STRETCH, spacing=6)
         self.panel = scrolling(framed(content, margins=(PANEL_MARGINS[0], 8)))
         self.table = RowsTable(studio.preferences)
         self.footer = framed(column(self.table))
         self.preview.column_chosen.connect(self._point_at)
         studio.data.changed.connect(self._data_changed)
+        studio.data.arrived.connect(self.refresh)
         studio.answers.changed.connect(self._mark)
         self.session.changed.connect(lambda: self.refresh())
         self.session.selection_changed.connect(self._follow_selection)
@@ -110,54 +110,63 @@ class DataTopic(Activity):
             return
         source = self.session.source
         learnable = not words.why_not_learnable(source)
-        matching = self._ready(self.studio.data.matching() if source.data and learnable else None)
-        can_sample = bool(source.variables) and learnable
-        sampling = can_sample and (self._sampling or not matching)
+        data = source.data if learnable else None
+        has_data = data is not None
+        self._show_data(data)
+        shown, can_sample = self._matching is not None, bool(source.variables) and learnable
+        sampling = can_sample and (self._sampling or not has_data)
         self._getting.setVisible(learnable)
-        self.sample.setVisible(can_sample and matching is not None)
+        self.sample.setVisible(can_sample and has_data)
         self.sample.setText(_("Back to the data") if sampling else _("Sample…"))
         self.sampler.setVisible(sampling)
-        self.preview.setVisible(matching is not None and not sampling)
-        self._keeping.setVisible(matching is not None)
-        self.table.setVisible(matching is not None)
+        self.preview.setVisible(shown and not sampling)
+        self._keeping.setVisible(has_data)
+        self.table.setVisible(shown)
         if sampling:
             self.sampler.refresh()
-        if matching is not self._matching:
-            self._matching = matching
-            self.table.show_rows(matching)
-            if matching:
-                self.preview.show_matching(matching)
-                self._code_ahead()
-        self._describe()
+        self._grey()
+        self._describe(data)
         self._mark()
 
-    def _ready(self, matching: Matching | None) -> Matching | None:
-        """Very many columns are read on another thread. Meanwhile the last stay, greyed."""
-        if matching is not self._checked:
-            self._checked = matching
-            self._checking.drop()
-            if matching and len(matching.matches) > _MOST_COLUMNS_AT_ONCE:
-                self._checking.start(
-                    lambda _watch: matching.first_unknown, lambda _first: self.refresh()
-                )
-        self.preview.setEnabled(not self._checking.busy)
-        return self._matching if self._checking.busy else matching
+    def _show_data(self, data: Dataset | None) -> None:
+        """While the same rows are being read another way, the last reading stays."""
+        self.obstacle.show_error(None)
+        read = None
+        try:
+            read = data and self.studio.data.read()
+        except NotRead:
+            if data and self._matching and self._matching.dataset.sheet is data.sheet:
+                return
+        except Error as error:
+            self.obstacle.show_error(error)
+        if (matching := read.matching if read else None) is not self._matching:
+            self._matching = matching
+            self.table.show_rows(matching)
+            if read:
+                self.preview.show_matching(read.matching, read.judgement)
 
-    def _code_ahead(self) -> None:
-        """Turning a million rows into states would hold the window when the next topic opens."""
-        with contextlib.suppress(Error):
-            matching = self.studio.data.in_use()
-            self._coding.start(lambda _watch: matching.data.gaps, lambda _outcome: None)
+    def _grey(self) -> None:
+        """The panel holds the focus meanwhile, or keys would go to the next control."""
+        waits, parts = self.studio.data.job.busy, (self.preview, self.table)
+        focused = self.panel.window().focusWidget()
+        if waits and focused and any(part.isAncestorOf(focused) for part in parts):
+            self._focused = focused
+            self.panel.setFocus()
+        for part in parts:
+            part.setEnabled(not waits)
+        if not waits and focused is self.panel and self._focused and self._focused.isVisible():
+            self._focused.setFocus()
 
-    def _describe(self) -> None:
+    def _describe(self, data: Dataset | None) -> None:
         matching, pages = self._matching, self._workbook[1] if self._workbook else ()
         self._paging.setVisible(
             len(pages) > 1 and bool(matching and matching.dataset.sheet.pages is pages)
         )
-        if matching:
-            self.heading.say(some([matching.dataset.name or _("Data")]))
-            self.about.say(words.size(matching))
-            self.page.show_pick({page: page for page in pages}, matching.dataset.sheet.page)
+        if data:
+            waits = self.studio.data.job.busy
+            self.heading.say(some([data.name or _("Data")]))
+            self.about.say(words.size(matching) if matching and not waits else "")
+            self.page.show_pick({page: page for page in pages}, data.sheet.page)
         elif reason := words.why_not_learnable(self.session.source):
             self.heading.say(_("Nothing to learn"))
             self.about.say(reason)
@@ -175,7 +184,7 @@ class DataTopic(Activity):
         if not self.active:
             return
         marks, matching = self.live_marks(), self._matching
-        if matching and matching.variables and not self._checking.busy:
+        if matching and matching.variables and not self.studio.data.job.busy:
             hidden = {variable.id: "?" for variable in matching.hidden}
             faulty = {id: "!" for id, match in matching.by_variable.items() if len(match.unknown)}
             keys = [
@@ -237,15 +246,10 @@ class DataTopic(Activity):
             self.failure.say(_("This model takes no data. Open or begin another one first."))
             return
 
-        def work(watch: Watch) -> Dataset:
-            data = read(watch)
-            # Columns keep what is worked out here, which spares the window's thread.
-            for each in data.sheet.columns:
-                watch.check()
-                bool(each.different_numbers)
-            return data
-
         def deliver(outcome: Dataset | Error) -> None:
+            if isinstance(outcome, Dataset) and not self.session.takes_edits:
+                self.job.start(lambda _watch: outcome, deliver)  # A long edit is under way.
+                return
             self.failure.say("" if isinstance(outcome, Dataset | Cancelled) else str(outcome))
             if isinstance(outcome, Dataset):
                 self._sampling, replaced = False, self.session.source.data
@@ -259,7 +263,7 @@ class DataTopic(Activity):
             self.refresh()
 
         self.failure.say("")
-        self.job.start(work, deliver)
+        self.job.start(read, deliver)
 
     def remove(self) -> None:
         self.session.edit(_("Remove data"), lambda source: replace(source, data=None))

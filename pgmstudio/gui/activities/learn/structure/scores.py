@@ -12,6 +12,7 @@ from pgmstudio.explain.structure.scores import bases
 from pgmstudio.explain.text import Tone
 from pgmstudio.graphs.diagrams import Diagram, Edge, drawn_diagram
 from pgmstudio.gui.activities.activity import Activity
+from pgmstudio.gui.activities.learn.data.making import make_variables
 from pgmstudio.gui.activities.learn.gate import DataGate
 from pgmstudio.gui.activities.learn.structure.controls import MissingPicker, ScoreControls
 from pgmstudio.gui.activities.obstacle import Obstacle
@@ -37,7 +38,6 @@ from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.problem import has_gaps, prepared
-from pgmstudio.learning.variables import wanted, with_variables
 from pgmstudio.model.constraints import Arrow
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error, ModelError
@@ -71,7 +71,7 @@ class ScoresTopic(Activity):
         self.tabs = Segments(_("Page"), titles, lambda _page: self.refresh())
         self.tabs.setObjectName("tabs")
         self.obstacle = Obstacle(studio, self.refresh)
-        self.make = button(_("Make variables from the columns"), self._make_variables)
+        self.make = button(_("Make variables from the columns"), lambda: make_variables(studio))
         self.headline, self.change = FormulaLabel(), Label(role="muted")
         self.sections, self.hint = Sections(studio.preferences), Label(role="hint")
         self._numbers = framed(
@@ -88,7 +88,7 @@ class ScoresTopic(Activity):
             STRETCH,
         )
         content = framed(column(*parts, spacing=6), margins=(PANEL_MARGINS[0], 6))
-        self.panel = self.gate = DataGate(studio, scrolling(content))
+        self.panel = self.gate = DataGate(studio, scrolling(content), self.refresh)
         grid = self.sections.parts[0][2]
         grid.least_rows = _ROWS_ABOVE_WORKING - 2
         grid.clicked.connect(self._choose_row)
@@ -131,12 +131,6 @@ class ScoresTopic(Activity):
     def _follow_selection(self) -> None:
         self._absent = None
         self.refresh()
-
-    def _make_variables(self) -> None:
-        names = [match.column.name for match in wanted(self.studio.data.matching())]
-        scale = self.studio.preferences.type_scale
-        if self.session.edit(_("Make variables"), lambda d: with_variables(d, names, scale)):
-            self.studio.canvas.fit()
 
     def _choose_row(self, index: QModelIndex) -> None:
         if self.page is None or index.row() >= len(self.page.subjects):

@@ -104,7 +104,8 @@ class TablesTopic(Activity):
         layout.setStretchFactor(self._results, 1)
         layout.addStretch(0)
         layout.addWidget(self.proposal)
-        self.panel = self.gate = DataGate(studio, framed(layout, margins=(PANEL_MARGINS[0], 6)))
+        page = framed(layout, margins=(PANEL_MARGINS[0], 6))
+        self.panel = self.gate = DataGate(studio, page, self.refresh)
         self.player.moved.connect(self._move)
         self.session.changed.connect(self._follow)
         self.session.selection_changed.connect(self._follow_selection)
@@ -168,7 +169,7 @@ class TablesTopic(Activity):
         self.studio.canvas.show_marks(Marks())
         source, data = self.session.source, self.gate.check()
         if data is None:
-            self._stop(_("No data to count"))
+            self._stop(self.gate.reason.text() if self.gate.waits else _("No data to count"))
             return
 
         def work(_watch: Watch) -> Pool:
