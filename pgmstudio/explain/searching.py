@@ -19,6 +19,7 @@ from pgmstudio.inference.search.options import Strategy
 from pgmstudio.inference.search.record import Birth, Moment, Record, Visit
 from pgmstudio.model.table import Floats
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import Watch
 
 _MOST_PHASES = 9
 _MOST_FACTOR_COLUMNS = 4
@@ -35,6 +36,18 @@ class SearchStory:
         self._moves_a_step = record.moves if by_rounds else 1
         self.steps = record.rounds if by_rounds else record.rounds * record.moves
         self._latest = (0, record.after(0))
+
+    @property
+    def last_position(self) -> int:
+        """That of the latest `moment`."""
+        return self._latest[0]
+
+    def is_near(self, position: int) -> bool:
+        return position == self.last_position or self.record.is_near(position * self._moves_a_step)
+
+    def approach(self, position: int, watch: Watch) -> None:
+        """Afterwards the position `is_near`."""
+        self.record.approach(min(position, self.steps) * self._moves_a_step, watch)
 
     def moment(self, position: int) -> Moment:
         if self._latest[0] != position:
@@ -298,7 +311,8 @@ class SearchStory:
         """The best so far, beside the exact MAP."""
         search, exact = self.moment(position).search, self.exact
         free = search.land.free.tolist()
-        columns = [[self.variables[place].states[search.best[place]] for place in free]]
+        best = search.best.tolist()
+        columns = [[self.variables[place].states[best[place]] for place in free]]
         headings, weights, differing = ["", _("best so far")], [search.best_log], set()
         text = _("The exact MAP is too costly to set beside it.")
         if exact:

@@ -32,13 +32,19 @@ class Read(NamedTuple):
     data: Data | Error
 
 
+def _suggested(dataset: Dataset, watch: Watch) -> Matching:
+    """Where there are no variables, the columns suggest them."""
+    own = Matching.own(dataset, watch)
+    own.work_ahead(watch)
+    return own
+
+
 def _read(dataset: Dataset, source: Document, watch: Watch) -> Read:
     matching = to_variables(dataset, source)
     matching.work_ahead(watch)
     judgement = judged(matching)
     try:
-        # Where there are no variables, the columns suggest them.
-        data = (matching if matching.variables else Matching.own(dataset)).data
+        data = (matching if matching.variables else _suggested(dataset, watch.part())).data
     except Error as error:
         return Read(matching, judgement, error.detached())
     bool(data.gaps)  # They are kept, which spares the window's thread.

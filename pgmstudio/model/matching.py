@@ -14,7 +14,7 @@ from pgmstudio.model.match import Match
 from pgmstudio.model.sheet import Column
 from pgmstudio.model.spelling import finder, folded, some, tidy
 from pgmstudio.model.variable import Variable
-from pgmstudio.model.watch import Watch
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 SEQUENCE_COLUMN = "sequence"
 
@@ -43,9 +43,9 @@ class Matching:
         self.sequence = next((c for c in spare if folded(c.name) == SEQUENCE_COLUMN), None)
 
     @classmethod
-    def own(cls, dataset: Dataset) -> "Matching":
+    def own(cls, dataset: Dataset, watch: Watch = UNWATCHED) -> "Matching":
         """To the variables that the columns suggest. Names and the like never become states."""
-        spare = [match for match in cls(dataset, ()).spare if match.suits_variable]
+        spare = [match for match in watch.over(cls(dataset, ()).spare) if match.suits_variable]
         if not spare:
             raise DataError(_("Every column is empty, or different on every row."))
         readings = {m.column.name: replace(m.own_reading, variable=m.column.name) for m in spare}
@@ -78,6 +78,8 @@ class Matching:
         for done, match in enumerate(self.matches):
             watch.check(done / len(self.matches))
             _kept: object = match.counts, match.states, match.unknown
+            if match.is_spare:
+                _kept = match.suits_variable, match.is_numeric
             if len(match.column.texts) > _TEXTS_LOOKED_AT:
                 _kept = match.listed, match.is_numeric
 

@@ -1,21 +1,20 @@
 """Large data are read on a worker. Here all data count as large, and the worker can be held."""
 
-import threading
-from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication
 
-from pgmstudio.gui import current_data, waiting
+from pgmstudio.gui import current_data
 from pgmstudio.gui.activities.learn.data import making
 from pgmstudio.gui.activities.learn.data import topic as data_topic
+from pgmstudio.gui.activities.learn.structure import search
 from pgmstudio.gui.practice import topic as questions
 from pgmstudio.learning.tables import Fit
 from tests.data import model_of
 from tests.gui.driver import LEFT
+from tests.gui.holding import at_progress, cancel, held
 from tests.gui.test_data import RAIN, paste, rows
 from tests.gui.test_em import learn, pair
 from tests.gui.test_learn_tables import FEW, collider, tables
@@ -30,44 +29,8 @@ def all_data_are_large(monkeypatch):
     monkeypatch.setattr(current_data, "_FEW_NAMES", 0)
 
 
-@contextmanager
-def held(owner=current_data, name="_read"):
-    """Calls on a worker wait until the block ends, or the event is set."""
-    may_go, usual = threading.Event(), getattr(owner, name)
-
-    def slowly(*arguments):
-        assert threading.current_thread() is not threading.main_thread() and may_go.wait(20)
-        return usual(*arguments)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(owner, name, slowly)
-        try:
-            yield may_go
-        finally:
-            may_go.set()
-
-
-@contextmanager
-def at_progress(act):
-    """Does `act` with the dialog of progress, which must appear."""
-    seen = []
-
-    def look():
-        if not seen and (dialog := QApplication.activeModalWidget()):
-            seen.append(dialog)
-            act(dialog)
-
-    timer = QTimer(interval=0, timeout=look)
-    timer.start()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(waiting, "PATIENCE_SECONDS", 0)
-        yield
-    timer.stop()
-    assert seen
-
-
-def cancel(dialog):
-    QTest.mouseClick(dialog.findChild(QPushButton), LEFT)
+def held_reading():
+    return held(current_data, "_read")
 
 
 def hurried(user, *sequences):
@@ -87,7 +50,7 @@ def test_other_rows_are_not_shown_while_the_new_ones_are_read(user):
     paste(user, "Rain,Wet\nyes,no\n")
     topic = paste(user, "Rain\nmaybe\n")
     assert user.cells(topic.table) == [["2", "✗ maybe"]] and user.canvas.marks.outlines
-    with held():
+    with held_reading():
         hurried(user, "Ctrl+Z")
         assert not topic.table.isVisible() and not user.canvas.marks.outlines
         assert "maybe" not in user.panel_text
@@ -98,7 +61,7 @@ def test_other_rows_are_not_shown_while_the_new_ones_are_read(user):
 def test_a_reading_that_is_undone_meanwhile_never_arrives(user):
     user.show(RAIN)
     topic = paste(user, "Rain,Wet\n1,2\n")
-    with held():
+    with held_reading():
         QTest.mouseClick(topic.preview.number, LEFT)
         assert topic.preview.isVisible() and not topic.preview.isEnabled()
         assert not topic.table.isEnabled() and not user.canvas.marks.outlines
@@ -114,7 +77,7 @@ def test_the_focus_comes_back_once_the_data_are_read_again(user):
     user.press("Make a variable from 1 column")
     count = topic.preview.editor.count
     count.setFocus()
-    with held():
+    with held_reading():
         hurried(user, "Up")
         made = user.session.source
         hurried(user, "Space", "Delete")
@@ -128,7 +91,7 @@ def test_the_focus_comes_back_once_the_data_are_read_again(user):
 def test_reading_is_cancelled_and_tried_again(user, qtbot, key):
     user.show(collider(FEW))
     user.window.learn.switch.choose(key)
-    with held():
+    with held_reading():
         hurried(user, "Ctrl+5")
         assert key == "data" or LOADING in user.window.topic().gate.reason.text()
         cancel_in_status_bar(user, qtbot)
@@ -146,7 +109,7 @@ def test_a_run_goes_with_its_data_and_comes_back_on_the_same_page(user):
     user.keys("Right")
     user.session.edit("Data", lambda d: replace(d, data=replace(d.data, missing=("-",))))
     user.settle()
-    with held():
+    with held_reading():
         hurried(user, "Ctrl+Z", "Right")
         assert LOADING in user.panel_text and not topic.proposal.isVisible()
         assert not topic.player.length and user.canvas.marks.beliefs is None
@@ -213,3 +176,22 @@ def test_the_search_for_questions_to_print_can_be_cancelled(user):
     with held(questions, "variants"), at_progress(cancel):
         user.press("Save worksheets…")
     assert user.window.topic().failed.text() == "Cancelled."
+
+
+@pytest.mark.parametrize("by_typing", [False, True])
+def test_keeping_the_variables_is_cancelled_and_tried_again(user, by_typing):
+    topic = learn(user, replace(EMPTY, data=collider(FEW).data), "search")
+
+    def keep():
+        if by_typing:
+            user.fill(topic.constraining.fields["required"], "A -> B")
+        else:
+            user.press("Keep the variables")
+
+    with held(search, "network_for"), at_progress(cancel):
+        keep()
+    assert not user.model.variables
+    user.activate()
+    keep()
+    assert list(user.model.variables) == ["A", "B", "C"]
+    assert len(user.session.source.constraints.required) == by_typing

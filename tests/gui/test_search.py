@@ -1,4 +1,12 @@
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+
 import pgmstudio as pgm
+from pgmstudio.explain.searching import SearchStory
+from pgmstudio.inference.search import record
+from tests.gui.driver import LEFT, NONE
+from tests.gui.holding import at_progress, cancel, held
 
 
 def searching(user, example):
@@ -91,3 +99,36 @@ def test_run_to_the_end_takes_a_mended_start(user):
     user.keys("Ctrl+A", "Del")
     user.press("Run to the end")
     assert topic.page == "step" and topic.player.position == topic.player.length > 0
+
+
+@pytest.fixture
+def far_apart(user, monkeypatch):
+    """A search whose every replay counts as long."""
+    monkeypatch.setattr(record, "_MOST_COPIES", 2)
+    monkeypatch.setattr(record, "_FEW_REPLAYED_STATES", 0)
+    topic = searching(user, "asia")
+    user.pick(topic.method, "Simulated annealing")
+    user.press("Step")
+    return topic
+
+
+def test_a_long_replay_is_cancelled_and_tried_again(user, far_apart):
+    player, first = far_apart.player, user.panel_text
+    user.canvas.setFocus()
+    with held(SearchStory, "approach"), at_progress(cancel):
+        user.keys("End")
+    assert player.position == 1 and user.panel_text == first
+    user.activate()
+    user.keys("End")
+    assert player.position == player.length and "The search found" in user.panel_text
+
+
+def test_a_drag_of_the_timeline_replays_only_when_it_ends(user, far_apart):
+    timeline, first = far_apart.player.timeline, user.panel_text
+    middle = timeline.rect().center()
+    user.hold(middle - QPoint(30, 0), middle, widget=timeline)
+    assert user.canvas.marks.stale and not far_apart.explanation.isEnabled()
+    QTest.mouseRelease(timeline, LEFT, NONE, middle)
+    user.settle()
+    assert not user.canvas.marks.stale and far_apart.explanation.isEnabled()
+    assert far_apart.story.last_position == timeline.value() > 1 and user.panel_text != first

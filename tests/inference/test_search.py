@@ -8,6 +8,7 @@ from hypothesis import given, settings
 import pgmstudio as pgm
 from pgmstudio.cli import main
 from pgmstudio.inference import queries
+from pgmstudio.inference.search import record as recording
 from pgmstudio.inference.search.options import SearchOptions, Strategy
 from pgmstudio.inference.search.record import Record
 from pgmstudio.model.evidence import read_evidence
@@ -94,6 +95,19 @@ def test_a_long_record_stays_small_and_can_be_entered_anywhere():
     for moves, current, _best in record.history[::37]:
         state = record.after(int(moves)).search.current
         assert record.land.log_weight(state) == pytest.approx(current)
+
+
+def test_a_record_replays_from_where_it_was_last_entered_if_that_is_nearer(monkeypatch):
+    monkeypatch.setattr(recording, "_MOST_COPIES", 2)
+    monkeypatch.setattr(recording, "_FEW_REPLAYED_STATES", 0)
+    model, options = pgm.example("asia").model, SearchOptions(30, seed=2, population=4)
+    record = Record(Strategy.GENETIC, model, {}, options, UNWATCHED)
+    assert not record.is_near(41)
+    record.approach(41)
+    assert record.is_near(44) and not record.is_near(45) and not record.is_near(40)
+    for moves in (43, 45, 60, 42, 120, 0):
+        fresh = Record(Strategy.GENETIC, model, {}, options, UNWATCHED)
+        assert np.array_equal(record.after(moves).search.members, fresh.after(moves).search.members)
 
 
 @pytest.mark.parametrize("method", SEARCHES)

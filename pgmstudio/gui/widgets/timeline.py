@@ -61,9 +61,13 @@ class Timeline(QAbstractSlider):
         for steps, left, pitch in self._stretches():
             if x > left:
                 position = min(steps.start + int((x - left) / pitch) + 1, steps.stop)
+        self.setSliderDown(True)
         self.setValue(position)
 
     mouseMoveEvent = mousePressEvent
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         done, theme = self.value(), self._preferences.theme

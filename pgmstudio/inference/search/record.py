@@ -17,7 +17,7 @@ from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
-from pgmstudio.model.watch import Watch
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 if TYPE_CHECKING:
     from pgmstudio.inference.search.searchers import Searcher
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _MOST_POINTS = 600
 _MOST_COPIES = 64
 _MOST_COPIED_STATES = 2**24
+_FEW_REPLAYED_STATES = 2**21
 
 
 class Visit(NamedTuple):
@@ -125,6 +126,7 @@ class Record:
         )
         most_copies = min(_MOST_COPIES, max(2, _MOST_COPIED_STATES // held))
         self._copies = Checkpoints(search.copy(), most_copies)
+        self._held, self._last_start = held, self._copies.before(0)[1]
         self.history = np.array([[0, self.land.log_weight(search.current), search.best_log]])
         stride = 1
         while not search.finished:
@@ -137,9 +139,28 @@ class Record:
             self._copies.offer(search.rounds, search.copy)
         self.rounds, self.best = search.rounds, result(model, search)
 
-    def after(self, moves: int) -> Moment:
-        whole, last = divmod(moves - 1, self.moves) if moves else (0, -1)
-        search = self._copies.before(whole)[1].copy()
+    def _way_to(self, moves: int) -> tuple["Searcher", int]:
+        """The nearest search that is kept, and the rounds before that of the last move."""
+        whole, last = (moves - 1) // self.moves if moves else 0, self._last_start
+        kept = self._copies.before(whole)[1]
+        return last if kept.rounds < last.rounds <= whole else kept, whole
+
+    def is_near(self, moves: int) -> bool:
+        """Whether `approach` has little to replay."""
+        search, whole = self._way_to(moves)
+        return (whole - search.rounds) * self._held <= _FEW_REPLAYED_STATES
+
+    def approach(self, moves: int, watch: Watch = UNWATCHED) -> "Searcher":
+        """The search as the round of the last move begins. It is kept, so must not be changed."""
+        search, whole = self._way_to(moves)
+        if (first := search.rounds) < whole:
+            search = search.copy()
         while search.rounds < whole:
+            watch.check((search.rounds - first) / (whole - first))
             search.run(self.moves)
-        return Moment(search, last + 1)
+        self._last_start = search
+        return search
+
+    def after(self, moves: int) -> Moment:
+        search = self.approach(moves)
+        return Moment(search, moves - search.rounds * self.moves)

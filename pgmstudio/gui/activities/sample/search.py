@@ -23,6 +23,7 @@ from pgmstudio.gui.editors.number_boxes import (
 )
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio
+from pgmstudio.gui.waiting import waited_for
 from pgmstudio.gui.widgets.basics import (
     STRETCH,
     Label,
@@ -39,7 +40,7 @@ from pgmstudio.inference.results import Best
 from pgmstudio.inference.search.options import MAX_POPULATION, SearchOptions, Start, Strategy
 from pgmstudio.inference.search.record import Record, exact_if_affordable
 from pgmstudio.inference.sequences.stretch import require_whole
-from pgmstudio.model.errors import ModelError
+from pgmstudio.model.errors import Error, ModelError
 from pgmstudio.model.watch import Watch
 
 _MOST_ROUNDS = 10_000
@@ -96,6 +97,8 @@ class SearchTopic(Walkthrough[SearchStory]):
             framed(column(self._form, self._about, buttons, spacing=10)),
             {"details": (_("Best found"), self.details)},
         )
+        self._awaited: int | None = None
+        self.player.timeline.sliderReleased.connect(self._let_go)
 
     def remembered(self) -> Remembered:
         yield from super().remembered()
@@ -178,9 +181,42 @@ class SearchTopic(Walkthrough[SearchStory]):
         def work(watch: Watch) -> SearchStory:
             exact = exact_if_affordable(document.model, document.findings, watch)
             record = Record(strategy, document.model, document.findings, options, watch)
-            return SearchStory(record, exact, by_rounds)
+            story = SearchStory(record, exact, by_rounds)
+            story.approach(self._place, watch)
+            return story
 
         return work
+
+    def show(self, travel_milliseconds: float = 0) -> None:
+        story, position = self.story, self.player.position
+        if self._awaited is not None:
+            self.player.seek(self._awaited)  # Play would go on behind the dialog of progress.
+        elif story is None or story.is_near(position):
+            super().show(travel_milliseconds)
+        elif self.player.timeline.isSliderDown():
+            self._set_waiting(True)
+            self.studio.canvas.show_marks(replace(self.studio.canvas.marks, stale=True))
+        else:
+            self._replay(story, position)
+
+    def _replay(self, story: SearchStory, position: int) -> None:
+        """It is waited for, since an export reads each step as soon as it has asked for it."""
+        self._awaited = position
+        try:
+            waited_for(self.panel.window(), self.job.description, partial(story.approach, position))
+        except Error:
+            position = story.last_position
+        finally:
+            self._awaited = None
+        if self.story is story and position != self.player.position:
+            self.player.seek(position)
+        else:
+            super().show()
+
+    def _let_go(self) -> None:
+        if self.story:
+            self._set_waiting(False)
+            self.show()
 
     def _beside_exact(self, marks: Marks, exact: Best) -> Marks:
         """A grid gets a second picture, and any other model a badge on each difference."""

@@ -34,6 +34,8 @@ class RowsTable(Grid):
         return [f"{match.column.name}   ", *texts]
 
     def show_rows(self, matching: Matching | None) -> None:
+        if matching is self._matching:
+            return
         self._matching = matching
         if matching is None:
             self.show_sheet(Sheet())

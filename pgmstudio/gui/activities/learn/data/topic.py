@@ -87,7 +87,7 @@ class DataTopic(Activity):
         self.footer = framed(column(self.table))
         self.preview.column_chosen.connect(self._point_at)
         studio.data.changed.connect(self._data_changed)
-        studio.data.arrived.connect(self.refresh)
+        studio.data.arrived.connect(self._take_arrival)
         studio.answers.changed.connect(self._mark)
         self.session.changed.connect(lambda: self.refresh())
         self.session.selection_changed.connect(self._follow_selection)
@@ -104,6 +104,17 @@ class DataTopic(Activity):
 
     def _data_changed(self) -> None:
         self.failure.say("")
+
+    def _take_arrival(self) -> None:
+        """Thousands of columns are slow to lay out, so the table has a turn of its own."""
+        if not self.active:
+            return
+        try:
+            self.table.show_rows(self.studio.data.read().matching)
+        except Error:
+            self.refresh()
+        else:
+            QTimer.singleShot(0, self, self.refresh)
 
     def refresh(self) -> None:
         if not self.active:
@@ -139,11 +150,10 @@ class DataTopic(Activity):
                 return
         except Error as error:
             self.obstacle.show_error(error)
-        if (matching := read.matching if read else None) is not self._matching:
-            self._matching = matching
-            self.table.show_rows(matching)
-            if read:
-                self.preview.show_matching(read.matching, read.judgement)
+        before, self._matching = self._matching, read.matching if read else None
+        self.table.show_rows(self._matching)
+        if read and read.matching is not before:
+            self.preview.show_matching(read.matching, read.judgement)
 
     def _grey(self) -> None:
         """The panel holds the focus meanwhile, or keys would go to the next control."""

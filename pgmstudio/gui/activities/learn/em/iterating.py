@@ -134,7 +134,7 @@ class Iterating(LearningWalkthrough[_Story]):
     def by_name(self, shares: Mapping[int, Floats]) -> dict[str, Floats]:
         """Every copy in a plate shows the pooled shares."""
         variables = self.session.model.variables.values()
-        return {v.name: shares[template_of(v.id)] for v in variables if template_of(v.id) in shares}
+        return {v.name: shares[id] for v in variables if (id := template_of(v.id)) in shares}
 
 
 def _focus(story: EmStory | GradientStory, table: int, cell: int) -> None:

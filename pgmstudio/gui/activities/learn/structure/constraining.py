@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeAlias
 
 from PySide6.QtCore import QPointF
 
@@ -13,23 +14,27 @@ from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.editors.number_boxes import (
     whole_box,
 )
-from pgmstudio.gui.session import Edit
+from pgmstudio.gui.waiting import waited_for
 from pgmstudio.gui.widgets.basics import Label, show_value
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.model.constraints import Arrow, Constraints
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error, ModelError
+from pgmstudio.model.watch import Watch
+
+Adopt: TypeAlias = Callable[[Document, Watch], Document]
+"""Gives an empty document the variables of the data."""
 
 _MOST_PARENTS = 99
 
 
 class Constraining(Drawing):
-    """The tools edit the constraints, not the graph. `adopt` gives an empty document variables."""
+    """The tools edit the constraints, not the graph."""
 
-    def __init__(self, canvas: Canvas, adopt: Edit) -> None:
+    def __init__(self, canvas: Canvas, adopting: Callable[[], Adopt]) -> None:
         super().__init__(canvas)
-        self._adopt = adopt
+        self._adopting = adopting
         self.fields = {
             "required": Field(self.session, _("edges, such as A -> B, B -> C")),
             "forbidden": Field(self.session, _("A -> B, or A -- B for both ways")),
@@ -61,14 +66,18 @@ class Constraining(Drawing):
 
     def _type(self, kind: str, text: str) -> bool:
         """A refused list stays in its field, to be mended."""
+        document = source = self.session.source
         try:
-            document = self._adopt(self.session.source) if text else self.session.source
+            if text and not source.variables:
+                adopt = partial(self._adopting(), source)
+                document = waited_for(self.canvas.window(), _("Computing…"), adopt)
             typed = _with(document.constraints, kind, read_arrows(document.model, text))
             document = replace(document, constraints=typed.checked(document.model.variable_by_id))
         except Error as error:
             self.fault.say(_("This list is not in force. {reason}").format(reason=error))
         else:
-            self.session.edit(_("Change constraints"), lambda _before: document)
+            if self.session.source is source:
+                self.session.edit(_("Change constraints"), lambda _before: document)
             self.show_constraints()
         return True
 

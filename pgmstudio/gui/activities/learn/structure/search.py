@@ -12,7 +12,7 @@ from pgmstudio.explain.structure.words import caveats, lost_rules
 from pgmstudio.graphs.diagrams import Diagram, Edge
 from pgmstudio.graphs.layout import laid_out
 from pgmstudio.gui.activities.activity import Algorithms
-from pgmstudio.gui.activities.learn.structure.constraining import Constraining
+from pgmstudio.gui.activities.learn.structure.constraining import Adopt, Constraining
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
 from pgmstudio.gui.activities.learn.structure.setup import SearchSetup
 from pgmstudio.gui.activities.learn.structure.showing import on_canvas, with_edges
@@ -70,10 +70,10 @@ class Run:
 class GraphSearchTopic(LearningWalkthrough[Run]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.constraining = Constraining(studio.canvas, self._adopt)
+        self.constraining = Constraining(studio.canvas, self._adopting)
         self.adopt = button(
             _("Keep the variables"),
-            lambda: self.session.edit(_("Make variables"), self._adopt),
+            lambda: self.session.long_edit(_("Make variables"), self._adopting()),
             _("Put them in the model, so that they can be moved and edges dragged between them."),
         )
         actions = row(button(_("Run to the end"), self.run_to_end), self.adopt)
@@ -116,13 +116,17 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
         super().restart()
         self._place = THE_END * at_end
 
-    def _adopt(self, document: Document) -> Document:
-        if document.variables:
-            return document
-        grown = network_for(self.studio.data.require(), document)
-        if self._last and self._last.layout.keys() == grown.model.variable_by_id.keys():
-            return grown.with_positions(self._last.layout)
-        return laid_out(grown, self.studio.preferences.type_scale)
+    def _adopting(self) -> Adopt:
+        data, scale = self.studio.data.require(), self.studio.preferences.type_scale
+        layout = self._last.layout if self._last else {}
+
+        def adopt(document: Document, watch: Watch) -> Document:
+            grown = network_for(data, document)
+            if layout.keys() == grown.model.variable_by_id.keys():
+                return grown.with_positions(layout)
+            return laid_out(grown, scale, watch)
+
+        return adopt
 
     def prepare(self) -> Callable[[Watch], Run]:
         source, setup, data = self.session.source, self.setup, self.studio.data.require()

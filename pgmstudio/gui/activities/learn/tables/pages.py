@@ -149,7 +149,7 @@ class LikelihoodPage(Page):
             self._take(work(UNWATCHED))
         else:
             self.setEnabled(False)
-            self._job.start(work, self._take)
+            self._job.start(work, self._take, after_painting=True)
 
     def _take(self, outcome: tuple[Listing, str] | Error) -> None:
         if isinstance(outcome, Error):

@@ -177,7 +177,7 @@ class TablesTopic(Activity):
                 raise ModelError(_("Draw a network or learn its structure, and then fit it here."))
             return Pool(source, data)
 
-        self.job.start(work, self._take_pool)
+        self.job.start(work, self._take_pool, after_painting=True)
 
     def _stop(self, reason: str) -> None:
         self.moment = None
@@ -250,7 +250,7 @@ class TablesTopic(Activity):
         if at_once and not self._answering.busy:
             self._beliefs = work(UNWATCHED)
         else:
-            self._answering.start(work, self._take_beliefs)
+            self._answering.start(work, self._take_beliefs, after_painting=True)
         self._mark()
 
     def _take_beliefs(self, outcome: Beliefs | Error | None) -> None:
