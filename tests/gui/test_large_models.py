@@ -258,10 +258,11 @@ def test_a_long_checklist_has_room_for_its_widest_entry_and_shows_the_latest_tic
     assert wishes == [(1100, False)]
 
 
-def test_a_long_drop_down_list_opens_at_its_choice_and_scrolls(qtbot):
+def test_a_long_drop_down_list_opens_at_its_choice_and_scrolls(user, qtbot):
     picks = []
     qtbot.addWidget(picker := Picker("", picks.append))
     picker.show_pick({-key: f"x{key}" for key in range(1200)}, -900)
+    user.studio.preferences.dress(picker)
     picker.show()
     picker.showPopup()
     view = picker.view()
