@@ -69,8 +69,9 @@ def dismiss() -> None:
 
 
 def pick_last(choices: QComboBox) -> None:
-    choices.setCurrentIndex(choices.count() - 1)
-    choices.activated.emit(choices.currentIndex())
+    if choices.count():
+        choices.setCurrentIndex(choices.count() - 1)
+        choices.activated.emit(choices.currentIndex())
 
 
 def controls(user: User, name: str, topic: Activity, tried: set[object]) -> Iterator[Action]:

@@ -214,7 +214,7 @@ def test_the_window_gets_chinese_names_which_lead_back_to_the_english(name):
     chinese = example_to_show(name)
     assert not [each for each in words(chinese) if re.fullmatch(r"[A-Za-z ,.]{3,}|no", each[1])]
     if chinese.data:
-        codes = [matching(each.data, each).data.codes.tolist() for each in (chinese, english)]
+        codes = [matching(each.data, each).coded().codes.tolist() for each in (chinese, english)]
         assert codes[0] == codes[1]
     back = dict(zip(words(chinese), words(english), strict=True))
     assert words(reworded(chinese, lambda *said: back.get(said, said)[1])) == words(english)
@@ -225,7 +225,7 @@ def test_the_users_own_data_are_read_as_the_translated_states(tmp_path):
     document = replace(pgm.example("asia"), data=pgm.read_data(path))
     i18n.use_language("zh_CN")
     chinese = translated(document, [PROSE, NAME])
-    data = matching(chinese.data, chinese).data
+    data = matching(chinese.data, chinese).coded()
     assert [variable.name for variable in data.variables] == ["吸烟", "肺癌"]
     assert data.codes.tolist() == [[0, 1], [1, 1]]
 

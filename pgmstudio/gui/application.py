@@ -17,6 +17,7 @@ import pgmstudio as pgm
 from pgmstudio.bundle import RESOURCES
 from pgmstudio.gui.activities import topics
 from pgmstudio.gui.collector import Collector, share_one_heap
+from pgmstudio.gui.menus.documents import read_example_titles
 from pgmstudio.gui.shield import shield_overrides
 from pgmstudio.gui.window import Window
 from pgmstudio.gui.windows import Windows
@@ -29,6 +30,7 @@ def _warm_up() -> None:
     pgm.marginals(pgm.factor_graph({"x": 2}, [("x", [1, 1])]))
     topics.import_all()
     importlib.import_module("pgmstudio.gui.export.asking")
+    read_example_titles()
     gc.freeze()
 
 

@@ -12,7 +12,7 @@ from pgmstudio.i18n import _
 from pgmstudio.model.data import Data
 from pgmstudio.model.dataset import Dataset
 from pgmstudio.model.document import Document
-from pgmstudio.model.errors import DataError, Error
+from pgmstudio.model.errors import Cancelled, DataError, Error
 from pgmstudio.model.following import to_variables
 from pgmstudio.model.matching import Matching
 from pgmstudio.model.watch import UNWATCHED, Watch
@@ -44,7 +44,10 @@ def _read(dataset: Dataset, source: Document, watch: Watch) -> Read:
     matching.work_ahead(watch)
     judgement = judged(matching)
     try:
-        data = (matching if matching.variables else _suggested(dataset, watch.part())).data
+        matched = matching if matching.variables else _suggested(dataset, watch.part())
+        data = matched.coded(watch)
+    except Cancelled:
+        raise
     except Error as error:
         return Read(matching, judgement, error.detached())
     bool(data.gaps)  # They are kept, which spares the window's thread.

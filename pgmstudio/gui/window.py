@@ -165,6 +165,7 @@ class Window(QMainWindow):
             signal.connect(self._refresh)
         for each in self.bar.tools.buttons.values():
             each.clicked.connect(self._refresh)
+        studio.canvas.rebuilt.connect(lambda: self.menus.refresh() if session.is_large else None)
         studio.canvas.menu_wanted.connect(self._offer_menu)
         studio.canvas.escaped.connect(self._escape)
         studio.commands.table_wanted.connect(self._edit_table)

@@ -170,12 +170,11 @@ class Matching:
                 message += " " + _("In all, {count:,} cells match no state.").format(count=count)
             raise DataError(message)
 
-    @cached_property
-    def data(self) -> Data:
+    def coded(self, watch: Watch = UNWATCHED) -> Data:
         """`DataError` unless every cell of a variable's column is a state or missing."""
         self.check()
         codes = np.empty((len(self.by_variable), len(self.dataset.sheet)), np.int16)
-        for row, match in zip(codes, self.by_variable.values(), strict=True):
+        for row, match in watch.over(zip(codes, self.by_variable.values(), strict=True)):
             match.states[match.value_of_text].take(match.column.cells, out=row, mode="clip")
         variables = tuple(self.variables[id] for id in self.by_variable)
         return Data(variables, codes, self.starts, self.dataset.sheet.number)

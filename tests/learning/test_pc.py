@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import pgmstudio as pgm
+from pgmstudio.formats.data.sources import as_data
 from pgmstudio.graphs.patterns import Pattern, member
 from pgmstudio.learning.counts import Counter
 from pgmstudio.learning.structure import independence, skeleton
@@ -179,6 +180,18 @@ def test_the_sprinkler_is_recovered_with_its_separating_sets(sprinkler):
     assert len(report.separating_sets[frozenset((cloudy, wet))]) == 2
     short = pgm.structure_report(data, method="pc", max_given=1)
     assert len(short.edges) == 5 and "limit on the conditioning set" in short.warnings[0]
+
+
+def test_pairs_taken_a_few_at_a_time_have_the_same_tests(monkeypatch):
+    data = as_data(pgm.sample_data(pgm.example("asia"), 3000, seed=1))
+    counter = Counter(data.codes, [2] * 8)
+    whole = pc(counter, Constraints(), PcOptions()).skeleton
+    monkeypatch.setattr(skeleton, "_PAIRS_AT_A_TIME", 5)
+    parted = pc(counter, Constraints(), PcOptions()).skeleton
+    assert (parted.edges, parted.separations) == (whole.edges, whole.separations)
+    assert len(whole.rounds) > 1
+    for one, other in zip(parted.rounds, whole.rounds, strict=True):
+        assert all(map(np.array_equal, one, other))
 
 
 def test_a_constraint_outranks_a_collider_and_the_conflict_is_reported():

@@ -68,7 +68,7 @@ def as_data(
     dataset = as_dataset(source, document.variables if document else (), watch)
     try:
         matched = matching(dataset, document)
-        data = matched.data
+        data = matched.coded(watch.part())
     except DataError as error:
         raise DataError(f"{dataset.name}: {error}" if dataset.name else str(error)) from None
     for remark in (*dataset.sheet.notes, *matched.remarks):

@@ -52,6 +52,7 @@ class Pixels(QWidget):
             lambda _share: self._arrange(),
         )
         self.switch.setParent(self._canvas)
+        self._had_grid = False
         self.lower()
         self._canvas.resized.connect(self._arrange)
         self._canvas.marked.connect(self._arrange)
@@ -79,6 +80,11 @@ class Pixels(QWidget):
         return bool(layers(self._session.model)) and not of_states
 
     @property
+    def offered(self) -> Showing | None:
+        """Unlike `showing`, it never waits for a large model's grid to be found."""
+        return self.switch.choice if self._had_grid else None
+
+    @property
     def showing(self) -> Showing:
         return self.switch.choice if self.has_grid else Showing.GRAPH
 
@@ -90,7 +96,8 @@ class Pixels(QWidget):
         width = round(canvas.width() * share)
         self.setGeometry(canvas.width() - width, 0, width, canvas.height())
         self.setVisible(share > 0)
-        self.switch.setVisible(self.has_grid)
+        self._had_grid = self.has_grid
+        self.switch.setVisible(self._had_grid)
         self.switch.adjustSize()
         crowded = canvas.switch_width + self.switch.width() + 30 > canvas.width()
         self.switch.move(canvas.width() - self.switch.width() - 14, 10 + crowded * _BANNER_ROOM)

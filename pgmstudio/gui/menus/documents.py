@@ -1,6 +1,7 @@
 """The menus that open, save and explain: File, Examples and Help."""
 
 from functools import cache, partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QMenu
@@ -66,6 +67,12 @@ def file_menu(window: "Window") -> Submenu:
 def _example_title(name: str, _language: str) -> str:
     text = _("{title} (lesson)") if name in lesson_names() else "{title}"
     return text.format(title=example_title(name))
+
+
+def read_example_titles() -> None:
+    """The first search of the commands lists them all."""
+    for name in chain(*SHELVES.values()):
+        _example_title(name, language())
 
 
 def examples_menu(window: "Window") -> Submenu:

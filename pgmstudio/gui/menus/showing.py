@@ -51,8 +51,8 @@ def view_menu(window: "Window") -> Submenu:
             title,
             partial(studio.pixels.switch.choose, choice),
             (),
-            lambda: window.has_model() and studio.pixels.has_grid,
-            lambda: studio.pixels.showing is choice,
+            lambda: window.has_model() and studio.pixels.offered is not None,
+            lambda: (studio.pixels.offered or Showing.GRAPH) is choice,
         )
 
     def tables_shown() -> bool:

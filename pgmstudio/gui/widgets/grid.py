@@ -277,8 +277,11 @@ class Grid(QTableView):
         for column, full in enumerate(self._full_widths[: min(len(widths), 20)]):
             widths[column] += max(0, min(full - widths[column], room - sum(widths)))
         spare = max(0, room - sum(widths))
-        for column, width in enumerate(widths):
-            self.setColumnWidth(column, width + (spare + column) // len(widths))
+        header, alike = self.horizontalHeader(), widths[_MEASURED_COLUMNS:-1]
+        if alike:
+            header.setDefaultSectionSize(alike[0])
+        for column in (*range(len(widths) - len(alike) - 1), len(widths) - 1) if widths else ():
+            self.setColumnWidth(column, widths[column] + (spare + column) // len(widths))
 
     @property
     def lacking_width(self) -> int:

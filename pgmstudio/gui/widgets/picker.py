@@ -18,34 +18,42 @@ from pgmstudio.gui.dressing import set_look
 _Key = TypeVar("_Key")
 _Index = QModelIndex | QPersistentModelIndex
 
+_TEXT_ROLES = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole
 _MOST_CHECKLIST_LINES = 3
 _MOST_MEASURED = 200
 """In a longer list, all entries take the same room."""
 
 
-class Picker(QComboBox, Generic[_Key]):
-    def __init__(self, name: str, on_pick: Callable[[_Key], object]) -> None:
+class _Entries(QStringListModel):
+    """Qt counts the rows, which it does for each of them in every layout, and we name them."""
+
+    title: Callable[[int], str] = str
+
+    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        return self.title(index.row()) if role in _TEXT_ROLES and index.isValid() else None
+
+
+class DropDown(QComboBox):
+    """Its entries are named only when seen, and do not widen it."""
+
+    def __init__(self, name: str, on_pick: Callable[[int], object]) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setMinimumContentsLength(6)
-        self._keys: list[_Key] = []
-        self._titles: list[str] = []
-        self._list = QStringListModel(self)
-        self.setModel(self._list)
-        self.activated.connect(lambda row: on_pick(self._keys[row]))
+        self._entries = _Entries(self)
+        self.setModel(self._entries)
+        self.activated.connect(on_pick)
 
-    def show_pick(self, titles: Mapping[_Key, str], key: _Key | None) -> None:
-        self._keys, texts = list(titles), list(titles.values())
-        if texts != self._titles:
-            if (is_long := len(texts) > _MOST_MEASURED) != (len(self._titles) > _MOST_MEASURED):
-                self._list.setStringList([])
-                self._scroll(is_long)
-            self._titles = texts
-            self._list.setStringList(texts)
-        self.setCurrentIndex(self._keys.index(cast(_Key, key)) if key in titles else 0)
+    def show_entries(self, count: int, title: Callable[[int], str], current: int) -> None:
+        if count != self.count():
+            self._entries.setStringList([])
+            self._scroll(count > _MOST_MEASURED)
+        self._entries.title = title
+        if not self.count():
+            self._entries.insertRows(0, count)
+        self.setCurrentIndex(current)
+        self.update()
 
     def _scroll(self, on: bool) -> None:
         """Else the pop-up is a menu, whose every entry is measured at each change of style."""
@@ -53,6 +61,19 @@ class Picker(QComboBox, Generic[_Key]):
         view.setUniformItemSizes(on)
         view.setVerticalScrollBarPolicy(bar.ScrollBarAsNeeded if on else bar.ScrollBarAlwaysOff)
         set_look(self, "long", on)
+
+
+class Picker(DropDown, Generic[_Key]):
+    def __init__(self, name: str, on_pick: Callable[[_Key], object]) -> None:
+        super().__init__(name, lambda row: on_pick(self._keys[row]))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setMinimumContentsLength(6)
+        self._keys: list[_Key] = []
+
+    def show_pick(self, titles: Mapping[_Key, str], key: _Key | None) -> None:
+        self._keys = list(titles)
+        current = self._keys.index(cast(_Key, key)) if key in titles else 0
+        self.show_entries(len(titles), list(titles.values()).__getitem__, current)
 
 
 class _Ticks(QStringListModel):

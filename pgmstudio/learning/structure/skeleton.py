@@ -14,7 +14,7 @@ from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.watch import Watch
 
 MAX_TESTS = 2_000_000
-_TESTS_AT_A_TIME = 2**16
+_TESTS_AT_A_TIME, _PAIRS_AT_A_TIME = 2**16, 2**15
 
 Test: TypeAlias = Callable[[Questions, Watch], NDArray[np.void]]
 
@@ -57,7 +57,15 @@ def _sets(
             yield *given, x, y
 
 
-def _round(
+def _require_room(tests: int, room: int) -> None:
+    if tests > room:
+        message = _(
+            "PC would need more than {most:,} tests. Lower the limit on the conditioning set."
+        )
+        raise TooLarge(message.format(most=MAX_TESTS))
+
+
+def _tested(
     waiting: list[Iterator[tuple[int, ...]]], test: Test, alpha: float, room: int, watch: Watch
 ) -> Round | None:
     """No pair waits for another, so all are tested together, a few more sets each time."""
@@ -69,11 +77,7 @@ def _round(
         owners = np.repeat(live, [len(each) for each in asked])
         if not len(owners):
             break
-        if len(owners) > room:
-            message = _(
-                "PC would need more than {most:,} tests. Lower the limit on the conditioning set."
-            )
-            raise TooLarge(message.format(most=MAX_TESTS))
+        _require_room(len(owners), room)
         questions = np.array(list(itertools.chain.from_iterable(asked)), np.int64)
         verdicts = test(questions, watch)
         passed = verdicts["p"] > alpha
@@ -89,6 +93,12 @@ def _round(
     owners, questions, verdicts = map(np.concatenate, zip(*parts, strict=True))
     order = owners.argsort(kind="stable")
     return Round(questions[order], verdicts[order])
+
+
+def _separations(tests: Round, alpha: float, before: int) -> Iterator[tuple[Pair, Separation]]:
+    passed = np.flatnonzero(tests.verdicts["p"] > alpha)
+    for at, (*given, x, y) in zip(passed.tolist(), tests.questions[passed].tolist(), strict=True):
+        yield (x, y), Separation(tuple(given), before + at)
 
 
 def find_skeleton(
@@ -113,23 +123,26 @@ def find_skeleton(
     separations: dict[Pair, Separation] = {}
     rounds: list[Round] = []
     done = 0
+    _require_room(len(pairs), MAX_TESTS)
     for size in range(max_given + 1):
-        waiting = [_sets(x, y, around, size) for x, y in pairs]
-        part = watch.part((size / (max_given + 1), (size + 1) / (max_given + 1)))
-        tests = _round(waiting, test, alpha, MAX_TESTS - done, part)
-        if tests is None:
+        whole = watch.part((size / (max_given + 1), (size + 1) / (max_given + 1)))
+        parts: list[Round] = []
+        for first in range(0, len(pairs), _PAIRS_AT_A_TIME):
+            some = pairs[first : first + _PAIRS_AT_A_TIME]
+            waiting = [_sets(x, y, around, size) for x, y in some]
+            part = whole.part((first / len(pairs), (first + len(some)) / len(pairs)))
+            if tests := _tested(waiting, test, alpha, MAX_TESTS - done, part):
+                separations.update(_separations(tests, alpha, done))
+                parts.append(tests)
+                done += len(tests.questions)
+        if not parts:
             break
         # Edges go only now, so that every pair of the round saw the same neighbours.
-        passed = np.flatnonzero(tests.verdicts["p"] > alpha)
-        for at, (*given, x, y) in zip(
-            passed.tolist(), tests.questions[passed].tolist(), strict=True
-        ):
-            separations[x, y] = Separation(tuple(given), done + at)
+        for x, y in filter(separations.__contains__, pairs):
             around[x].pop(y, None)
             around[y].pop(x, None)
         pairs = [pair for pair in pairs if pair not in separations]
-        rounds.append(tests)
-        done += len(tests.questions)
+        rounds.append(Round(*map(np.concatenate, zip(*parts, strict=True))))
     cut_short = any(next(_sets(x, y, around, max_given + 1), None) for x, y in pairs)
     edges = [(x, y) for x in order for y in around[x] if x < y]
     return Skeleton(edges, separations, rounds, cut_short)

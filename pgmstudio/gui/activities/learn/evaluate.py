@@ -13,8 +13,8 @@ from pgmstudio.formats import files
 from pgmstudio.graphs.diagrams import Diagram, Edge
 from pgmstudio.graphs.layout import laid_out
 from pgmstudio.gui.activities.activity import Activity
-from pgmstudio.gui.activities.learn.fields import MoreChoices
 from pgmstudio.gui.activities.learn.gate import DataGate
+from pgmstudio.gui.activities.learn.more_choices import MoreChoices
 from pgmstudio.gui.activities.learn.structure.controls import MissingPicker
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
 from pgmstudio.gui.activities.learn.structure.search import GraphSearchTopic

@@ -12,7 +12,6 @@ from pgmstudio.explain.em.gradient import GradientStory
 from pgmstudio.explain.em.story import EmStory
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.text import Tone, factor_symbol
-from pgmstudio.gui.activities.learn.fields import LongList
 from pgmstudio.gui.activities.learn.walkthrough import LearningWalkthrough
 from pgmstudio.gui.activities.walkthrough import Pages
 from pgmstudio.gui.editors.number_boxes import (
@@ -22,6 +21,7 @@ from pgmstudio.gui.remembering import Index, Remembered, held
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import STRETCH, button, row, spin_box
 from pgmstudio.gui.widgets.grid import Grid
+from pgmstudio.gui.widgets.picker import DropDown
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
@@ -51,7 +51,7 @@ class Iterating(LearningWalkthrough[_Story]):
             _("Most iterations"), 1, _MOST_ITERATIONS, _USUAL_ITERATIONS, lambda _n: self.restart()
         )
         self.seed = seed_box(0, self.restart)
-        self.table = LongList(_("Table"), self._pick_table)
+        self.table = DropDown(_("Table"), self._pick_table)
         self.cells = second_grid(self.explanation.sections)
         self.cells.clicked.connect(self._pick_cell)
         self.session.selection_changed.connect(self._follow_selection)

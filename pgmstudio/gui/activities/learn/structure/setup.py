@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
-from pgmstudio.gui.activities.learn.fields import MoreChoices
+from pgmstudio.gui.activities.learn.more_choices import MoreChoices
 from pgmstudio.gui.activities.learn.structure.constraining import Constraining
 from pgmstudio.gui.activities.learn.structure.controls import Controls, MissingPicker
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS

@@ -10,7 +10,6 @@ from pgmstudio.explain.parameters import cells, likelihood
 from pgmstudio.explain.parameters.moment import Focus, Moment
 from pgmstudio.explain.parameters.posterior import posterior
 from pgmstudio.explain.text import pretty
-from pgmstudio.gui.activities.learn.fields import LongList
 from pgmstudio.gui.activities.learn.tables.counting import is_quick
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.studio import Studio
@@ -26,6 +25,7 @@ from pgmstudio.gui.widgets.basics import (
 )
 from pgmstudio.gui.widgets.explanation import ExplanationView
 from pgmstudio.gui.widgets.grid import Grid
+from pgmstudio.gui.widgets.picker import DropDown
 from pgmstudio.gui.widgets.sections import Sections, show_listing
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Error
@@ -91,7 +91,7 @@ class TablePage(Page):
 class PosteriorPage(Page):
     def __init__(self, studio: Studio, pick: Callable[[Focus], None]) -> None:
         super().__init__(studio, pick)
-        self.cell = LongList(_("Probability to plot"), self.pick_cell)
+        self.cell = DropDown(_("Probability to plot"), self.pick_cell)
         self.merge = tool_button(_("Merge with") + " ▾")
         self.merge.setToolTip(tooltip(_("Take several states as one, as a Dirichlet allows.")))
         self.merge.setPopupMode(self.merge.ToolButtonPopupMode.InstantPopup)

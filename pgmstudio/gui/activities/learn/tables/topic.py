@@ -9,7 +9,6 @@ from pgmstudio.explain.parameters.moment import Focus, Moment, gaps
 from pgmstudio.explain.practice.counting import next_count
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.activity import Activity, ShownRun
-from pgmstudio.gui.activities.learn.fields import LongList
 from pgmstudio.gui.activities.learn.gate import DataGate
 from pgmstudio.gui.activities.learn.proposal import ProposalBar
 from pgmstudio.gui.activities.learn.tables.counting import (
@@ -44,6 +43,7 @@ from pgmstudio.gui.widgets.basics import (
     scrolling,
     tool_button,
 )
+from pgmstudio.gui.widgets.picker import DropDown
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
@@ -72,7 +72,7 @@ class TablesTopic(Activity):
         self.job, self._answering = Job(self, _("Counting…")), Job(self, "")
         self.footer = self.player = Player(studio.preferences)
         self.prior = PriorChooser(self._count)
-        self.table = LongList(_("Table"), self._pick_table)
+        self.table = DropDown(_("Table"), self._pick_table)
         self.unseen = tool_button(_("Next unseen"), self._pick_unseen, "link")
         self.posterior = PosteriorPage(studio, self.pick)
         self.pages: dict[str, Page] = {
