@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from pgmstudio.gui.turns import Polite, windows_turn
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error, TooLarge
 from pgmstudio.model.watch import Watch
@@ -27,7 +28,7 @@ def outcome_of(work: Callable[[Watch], _Result], watch: Watch) -> _Result | Erro
 def let_go_later(owner: QObject, outdated: object) -> None:
     """Freeing a large model's run or figure takes as long as showing the next one."""
     held = [outdated]
-    QTimer.singleShot(_FREEING_MILLISECONDS, owner, lambda: held.clear())
+    QTimer.singleShot(_FREEING_MILLISECONDS, owner, windows_turn()(lambda: held.clear()))
 
 
 class _Request(NamedTuple):
@@ -68,7 +69,7 @@ class Job(QObject):
     ) -> None:
         """Work in plain Python halves the window's speed, so it may wait until `after_painting`."""
         self._forget()
-        self._latest = _Request(work, deliver, Watch(self._note_progress), threading.Event())
+        self._latest = _Request(work, deliver, Polite(self._note_progress), threading.Event())
         self._painting.start() if after_painting else self._let_begin()
         with self._lock:
             self._waiting = self._latest
@@ -123,6 +124,7 @@ class Job(QObject):
                 self._thread = None
             return request
 
+    @windows_turn()
     def _deliver(self, request: _Request, outcome: object) -> None:
         if self._latest is None or request.watch is not self._latest.watch:
             return

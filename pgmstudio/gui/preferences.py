@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from pgmstudio.explain.numbers import ProbabilityFormat
 from pgmstudio.gui.dressing import Dresser
 from pgmstudio.gui.theme import DARK, LIGHT, Theme, palette, style_sheet
+from pgmstudio.gui.turns import windows_turn
 
 USUAL_TYPE_SIZE = 14
 _PRESENT_TYPE_SIZE, _PRESENT_CONTROL_SIZE, _PRESENT_LINE_WEIGHT = 20, 16, 1.8
@@ -81,6 +82,7 @@ class Preferences(QObject):
         """In Present, buttons leave the room to what the class reads."""
         return _PRESENT_CONTROL_SIZE if self.presenting else self.choices.type_size
 
+    @windows_turn()
     def _restyle(self) -> None:
         large = msgspec.structs.replace(self._own, type_size=_PRESENT_TYPE_SIZE)
         self.choices = large if self.presenting else self._own

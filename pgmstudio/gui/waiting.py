@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidget
 
 from pgmstudio.gui.jobs import outcome_of
+from pgmstudio.gui.turns import Polite
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.watch import Watch
@@ -73,7 +74,7 @@ def awaited(watch: Watch, work: Callable[[Watch], _Result], writes: bool = False
         nonlocal done
         done = fraction
 
-    own, pool = Watch(note), futures.ThreadPoolExecutor(1)
+    own, pool = Polite(note), futures.ThreadPoolExecutor(1)
     future = pool.submit(outcome_of, work, own)
     pool.shutdown(wait=False)
     try:

@@ -35,6 +35,7 @@ from pgmstudio.gui.teaching.controls import Teaching
 from pgmstudio.gui.theme import LINE_ROLE
 from pgmstudio.gui.top_bar import TopBar
 from pgmstudio.gui.tour import Tour
+from pgmstudio.gui.turns import windows_turn
 from pgmstudio.gui.waiting import progress
 from pgmstudio.gui.welcome import Welcome
 from pgmstudio.gui.widgets.basics import column, framed
@@ -333,6 +334,9 @@ class Window(QMainWindow):
             ):
                 event.accept()
                 return True
+        if event.type() == QEvent.Type.UpdateRequest:
+            with windows_turn():
+                return super().event(event)
         return super().event(event)
 
     def childEvent(self, event: QChildEvent) -> None:

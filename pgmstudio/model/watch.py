@@ -1,6 +1,5 @@
 """Progress and cancellation for long work, with no knowledge of who is watching."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
@@ -8,7 +7,6 @@ from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled
 
 _Item = TypeVar("_Item")
-_TURN_SECONDS, _PAUSE_SECONDS = 0.01, 0.0001
 
 
 class Watch:
@@ -17,7 +15,6 @@ class Watch:
     def __init__(self, progress: Callable[[float], None] | None = None) -> None:
         self._progress = progress
         self.cancelled = False
-        self._pause_at = time.monotonic() + _TURN_SECONDS
 
     def cancel(self) -> None:
         self.cancelled = True
@@ -27,11 +24,6 @@ class Watch:
             raise Cancelled(_("Cancelled."))
         if fraction_done is not None and self._progress:
             self._progress(fraction_done)
-        if self._progress and time.monotonic() > self._pause_at:
-            # Many of numpy's calls let go of the interpreter for an instant. A loop of them keeps
-            # restarting the wait of the thread that watches, which then never gets its turn.
-            time.sleep(_PAUSE_SECONDS)
-            self._pause_at = time.monotonic() + _TURN_SECONDS
 
     def over(self, items: Iterable[_Item]) -> Iterator[_Item]:
         """The items, with a check before each."""

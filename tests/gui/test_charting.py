@@ -22,3 +22,11 @@ def test_a_chart_leaves_little_garbage_and_still_maps_its_points(user):
     assert gc.collect() < 5000
     pixel = QPointF(*picture.transform.transform((100, 0.01)))
     assert picture.axes.contains(pixel) and picture.data_at(pixel) == pytest.approx((100, 0.01))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("largest", [1e250, 1e300, np.inf])
+def test_a_logarithmic_axis_takes_the_largest_numbers(user, largest):
+    chart = Chart([Series("", Tone.FIRST, [1, 2, 3], [1, 1e9, largest])], "round", log_y=True)
+    picture = drawn(chart, Look(QSize(400, 165), 1, LIGHT, 14))
+    assert picture.axes.contains(QPointF(*picture.transform.transform((2, 1e9))))

@@ -13,7 +13,7 @@ from pgmstudio.i18n import _
 from pgmstudio.inference.sampling.precision import hoeffding, rejection_tries, samples_needed
 
 _USUAL_RAREST = 1e-6
-_RAREST = 1e-250
+_RAREST, _RAREST_PLOTTED = 1e-250, 1e-100
 
 
 def _count(count: float) -> str:
@@ -38,8 +38,10 @@ def precision_sections(
     if log_evidence is not None:
         text += " " + _("Here that is {value}.").format(value=from_log(log_evidence, 3))
         if (chance := min(math.exp(log_evidence), 1)) > _RAREST:
-            rarest, tries = min(rarest, chance / 10), rejection_tries(needed, chance)
+            tries = rejection_tries(needed, chance)
             lines.append([_("Rejection's tries, with this evidence"), _count(tries)])
+        if chance > _RAREST_PLOTTED:
+            rarest = min(rarest, chance / 10)
             here = [Series(_("this evidence"), Tone.RESULT, [chance], [tries], "points")]
     chances = np.geomspace(rarest, 1, 40)
     curve = [float(rejection_tries(needed, chance)) for chance in chances]

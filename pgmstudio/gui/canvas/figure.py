@@ -152,7 +152,7 @@ class Figure:
         if len(node.members) > 1 and not touching(boxes, rects[0]).any():
             return QPointF(*centres[0])
         placed = (boxes[self.edges.ends, 0] > _NOWHERE).all(axis=1) & (len(node.members) < 2)
-        return Room(boxes, self.edges.segments()[placed]).take(rects).center()
+        return Room(boxes, self.edges.segments()[placed]).take(as_boxes(rects)).center()
 
     def _bow_edges(self) -> None:
         solid = self.nodes.boxes + np.array([-7, -7, 7, 7])

@@ -10,6 +10,7 @@ from pgmstudio.gui.canvas.brush import LEFT, Brush, advance, around, length, nor
 from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.items.edge import EdgeItem
 from pgmstudio.gui.canvas.marks import Message
+from pgmstudio.gui.canvas.room import as_boxes
 
 _ROW = 19
 _BAR = 40
@@ -104,7 +105,8 @@ def place_bubbles(figure: Figure, brush: Brush) -> list[tuple[Message, EdgeItem,
             for anchor in anchors
             for side in sides
         ]
-        placed.append((message, edge, room.take(places, brush.frame)))
+        within = [place for place in places if brush.frame is None or brush.frame.contains(place)]
+        placed.append((message, edge, room.take(as_boxes(within or places))))
     return placed
 
 

@@ -1,16 +1,16 @@
 """Finding free room on the canvas, so that labels, bubbles and edges keep clear of each other."""
 
-from collections.abc import Iterable, Sequence
+import functools
+from collections.abc import Iterable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-
-from pgmstudio.gui.canvas.brush import around
 
 _SIDES = {"below": (0, 1), "above": (0, -1), "right": (1, 0), "left": (-1, 0)}
 _CORNERS = [(1, -1), (-1, -1), (1, 1), (-1, 1)]
 _CROSSING_COST = 260
 _REGION = 2000
+_OUTWARDS = np.array([-1, -1, 1, 1])
 
 
 def as_boxes(rects: Iterable[QRectF]) -> np.ndarray:
@@ -52,20 +52,30 @@ def crossings(boxes: np.ndarray, segments: np.ndarray) -> np.ndarray:
     return found
 
 
-def beside(rect: QRectF, width: float, height: float, side: str) -> list[QRectF]:
-    """Places round a rectangle, the preferred side first and those further out last."""
+@functools.cache
+def _ways_out(side: str) -> tuple[np.ndarray, np.ndarray]:
+    """Directions and gaps: the preferred side first and those further out last."""
     directions = [_SIDES[side], *(d for name, d in _SIDES.items() if name != side), *_CORNERS]
-    places = []
     # Far out at a corner, a tag would seem to belong to another node.
-    for gap, ring in ((5, directions), (28, directions), (50, directions[: len(_SIDES)])):
-        for across, down in ring:
-            room = gap - 3 if across and down else gap + 3 * abs(across)
-            reach = QPointF(
-                across * ((rect.width() + width) / 2 + room),
-                down * ((rect.height() + height) / 2 + room),
-            )
-            places.append(around(rect.center() + reach, width, height))
-    return places
+    rings = (5, directions), (28, directions), (50, directions[: len(_SIDES)])
+    ways = np.array([(x, y, gap) for gap, ring in rings for x, y in ring])
+    across, down, gaps = ways.T
+    return ways[:, :2], np.where(across * down, gaps - 3, gaps + 3 * abs(across))[:, None]
+
+
+def beside(rect: QRectF, width: float, height: float, side: str) -> np.ndarray:
+    """Boxes round a rectangle."""
+    (directions, gaps), half = _ways_out(side), np.array([width, height]) / 2
+    first, last = as_boxes([rect]).reshape(2, 2)
+    centres = (first + last) / 2 + directions * ((last - first) / 2 + half + gaps)
+    return np.hstack([centres - half, centres + half])
+
+
+def _overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each box and each other, the width and height that they share, or minus the gap."""
+    near_corner = np.maximum(boxes[:, None, :2], others[:, :2])
+    shared: np.ndarray = np.minimum(boxes[:, None, 2:], others[:, 2:]) - near_corner
+    return shared
 
 
 class Room:
@@ -88,27 +98,21 @@ class Room:
         found: np.ndarray = near[touching(near, area)]
         return found
 
-    def take_if_free(self, places: Sequence[QRectF]) -> QRectF:
+    def take_if_free(self, places: np.ndarray) -> QRectF:
         """A null rectangle if every place would cover a box."""
-        near = self._boxes_in(enclosing(as_boxes(places)))
-        free = [place for place in places if not touching(near, place).any()]
-        return self.take(free) if free else QRectF()
+        shared = _overlaps(places, self._boxes_in(enclosing(places))).min(axis=2)
+        free = places[(shared < 0).all(axis=1)]
+        return self.take(free) if len(free) else QRectF()
 
-    def take(self, places: Sequence[QRectF], frame: QRectF | None = None) -> QRectF:
-        """Occupy the least crowded place, within `frame` if any is; among equals, the earliest."""
-        places = [place for place in places if frame is None or frame.contains(place)] or places
-        wanted = as_boxes(places)
-        area = enclosing(wanted).adjusted(-8, -8, 8, 8)
-        near = self._boxes_in(area)
-        far_corner = np.minimum(wanted[:, None, 2:] + 2, near[None, :, 2:])
-        overlap = (far_corner - np.maximum(wanted[:, None, :2] - 2, near[None, :, :2])).clip(min=0)
-        lines = self._segments[crossings(as_boxes([area]), self._segments)[0]]
-        crossed = crossings(wanted + np.array([-4, -4, 4, 4]), lines).sum(axis=1)
-        cost = (
-            4 * overlap.prod(axis=2).sum(axis=1)
-            + _CROSSING_COST * crossed
-            + 6 * np.arange(len(places))
-        )
-        best = int(cost.argmin())
-        self._taken = np.vstack([self._taken, wanted[best]])
-        return places[best]
+    def take(self, places: np.ndarray) -> QRectF:
+        """Occupy the least crowded of these boxes; among equals, the earliest."""
+        area = enclosing(places).adjusted(-8, -8, 8, 8)
+        overlaps = _overlaps(places + 2 * _OUTWARDS, self._boxes_in(area)).clip(min=0)
+        cost = 4 * overlaps.prod(axis=2).sum(axis=1) + 6 * np.arange(len(places))
+        if len(self._segments):
+            lines = self._segments[crossings(as_boxes([area]), self._segments)[0]]
+            cost += _CROSSING_COST * crossings(places + 4 * _OUTWARDS, lines).sum(axis=1)
+        best = places[cost.argmin()]
+        self._taken = np.vstack([self._taken, best])
+        left, top, right, bottom = best.tolist()
+        return QRectF(left, top, right - left, bottom - top)

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.ticker import Formatter
     from matplotlib.transforms import Transform
 
-_FLOOR = 1e-16
+# The margins and ticks of a logarithmic axis reach far past its values, and must not overflow.
+_FLOOR, _CEILING = 1e-16, 1e150
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MARKED_POINTS = 30
 _LEGEND_LETTERS_A_ROW = 52
@@ -148,7 +149,7 @@ def _plot(axes: "Axes", chart: Chart, theme: Theme) -> None:
     for series in chart.series:
         colour = theme.tones[series.tone].name()
         x, y = np.asarray(series.x, float), np.asarray(series.y, float)
-        y = np.maximum(y, _FLOOR) if chart.log_y else y
+        y = y.clip(_FLOOR, _CEILING) if chart.log_y else y
         if series.stroke == "bars":
             width = 0.8 / len(bars)
             x = x + (drawn_bars - (len(bars) - 1) / 2) * width

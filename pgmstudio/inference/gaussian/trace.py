@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -189,7 +190,7 @@ class GaussianTrace(Phased[GaussianStep]):
         self.errors.append(float(worst[0]))
         self.variance_errors.append(float(worst[1]))
 
-    @property
+    @cached_property
     def exact(self) -> bool:
         """Whether, on a forest, every message was sent after all that it depends on."""
         return all_final(self.graph, self.arcs)

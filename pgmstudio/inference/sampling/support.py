@@ -95,7 +95,7 @@ class Support:
         for id, finding in evidence.items():
             self.domains[place[id]] = domain_of(k for k, w in enumerate(finding.weights) if w)
         self._blame = dict.fromkeys(self._touching, 0)
-        if not (all(self.domains) and self._narrow(self.domains, self.tables, [])):
+        if not (all(self.domains) and self._narrow(self.domains, self.tables, [], watch)):
             raise impossible(model, evidence, watch)
 
     def start(
@@ -117,7 +117,7 @@ class Support:
         for variable, state in (given or {}).items():
             domains[variable] &= 1 << state
         found = None
-        if all(domains) and self._narrow(domains, self.tables if given else (), []):
+        if all(domains) and self._narrow(domains, self.tables if given else (), [], watch):
             found = self._restarting(domains, leanings.tolist(), rng, watch)
         if found is None and given:
             self.start(rng, watch)
@@ -167,7 +167,7 @@ class Support:
         def restrict(variable: int, domain: int) -> bool:
             undo.append((variable, domains[variable]))
             domains[variable] = domain
-            return self._narrow(domains, self._touching[variable], undo)
+            return self._narrow(domains, self._touching[variable], undo, watch)
 
         while position < len(order):
             variable = order[position] if stuck is None else stuck
@@ -191,11 +191,12 @@ class Support:
         return domains
 
     def _narrow(
-        self, domains: list[int], tables: Iterable[Zeros], undo: list[tuple[int, int]]
+        self, domains: list[int], tables: Iterable[Zeros], undo: list[tuple[int, int]], watch: Watch
     ) -> bool:
         """Remove unsupported states until none is left to remove. False at a contradiction."""
         waiting = dict.fromkeys(tables)
         while waiting:
+            watch.check()
             table = waiting.popitem()[0]
             narrowed = table.supported(tuple([domains[variable] for variable in table.scope]))
             if narrowed is None:

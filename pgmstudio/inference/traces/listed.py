@@ -132,6 +132,6 @@ class PickedTrace(ListedTrace):
         if self.exact:
             self._add_traceback()
 
-    @property
+    @cached_property
     def exact(self) -> bool:
         return self._valid and all_final(self.graph, self.arcs)

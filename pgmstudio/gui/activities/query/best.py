@@ -160,7 +160,9 @@ class BestTab(Question[Ranking]):
             texts = [reports.share_text(best.log_weight - beliefs.log_z, write) for best in found]
         else:
             title, texts = _("ln weight"), [log_text(best.log_weight) for best in found]
-        names = [Cell(title, left=True), *(Cell(pretty(v.title), left=True) for v in free)]
+
+        def name(part: int, left: bool = True) -> Cell:
+            return Cell(pretty(free[part - 1].title) if part else title, left=left)
 
         def cell(rank: int, part: int) -> Cell:
             wash = Tone.CHOSEN if rank == lit else None
@@ -171,11 +173,11 @@ class BestTab(Question[Ranking]):
 
         self._as_rows = len(found) > max(len(free), _MOST_COLUMNS)
         if self._as_rows:
-            return Sheet([name._replace(left=False) for name in names], len(found), cell)
+            return Sheet([name(part, False) for part in range(len(free) + 1)], len(found), cell)
         return Sheet(
-            [names[0], *(cell(rank, 0) for rank in range(len(found)))],
+            [name(0), *(cell(rank, 0) for rank in range(len(found)))],
             len(free),
-            lambda row, column: cell(column - 1, row + 1) if column else names[row + 1],
+            lambda row, column: cell(column - 1, row + 1) if column else name(row + 1),
         )
 
 

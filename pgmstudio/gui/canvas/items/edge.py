@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPolygonF
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.gui.canvas.brush import Brush, advance, around, length, normal, triangle, unit
 from pgmstudio.gui.canvas.items.node import NodeItem
-from pgmstudio.gui.canvas.room import Room
+from pgmstudio.gui.canvas.room import Room, as_boxes
 
 _CURVE_STEPS = 16
 
@@ -82,7 +82,7 @@ class EdgeItem:
     def slide_label(self, room: Room) -> None:
         shares = (0.5,) if self.source is self.target else (0.5, 0.38, 0.62, 0.27, 0.73, 0.17)
         places = [self.label_at(share) for share in shares]
-        self.label_share = shares[places.index(room.take(places))]
+        self.label_share = shares[places.index(room.take(as_boxes(places)))]
 
     def paint_label(self, brush: Brush) -> None:
         if self.edge.label:
