@@ -34,6 +34,11 @@ def star(size: int) -> Document:
     return _network([[0] if n else [] for n in range(size)])
 
 
+def comb(size: int) -> Document:
+    """A chain with one more child for each link, as a hidden Markov model has when unrolled."""
+    return _network([[n - 2 + n % 2] if n else [] for n in range(size)])
+
+
 def grid(size: int, widest: int = 8) -> Document:
     """Arrows run right and down. It grows in length only, so exact inference stays linear."""
     width = min(widest, math.isqrt(size))
@@ -51,7 +56,7 @@ def many_states(size: int) -> Document:
 
 
 SHAPES: dict[str, Callable[[int], Document]] = {
-    shape.__name__: shape for shape in (chain, tree, star, grid, square, many_states)
+    shape.__name__: shape for shape in (chain, tree, star, comb, grid, square, many_states)
 }
 """The plain Bayesian networks."""
 

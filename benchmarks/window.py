@@ -37,7 +37,7 @@ from pgmstudio.model.selection import Selection
 
 MODELS = [
     *("burglary", "alarm", "munin", "many_states:100"),
-    *("grid:1000", "tree:1000", "star:5001", "chain:10000", "tree:10000"),
+    *("grid:1000", "tree:1000", "star:5001", "comb:10000", "tree:10000"),
 ]
 PATIENCE_MILLISECONDS = 5000
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier

@@ -39,7 +39,7 @@ def arrange(
         if not links:
             drawings.append({part[0]: (0.0, 0.0)})
         else:
-            drawing = layered(own, links) if directed else force_directed(own, links, watch)
+            drawing = (layered if directed else force_directed)(own, links, watch)
             drawings.append(_reading_order(drawing, part))
     return _packed(drawings, sizes)
 

@@ -77,7 +77,7 @@ class Snapshot:
         curve = np.array([(p.mean[at], p.low[at], p.high[at]) for p in history]).reshape(-1, 3)
         final = (estimate.beliefs.flat[at], estimate.low[at], estimate.high[at])
         section = self._estimated(f"P({self.watched.title})", final, counts, curve, truth, digits)
-        margins = [np.maximum(p.high - p.mean, p.mean - p.low).max() for p in history]
+        margins = [point.widest_margin for point in history]
         series = [_positive(Series(_("95% margin"), Tone.MUTED, counts, margins, "dashes"))]
         if exact is not None:
             errors = [np.abs(point.mean - exact.flat).max() for point in history]

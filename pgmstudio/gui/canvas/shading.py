@@ -1,6 +1,7 @@
 """Painting pictures of pixels on any device."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from PySide6.QtGui import QBrush, QImage, QPainter
 from pgmstudio.explain.pixels import Picture
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.canvas.brush import LEFT, RIGHT, Brush, advance, around, elided
+from pgmstudio.gui.canvas.bulk import draw_boxes
 
 _GAP = 12
 _CAPTION_LINES = 1.7
@@ -91,17 +93,18 @@ def _paint_marks(brush: Brush, picture: Picture, place: QRectF) -> None:
     """A dot for a finding, and a frame for what is selected or marked on the graph."""
     layer, theme, marks = picture.layer, brush.theme, brush.marks
     size = place.width() / layer.columns
-    frames = {id: theme.tones[tone] for id, tone in {**marks.fills, **marks.outlines}.items()}
+    tones, framed = {**marks.fills, **marks.outlines}, defaultdict(list)
     for index, variable in enumerate(layer.variables):
-        dotted = not picture.of_findings and variable.id in brush.findings
-        frame = theme.accent if variable.id in brush.selected else frames.get(variable.id)
-        if dotted or frame:
-            box = cell(picture, place, index)
-            if dotted:
-                dot = around(box.center(), size * 0.4, size * 0.4)
-                brush.box(dot, theme.tones[Tone.RESULT], radius=size * 0.2)
-            if frame:
-                brush.box(box.adjusted(1, 1, -1, -1), None, frame, min(3, size / 4 + 1), 0)
+        if not picture.of_findings and variable.id in brush.findings:
+            dot = around(cell(picture, place, index).center(), size * 0.4, size * 0.4)
+            brush.box(dot, theme.tones[Tone.RESULT], radius=size * 0.2)
+        if variable.id in brush.selected or variable.id in tones:
+            framed[None if variable.id in brush.selected else tones[variable.id]].append(index)
+    for tone, indices in framed.items():
+        corners = np.column_stack(np.divmod(indices, layer.columns)[::-1]) * size
+        corners += place.x() + 1, place.y() + 1
+        brush.stroke(theme.accent if tone is None else theme.tones[tone], min(3, size / 4 + 1))
+        draw_boxes(brush.painter, np.hstack([corners, corners + size - 2]))
 
 
 def _paint_caption(brush: Brush, picture: Picture, place: QRectF, size: int) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QImage
 
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.gui.theme import Theme
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -72,7 +73,7 @@ def fingerprint(chart: Chart) -> bytes:
     return pickle.dumps(chart._replace(cursor=None))
 
 
-def drawn(chart: Chart, look: Look) -> Drawn:
+def drawn(chart: Chart, look: Look, watch: Watch = UNWATCHED) -> Drawn:
     import matplotlib
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
@@ -80,6 +81,7 @@ def drawn(chart: Chart, look: Look) -> Drawn:
 
     size, ratio = look.size, look.pixel_ratio
     with _one_at_a_time, matplotlib.rc_context(_settings(look)):  # type: ignore[arg-type]
+        watch.check()
         figure = Figure((size.width() / 72, size.height() / 72), 72 * ratio, layout="constrained")
         canvas, axes = FigureCanvasAgg(figure), figure.add_subplot()
         _plot(axes, chart, look.theme)

@@ -1,6 +1,7 @@
 """Shows a chart, which is drawn off the window's thread."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
@@ -91,7 +92,9 @@ class Plot(QWidget):
         asked = (fingerprint(chart), look)
         if asked != self._asked:
             self._asked = asked
-            self._job.start(lambda _watch: drawn(chart, look), self._take, after_painting=True)
+            self._job.start(
+                partial(drawn, chart, look), self._take, after_painting=True
+            )
 
     def _take(self, outcome: Drawn | Error) -> None:
         self.drawn = None if isinstance(outcome, Error) else outcome

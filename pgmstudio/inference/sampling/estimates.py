@@ -30,6 +30,7 @@ class Point(NamedTuple):
     low: Floats
     high: Floats
     expectation: Interval | None
+    widest_margin: float
 
 
 @dataclass(frozen=True)

@@ -164,9 +164,9 @@ class Run:
         now = self.estimate()
         if now is None:
             return []
-        return [
-            Point(self.samples, self.rounds, now.beliefs.flat, now.low, now.high, now.expectation)
-        ]
+        mean, low, high = now.beliefs.flat, now.low, now.high
+        margin = float(np.maximum(high - mean, mean - low).max(initial=0))
+        return [Point(self.samples, self.rounds, mean, low, high, now.expectation, margin)]
 
     @property
     def history(self) -> list[Point]:
