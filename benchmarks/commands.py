@@ -11,8 +11,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QProgressDialog
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog
 from shiboken6 import isValid
 from timing import markdown_table
 from window import Action, User, file_of, sitting
@@ -59,13 +58,6 @@ def commands(user: User, chosen: str, selection: Selection, only: list[str]) -> 
             )
             user.studio.views.choose("graph")
             window.show_activity("query")
-
-
-def dismiss() -> None:
-    """Whatever a button has opened, but not a dialog of progress."""
-    opened = QApplication.activePopupWidget() or QApplication.activeModalWidget()
-    if opened and not isinstance(opened, QProgressDialog):
-        opened.close()
 
 
 def pick_last(choices: QComboBox) -> None:
@@ -145,9 +137,7 @@ def everything(user: User, path: Path, only: list[str]) -> Iterator[Action]:
 
 def main() -> None:
     with sitting(MODELS) as (user, models, only):
-        holds, dismissing = {}, QTimer(interval=20)
-        dismissing.timeout.connect(dismiss)
-        dismissing.start()
+        holds = {}
         for model in ["asia", *models]:
             for action in everything(user, file_of(model, user.folder), only):
                 holds[model, action.name] = user.time(action)[0]

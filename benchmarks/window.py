@@ -58,6 +58,13 @@ def file_of(model: str, folder: Path) -> Path:
     return folder / "model.pgms"
 
 
+def dismiss() -> None:
+    """A menu, question or refusal, but not a dialog of progress."""
+    opened = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+    if opened and not isinstance(opened, QProgressDialog):
+        opened.close()
+
+
 class User:
     def __init__(self, folder: Path, clock: Callable[[], float]) -> None:
         preferences = Preferences(QSettings(str(folder / "ini"), QSettings.Format.IniFormat))
@@ -78,6 +85,9 @@ class User:
         # Work that shows its progress may take as long as it needs, but is not waited for.
         self._patience = QTimer(interval=PATIENCE_MILLISECONDS)
         self._patience.timeout.connect(self._give_up)
+        self._dismissing = QTimer(interval=20)
+        self._dismissing.timeout.connect(dismiss)
+        self._dismissing.start()
 
     def _give_up(self) -> None:
         self.studio.status.cancel_work()

@@ -26,9 +26,12 @@ def outcome_of(work: Callable[[Watch], _Result], watch: Watch) -> _Result | Erro
 
 
 def let_go_later(owner: QObject, outdated: object) -> None:
-    """Freeing a large model's run or figure takes as long as showing the next one."""
-    held = [outdated]
-    QTimer.singleShot(_FREEING_MILLISECONDS, owner, windows_turn()(lambda: held.clear()))
+    """Freeing a large run or figure takes as long as showing the next one, so a worker does it.
+
+    It must hold no widget, nor anything else that belongs to the window's thread.
+    """
+    freeing = threading.Thread(target=[outdated].clear, daemon=True)
+    QTimer.singleShot(_FREEING_MILLISECONDS, owner, lambda: freeing.start())
 
 
 class _Request(NamedTuple):

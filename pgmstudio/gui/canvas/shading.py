@@ -13,7 +13,7 @@ from pgmstudio.explain.text import Tone
 from pgmstudio.gui.canvas.brush import LEFT, RIGHT, Brush, advance, around, elided
 from pgmstudio.gui.canvas.bulk import draw_boxes
 
-_GAP = 12
+_GAP, _MOST_THICK_FRAMES = 12, 500
 _CAPTION_LINES = 1.7
 # The same in both themes: a picture must not turn into its negative.
 _WHITE, _BLACK = np.array([255, 255, 255]), np.array([20, 24, 31])
@@ -103,7 +103,8 @@ def _paint_marks(brush: Brush, picture: Picture, place: QRectF) -> None:
     for tone, indices in framed.items():
         corners = np.column_stack(np.divmod(indices, layer.columns)[::-1]) * size
         corners += place.x() + 1, place.y() + 1
-        brush.stroke(theme.accent if tone is None else theme.tones[tone], min(3, size / 4 + 1))
+        width = min(3, size / 4 + 1) if len(indices) <= _MOST_THICK_FRAMES else 0
+        brush.stroke(theme.accent if tone is None else theme.tones[tone], width)
         draw_boxes(brush.painter, np.hstack([corners, corners + size - 2]))
 
 

@@ -92,9 +92,7 @@ class Plot(QWidget):
         asked = (fingerprint(chart), look)
         if asked != self._asked:
             self._asked = asked
-            self._job.start(
-                partial(drawn, chart, look), self._take, after_painting=True
-            )
+            self._job.start(partial(drawn, chart, look), self._take, after_painting=True)
 
     def _take(self, outcome: Drawn | Error) -> None:
         self.drawn = None if isinstance(outcome, Error) else outcome
