@@ -1,4 +1,4 @@
-"""Tries every command, topic, algorithm, page and button, and lists the longest holds.
+"""Tries every command, topic, algorithm, page and button, and lists holds over 100 ms.
 
     python benchmarks/commands.py [--cpu] [--only WORD]... [MODEL]...
 
@@ -26,7 +26,7 @@ MODELS = [
     *("munin", "many_states:100", "star:5001", "tree:10000", "plate:10000"),
     *("ising:2500", "ldpc:5000", "weather:1000000", "gaussian_chain:10000"),
 ]
-LISTED, ROWS = 12, 200
+LONG_SECONDS, ROWS = 0.1, 200
 LEFT_OUT = (
     *("new-", "window", "open", "save", "export-", "close", "quit"),
     *("about", "tour", "language-", "activity-"),
@@ -141,8 +141,9 @@ def main() -> None:
         for model in ["asia", *models]:
             for action in everything(user, file_of(model, user.folder), only):
                 holds[model, action.name] = user.time(action)[0]
-    worst = sorted(holds, key=holds.__getitem__, reverse=True)[:LISTED]
-    print(f"The longest holds among {len(holds):,} actions:\n")
+    long = [key for key, hold in holds.items() if hold > LONG_SECONDS]
+    worst = sorted(long, key=holds.__getitem__, reverse=True)
+    print(f"Of {len(holds):,} actions, {len(long):,} held the window too long:\n")
     rows = [[name, model, f"{1000 * holds[model, name]:,.0f}"] for model, name in worst]
     print(markdown_table(["Action", "Model", "ms"], rows))
 
