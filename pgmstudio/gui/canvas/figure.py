@@ -26,6 +26,7 @@ from pgmstudio.model.watch import UNWATCHED, Watch
 _MOST_BOWED_EDGES = 130
 _MOST_TIDIED_NODES = 400
 _MOST_WIRES = 400
+_MOST_TAGS_SOUGHT = 200
 _NOWHERE = -1e12
 _MOST_AVOIDED_EDGES = 1500
 _BOWS = [sign * bow for bow in (40, 75, 115, 165) for sign in (1, -1)]
@@ -255,10 +256,16 @@ class Figure:
         if any(self._tidy or key[0] in owners for key in self._tag_places.keys() - tags.keys()):
             self._room, self._tag_places = None, {}
         placed, new = self._tag_places, tags.keys() - self._tag_places.keys()
+        crowded = len(new) > _MOST_TAGS_SOUGHT and not (self._tidy or brush.exhaustive)
         for key in brush.watch.over(sorted(new, key=lambda key: (key[3] > 25, key))):
             item, tag = tags[key]
-            take = self.room().take_if_free if tag.optional else self.room().take
-            placed[key] = take(beside(item.rect, tag.width, tag.height, tag.side))
+            spots = beside(item.rect, tag.width, tag.height, tag.side)
+            if crowded:  # Seeking room is slow, and here there is hardly any.
+                placed[key] = QRectF() if tag.optional else enclosing(spots[:1])
+            elif tag.optional:
+                placed[key] = self.room().take_if_free(spots)
+            else:
+                placed[key] = self.room().take(spots)
         return [PlacedTag(item, tag, placed[key]) for key, (item, tag) in tags.items()]
 
 
