@@ -11,7 +11,7 @@ _SWEEPS = 12
 
 
 def _ranks(parents: Sequence[list[int]], children: Sequence[list[int]]) -> list[int]:
-    """As high as can be, but a node with more children than parents sinks towards them."""
+    """As high as can be, but a node with no fewer children than parents sinks towards them."""
     waiting, ranks = [len(each) for each in parents], [0] * len(parents)
     order = [node for node, count in enumerate(waiting) if not count]
     for node in order:

@@ -22,6 +22,7 @@ from pgmstudio.model.unrolling import stretch
 from pgmstudio.model.watch import Watch
 
 Edit: TypeAlias = Callable[[Document], Document]
+LongEdit: TypeAlias = Callable[[Document, Watch], Document]
 Wait: TypeAlias = Callable[[str, Callable[[Watch], Document]], Document]
 """Does the work on another thread, and says what is being done if it lasts."""
 
@@ -155,7 +156,7 @@ class Session(QObject):
 
         return self._apply(text, worked_out, gesture)
 
-    def long_edit(self, text: str, edit: Callable[[Document, Watch], Document]) -> bool:
+    def long_edit(self, text: str, edit: LongEdit) -> bool:
         """For one that can take a while, such as a paste. It runs on another thread."""
 
         def work(source: Document, watch: Watch) -> Document:

@@ -18,7 +18,7 @@ from pgmstudio.gui.practice.form import AnswerForm, Reading
 from pgmstudio.gui.practice.printing import write_sheets
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.waiting import awaited, progress
+from pgmstudio.gui.waiting import progress, waited_for
 from pgmstudio.gui.widgets.basics import (
     PANEL_MARGINS,
     STRETCH,
@@ -169,8 +169,7 @@ class QuestionsTopic(Activity):
         self.failed.say("")
         try:
             # Nobody should name a file only to hear that there are no questions.
-            with progress(window, self.job.description) as watch:
-                awaited(watch, lambda own: next(sheets(own)))
+            waited_for(window, self.job.description, lambda watch: next(sheets(watch)))
             files = window.findChild(Files)
             assert files
             ending = _("solutions") if solved else _("worksheets")

@@ -277,10 +277,10 @@ class Grid(QTableView):
         for column, full in enumerate(self._full_widths[: min(len(widths), 20)]):
             widths[column] += max(0, min(full - widths[column], room - sum(widths)))
         spare = max(0, room - sum(widths))
-        header, alike = self.horizontalHeader(), widths[_MEASURED_COLUMNS:-1]
-        if alike:
-            header.setDefaultSectionSize(alike[0])
-        for column in (*range(len(widths) - len(alike) - 1), len(widths) - 1) if widths else ():
+        columns = range(len(widths))
+        if unmeasured := widths[_MEASURED_COLUMNS:-1]:
+            self.horizontalHeader().setDefaultSectionSize(unmeasured[0])
+        for column in (*columns[:_MEASURED_COLUMNS], *columns[_MEASURED_COLUMNS:][-1:]):
             self.setColumnWidth(column, widths[column] + (spare + column) // len(widths))
 
     @property

@@ -21,7 +21,6 @@ from pgmstudio.model.watch import Watch
 
 
 @functools.lru_cache(maxsize=2)
-@functools.lru_cache(maxsize=1)
 def _is_bare_code(model: Model) -> bool:
     """As an alist file opens. Sending would lose any other graph's names or tables."""
     return (

@@ -10,6 +10,7 @@ from pgmstudio.explain.text import Tone
 from pgmstudio.formats.typed.basics import read_number
 from pgmstudio.gui.activities.learn.data.choice_grid import ChoiceGrid
 from pgmstudio.gui.editors.fields import Field
+from pgmstudio.gui.session import LongEdit
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, column, form, row, show_value, spin_box
 from pgmstudio.gui.widgets.grid import Cell, Sheet
@@ -19,11 +20,9 @@ from pgmstudio.learning.variables import with_reading, with_variables
 from pgmstudio.model.bins import MAX_BINS, checked_cuts, cut_text
 from pgmstudio.model.data import MISSING
 from pgmstudio.model.dataset import Reading
-from pgmstudio.model.document import Document
 from pgmstudio.model.match import UNKNOWN, USUAL_BINS, Match
 from pgmstudio.model.matching import Matching
 from pgmstudio.model.spelling import some
-from pgmstudio.model.watch import Watch
 
 _LEAVE_OUT, _NEW, _AS_NEW_STATE, _SPARE = -1, -2, -3, -4
 
@@ -122,7 +121,7 @@ class ColumnEditor(QWidget):
         name, reading = self._match.column.name, replace(self._match.reading, cuts=self._match.cuts)
         return self._edit(text, lambda source, _watch: with_reading(source, name, make(reading)))
 
-    def _edit(self, text: str, edit: Callable[[Document, Watch], Document]) -> bool:
+    def _edit(self, text: str, edit: LongEdit) -> bool:
         before = self._session.source
         done = self._session.long_edit(text, edit)
         if self._session.source is before:  # The controls still show what was asked for.

@@ -55,10 +55,7 @@ class RowsTable(Grid):
             return Cell(text)
 
         names = [Cell(m.column.name, Tone.PLAIN if m.variable else Tone.MUTED) for m in matches]
-        # Else the header places every column again for each one that is given its width.
-        self.horizontalHeader().setUpdatesEnabled(False)
         self.show_sheet(Sheet([Cell(_("Row"), Tone.MUTED), *names], len(sheet), cell))
-        self.horizontalHeader().setUpdatesEnabled(True)
 
     def point_at(self, row: int | None, column: int) -> None:
         index = self.model().index(max(self.rowAt(0), 0) if row is None else row, column + 1)

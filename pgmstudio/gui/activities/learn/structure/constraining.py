@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeAlias
 
 from PySide6.QtCore import QPointF
 
@@ -14,6 +13,7 @@ from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.editors.number_boxes import (
     whole_box,
 )
+from pgmstudio.gui.session import LongEdit
 from pgmstudio.gui.waiting import waited_for
 from pgmstudio.gui.widgets.basics import Label, show_value
 from pgmstudio.gui.widgets.segments import Segments
@@ -21,10 +21,6 @@ from pgmstudio.i18n import _
 from pgmstudio.model.constraints import Arrow, Constraints
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error, ModelError
-from pgmstudio.model.watch import Watch
-
-Adopt: TypeAlias = Callable[[Document, Watch], Document]
-"""Gives an empty document the variables of the data."""
 
 _MOST_PARENTS = 99
 
@@ -32,7 +28,8 @@ _MOST_PARENTS = 99
 class Constraining(Drawing):
     """The tools edit the constraints, not the graph."""
 
-    def __init__(self, canvas: Canvas, adopting: Callable[[], Adopt]) -> None:
+    def __init__(self, canvas: Canvas, adopting: Callable[[], LongEdit]) -> None:
+        """`adopting` makes the edit that gives an empty document the variables of the data."""
         super().__init__(canvas)
         self._adopting = adopting
         self.fields = {

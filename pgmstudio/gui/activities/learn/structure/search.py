@@ -12,7 +12,7 @@ from pgmstudio.explain.structure.words import caveats, lost_rules
 from pgmstudio.graphs.diagrams import Diagram, Edge
 from pgmstudio.graphs.layout import laid_out
 from pgmstudio.gui.activities.activity import Algorithms
-from pgmstudio.gui.activities.learn.structure.constraining import Adopt, Constraining
+from pgmstudio.gui.activities.learn.structure.constraining import Constraining
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
 from pgmstudio.gui.activities.learn.structure.setup import SearchSetup
 from pgmstudio.gui.activities.learn.structure.showing import on_canvas, with_edges
@@ -21,6 +21,7 @@ from pgmstudio.gui.activities.walkthrough import THE_END
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.remembering import Remembered
+from pgmstudio.gui.session import LongEdit
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import button, framed, row
 from pgmstudio.i18n import _
@@ -116,7 +117,7 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
         super().restart()
         self._place = THE_END * at_end
 
-    def _adopting(self) -> Adopt:
+    def _adopting(self) -> LongEdit:
         data, scale = self.studio.data.require(), self.studio.preferences.type_scale
         layout = self._last.layout if self._last else {}
 
