@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from pgmstudio.gui.actions import Command, commands_in
 from pgmstudio.gui.activities.group import Group
-from pgmstudio.gui.widgets.basics import Label, column
+from pgmstudio.gui.widgets.basics import ENTER_KEYS, Label, column
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.steps import Arithmetic
 
@@ -173,7 +173,7 @@ class Search(QFrame):
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             if event.key() == Qt.Key.Key_Escape:
                 self._close()
-            elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            elif event.key() in ENTER_KEYS:
                 self._run()
             elif event.key() in _LIST_KEYS:
                 self.list.keyPressEvent(event)

@@ -1,7 +1,7 @@
 """The light and dark colours. Blue, orange and green stay apart for colour-blind readers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import Template
 
 from PySide6.QtGui import QColor, QFontDatabase, QPalette
@@ -73,6 +73,8 @@ LIGHT = Theme(
         Tone.FAULT: QColor("#c22f3d"),
     },
 )
+PAPER = replace(LIGHT, canvas=LIGHT.surface)
+"""The canvas's faint tint would show as a box on a white page."""
 
 DARK = Theme(
     canvas=QColor("#15191f"),

@@ -7,24 +7,47 @@ painting would take many times as long, if the workers did not stand aside.
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+
+from PySide6.QtCore import QObject, QTimer
 
 from pgmstudio.model.watch import Watch
 
 _WORKERS_TURN_SECONDS, _WINDOWS_TURN_SECONDS, _PAUSE_SECONDS = 0.01, 0.15, 0.0001
+_LONG_TURN_SECONDS = 0.03
 _turns: list[tuple[threading.Event, float]] = []
 """The window's turns under way: what is set when each ends, and when it lapses."""
+_worked_long = threading.Event()
 
 
 @contextmanager
 def windows_turn() -> Iterator[None]:
     """It lapses, since the window may go on to wait for the user or for a worker."""
-    _turns.append((ended := threading.Event(), time.monotonic() + _WINDOWS_TURN_SECONDS))
+    began, ended = time.monotonic(), threading.Event()
+    _turns.append(turn := (ended, began + _WINDOWS_TURN_SECONDS))
     try:
         yield
     finally:
-        _turns.pop()
+        _turns.remove(turn)
         ended.set()
+        if time.monotonic() > began + _LONG_TURN_SECONDS:
+            _worked_long.set()
+
+
+def paint_in_turn(window: QObject, paint: Callable[[], object]) -> None:
+    """After a long turn, the clicks and keys that have been waiting are served first."""
+    turn = ExitStack()
+    turn.enter_context(windows_turn())
+
+    def finish() -> None:
+        with turn:
+            paint()
+        _worked_long.clear()
+
+    if _worked_long.is_set():
+        QTimer.singleShot(0, window, finish)
+    else:
+        finish()
 
 
 class Polite(Watch):

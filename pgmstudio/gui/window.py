@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -35,7 +36,7 @@ from pgmstudio.gui.teaching.controls import Teaching
 from pgmstudio.gui.theme import LINE_ROLE
 from pgmstudio.gui.top_bar import TopBar
 from pgmstudio.gui.tour import Tour
-from pgmstudio.gui.turns import windows_turn
+from pgmstudio.gui.turns import paint_in_turn, windows_turn
 from pgmstudio.gui.waiting import progress
 from pgmstudio.gui.welcome import Welcome
 from pgmstudio.gui.widgets.basics import column, framed
@@ -159,6 +160,7 @@ class Window(QMainWindow):
             session.history.cleanChanged,
             session.selection_changed,
             studio.views.changed,
+            studio.pixels.offer_changed,
             self.files.renamed,
             self.teaching.present.changed,
             studio.veil.changed,
@@ -166,7 +168,6 @@ class Window(QMainWindow):
             signal.connect(self._refresh)
         for each in self.bar.tools.buttons.values():
             each.clicked.connect(self._refresh)
-        studio.canvas.rebuilt.connect(lambda: self.menus.refresh() if session.is_large else None)
         studio.canvas.menu_wanted.connect(self._offer_menu)
         studio.canvas.escaped.connect(self._escape)
         studio.commands.table_wanted.connect(self._edit_table)
@@ -214,6 +215,7 @@ class Window(QMainWindow):
         self.show_topic(*next(opening, ("query", self.querying.offered[0])))
         self.studio.canvas.fit(animate=False)
 
+    @windows_turn()
     def show_activity(self, key: str | None) -> None:
         if key is None or not self.activities[key].active:
             self.studio.canvas.notify("")
@@ -230,6 +232,7 @@ class Window(QMainWindow):
                 self.activities[key].enter()
         self._refresh()
 
+    @windows_turn()
     def show_topic(self, key: str, topic: str) -> None:
         group = self.activities[key]
         if topic in group.offered:
@@ -335,8 +338,8 @@ class Window(QMainWindow):
                 event.accept()
                 return True
         if event.type() == QEvent.Type.UpdateRequest:
-            with windows_turn():
-                return super().event(event)
+            paint_in_turn(self, partial(super().event, QEvent(event.type())))
+            return True
         return super().event(event)
 
     def childEvent(self, event: QChildEvent) -> None:

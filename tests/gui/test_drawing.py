@@ -189,10 +189,10 @@ def test_no_label_of_an_example_meets_another_a_node_or_an_edge(user, name):
     for keys in ((), ("Ctrl+3",)):
         user.keys(*keys)
         figure = user.canvas.figure
-        tags = [tag.rect for tag in figure.placed_tags(figure.items, user.canvas.brush(QPainter()))]
+        tags = [tag.rect for tag in figure.tags.placed(figure.items, user.canvas.brush(QPainter()))]
         rects = [*tags, *(item.rect for item in figure.items)]
-        boxes, lines = as_boxes(rects), figure.outlines()
+        boxes, lines = as_boxes(rects), figure.tags.avoided_lines()
         for index, rect in enumerate(rects):
             near = touching(boxes[:index], rect).nonzero()[0]
             assert not any(rect.intersects(rects[other]) for other in near)
-        assert figure.is_dense or not crossings(as_boxes(tags), lines).any()
+        assert not crossings(as_boxes(tags), lines).any()

@@ -25,3 +25,15 @@ def test_the_window_can_wait_for_a_worker_in_its_own_turn(monkeypatch):
         worker = checking(monkeypatch)
         worker.join(20)
         assert not worker.is_alive()
+
+
+def test_painting_waits_for_the_next_pass_only_after_a_long_turn(qapp, monkeypatch):
+    painted = []
+    monkeypatch.setattr(turns, "_LONG_TURN_SECONDS", -1)
+    with turns.windows_turn():
+        pass
+    turns.paint_in_turn(qapp, lambda: painted.append("late"))
+    assert not painted
+    qapp.processEvents()
+    turns.paint_in_turn(qapp, lambda: painted.append("at once"))
+    assert painted == ["late", "at once"]

@@ -72,6 +72,10 @@ class Brush:
     """How many times thicker than usual lines are."""
     watch: Watch = UNWATCHED
 
+    def number_width(self, size: int) -> float:
+        """Of the longest probability, which is one just short of certain."""
+        return advance(self.probability(1 - 1e-10), size)
+
     def text(
         self,
         rect: QRectF,

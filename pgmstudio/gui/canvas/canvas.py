@@ -26,7 +26,7 @@ from pgmstudio.gui.canvas.stage import Stage
 from pgmstudio.gui.canvas.tools.base import Gesture, Pan, Pointer, Tool
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import ARROWS, tooltip
+from pgmstudio.gui.widgets.basics import ARROWS, ENTER_KEYS, tooltip
 from pgmstudio.i18n import _
 from pgmstudio.model.model import Kind
 from pgmstudio.model.selection import Selection
@@ -252,7 +252,7 @@ class Canvas(Stage):
             self.menu_wanted.emit(None, self.mapToGlobal(self.rect().center()))
         elif self.hasFocus() and event.text() in list("123456789"):
             self.numbered.emit(int(event.text()) - 1)
-        elif self.hasFocus() and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif self.hasFocus() and key in ENTER_KEYS:
             self._click_selected(event.modifiers())
         else:
             super().keyPressEvent(event)

@@ -69,6 +69,13 @@ class Edges(Mapping[Ends, EdgeItem]):
         return _rows(touching(np.tile(self._nodes.centres[self.ends].mean(axis=1), 2), area))
 
 
+def as_segments(edges: Iterable[EdgeItem]) -> np.ndarray:
+    pairs = (
+        pair for edge in edges for pair in itertools.pairwise(edge.points[:: 2 if edge.bow else 1])
+    )
+    return np.array([(a.x(), a.y(), b.x(), b.y()) for a, b in pairs], float).reshape(-1, 4)
+
+
 def _rows(chosen: np.ndarray) -> list[int]:
     rows: list[int] = np.flatnonzero(chosen).tolist()
     return rows

@@ -1,24 +1,23 @@
 """A diagram with every node sized and placed. It can be rebuilt from the document at any time."""
 
-import itertools
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from pgmstudio.graphs.diagrams import Node, Shape
 from pgmstudio.graphs.wiring import route
-from pgmstudio.gui.canvas.brush import Brush, length
+from pgmstudio.gui.canvas.brush import length
+from pgmstudio.gui.canvas.edges import as_segments
 from pgmstudio.gui.canvas.floating import places
 from pgmstudio.gui.canvas.items.edge import EdgeItem
-from pgmstudio.gui.canvas.items.factors import table_tag
 from pgmstudio.gui.canvas.items.frame import FrameItem
-from pgmstudio.gui.canvas.items.node import NodeItem, Tag
+from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.items.note import NoteItem
 from pgmstudio.gui.canvas.items.state import tidy_transitions, transition_items
-from pgmstudio.gui.canvas.room import Room, as_boxes, beside, crossings, enclosing, touching
+from pgmstudio.gui.canvas.room import Room, as_boxes, crossings, enclosing, touching
 from pgmstudio.gui.canvas.skeleton import Skeleton, in_placing_order
+from pgmstudio.gui.canvas.tags import Tags
 from pgmstudio.model.document import Point
 from pgmstudio.model.frames import outermost_first
 from pgmstudio.model.watch import UNWATCHED, Watch
@@ -26,16 +25,8 @@ from pgmstudio.model.watch import UNWATCHED, Watch
 _MOST_BOWED_EDGES = 130
 _MOST_TIDIED_NODES = 400
 _MOST_WIRES = 400
-_MOST_TAGS_SOUGHT = 200
 _NOWHERE = -1e12
-_MOST_AVOIDED_EDGES = 1500
 _BOWS = [sign * bow for bow in (40, 75, 115, 165) for sign in (1, -1)]
-
-
-class PlacedTag(NamedTuple):
-    owner: NodeItem
-    tag: Tag
-    rect: QRectF
 
 
 class Figure:
@@ -63,7 +54,7 @@ class Figure:
         self._tidy = len(self.nodes) <= _MOST_TIDIED_NODES
         if self._tidy or self.is_wired or self.bows_edges:
             self.nodes.make_all()
-        self._tables: dict[int, list[Tag]] = {}
+        self.tags = Tags(document, self.nodes, self.edges, self.bows_edges, self._tidy)
         self._settle(self._floating if few else [], ())
 
     @property
@@ -140,11 +131,10 @@ class Figure:
             if self._transitions:
                 tidy_transitions(self._transitions, self.items)
             elif weighted := [item for item in self.edge_items if item.edge.weight is not None]:
-                room = Room(self.nodes.boxes, _as_segments(self.edge_items))
+                room = Room(self.nodes.boxes, as_segments(self.edge_items))
                 for item in weighted:
                     item.slide_label(room)
-        self._room: Room | None = None
-        self._tag_places: dict[tuple[int, str, float, float], QRectF] = {}
+        self.tags.forget_places()
 
     def _free_spot(self, node: Node, centres: list[Point]) -> QPointF:
         """A node beside its one member keeps off edges too."""
@@ -166,7 +156,7 @@ class Figure:
                 others = np.delete(solid, self.edges.ends[index], axis=0)
                 for bow in [*_BOWS, 0]:
                     edge.bend(bow)
-                    if not crossings(others, _as_segments([edge])).any():
+                    if not crossings(others, as_segments([edge])).any():
                         break
         for node in self._floating:
             edge_of_pair = self.edge_between(*node.members) if len(node.members) == 2 else None
@@ -215,62 +205,3 @@ class Figure:
         near = self.edges_near(QRectF(point, point).adjusted(-slack, -slack, slack, slack))
         closest = min(near, key=lambda edge: edge.distance_to(point), default=None)
         return closest if closest and closest.distance_to(point) <= slack else None
-
-    def _table_by(self, key: int) -> list[Tag]:
-        """A factor's own table or, where factors are not drawn, a variable's."""
-        if self.document.style.tables and key not in self._tables:
-            model, own = self.document.model, self.document.model.cpt_of.get(key)
-            factor = own if own and own.id not in self.nodes else model.factor_by_id.get(key)
-            tag = table_tag(factor) if factor else None
-            self._tables[key] = [tag] if tag else []
-        return self._tables.get(key, [])
-
-    def outlines(self) -> np.ndarray:
-        """The edges as they are drawn, in straight pieces."""
-        return _as_segments(self.edge_items) if self.bows_edges else self.edges.segments()
-
-    @property
-    def is_dense(self) -> bool:
-        """Tags then cover edges: dodging so many would only part them from their nodes."""
-        return len(self.edges) > _MOST_AVOIDED_EDGES
-
-    def room(self) -> Room:
-        """What is taken by nodes, edges and the tags placed so far."""
-        if self._room is None:
-            edges = self.edges
-            first = [] if self.is_dense else edges.order[:_MOST_TIDIED_NODES]
-            labels = (edges[key].label_rect() for key in first if edges.given[key].label)
-            lines = np.empty((0, 4)) if self.is_dense else self.outlines()
-            self._room = Room(np.vstack([self.nodes.boxes, as_boxes(labels)]), lines)
-        return self._room
-
-    def placed_tags(self, items: Iterable[NodeItem], brush: Brush) -> list[PlacedTag]:
-        """Tags keep their places until a node moves, or one of them goes away."""
-        tags = {
-            (item.key, tag.name, tag.width, tag.height): (item, tag)
-            for item in brush.watch.over(items)
-            for tag in [*item.tags(brush), *self._table_by(item.key)]
-        }
-        # Of a large figure only the part in view is given, and tags elsewhere have not gone.
-        owners = {key[0] for key in tags}
-        if any(self._tidy or key[0] in owners for key in self._tag_places.keys() - tags.keys()):
-            self._room, self._tag_places = None, {}
-        placed, new = self._tag_places, tags.keys() - self._tag_places.keys()
-        crowded = len(new) > _MOST_TAGS_SOUGHT and not (self._tidy or brush.exhaustive)
-        for key in brush.watch.over(sorted(new, key=lambda key: (key[3] > 25, key))):
-            item, tag = tags[key]
-            spots = beside(item.rect, tag.width, tag.height, tag.side)
-            if crowded:  # Seeking room is slow, and here there is hardly any.
-                placed[key] = QRectF() if tag.optional else enclosing(spots[:1])
-            elif tag.optional:
-                placed[key] = self.room().take_if_free(spots)
-            else:
-                placed[key] = self.room().take(spots)
-        return [PlacedTag(item, tag, placed[key]) for key, (item, tag) in tags.items()]
-
-
-def _as_segments(edges: Iterable[EdgeItem]) -> np.ndarray:
-    pairs = (
-        pair for edge in edges for pair in itertools.pairwise(edge.points[:: 2 if edge.bow else 1])
-    )
-    return np.array([(a.x(), a.y(), b.x(), b.y()) for a, b in pairs], float).reshape(-1, 4)

@@ -6,6 +6,8 @@ from PySide6.QtCore import QEvent, QObject, QRect, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
+from pgmstudio.gui.widgets.basics import ENTER_KEYS
+
 
 class InlineEditor(QObject):
     """Enter or leaving commits, and Escape abandons. If `commit` refuses, Enter keeps the text."""
@@ -72,7 +74,7 @@ class InlineEditor(QObject):
             if event.key() == Qt.Key.Key_Escape:
                 self.close()
                 return True
-            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not new_line:
+            if event.key() in ENTER_KEYS and not new_line:
                 if self._try_commit():
                     self.close()
                 return True

@@ -88,7 +88,8 @@ def place_bubbles(figure: Figure, brush: Brush) -> list[tuple[Message, EdgeItem,
         for message in brush.marks.messages
         if (edge := figure.edge_between(message.source, message.target))
     ]
-    room, placed = figure.room().besides(box for each in drawn for box in _arrow_boxes(*each)), []
+    arrows = (box for each in drawn for box in _arrow_boxes(*each))
+    room, placed = figure.tags.room().besides(arrows), []
     arcs = {(message.source, message.target) for message in brush.marks.messages}
     for message, edge in drawn:
         width, height = _bubble_size(message)

@@ -36,7 +36,7 @@ def full_bounds(figure: Figure, brush: Brush) -> QRectF:
     """The figure with its tags and bubbles."""
     area = figure.bounds()
     if len(figure.nodes) <= _FEW_NODES:
-        for placed in figure.placed_tags(figure.items, brush):
+        for placed in figure.tags.placed(figure.items, brush):
             area |= placed.rect
     for _message, _edge, bubble in messages.place_bubbles(figure, brush):
         area |= bubble
@@ -59,10 +59,10 @@ def paint_figure(
     messages.paint_sent(brush, edges)
     wider = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
     near = figure.items if len(figure.nodes) <= _FEW_NODES else figure.nodes_in(wider)
-    for owner, tag, rect in brush.watch.over(figure.placed_tags(near, brush)):
+    for owner, tag, rect in brush.watch.over(figure.tags.placed(near, brush)):
         if rect.intersects(area):
             _paint_leader(brush, owner, rect)
-            if figure.is_dense:
+            if figure.tags.cover_edges:
                 painter.fillRect(rect, brush.theme.canvas)
             tag.paint(brush, rect)
     visible = figure.nodes_in(area.adjusted(-20, -20, 20, 20))

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -37,6 +37,8 @@ class Pixels(QWidget):
     The arrows move a cursor, off one picture's side to the next, and Enter clicks there.
     """
 
+    offer_changed = Signal()
+
     def __init__(self, commands: Commands) -> None:
         super().__init__(commands.canvas)
         self._commands, self._canvas, self._session = commands, commands.canvas, commands.session
@@ -52,7 +54,7 @@ class Pixels(QWidget):
             lambda _share: self._arrange(),
         )
         self.switch.setParent(self._canvas)
-        self._had_grid = False
+        self.switch.hide()
         self.lower()
         self._canvas.resized.connect(self._arrange)
         self._canvas.marked.connect(self._arrange)
@@ -67,7 +69,8 @@ class Pixels(QWidget):
         """An image whose graph is too large to read opens as pixels alone."""
         self._forget()
         large = len(self._session.model.variables) > _MOST_READABLE_NODES
-        is_image = large and any(picture.of_findings for picture in self.pictures)
+        may_be_image = large and self._session.document.findings
+        is_image = may_be_image and any(picture.of_findings for picture in self.pictures)
         self.switch.choose(Showing.PIXELS if is_image else Showing.BOTH)
 
     def uncover_graph(self) -> None:
@@ -82,7 +85,7 @@ class Pixels(QWidget):
     @property
     def offered(self) -> Showing | None:
         """Unlike `showing`, it never waits for a large model's grid to be found."""
-        return self.switch.choice if self._had_grid else None
+        return None if self.switch.isHidden() else self.switch.choice
 
     @property
     def showing(self) -> Showing:
@@ -96,8 +99,9 @@ class Pixels(QWidget):
         width = round(canvas.width() * share)
         self.setGeometry(canvas.width() - width, 0, width, canvas.height())
         self.setVisible(share > 0)
-        self._had_grid = self.has_grid
-        self.switch.setVisible(self._had_grid)
+        if self.has_grid == self.switch.isHidden():
+            self.switch.setVisible(self.has_grid)
+            self.offer_changed.emit()
         self.switch.adjustSize()
         crowded = canvas.switch_width + self.switch.width() + 30 > canvas.width()
         self.switch.move(canvas.width() - self.switch.width() - 14, 10 + crowded * _BANNER_ROOM)

@@ -6,14 +6,13 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from pgmstudio.gui.editors.fields import leaves_undo
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import Label, column
+from pgmstudio.gui.widgets.basics import ENTER_KEYS, Label, column
 from pgmstudio.i18n import _
 from pgmstudio.inference.derived import derived
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error
 
 _MOST_LINES = 8
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class _Lines(QPlainTextEdit):
@@ -59,7 +58,7 @@ class _Lines(QPlainTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self._field.revert()
-        elif event.key() not in _ENTER:
+        elif event.key() not in ENTER_KEYS:
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier or self._field.lacks_rows():
             self.insertPlainText("\n")

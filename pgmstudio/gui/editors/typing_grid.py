@@ -12,11 +12,11 @@ from PySide6.QtWidgets import (
 
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
+from pgmstudio.gui.widgets.basics import ENTER_KEYS
 from pgmstudio.gui.widgets.grid import CellDelegate, Grid, Index, SheetModel
 
 _Hint = QAbstractItemDelegate.EndEditHint
 _Move = QAbstractItemView.CursorAction
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _SIDEWAYS: dict[int, QAbstractItemView.CursorAction] = {
     Qt.Key.Key_Left: _Move.MoveLeft,
     Qt.Key.Key_Right: _Move.MoveRight,
@@ -112,7 +112,7 @@ class TypingGrid(Grid):
         return any(map(event.matches, own)) or event.key() in (Qt.Key.Key_F2, Qt.Key.Key_Backspace)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _ENTER and self.state() != QAbstractItemView.State.EditingState:
+        if event.key() in ENTER_KEYS and self.state() != QAbstractItemView.State.EditingState:
             backwards = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             self._step(_Move.MoveUp if backwards else _Move.MoveDown)
         else:

@@ -22,7 +22,7 @@ from pgmstudio.gui.canvas.shading import paint_pictures
 from pgmstudio.gui.canvas.skeleton import Skeleton
 from pgmstudio.gui.canvas.stage import Stage
 from pgmstudio.gui.export.devices import Page, image
-from pgmstudio.gui.theme import LIGHT, Theme
+from pgmstudio.gui.theme import LIGHT, PAPER, Theme
 from pgmstudio.inference.derived import derived
 from pgmstudio.model.document import Document
 from pgmstudio.model.slice_edits import with_length
@@ -34,8 +34,6 @@ _LEGEND_HEIGHT = 20
 _THUMBNAIL_SLICES = 3
 _PICTURE_SIDE = 360
 _BANNER = QSizeF(680, 56)
-# The canvas's faint tint would show as a box on a white page.
-_PAPER = replace(LIGHT, canvas=LIGHT.surface)
 
 
 class Shot(NamedTuple):
@@ -52,7 +50,7 @@ class Shot(NamedTuple):
     def of(cls, stage: Stage) -> "Shot":
         stage.settle()
         brush = stage.picture_brush(QPainter())
-        shot = cls(stage.figure, replace(brush, theme=_PAPER) if brush.theme is LIGHT else brush)
+        shot = cls(stage.figure, replace(brush, theme=PAPER) if brush.theme is LIGHT else brush)
         if stage.reel.scrolls:
             seen = stage.visible_area() | stage.reel.area_of(stage.reel.in_view())
             shot = shot._replace(across=(seen.left(), seen.right()))
@@ -91,7 +89,6 @@ class Shot(NamedTuple):
 
         def paint(painter: QPainter, zoom: float) -> None:
             brush = replace(self.brush, painter=painter, watch=watch)
-            painter.save()
             painter.fillRect(sheet, brush.theme.canvas)
             painter.translate(-area.topLeft())
             if self.with_graph:
@@ -104,7 +101,6 @@ class Shot(NamedTuple):
             overlays.paint_legend(brush, sheet.bottomRight() - QPointF(_MARGIN, 8), _TYPE_SIZE)
             if banner := brush.marks.banner:
                 overlays.paint_heading(brush, sheet, banner, _TYPE_SIZE, 0)
-            painter.restore()
 
         return Page(size, paint, watch)
 

@@ -16,6 +16,7 @@ from pgmstudio.gui.canvas.stage import Stage
 from pgmstudio.gui.export.devices import Page, as_png
 from pgmstudio.gui.export.picture import Shot
 from pgmstudio.gui.theme import Theme
+from pgmstudio.gui.widgets.basics import html_element
 from pgmstudio.gui.widgets.charting import Drawn, Look, drawn, fingerprint
 from pgmstudio.gui.widgets.equations import equations_html
 from pgmstudio.gui.widgets.explanation import ExplanationView
@@ -53,9 +54,7 @@ def _table(grid: Grid, theme: Theme, focus: int | None = None) -> str:
         return ""
 
     def markup(cell: Cell) -> str:
-        plain = theme.chrome if cell.label else theme.surface
-        behind = theme.wash(theme.tones[cell.wash], 0.13) if cell.wash else plain
-        style = f"color:{theme.tones[cell.tone].name()};background:{behind.name()}"
+        style = f"color:{theme.tones[cell.tone].name()};background:{cell.behind(theme).name()}"
         tag, align = "th" if cell.bold else "td", "left" if cell.left else "center"
         return f'<{tag} align="{align}" style="{style}">{html.escape(cell.text)}</{tag}>'
 
@@ -68,11 +67,9 @@ def _table(grid: Grid, theme: Theme, focus: int | None = None) -> str:
     rows = "".join(f"<tr>{''.join(map(markup, line))}</tr>" for line in lines)
     rest = sheet.rows - len(shown)
     note = ngettext("{count} more row is not shown.", "{count} more rows are not shown.", rest)
-    return f'<table width="100%">{rows}</table>' + _text(note.format(count=rest) * bool(rest))
-
-
-def _text(text: str, tag: str = "p") -> str:
-    return f"<{tag}>{html.escape(text)}</{tag}>".replace("\n", "<br>") if text else ""
+    return f'<table width="100%">{rows}</table>' + html_element(
+        note.format(count=rest) * bool(rest)
+    )
 
 
 def _image(image: QImage, name: str) -> str:
@@ -84,7 +81,7 @@ def _trellis(view: TrellisView, theme: Theme) -> str:
     if view.trellis is None:
         return ""
     image = TrellisPicture(view.trellis, _CHART_WIDTH, 15).image(theme)
-    return _image(image, _("Trellis")) + _text(view.trellis.key)
+    return _image(image, _("Trellis")) + html_element(view.trellis.key)
 
 
 class _Charts:
@@ -110,18 +107,18 @@ def _words(view: ExplanationView, theme: Theme, charts: _Charts | None) -> str:
     explanation = view.shown
     formula = re.sub(r' href="\d+"', "", view.formula.text())
     parts = [
-        _text(explanation.title, "h2"),
-        _text(explanation.sentence),
+        html_element(explanation.title, "h2"),
+        html_element(explanation.sentence),
         f'<p class="formula">{formula}</p>' * bool(explanation.formula),
-        _text(explanation.key),
+        html_element(explanation.key),
         _table(view.rows, theme),
         _table(view.results, theme),
-        _text(explanation.closing, "h3"),
+        html_element(explanation.closing, "h3"),
     ]
     shown = zip(explanation.sections, view.sections.parts, view.sections.trellises, strict=False)
     for section, (*_labels, grid), trellis in shown:
         focus = section.listing.focus if section.listing else None
-        parts += [_text(section.heading, "h3"), _text(section.text)]
+        parts += [html_element(section.heading, "h3"), html_element(section.text)]
         parts.append(equations_html(section.equations, theme, view.fontMetrics(), _CHART_WIDTH))
         parts += [_trellis(trellis, theme) if charts else "", _table(grid, theme, focus)]
         if charts and section.chart:

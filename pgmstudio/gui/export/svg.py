@@ -8,9 +8,11 @@ from xml.etree.ElementTree import Element, XMLPullParser, tostring
 from PySide6.QtCore import QBuffer, QPointF, QRectF
 from PySide6.QtGui import QFontInfo, QPainter
 from PySide6.QtSvg import QSvgGenerator
+from shiboken6 import delete, isValid
 
 from pgmstudio.gui.canvas.brush import advance, font
 from pgmstudio.gui.export.devices import POINTS_PER_UNIT, Page, open_buffer
+from pgmstudio.gui.waiting import awaited
 
 _PIECE = 2**16
 _NAMESPACE = "http://www.w3.org/2000/svg"
@@ -31,8 +33,14 @@ def _painted(page: Page) -> QBuffer:
     generator.setResolution(round(72 / POINTS_PER_UNIT))
     generator.setSize(page.size.toSize())
     generator.setViewBox(QRectF(QPointF(), page.size))
-    with QPainter(generator) as painter:
+    painter = QPainter(generator)
+    try:
         page.paint(painter, 1)
+        # All is written as the painter ends. Unlike `end`, `delete` lets other threads run.
+        awaited(page.watch, lambda _watch: delete(painter), writes=True)
+    finally:
+        if isValid(painter):
+            painter.end()
     buffer.seek(0)
     return buffer
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from pgmstudio.gui.actions import Submenu
 from pgmstudio.gui.menus.changing import draw_menu, edit_menu, evidence_menu
 from pgmstudio.gui.menus.documents import examples_menu, file_menu, help_menu
-from pgmstudio.gui.menus.showing import activity_menu, scenes_menu, view_menu
+from pgmstudio.gui.menus.showing import activity_menu, view_menu
 
 if TYPE_CHECKING:
     from pgmstudio.gui.window import Window
@@ -13,16 +13,13 @@ if TYPE_CHECKING:
 
 def all_menus(window: "Window") -> list[Submenu]:
     return [
-        menu(window)
-        for menu in (
-            file_menu,
-            edit_menu,
-            draw_menu,
-            evidence_menu,
-            view_menu,
-            activity_menu,
-            scenes_menu,
-            examples_menu,
-            help_menu,
-        )
+        file_menu(window),
+        edit_menu(window),
+        draw_menu(window),
+        evidence_menu(window),
+        view_menu(window),
+        activity_menu(window),
+        window.teaching.menu(),
+        examples_menu(window),
+        help_menu(window),
     ]

@@ -1,4 +1,4 @@
-"""The menus that choose what is shown: View, Activity and Scenes."""
+"""The menus that choose what is shown: View and Activity."""
 
 from collections.abc import Callable
 from functools import partial
@@ -201,7 +201,3 @@ def activity_menu(window: "Window") -> Submenu:
             ),
         ],
     )
-
-
-def scenes_menu(window: "Window") -> Submenu:
-    return window.teaching.menu()

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAbstractTextDocumentLayout, QColor, QPainter, QPalett
 from pgmstudio.explain.listing import Listing
 from pgmstudio.gui.canvas.brush import font
 from pgmstudio.gui.export.devices import Page
+from pgmstudio.gui.widgets.basics import html_element
 
 GAP = 10
 _STYLE = (
@@ -21,7 +22,7 @@ _STYLE = (
 
 
 def paragraph(text: str, role: str = "") -> str:
-    return f'<p class="{role}">{html.escape(text)}</p>'.replace("\n", "<br>") if text else ""
+    return html_element(text, role=role)
 
 
 def table(listing: Listing) -> str:

@@ -69,8 +69,9 @@ class Cover(QFrame):
     """The canvas has other variables, findings and answers, so a question's model covers it."""
 
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio.canvas)
-        self._canvas = studio.canvas
+        # Within the canvas, all its widgets would be restyled with that, even while hidden.
+        super().__init__(studio.canvas.parentWidget())
+        self._canvas, self._preferences = studio.canvas, studio.preferences
         self.graph, self.tables = _Graph(studio.preferences), Sections(studio.preferences)
         self._beside = scrolling(framed(column(self.tables, STRETCH), margins=PANEL_MARGINS))
         layout = row(self.graph, self._beside, spacing=0)
@@ -81,11 +82,17 @@ class Cover(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.hide()
-        studio.canvas.resized.connect(lambda: self.setGeometry(self._canvas.rect()))
+        studio.canvas.resized.connect(self._fit)
+        studio.preferences.restyled.connect(self._fit)
+
+    def _fit(self) -> None:
+        self.setGeometry(self._canvas.geometry())
+        if not self.isHidden():
+            self._preferences.dress(self)
 
     def show_question(self, question: Question | None) -> None:
-        self.setGeometry(self._canvas.rect())
         self.setVisible(question is not None)
+        self._fit()
         if question:
             self.graph.part = question.part
             show_in_full(self.tables, question.tables)

@@ -10,7 +10,7 @@ from pgmstudio.explain.practice.checking import Verdict, answers, check, instruc
 from pgmstudio.explain.practice.exercise import Blank, Exercise
 from pgmstudio.gui.dressing import set_look
 from pgmstudio.gui.preferences import Preferences
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, row
+from pgmstudio.gui.widgets.basics import ENTER_KEYS, STRETCH, Label, button, column, row
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _
 
@@ -19,7 +19,7 @@ _SHORT_NAME = 8
 """In ems. Blanks with shorter names fit two to a line."""
 
 
-class Reading(QScrollArea):
+class Preamble(QScrollArea):
     """What is to be read above a form: no taller than it needs, and scrolling before the form."""
 
     def __init__(self, content: QWidget) -> None:
@@ -131,7 +131,7 @@ class AnswerForm(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter goes on to the next empty blank, and checks after the last."""
         place = next((at for at, field in enumerate(self.fields) if field.hasFocus()), None)
-        if place is None or event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if place is None or event.key() not in ENTER_KEYS:
             super().keyPressEvent(event)
             return
         empty = [later for later, text in enumerate(self.texts) if later > place and not text]

@@ -1,7 +1,6 @@
 """Worksheets and their worked solutions, as PDF."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QSizeF
@@ -25,7 +24,7 @@ from pgmstudio.gui.practice.blocks import (
     text_block,
 )
 from pgmstudio.gui.practice.drawing import graph_page
-from pgmstudio.gui.theme import LIGHT
+from pgmstudio.gui.theme import PAPER
 from pgmstudio.i18n import _
 
 _A4 = QSizeF(794, 1123)
@@ -33,7 +32,6 @@ _MARGIN = 60
 _ROOM = QSizeF(_A4.width() - 2 * _MARGIN, _A4.height() - 2 * _MARGIN - 16)
 _GRAPH = QSizeF(300, 290)
 _GRAPH_ZOOM = 0.62
-_PAPER = replace(LIGHT, canvas=LIGHT.surface)
 _LINE = "_" * 14
 
 
@@ -68,7 +66,7 @@ def _question(number: int, question: Question, same_tables: int | None, solved: 
     solution = question.solution if solved else ()
     if solution and not question.tables:
         markup, solution = [*markup, "<hr>", *map(_markup, solution)], ()
-    graph = fitted(graph_page(question.part, _PAPER), _GRAPH, _GRAPH_ZOOM)
+    graph = fitted(graph_page(question.part, PAPER), _GRAPH, _GRAPH_ZOOM)
     left = _ROOM.width() - graph.size.width()
     top = arranged([(0, 0, text_block("".join(markup), left - GAP)), (left, 0, graph)])
     tables = in_rows(map(_section, () if same_tables else question.tables), _ROOM.width())

@@ -18,7 +18,7 @@ from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.messages import arc_at
 from pgmstudio.gui.canvas.tools.base import Pointer
-from pgmstudio.gui.practice.form import AnswerForm, Reading
+from pgmstudio.gui.practice.form import AnswerForm, Preamble
 from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, framed, tool_button
 from pgmstudio.gui.widgets.explanation import ExplanationView
 from pgmstudio.gui.widgets.player import Player
@@ -86,7 +86,7 @@ class Practice(QStackedWidget):
         self.form.hint_wanted.connect(self._hint)
         self.form.answer_wanted.connect(self._give_up)
         self.addWidget(page)
-        self.addWidget(framed(column(Reading(self.view), self.form, STRETCH, spacing=8)))
+        self.addWidget(framed(column(Preamble(self.view), self.form, STRETCH, spacing=8)))
         self.praise = Label(role="done")
         self.button = button(_("Let me work out the next step"), self.start)
         self.button.setEnabled(False)

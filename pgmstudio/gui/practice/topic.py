@@ -14,7 +14,7 @@ from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.files import Files
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.practice.drawing import Cover, show_in_full
-from pgmstudio.gui.practice.form import AnswerForm, Reading
+from pgmstudio.gui.practice.form import AnswerForm, Preamble
 from pgmstudio.gui.practice.printing import write_sheets
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio
@@ -70,8 +70,8 @@ class QuestionsTopic(Activity):
         self.form.checked.connect(self._checked)
         self.form.hint_wanted.connect(lambda: self.form.hint.say(self.form.exercise.hint))
         self.form.answer_wanted.connect(self._give_up)
-        self._reading = Reading(framed(column(self.note, self.given, spacing=6)))
-        self._asked = framed(column(self.text, self._reading, self.form, STRETCH, spacing=6))
+        self._preamble = Preamble(framed(column(self.note, self.given, spacing=6)))
+        self._asked = framed(column(self.text, self._preamble, self.form, STRETCH, spacing=6))
         layout = column(row(self.kind, self.seed), self.obstacle, self._asked)
         layout.setStretch(2, 1)
         layout.addStretch(0)
@@ -156,7 +156,7 @@ class QuestionsTopic(Activity):
         if asked := self.question:
             self.form.hint.say("")
             show_in_full(self.given, [*asked.exercise.given, *asked.solution])
-            self._reading.verticalScrollBar().setValue(0)
+            self._preamble.verticalScrollBar().setValue(0)
 
     def _export(self, solved: bool) -> None:
         window = self.panel.window()

@@ -35,13 +35,20 @@ ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Down: (0, 1),
 }
 """How far each key goes across and down."""
-CLICK_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+CLICK_KEYS = (*ENTER_KEYS, Qt.Key.Key_Space)
 _BESIDE_AN_IDEOGRAPH = re.compile(r"(?<=\S)(?=[一-鿿])|(?<=[一-鿿])(?=\S)")
 """Where Qt would otherwise break a line, in the middle of a name or before its subscript."""
 
 
+def html_element(text: str, tag: str = "p", role: str = "") -> str:
+    """Nothing for no text. `role` is a class of the style sheet."""
+    opening = f'{tag} class="{role}"' if role else tag
+    return f"<{opening}>{html.escape(text)}</{tag}>".replace("\n", "<br>") if text else ""
+
+
 def tooltip(text: str) -> str:
-    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+    return html_element(text, "qt")
 
 
 def literal(text: str) -> str:

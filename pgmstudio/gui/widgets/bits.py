@@ -1,6 +1,7 @@
 """A word of bits under its title: digits if it is short, and a small picture if it is long."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt
@@ -60,13 +61,16 @@ class Word(QWidget):
         self.update()
 
     def cell(self, place: int) -> QRect:
+        return QRect(*self._corner(place), self._side, self._tall)
+
+    def _corner(self, place: Any) -> tuple[Any, Any]:
+        """Of one cell, or of an array of them."""
         row, column = divmod(place, self._columns)
-        return QRect(column * self._side, self._top + row * self._tall, self._side, self._tall)
+        return column * self._side, self._top + row * self._tall
 
     def _boxes(self) -> Floats:
         """Every cell's left, top, right and bottom."""
-        rows, columns = np.divmod(np.arange(len(self.bits), dtype=float), self._columns)
-        left, top = columns * self._side, self._top + rows * self._tall
+        left, top = self._corner(np.arange(len(self.bits), dtype=float))
         return np.transpose([left, top, left + self._side, top + self._tall])
 
     def _place_at(self, point: QPoint) -> int | None:

@@ -15,6 +15,8 @@ from pgmstudio.model.watch import UNWATCHED, Watch
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
     from matplotlib.ticker import Formatter
     from matplotlib.transforms import Transform
 
@@ -77,32 +79,48 @@ def drawn(chart: Chart, look: Look, watch: Watch = UNWATCHED) -> Drawn:
     import matplotlib
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
-    from matplotlib.transforms import Affine2D
 
     size, ratio = look.size, look.pixel_ratio
     with _one_at_a_time, matplotlib.rc_context(_settings(look)):  # type: ignore[arg-type]
         watch.check()
         figure = Figure((size.width() / 72, size.height() / 72), 72 * ratio, layout="constrained")
-        canvas, axes = FigureCanvasAgg(figure), figure.add_subplot()
-        _plot(axes, chart, look.theme)
-        if names := axes.get_legend_handles_labels()[1]:
-            across = max(1, _LEGEND_LETTERS_A_ROW // (5 + max(map(len, names))))
-            if sum(4 + len(name) for name in names) <= _LEGEND_LETTERS_A_ROW:
-                across = len(names)
-            legend = figure.legend(loc="outside upper center", ncols=min(across, len(names)))
-            for text in legend.get_texts():
-                text.set(text=text.get_text().lstrip(), parse_math=False)
-        pixels, (width, height) = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
+        canvas = FigureCanvasAgg(figure)
+        # matplotlib calls these at each change of the figure, and for each part that it draws.
+        hooks = (figure, "stale_callback"), (canvas.get_renderer(), "open_group")  # type: ignore[no-untyped-call]
+        for owner, hook in hooks:
+            setattr(owner, hook, lambda *_given, **_named: watch.check())
+        try:
+            axes = figure.add_subplot()
+            _plot(axes, chart, look.theme)
+            _add_legend(figure, axes)
+            return _rendered(canvas, axes, ratio)
+        finally:
+            # A figure is thousands of objects in cycles, which would wait for a full collection.
+            figure.stale_callback = None
+            for artist in figure.findobj():
+                vars(artist).clear()
+
+
+def _add_legend(figure: "Figure", axes: "Axes") -> None:
+    if names := axes.get_legend_handles_labels()[1]:
+        across = max(1, _LEGEND_LETTERS_A_ROW // (5 + max(map(len, names))))
+        if sum(4 + len(name) for name in names) <= _LEGEND_LETTERS_A_ROW:
+            across = len(names)
+        legend = figure.legend(loc="outside upper center", ncols=min(across, len(names)))
+        for text in legend.get_texts():
+            text.set(text=text.get_text().lstrip(), parse_math=False)
+
+
+def _rendered(canvas: "FigureCanvasAgg", axes: "Axes", ratio: float) -> Drawn:
+    from matplotlib.transforms import Affine2D
+
+    pixels, (width, height) = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
     image = QImage(pixels, width, height, QImage.Format.Format_RGBA8888).copy()
     image.setDevicePixelRatio(ratio)
     to_widget = Affine2D().translate(0, -height).scale(1 / ratio, -1 / ratio)
     left, top, right, bottom = axes.bbox.transformed(to_widget).extents
     box = QRectF(QPointF(left, top), QPointF(right, bottom)).normalized()
-    transform = cast("Transform", (axes.transData + to_widget).frozen())
-    # A figure is thousands of objects in cycles, which would wait for a full collection.
-    for artist in figure.findobj():
-        vars(artist).clear()
-    return Drawn(image, box, transform)
+    return Drawn(image, box, cast("Transform", (axes.transData + to_widget).frozen()))
 
 
 @functools.cache

@@ -14,6 +14,7 @@ from PySide6.QtCore import (
     QTimer,
 )
 from PySide6.QtGui import (
+    QColor,
     QFont,
     QFontMetrics,
     QKeyEvent,
@@ -36,7 +37,8 @@ from PySide6.QtWidgets import (
 from pgmstudio.explain.text import Tone
 from pgmstudio.formats.typed.basics import write_cells
 from pgmstudio.gui.preferences import Preferences
-from pgmstudio.gui.widgets.basics import tooltip
+from pgmstudio.gui.theme import Theme
+from pgmstudio.gui.widgets.basics import ENTER_KEYS, tooltip
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -56,6 +58,10 @@ class Cell(NamedTuple):
     label: bool = False
     bar: float = 0.0
     left: bool = False
+
+    def behind(self, theme: Theme) -> QColor:
+        plain = theme.chrome if self.label else theme.surface
+        return theme.wash(theme.tones[self.wash], 0.13) if self.wash else plain
 
 
 class Sheet(NamedTuple):
@@ -200,8 +206,7 @@ class Grid(QTableView):
 
     def paint_cell(self, painter: QPainter, rect: QRect, cell: Cell) -> None:
         theme = self.preferences.theme
-        plain = theme.chrome if cell.label else theme.surface
-        painter.fillRect(rect, theme.wash(theme.tones[cell.wash], 0.13) if cell.wash else plain)
+        painter.fillRect(rect, cell.behind(theme))
         if cell.bar > 0:
             bar = QRect(rect)
             bar.setWidth(max(1, round(rect.width() * min(cell.bar, 1))))
@@ -326,7 +331,7 @@ class Grid(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._may_be_clicked():
+        elif event.key() in ENTER_KEYS and self._may_be_clicked():
             self.clicked.emit(self.currentIndex())
         else:
             super().keyPressEvent(event)

@@ -25,21 +25,22 @@ def _glyphs() -> tuple[QFont, dict[str, str]]:
     return font, msgspec.json.decode(codes.read_bytes())
 
 
-def _drawn(name: str, colour: QColor) -> QPixmap:
+@functools.cache
+def _drawn(name: str, colour: int) -> QPixmap:
     (font, codes), pixmap = _glyphs(), QPixmap(_SIDE, _SIDE)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setFont(font)
-        painter.setPen(colour)
+        painter.setPen(QColor(colour))
         painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16)))
     return pixmap
 
 
 def icon(name: str, theme: Theme, inverts: bool = False) -> QIcon:
     """`inverts` is for a button that turns dark when it is chosen."""
-    result = QIcon(_drawn(name, theme.ink))
-    result.addPixmap(_drawn(name, theme.outline), QIcon.Mode.Disabled)
+    result = QIcon(_drawn(name, theme.ink.rgb()))
+    result.addPixmap(_drawn(name, theme.outline.rgb()), QIcon.Mode.Disabled)
     if inverts:
         for mode in (QIcon.Mode.Normal, QIcon.Mode.Active):
-            result.addPixmap(_drawn(name, theme.on_accent), mode, QIcon.State.On)
+            result.addPixmap(_drawn(name, theme.on_accent.rgb()), mode, QIcon.State.On)
     return result

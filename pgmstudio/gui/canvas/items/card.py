@@ -99,7 +99,7 @@ class CardItem(VariableItem):
     ) -> None:
         theme, finding, rect = brush.theme, brush.findings.get(self.key), self.rect
         names = max(geometry.state_column_width(self.variable.states), 16)
-        numbers = advance(brush.probability(0.9999999999), 14)
+        numbers = brush.number_width(14)
         left = rect.x() + _PAD + names + 6
         width = max(rect.right() - _PAD - numbers - 2 - left, 12)
         colour = self.bar_colour(brush)

@@ -61,7 +61,7 @@ class CircleItem(VariableItem):
             brush.marks.bars_by_circles or (self.always_has_bars and brush.marks.beliefs)
         ) and not observed:
             rows = min(len(variable.states), _MOST_SMALL_ROWS)
-            width = self._names_width() + 44 + advance(brush.probability(0.9999999999), _SIZE)
+            width = self._names_width() + 44 + brush.number_width(_SIZE)
             width += self._exact_width(brush)
             tags.append(Tag("belief", width, _ROW * rows + 4, self._paint_belief))
         if finding:
@@ -82,7 +82,7 @@ class CircleItem(VariableItem):
         )
 
     def _exact_width(self, brush: Brush) -> float:
-        return advance(brush.probability(0.9999999999), _SIZE) + 2 if brush.marks.exact else 0
+        return brush.number_width(_SIZE) + 2 if brush.marks.exact else 0
 
     def _paint_belief(self, brush: Brush, rect: QRectF) -> None:
         beliefs, bars = self.numbers(brush.marks.beliefs), self.numbers(brush.bars)
