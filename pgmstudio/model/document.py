@@ -27,6 +27,7 @@ from pgmstudio.model.template import Template
 from pgmstudio.model.tracks import GAP, Track
 from pgmstudio.model.unrolling import observations, window
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 Point: TypeAlias = tuple[float, float]
 """Canvas units, y growing down."""
@@ -154,12 +155,12 @@ class Document:
     def __hash__(self) -> int:
         return hash(tuple(self.variables))
 
-    def with_model(self, model: Model) -> "Document":
+    def with_model(self, model: Model, watch: Watch = UNWATCHED) -> "Document":
         """Positions and findings of whatever the new model lacks go with it."""
         if model.same_as(self.model):
             return self
         model.check_size()
-        model, slices = fitted(self.slices, model) if self.slices else (model, None)
+        model, slices = fitted(self.slices, model, watch=watch) if self.slices else (model, None)
         variables, factors = model.variable_by_id, model.factor_by_id
         # A Forney edge that loses an end stays where it was.
         placed = {**self.positions, **midpoints(self.model, self.positions)}
@@ -231,14 +232,18 @@ class Document:
         return replace(self, notes=notes | {id: note} if note else notes)
 
     def with_states(
-        self, id: int, states: Sequence[str], sources: Sequence[int | None]
+        self,
+        id: int,
+        states: Sequence[str],
+        sources: Sequence[int | None],
+        watch: Watch = UNWATCHED,
     ) -> "Document":
         """Add, rename, reorder and remove states; `sources` has each one's old index or None."""
         tied = equal_to(self.model, id)
-        slices = self.slices and self.slices.restated(self.model, id, states, sources)
-        model = edits.set_states(self.model, tied, states, sources)
-        data = after_restating(self, tied, states, sources)
-        document = replace(self, slices=slices, data=data).with_model(model)
+        slices = self.slices and self.slices.restated(self.model, id, states, sources, watch)
+        model = edits.set_states(self.model, tied, states, sources, watch)
+        data = after_restating(self, tied, states, sources, watch)
+        document = replace(self, slices=slices, data=data).with_model(model, watch)
         for key, finding in self.findings.items():
             if template_of(key) in tied:
                 document = document.with_finding(key, finding.restated(sources))

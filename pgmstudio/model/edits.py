@@ -17,6 +17,7 @@ from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.rules import Equality, Parity, Rule
 from pgmstudio.model.table import Table
 from pgmstudio.model.variable import DEFAULT_STATES, Variable
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 RULE_SIGNS: dict[type[Rule], str] = {Equality: "=", Parity: "⊕", Addition: "+"}
 _RULE_LETTERS: dict[type, str] = {Source: "N", Gain: "A", Measurement: "y"}
@@ -121,7 +122,11 @@ def replace_variable(model: Model, variable: Variable) -> Model:
 
 
 def set_states(
-    model: Model, ids: Collection[int], states: Sequence[str], sources: Sequence[int | None]
+    model: Model,
+    ids: Collection[int],
+    states: Sequence[str],
+    sources: Sequence[int | None],
+    watch: Watch = UNWATCHED,
 ) -> Model:
     """Give these variables new states; `sources` is as for `axes.restate`."""
     new = {id: replace(model.variable_by_id[id], states=tuple(states)) for id in ids}
@@ -134,20 +139,21 @@ def set_states(
             factor = axes.restate(factor, new[id], sources)
         return factor
 
-    return swapped(model, new, restated)
+    return swapped(model, new, restated, watch)
 
 
 def swapped(
     model: Model,
     new: Mapping[int, Variable],
     update: Callable[[Factor, tuple[Variable, ...]], Factor],
+    watch: Watch = UNWATCHED,
 ) -> Model:
     changing = set(new)
     factors = [
         factor
         if changing.isdisjoint(factor.ids)
         else update(factor, tuple([new.get(v.id, v) for v in factor.variables]))
-        for factor in model.factors
+        for factor in watch.over(model.factors)
     ]
     return model.changed((model.variable_by_id | dict(new)).values(), factors)
 

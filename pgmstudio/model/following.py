@@ -12,6 +12,7 @@ from pgmstudio.model.match import Match
 from pgmstudio.model.matching import Matching
 from pgmstudio.model.model import Model
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 if TYPE_CHECKING:
     from pgmstudio.model.document import Document
@@ -57,7 +58,11 @@ def after_renames(document: "Document", model: Model) -> Dataset | None:
 
 
 def after_restating(
-    document: "Document", ids: Collection[int], states: Sequence[str], sources: Sequence[int | None]
+    document: "Document",
+    ids: Collection[int],
+    states: Sequence[str],
+    sources: Sequence[int | None],
+    watch: Watch = UNWATCHED,
 ) -> Dataset | None:
     """As for `Document.with_states`. Cells of a state that goes become unknown, not missing."""
     if (data := document.data) is None:
@@ -76,7 +81,7 @@ def after_restating(
         twin = truth.variables.get(old.name) if truth else None
         only_renamed = len(sources) == len(old.states) and None not in sources
         if truth and twin and twin.states == old.states and only_renamed:
-            data = replace(data, truth=truth.with_states(twin.id, states, sources))
+            data = replace(data, truth=truth.with_states(twin.id, states, sources, watch))
     return data
 
 

@@ -10,10 +10,14 @@ from pgmstudio.model.edits import with_potentials
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 
 def remove(
-    model: Model, nodes: Collection[int] = (), edges: Iterable[tuple[int, int]] = ()
+    model: Model,
+    nodes: Collection[int] = (),
+    edges: Iterable[tuple[int, int]] = (),
+    watch: Watch = UNWATCHED,
 ) -> Model:
     """Delete variables, potentials and edges (as in `Model.edges`) in one step.
 
@@ -31,7 +35,7 @@ def remove(
         else:
             links.append((a, b))
     factors = []
-    for factor in model.factors:
+    for factor in watch.over(model.factors):
         if factor.id not in dropped and factor.id not in gone and gone.isdisjoint(factor.ids):
             factors.append(factor)
         elif not _goes_too(model, factor, gone):

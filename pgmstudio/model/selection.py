@@ -14,6 +14,7 @@ from pgmstudio.model.model import Model
 from pgmstudio.model.removal import remove
 from pgmstudio.model.validity import checked
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 
 class Selection(NamedTuple):
@@ -73,7 +74,7 @@ class Selection(NamedTuple):
         )
 
 
-def delete(document: Document, selection: Selection) -> Document:
+def delete(document: Document, selection: Selection, watch: Watch = UNWATCHED) -> Document:
     """Deleting a copy deletes its template. Deleting a plate or a box leaves what is in it."""
     model, gone = document.model, set(map(template_of, selection.nodes))
     picked = [(template_of(a), template_of(b)) for a, b in selection.edges]
@@ -88,7 +89,7 @@ def delete(document: Document, selection: Selection) -> Document:
             raise _needs_its_table(factor)
     edges = [_as_drawn(model, edge) for edge in picked if gone.isdisjoint(edge)]
     notes = {id: note for id, note in document.notes.items() if id not in selection.notes}
-    return replace(document.with_model(remove(model, gone, edges)), notes=notes)
+    return replace(document.with_model(remove(model, gone, edges, watch), watch), notes=notes)
 
 
 def _needs_its_table(factor: Factor) -> ModelError:
@@ -108,12 +109,12 @@ def _as_drawn(model: Model, edge: tuple[int, int]) -> tuple[int, int]:
     return edge[1], factor.child.id
 
 
-def excerpt(document: Document, selection: Selection) -> Document:
+def excerpt(document: Document, selection: Selection, watch: Watch = UNWATCHED) -> Document:
     """The selected part as a document. Tables are averaged over the variables left behind."""
     model, nodes = document.model, set(map(template_of, selection.nodes))
     variables = [variable for id, variable in model.variable_by_id.items() if id in nodes]
     factors = []
-    for factor in model.factors:
+    for factor in watch.over(model.factors):
         picked = factor.id in nodes and model.draws_factors
         members = factor.ids[-1:] if factor.conditional else factor.ids
         if picked or (members and nodes.issuperset(members)):
@@ -121,7 +122,7 @@ def excerpt(document: Document, selection: Selection) -> Document:
                 factor = axes.average_over(factor, id)
             factors.append(factor)
     notes = {id: document.notes[id] for id in selection.notes}
-    part = document.with_model(model.changed(variables, factors))
+    part = document.with_model(model.changed(variables, factors), watch)
     return replace(part, notes=notes, frames={}, rival=None, data=None, scenes=(), visit=None)
 
 

@@ -15,6 +15,7 @@ from pgmstudio.model.ids import copy_id, copy_number, template_of
 from pgmstudio.model.model import Model
 from pgmstudio.model.tracks import Track
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 MAX_SLICES = 10_000_000
 MAX_LAG = 20
@@ -171,12 +172,18 @@ class Slices:
         return replace(self, observed=observed, truth={} if false else self.truth)
 
     def restated(
-        self, model: Model, id: int, states: Sequence[str], sources: Sequence[int | None]
+        self,
+        model: Model,
+        id: int,
+        states: Sequence[str],
+        sources: Sequence[int | None],
+        watch: Watch,
     ) -> "Slices":
         """For a change to the states of one of the model's variables."""
-        whole, count = self.all_tables(model), len(model.variable_by_id[id].states)
-        twins = [other for other in whole.variable_by_id if template_of(other) == id]
-        factors = edits.set_states(whole, twins, states, sources).factor_by_id
+        later = self.all_tables(model).changed(factors=[f for _start, f in self.transitions])
+        twins = [other for other in later.variable_by_id if template_of(other) == id]
+        factors = edits.set_states(later, twins, states, sources, watch).factor_by_id
+        count = len(model.variable_by_id[id].states)
 
         def moved(tracks: Mapping[int, Track]) -> dict[int, Track]:
             new = {v: t.restated(count, sources) if v == id else t for v, t in tracks.items()}
@@ -222,7 +229,7 @@ def check(slices: Slices, model: Model, links: Iterable[Link]) -> None:
 
 
 def fitted(
-    slices: Slices, model: Model, links: Collection[Link] | None = None
+    slices: Slices, model: Model, links: Collection[Link] | None = None, watch: Watch = UNWATCHED
 ) -> tuple[Model, Slices]:
     """Bring the transitions in step with the first slice, and with new `links` if given.
 
@@ -246,7 +253,7 @@ def fitted(
     for link in links:
         links_to.setdefault(link.child, []).append(link)
     transitions = []
-    for id in slices.repeated(model):
+    for id in watch.over(slices.repeated(model)):
         lasting = [p for p in model.parents[id] if slices.role(p) is not Role.INITIAL]
         incoming = links_to.get(id, [])
         starts = {link.lag for link in incoming}

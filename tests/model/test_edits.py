@@ -15,6 +15,7 @@ from pgmstudio.model.evidence import Finding, hard
 from pgmstudio.model.joining import join
 from pgmstudio.model.model import Model
 from pgmstudio.model.removal import remove
+from pgmstudio.model.selection import Selection, delete, excerpt
 from pgmstudio.model.table import Table
 from pgmstudio.model.watch import UNWATCHED
 from tests.support import brute_force, random_model, seeds
@@ -175,3 +176,35 @@ def test_parents_come_first_unless_there_is_a_cycle(parents):
     assert all(parents[id] <= set(order[:at]) for at, id in enumerate(order))
     assert all(not parents[id] <= set(order) for id in parents.keys() - order)
     assert parents_first({id: parents[id] for id in order}) == order
+
+
+class Counting(pgm.Watch):
+    checks = 0
+
+    def check(self, fraction_done=None):
+        self.checks += 1
+
+
+def star(children, parent="P"):
+    """P has the id 0. With "P[t-1]", its children are in the next slice."""
+    names, halves = [f"c{number}" for number in range(children)], np.full((2, 2), 0.5)
+    variables, tables = dict.fromkeys(["P", *names], 2), [([parent, n], halves) for n in names]
+    if parent == "P":
+        return pgm.bayesian_network(variables, [("P", halves[0]), *tables])
+    return pgm.dynamic_network(variables, [(name, halves[0]) for name in variables], tables)
+
+
+@pytest.mark.parametrize("parent", ["P", "P[t-1]"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda document, watch: document.with_states(0, "abc", [0, 1, None], watch),
+        lambda document, watch: delete(document, Selection((0,)), watch),
+        lambda document, watch: excerpt(document, Selection(tuple(range(1, 31))), watch),
+    ],
+    ids=["states", "delete", "copy"],
+)
+def test_an_edit_of_many_tables_checks_its_watch_at_each(edit, parent):
+    document, watch = star(30, parent), Counting()
+    edit(document, watch)
+    assert watch.checks >= len(document.all_tables.factors) - 1
