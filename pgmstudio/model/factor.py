@@ -17,6 +17,7 @@ from pgmstudio.model.variable import Variable
 
 ROW_SUM_TOLERANCE = 1e-9
 MAX_AXES = 64
+_SMALL_TABLE = 64
 
 
 @dataclass(frozen=True, init=False)
@@ -130,11 +131,31 @@ class Factor:
         has_rows = self.conditional and self.size and not self.known_finished
         if not has_rows or not (isinstance(self.kind, Table) or self.rule_fault):
             return np.empty(0, np.intp)
-        return np.flatnonzero(np.abs(self.rows.sum(axis=1) - 1) > ROW_SUM_TOLERANCE)
+        faulty = _not_summing_to_one(self.rows)
+        if isinstance(self.kind, Table) and not faulty.size:
+            self.kind.checked_width = self.shape[-1]
+        return faulty
 
     @property
     def title(self) -> str:
         return factor_title(self.scope, self.conditional, self.name)
+
+
+def _not_summing_to_one(rows: Floats) -> NDArray[np.intp]:
+    return np.flatnonzero(np.abs(rows.sum(axis=1) - 1) > ROW_SUM_TOLERANCE)
+
+
+def mark_sound_tables(factors: Iterable[Factor]) -> None:
+    """Sum the rows of small tables together, since numpy's calls cost more than such a table."""
+    by_width: dict[int, list[Table]] = {}
+    for factor in factors:
+        if factor.conditional and factor.size <= _SMALL_TABLE and isinstance(factor.kind, Table):
+            by_width.setdefault(factor.shape[-1], []).append(factor.kind)
+    for width, tables in by_width.items():
+        rows = np.concatenate([table.entries for table in tables]).reshape(-1, width)
+        if not _not_summing_to_one(rows).size:
+            for table in tables:
+                table.checked_width = width
 
 
 def check_joinable(kind: FactorKind, variables: Sequence[Variable]) -> None:

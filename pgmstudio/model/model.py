@@ -9,7 +9,7 @@ from types import MappingProxyType
 
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError, NeedsDiscrete, UnfinishedTable
-from pgmstudio.model.factor import Factor, configuration
+from pgmstudio.model.factor import Factor, configuration, mark_sound_tables
 from pgmstudio.model.gaussian import Block, GaussianRule
 from pgmstudio.model.ids import OWN
 from pgmstudio.model.limits import check_model_size
@@ -205,7 +205,9 @@ class Model:
 
     def require_filled(self) -> None:
         """Raise `UnfinishedTable` for the first table that is missing or has a faulty row."""
-        for factor in self.factors:
+        doubtful = [factor for factor in self.factors if not factor.known_finished]
+        mark_sound_tables(doubtful)
+        for factor in doubtful:
             if factor.known_finished:
                 continue
             if not factor.kind.filled and self.is_gaussian:
