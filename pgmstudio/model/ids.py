@@ -9,7 +9,10 @@ _INDEX_BASE = 2**18
 
 def copy_id(template: int, indices: Sequence[int]) -> int:
     """Indices count from 0, outermost plate first. The first copy keeps its template's id."""
-    return template + _COPY * sum(index * _INDEX_BASE**level for level, index in enumerate(indices))
+    id, step = template, _COPY
+    for index in indices:
+        id, step = id + step * index, step * _INDEX_BASE
+    return id
 
 
 def template_of(id: int) -> int:

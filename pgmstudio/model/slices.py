@@ -55,8 +55,8 @@ def earlier(variable: Variable, lag: int) -> Variable:
     """`template_of` its id is the variable's, and `copy_number` the lag."""
     if not lag:
         return variable
-    name = f"{variable.name}[t−{lag}]"
-    return replace(variable, id=copy_id(variable.id, [lag]), name=name, label="", comment="")
+    id, name = copy_id(variable.id, [lag]), f"{variable.name}[t−{lag}]"
+    return Variable(id, name, variable.states, dimension=variable.dimension)
 
 
 def check_lag(lag: int) -> None:
@@ -111,26 +111,32 @@ class Slices:
     @cached_property
     def links(self) -> tuple[Link, ...]:
         found = (
-            Link(template_of(id), factor.ids[-1], copy_number(id))
+            Link(template_of(id), factor.ids[-1], lag)
             for _start, factor in self.transitions
-            for id in factor.ids
+            for id in factor.ids[:-1]
+            if (lag := copy_number(id))
         )
-        return tuple(dict.fromkeys(link for link in found if link.lag))
+        return tuple(dict.fromkeys(found))
 
     def carried(self, model: Model) -> tuple[int, ...]:
         """What later slices and terminal variables need to know at the end of a slice.
 
         Variables outside time come first; the others have the ids that `earlier` gives.
         """
-        early = [id for id in model.variable_by_id if self.role(id) in (Role.STATIC, Role.INITIAL)]
-        read = {p for id in model.variable_by_id.keys() - early for p in model.parents[id]}
-        last = (id for id, role in self.outside.items() if role is Role.TERMINAL)
+        last = {id for id, role in self.outside.items() if role is Role.TERMINAL}
+        early = self.outside.keys() - last
+        read = {id for id in early if not early.issuperset(model.children[id])}
         depth = {parent: 1 for id in last for parent in model.parents[id]}
         for link in self.links:
             depth[link.parent] = max(link.lag, depth.get(link.parent, 0))
         return (
-            *(id for id in early if id in read),
-            *(copy_id(id, [lag]) for id in self.repeated(model) for lag in range(depth.get(id, 0))),
+            *filter(read.__contains__, model.variable_by_id),
+            *(
+                copy_id(id, [lag])
+                for id in self.repeated(model)
+                if id in depth
+                for lag in range(depth[id])
+            ),
         )
 
     @cached_property
@@ -214,7 +220,7 @@ def check(slices: Slices, model: Model, links: Iterable[Link]) -> None:
         Role.REPEATED: _("in every slice"),
         Role.TERMINAL: _("terminal"),
     }
-    for parent, child in model.arrows:
+    for parent, child in model.arrows if slices.outside else ():
         above, below = slices.role(parent), slices.role(child)
         if order.index(above) > order.index(below):
             message = _(
@@ -282,7 +288,8 @@ def _over(factor: Factor, scope: Sequence[Variable]) -> Factor:
     wanted = {variable.id: variable for variable in scope}
     for id in sorted(set(factor.ids) - wanted.keys()):
         factor = axes.average_over(factor, id)
-    factor = factor.over(wanted[id] for id in factor.ids)
+    if (variables := tuple(wanted[id] for id in factor.ids)) != factor.variables:
+        factor = factor.over(variables)
     for variable in scope:
         if variable.id not in factor.ids:
             factor = axes.repeat_over(factor, variable)

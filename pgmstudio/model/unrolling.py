@@ -1,6 +1,7 @@
 """Unrolling time slices. The copy in slice t, counting from 0, has the id `copy_id(id, [t])`."""
 
-import math
+import itertools
+import operator
 from dataclasses import replace
 
 import numpy as np
@@ -20,13 +21,20 @@ from pgmstudio.model.variable import Variable
 
 MOST_DERIVED_VARIABLES = 1000
 _MOST_DERIVED_ENTRIES = 2**24
+_FEWEST_DERIVED_SLICES = 3
 _WIDEST_CUT = 2**16
 
 
 def _entries(model: Model, slices: Slices) -> int:
     """In the tables of one slice."""
-    tables = (slices.tables(model, id)[-1].factor for id in slices.repeated(model))
+    latest = {**model.cpt_of, **{factor.ids[-1]: factor for _start, factor in slices.transitions}}
+    tables = map(latest.__getitem__, slices.repeated(model))
     return sum(table.size for table in tables if isinstance(table.kind, Table))
+
+
+def _too_wide_to_cut(model: Model, slices: Slices) -> bool:
+    counts = (len(model.variable_by_id[template_of(key)].states) for key in slices.carried(model))
+    return any(size > _WIDEST_CUT for size in itertools.accumulate(counts, operator.mul))
 
 
 def stretch(model: Model, slices: Slices) -> range:
@@ -34,12 +42,12 @@ def stretch(model: Model, slices: Slices) -> range:
 
     Large slices get a larger allowance, and ones joined too widely to cut between are never cut.
     """
-    carried = (model.variable_by_id[template_of(key)] for key in slices.carried(model))
-    if math.prod(len(variable.states) for variable in carried) > _WIDEST_CUT:
+    if slices.length <= _FEWEST_DERIVED_SLICES or _too_wide_to_cut(model, slices):
         return range(slices.length)
-    most, each = MOST_DERIVED_VARIABLES, max(2, len(slices.repeated(model)))
+    most, each = MOST_DERIVED_VARIABLES, max(2, len(model.variables) - len(slices.outside))
     count = max(most // each, min(most // 40, 10 * most // each))
-    count = max(3, min(count, _MOST_DERIVED_ENTRIES // max(1, _entries(model, slices))))
+    affordable = _MOST_DERIVED_ENTRIES // max(1, _entries(model, slices))
+    count = max(_FEWEST_DERIVED_SLICES, min(count, affordable))
     start = max(0, min(slices.shown_from, slices.length - count))
     return range(start, min(start + count, slices.length))
 
