@@ -243,16 +243,20 @@ class Document:
         slices = self.slices and self.slices.restated(self.model, id, states, sources, watch)
         model = edits.set_states(self.model, tied, states, sources, watch)
         data = after_restating(self, tied, states, sources, watch)
-        document = replace(self, slices=slices, data=data).with_model(model, watch)
-        for key, finding in self.findings.items():
-            if template_of(key) in tied:
-                document = document.with_finding(key, finding.restated(sources))
+        findings = {
+            key: kept
+            for key, finding in self.findings.items()
+            if (kept := finding.restated(sources) if template_of(key) in tied else finding)
+        }
         change = tied, len(self.model.variable_by_id[id].states), sources
         return replace(
-            document,
+            self,
+            slices=slices,
+            data=data,
+            findings=findings,
             scenes=tuple(replace(s, setting=s.setting.restated(*change)) for s in self.scenes),
             visit=self.visit and self.visit._replace(aside=self.visit.aside.restated(*change)),
-        )
+        ).with_model(model, watch)
 
 
 @functools.lru_cache(maxsize=4)

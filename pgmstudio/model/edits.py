@@ -1,6 +1,7 @@
 """Edits of a model: pure functions that share whatever they do not touch."""
 
 import itertools
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,6 +14,7 @@ from pgmstudio.model.cycles import check_new_edge
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor, check_joinable, neutral_table
 from pgmstudio.model.gaussian import Addition, Gain, LinearGaussian, Measurement, Source
+from pgmstudio.model.limits import check_model_size
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.rules import Equality, Parity, Rule
 from pgmstudio.model.table import Table
@@ -130,6 +132,11 @@ def set_states(
 ) -> Model:
     """Give these variables new states; `sources` is as for `axes.restate`."""
     new = {id: replace(model.variable_by_id[id], states=tuple(states)) for id in ids}
+    if all(list(sources) == list(range(len(model.variable_by_id[id].states))) for id in ids):
+        return swapped(model, new, Factor.over, watch)
+    tabled = (factor.variables for factor in model.factors if isinstance(factor.kind, Table))
+    sizes = (math.prod([len(new.get(v.id, v).states) for v in scope]) for scope in tabled)
+    check_model_size(len(model.variables), sum(sizes))
 
     def restated(factor: Factor, variables: tuple[Variable, ...]) -> Factor:
         changed = [id for id in factor.ids if id in new]

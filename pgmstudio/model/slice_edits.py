@@ -31,13 +31,13 @@ def with_length(document: Document, length: int) -> Document:
     """This also gives a plain Bayesian network time slices. Later observations are kept."""
     check_length(length)
     length = int(length)
-    if document.slices is None:
-        findings, bare = document.findings, replace(document, sketch=None, rival=None, findings={})
-        document = with_slices(bare, Slices(length))
-        for id, finding in findings.items():
-            document = document.with_finding(id, finding)
-        return document
-    return replace(document, slices=replace(document.slices, length=length))
+    if document.slices:
+        return replace(document, slices=replace(document.slices, length=length))
+    findings = document.findings.items()
+    seen = {id: Track([f.state]) for id, f in findings if f.state is not None and not f.forced}
+    others = {id: finding for id, finding in findings if id not in seen}
+    bare = replace(document, sketch=None, rival=None, findings=others)
+    return with_slices(bare, Slices(length, observed=seen))
 
 
 def shown_from(document: Document, time: int) -> Document:

@@ -9,14 +9,17 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import pgmstudio as pgm
-from pgmstudio.model import axes, edits
+from pgmstudio.model import axes, edits, limits
 from pgmstudio.model.cycles import parents_first
+from pgmstudio.model.errors import UnfinishedTable
 from pgmstudio.model.evidence import Finding, hard
+from pgmstudio.model.factor import Factor
 from pgmstudio.model.joining import join
 from pgmstudio.model.model import Model
 from pgmstudio.model.removal import remove
 from pgmstudio.model.selection import Selection, delete, excerpt
 from pgmstudio.model.table import Table
+from pgmstudio.model.variable import Variable
 from pgmstudio.model.watch import UNWATCHED
 from tests.support import brute_force, random_model, seeds
 
@@ -143,7 +146,7 @@ def test_refused_edits(edit, arguments, words):
 def test_a_table_too_large_is_refused():
     states = list(map(str, range(10_000)))
     wide = NETWORK.with_states(A, states, [None] * len(states))
-    with pytest.raises(pgm.TooLarge, match="763 MiB"):
+    with pytest.raises(pgm.TooLarge, match="764 MiB"):
         wide.with_states(B, states, [None] * len(states))
     with pytest.raises(pgm.TooLarge, match="763 MiB"):
         edits.connect(wide.with_states(C, states, [None] * len(states)).model, A, C)
@@ -208,3 +211,35 @@ def test_an_edit_of_many_tables_checks_its_watch_at_each(edit, parent):
     document, watch = star(30, parent), Counting()
     edit(document, watch)
     assert watch.checks >= len(document.all_tables.factors) - 1
+
+
+def test_new_states_that_make_the_model_too_large_are_refused_before_any_table(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_MODEL_ENTRIES", 150)
+    document, watch = star(30), Counting()
+    with pytest.raises(pgm.TooLarge, match="model's tables"):
+        document.with_states(0, "abc", [0, 1, None], watch)
+    assert not watch.checks
+
+
+def test_renaming_states_keeps_the_tables():
+    renamed = NETWORK.with_states(A, "xy", [0, 1])
+    assert all(a.kind is b.kind for a, b in zip(renamed.factors, NETWORK.factors, strict=True))
+    assert renamed.model.cpt_of[B].parents[0].states == ("x", "y")
+
+
+@pytest.mark.parametrize("states", [2, 50])
+def test_a_faulty_row_is_found_each_time_among_sound_tables(states):
+    document = star(5).with_states(0, list(map(str, range(states))), [0, 1] + [None] * (states - 2))
+    rows, table = np.full((states, 2), 0.5), document.factors[3]
+    rows[1, 0] = 0.25
+    model = edits.set_table(document.model, table.id, rows)
+    for each in (model, model, edits.retitle(model, 0, "label", "Parent")):
+        with pytest.raises(UnfinishedTable) as refusal:
+            each.require_filled()
+        assert (refusal.value.factor, refusal.value.row) == (table.id, 1)
+
+
+def test_a_table_found_sound_is_checked_again_at_another_width():
+    sound = NETWORK.model.cpt_of[B]
+    NETWORK.model.require_filled()
+    assert Factor(0, (Variable(0, "D", tuple("abcd")),), sound.kind, True).faulty_rows.size

@@ -1,5 +1,4 @@
-import time
-import timeit
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ import pgmstudio as pgm
 from pgmstudio.inference.derived import derived
 from pgmstudio.inference.sequences.stretch import ELSEWHERE
 from pgmstudio.model import edits, slice_edits
-from pgmstudio.model.evidence import hard, soft
+from pgmstudio.model.evidence import forced, hard, soft
 from pgmstudio.model.ids import copy_id, template_of
 from pgmstudio.model.removal import remove
 from pgmstudio.model.slices import Link, Role
@@ -47,6 +46,11 @@ def test_later_tables_follow_edits_of_the_first_slice():
     assert_allclose(later(document)["P(Sky | Sky[t−1])"], STICKY)
     document = document.with_model(remove(document.model, [SKY.id]))
     assert (later(document), list(document.slices.truth)) == ({}, [DOING.id])
+
+
+def test_an_edit_shares_the_later_tables_that_it_does_not_touch():
+    edited = WEATHER.with_model(edits.retitle(WEATHER.model, DOING.id, "name", "Doing"))
+    assert edited.slices.transitions[0].factor is WEATHER.slices.transitions[0].factor
 
 
 def test_links_come_and_go_with_the_numbers_kept():
@@ -119,6 +123,7 @@ def test_a_parent_in_the_same_slice_is_given_to_every_table():
         (lambda: coin((["C[t-1]", "A"], STICKY)), "no variable called “C”"),
         (lambda: coin((["A", "A[t-1]"], STICKY)), "current slice"),
         (lambda: coin((["A", "B"], STICKY)), "needs an earlier parent"),
+        (lambda: coin(("A", "B", STICKY)), "later tables as a list"),
         (lambda: coin(initial="A"), "B needs a table for slice 2"),
         (lambda: coin((["A[t-1]", "A"], STICKY), (["B[t-1]", "A"], STICKY)), "two tables"),
         (lambda: coin((["A[t-1]", "B", "A"], [STICKY] * 2)), "cycle"),
@@ -144,10 +149,52 @@ def wide_slice(count):
     return pgm.dynamic_network(dict.fromkeys(names, 2), [(n, [0.5, 0.5]) for n in names], later)
 
 
-@pytest.mark.parametrize("make", [long_sequence, wide_slice])
+def observed_throughout(document):
+    variables = document.unrolled.variable_by_id
+    return replace(document, findings={id: hard(v, 0) for id, v in variables.items()})
+
+
+def observed_network_given_slices(count):
+    names = [f"v{number}" for number in range(count)]
+    network = pgm.bayesian_network(dict.fromkeys(names, 2), [(n, [0.5, 0.5]) for n in names])
+    return slice_edits.with_length(observed_throughout(network), 3)
+
+
+def observed_plate_given_a_state(count):
+    toss = pgm.bayesian_network({"A": 2}, [("A", [0.5, 0.5])])
+    plate = observed_throughout(pgm.with_plate(toss, "N", count, "A"))
+    return plate.with_states(0, "abc", [0, 1, None])
+
+
+def lines_run(make, count):
+    lines, other_tracer = 0, sys.gettrace()
+
+    def trace(_frame, _event, _argument):
+        nonlocal lines
+        lines += 1
+        return trace
+
+    sys.settrace(trace)
+    try:
+        make(count)
+    finally:
+        sys.settrace(other_tracer)
+    return lines
+
+
+@pytest.mark.parametrize(
+    "make",
+    [long_sequence, wide_slice, observed_network_given_slices, observed_plate_given_a_state],
+)
 def test_the_cost_is_linear(make):
-    small, large = (
-        timeit.timeit(lambda count=count: make(count), timer=time.process_time, number=times)
-        for count, times in [(500, 32), (16_000, 1)]
-    )
-    assert large < 5 * small
+    make(4)  # Imports are no part of it.
+    assert lines_run(make, 800) < 9 * lines_run(make, 100)
+
+
+def test_findings_move_into_the_first_slice():
+    network = pgm.example("burglary")
+    b, e, a = list(network.variables.values())[:3]
+    findings = {b.id: hard(b, 1), e.id: soft(e, [1, 2]), a.id: forced(a, 0)}
+    timed = slice_edits.with_length(replace(network, findings=findings), 2)
+    assert timed.slices.observed == {b.id: Track([1])}
+    assert timed.findings == {id: findings[id] for id in (e.id, a.id)}
