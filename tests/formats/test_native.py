@@ -210,3 +210,16 @@ def test_a_file_too_large_to_open_does_not_replace_one_that_opens(tmp_path, monk
     with pytest.raises(pgm.FileError, match="could not be opened again"):
         pgm.save(pgm.ising(9), path)
     assert pgm.load(path) == small
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda asia: pgm.with_plate(asia, np.str_("N"), 2, "xray"),
+        lambda asia: pgm.with_clusters(asia, [["tub"]] * 2, {tuple(np.arange(1, 3)): ["tub"]}),
+    ],
+    ids=["text", "whole numbers"],
+)
+def test_what_a_script_took_from_numpy_is_saved_as_its_own_type(make):
+    document = make(pgm.example("asia"))
+    assert native.read(native.write(document).decode()) == document

@@ -31,6 +31,8 @@ def one_record_a_line(fields: Mapping[str, object]) -> bytes:
     def plain(value: Any) -> object:
         if isinstance(value, Rows):
             value = value.array[:, 0] if value.width == 1 else value.array
+        elif isinstance(value, np.integer | np.bool_ | np.str_):
+            return value.item()
         elif not isinstance(value, np.ndarray):
             return float(value)
         if value.size <= _PIECE_NUMBERS:
