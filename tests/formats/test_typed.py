@@ -1,7 +1,7 @@
 import pytest
 
 import pgmstudio as pgm
-from pgmstudio.formats.typed.basics import read_findings, read_number, write_cells
+from pgmstudio.formats.typed.basics import read_findings, read_number, read_number_list, write_cells
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,12 @@ def test_what_is_not_a_number(text):
 def test_a_comma_that_may_mark_thousands_is_refused(text):
     with pytest.raises(pgm.ModelError, match=r"1\.000 or 1000"):
         read_number(text)
+
+
+def test_spaces_round_a_list_do_not_count_towards_its_limit():
+    assert read_number_list(" 1 2,5, ", 2) == [1, 2.5]
+    with pytest.raises(pgm.ModelError, match="at most 2"):
+        read_number_list("1 2 3", 2)
 
 
 def test_copied_names_are_not_formulas():

@@ -172,7 +172,8 @@ def read_variables(model: Model, text: str) -> list[Variable]:
 def read_number_list(text: str, most: int) -> list[float]:
     """A comma is a decimal comma only between digits, and where there are no decimal points."""
     text = narrowed(text).replace("。", ".")
-    words = re.split(r"[\s;,]+" if re.search("[./]", text) else r",?[\s;]+|,$", text)
+    between = r"[\s;,]+" if re.search("[./]", text) else r",?[\s;]+|,$"
+    words = [word for word in re.split(between, text) if word]
     if len(words) > most:
         raise ModelError(_("Type at most {count:,} numbers.").format(count=most))
-    return [read_number(word) for word in words if word]
+    return [read_number(word) for word in words]
