@@ -25,3 +25,9 @@ def test_a_slip_is_named(call, words):
 def test_a_count_of_bins_may_come_from_numpy():
     data = pgm.read_data({"Age": [20, 30, 40, 50]}, bins={"Age": np.int64(2)})
     assert len(pgm.learn_structure(data).variables["Age"].states) == 2
+
+
+@pytest.mark.parametrize("bins", [2.5, "12"])
+def test_what_is_no_count_of_bins_is_refused(bins):
+    with pytest.raises(pgm.DataError, match="2 to 100 bins"):
+        pgm.read_data({"Age": [20, 30, 40, 50]}, bins={"Age": bins})

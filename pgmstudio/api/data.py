@@ -39,7 +39,10 @@ def read_data(
     columns = {column.name: column for column in data.sheet.columns}
     for name, wanted in (bins or {}).items():
         require_known(name, list(columns))
-        cuts = checked_cuts(wanted) if isinstance(wanted, Iterable) else columns[name].cuts(wanted)
+        if isinstance(wanted, Iterable) and not isinstance(wanted, str):
+            cuts = checked_cuts(wanted)
+        else:
+            cuts = columns[name].cuts(wanted)
         data = data.with_reading(name, Reading(cuts=cuts))
     for name in [ignore] if isinstance(ignore, str) else ignore:
         require_known(name, list(columns))

@@ -57,16 +57,15 @@ def chain_graph(variables: States, tables: Tables, potentials: Tables) -> Docume
 
 
 def build(kind: Kind, variables: States, tables: Tables, potentials: Tables = ()) -> Document:
-    if not isinstance(variables, Mapping) or isinstance(tables, Mapping):
-        raise ModelError(
-            _("Give the variables as a dict, and the tables as a list of (scope, values) pairs.")
-        )
+    refusal = _("Give the variables as a dict, and the tables as a list of (scope, values) pairs.")
+    if not isinstance(variables, Mapping):
+        raise ModelError(refusal)
     check_model_size(len(variables), 0)
     model = Model(kind, [_variable(id, *item) for id, item in enumerate(variables.items())])
     names = potential_names(kind)
     given = [
-        *((model.has_arrows, pair) for pair in tables),
-        *((False, pair) for pair in potentials),
+        *((model.has_arrows, pair) for pair in checked_pairs(tables, refusal)),
+        *((False, pair) for pair in checked_pairs(potentials, refusal)),
     ]
     factors = [
         factor_over(
@@ -81,6 +80,13 @@ def build(kind: Kind, variables: States, tables: Tables, potentials: Tables = ()
     model = checked(model.changed(factors=factors))
     model.require_finished()
     return Document(model)
+
+
+def checked_pairs(pairs: Tables, refusal: str) -> Tables:
+    listed = list(pairs) if isinstance(pairs, Iterable) else [pairs]
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in listed):
+        raise ModelError(refusal)
+    return listed
 
 
 def _variable(id: int, name: str, states: int | Sequence[str]) -> Variable:
@@ -102,7 +108,8 @@ def factor_over(
 ) -> Factor:
     if isinstance(scope, set | frozenset):
         raise ModelError(_("Give a scope as a list: a set has no order for the table's axes."))
-    scope = [scope] if isinstance(scope, str) else list(map(str, scope))
+    several = isinstance(scope, Iterable) and not isinstance(scope, str)
+    scope = list(map(str, scope)) if several else [str(scope)]
     if conditional and not scope:
         raise ModelError(_("A conditional table needs a variable."))
     variables = tuple(map(named, scope))

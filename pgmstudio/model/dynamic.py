@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from pgmstudio.i18n import _
 from pgmstudio.model import edits
-from pgmstudio.model.build import States, Tables, bayesian_network, factor_over
+from pgmstudio.model.build import States, Tables, bayesian_network, checked_pairs, factor_over
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor
@@ -89,8 +89,7 @@ def dynamic_network(
     ... ).unrolled.factors[2].title
     'P(Rain[3] | Rain[2])'
     """
-    if isinstance(later, Mapping):
-        raise ModelError(_("Give the later tables as a list of (scope, values) pairs."))
+    later = checked_pairs(later, _("Give the later tables as a list of (scope, values) pairs."))
     document = bayesian_network(variables, first)
     model, outside = document.model, dict[int, Role]()
     for role, names in {

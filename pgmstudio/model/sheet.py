@@ -72,7 +72,7 @@ class Column:
         return len(np.unique(self._ranked[0]))
 
     def cuts(self, bins: int, equal_counts: bool = True) -> tuple[float, ...]:
-        if not 2 <= bins <= MAX_BINS:
+        if bins not in range(2, MAX_BINS + 1):
             raise DataError(_("A column is cut into 2 to {most} bins.").format(most=MAX_BINS))
         if self.different_numbers < 2:
             message = _("The column “{name}” has too few numbers to bin.")

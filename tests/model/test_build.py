@@ -23,6 +23,8 @@ def test_a_table_may_be_nested_in_rows_or_flat(shape):
         ({"A": 2}, [], "exactly one"),
         ({"A": 2}, [([], 1)], "needs a variable"),
         ({"A": 2}, {"A": [0.5, 0.5]}, "pairs"),
+        ({"A": 2}, ("A", [0.5, 0.5]), "pairs"),
+        ({"A": 2}, [[0.5, 0.5]], "no variable called “0.5”"),
         ({"A": 1, "B": 1}, [(["A", "B"], [1]), (["B", "A"], [1])], "cycle"),
         ({"A": 1, "B": 1}, [({"A", "B"}, [1])], "no order"),
         ({"A": 0}, [], "at least one state"),
