@@ -92,6 +92,12 @@ def test_a_mistake_gives_one_line(capsys, tmp_path, monkeypatch, arguments, word
     assert not captured.out
 
 
+def test_a_markov_chain_gives_no_file_of_empty_samples(capsys, tmp_path):
+    assert main(["sample", "markov-chain", str(tmp_path / "drawn.csv")]) == 1
+    assert "no variables" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
 def test_names_that_the_terminal_cannot_show(tmp_path):
     path = tmp_path / "m.pgms"
     pgm.save(pgm.factor_graph({"吸": 2}, []), path)

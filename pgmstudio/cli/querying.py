@@ -22,6 +22,13 @@ from pgmstudio.model.document import Document
 from pgmstudio.model.unrolling import stretch
 
 
+def _with_variables(model: str) -> Document:
+    document = example_or_file(model)
+    if document.only_chain:
+        raise pgm.ModelError(_("This is a Markov chain, with no variables; open it in the window."))
+    return document
+
+
 def _sampling(function: Callable[..., None]) -> Callable[..., None]:
     options = [
         click.option("--samples", type=int, help=_("How many samples to draw.")),
@@ -63,9 +70,7 @@ def query(
     group: Sequence[str],
     **options: Any,
 ) -> None:
-    document = example_or_file(model)
-    if document.only_chain:
-        raise pgm.ModelError(_("This is a Markov chain, with no variables; open it in the window."))
+    document = _with_variables(model)
     has_findings = document.findings or (document.slices and document.slices.observed)
     document = asked_of(document, evidence, saved_evidence, length)
     slices = document.slices
@@ -112,7 +117,7 @@ def sample(
 ) -> None:
     if target.suffix.lower() != ".csv":
         raise pgm.FileError(_("Samples are written to a file that ends in .csv."), str(target))
-    document = asked_of(example_or_file(model), evidence, saved_evidence)
+    document = asked_of(_with_variables(model), evidence, saved_evidence)
     samples = pgm.sample(document, document.evidence, **options)
     samples.save(target)
     click.echo(reports.ending(samples.diagnostics))
