@@ -10,6 +10,7 @@ from pgmstudio.i18n import catalogue, language
 from pgmstudio.model.dataset import Dataset
 from pgmstudio.model.document import Document
 from pgmstudio.model.edits import swapped
+from pgmstudio.model.factor import Factor
 from pgmstudio.model.following import after_restating
 from pgmstudio.model.scenes import Scene, Setting
 from pgmstudio.model.sheet import Column
@@ -81,7 +82,7 @@ def reworded(document: Document, say: Say) -> Document:
         data = after_restating(followed, [id], variable.states, range(len(variable.states)))
         followed = replace(followed, data=data)
     if new:
-        model = swapped(document.model, new, lambda f, scope: replace(f, variables=scope))
+        model = swapped(document.model, new, Factor.over)
         followed = followed.with_model(model)
     return replace(
         followed,

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from pgmstudio.graphs.clusters import ClusterGraph, Link, smallest_homes
-from pgmstudio.graphs.geometry import text_width
+from pgmstudio.graphs.geometry import WIDEST_CLUSTER_TEXT, text_width
 from pgmstudio.graphs.spacing import spread
 from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.model.document import Document, Point
@@ -101,8 +101,9 @@ def bethe_sketch(document: Document, around: Sketch | None = None) -> Sketch:
     }
     scopes = large | {number: (id,) for id, number in single.items()}
     positions: dict[int, Point] = {}
+    names = {id: text_width(variable.name) + 9 for id, variable in model.variable_by_id.items()}
     widths = {
-        number: min(sum(text_width(model.variable_by_id[id].name) + 9 for id in scope), 190) + 55
+        number: min(sum(names[id] for id in scope), WIDEST_CLUSTER_TEXT) + 55
         for number, scope in scopes.items()
     }
     if (
