@@ -1,6 +1,7 @@
 """Edits of a model: pure functions that share whatever they do not touch."""
 
 import itertools
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,10 +14,12 @@ from pgmstudio.model.cycles import check_new_edge
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor, check_joinable, neutral_table
 from pgmstudio.model.gaussian import Addition, Gain, LinearGaussian, Measurement, Source
+from pgmstudio.model.limits import check_model_size
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.rules import Equality, Parity, Rule
 from pgmstudio.model.table import Table
 from pgmstudio.model.variable import DEFAULT_STATES, Variable
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 RULE_SIGNS: dict[type[Rule], str] = {Equality: "=", Parity: "⊕", Addition: "+"}
 _RULE_LETTERS: dict[type, str] = {Source: "N", Gain: "A", Measurement: "y"}
@@ -121,10 +124,19 @@ def replace_variable(model: Model, variable: Variable) -> Model:
 
 
 def set_states(
-    model: Model, ids: Collection[int], states: Sequence[str], sources: Sequence[int | None]
+    model: Model,
+    ids: Collection[int],
+    states: Sequence[str],
+    sources: Sequence[int | None],
+    watch: Watch = UNWATCHED,
 ) -> Model:
     """Give these variables new states; `sources` is as for `axes.restate`."""
     new = {id: replace(model.variable_by_id[id], states=tuple(states)) for id in ids}
+    if all(list(sources) == list(range(len(model.variable_by_id[id].states))) for id in ids):
+        return swapped(model, new, Factor.over, watch)
+    tabled = (factor.variables for factor in model.factors if isinstance(factor.kind, Table))
+    sizes = (math.prod([len(new.get(v.id, v).states) for v in scope]) for scope in tabled)
+    check_model_size(len(model.variables), sum(sizes))
 
     def restated(factor: Factor, variables: tuple[Variable, ...]) -> Factor:
         changed = [id for id in factor.ids if id in new]
@@ -134,20 +146,21 @@ def set_states(
             factor = axes.restate(factor, new[id], sources)
         return factor
 
-    return swapped(model, new, restated)
+    return swapped(model, new, restated, watch)
 
 
 def swapped(
     model: Model,
     new: Mapping[int, Variable],
     update: Callable[[Factor, tuple[Variable, ...]], Factor],
+    watch: Watch = UNWATCHED,
 ) -> Model:
     changing = set(new)
     factors = [
         factor
         if changing.isdisjoint(factor.ids)
         else update(factor, tuple([new.get(v.id, v) for v in factor.variables]))
-        for factor in model.factors
+        for factor in watch.over(model.factors)
     ]
     return model.changed((model.variable_by_id | dict(new)).values(), factors)
 
