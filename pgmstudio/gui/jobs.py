@@ -6,13 +6,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from pgmstudio.gui.freeing import free_gradually
 from pgmstudio.gui.turns import Polite, windows_turn
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error, TooLarge
 from pgmstudio.model.watch import Watch
 
 _Result = TypeVar("_Result")
-_LONGEST_PAINTING_SECONDS, _FREEING_MILLISECONDS = 0.2, 50
+_LONGEST_PAINTING_SECONDS = 0.2
 
 
 def outcome_of(work: Callable[[Watch], _Result], watch: Watch) -> _Result | Error:
@@ -22,16 +23,10 @@ def outcome_of(work: Callable[[Watch], _Result], watch: Watch) -> _Result | Erro
     except MemoryError:
         return TooLarge(_("This computer has too little free memory for that."))
     except Error as error:
-        return error.detached()
-
-
-def let_go_later(owner: QObject, outdated: object) -> None:
-    """Freeing a large run or figure takes as long as showing the next one, so a worker does it.
-
-    It must hold no widget, nor anything else that belongs to the window's thread.
-    """
-    freeing = threading.Thread(target=[outdated].clear, daemon=True)
-    QTimer.singleShot(_FREEING_MILLISECONDS, owner, lambda: freeing.start())
+        unfinished: list[object] = [error.__traceback__]
+        outcome = error.detached()
+    free_gradually(unfinished)
+    return outcome
 
 
 class _Request(NamedTuple):

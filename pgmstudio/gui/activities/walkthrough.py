@@ -13,7 +13,8 @@ from pgmstudio.gui.activities.activity import Activity, ShownRun
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Marks
-from pgmstudio.gui.jobs import Job, let_go_later
+from pgmstudio.gui.freeing import let_go_later
+from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.practice.stepping import Ahead, Picking, Practice
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio

@@ -12,6 +12,7 @@ from pgmstudio.graphs.layout import placed
 from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.items.note import NOTE_WIDTH
+from pgmstudio.gui.canvas.room import free_spot
 from pgmstudio.gui.waiting import waited_for
 from pgmstudio.i18n import _
 from pgmstudio.model import selection
@@ -27,7 +28,7 @@ _GAP = 30
 
 def _selected_part(commands: Commands) -> Callable[[Watch], Document]:
     source, chosen = commands.session.source, commands.session.selection
-    return lambda _watch: selection.excerpt(source, chosen)
+    return lambda watch: selection.excerpt(source, chosen, watch)
 
 
 def copy(commands: Commands) -> bool:
@@ -107,14 +108,16 @@ def _clearing(commands: Commands) -> Callable[[Document], Point]:
     """
     canvas = commands.canvas
     figure, circles, seen = canvas.figure, canvas.circles, canvas.visible_area()
-    free, strip = commands.drawing.free_spot(), canvas.reel.strip
+    strip = canvas.reel.strip
     along = canvas.reel.centre * strip.pitch / figure.scale if strip else 0
 
     def offset(part: Document) -> Point:
         area = _area_of(part, circles, figure.scale).translated(along, 0)
         if area.isNull():
             return 0.0, 0.0
-        start = QPointF() if seen.intersects(area) else free - area.center()
+        start = QPointF()
+        if not seen.intersects(area):
+            start = free_spot(figure.nodes.boxes, seen.center()) - area.center()
         across, down = area.width() + _GAP, area.height() + _GAP
         shifts = (
             start + QPointF(x * far * across, y * far * down)

@@ -8,12 +8,12 @@ from typing import Any
 from PySide6.QtCore import QObject, QPointF
 
 from pgmstudio.graphs.layout import laid_out
-from pgmstudio.graphs.spacing import rings
 from pgmstudio.graphs.strip import Strip
 from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.items.note import NOTE_WIDTH, NoteItem
+from pgmstudio.gui.canvas.room import free_spot
 from pgmstudio.gui.jobs import Job
 from pgmstudio.i18n import _
 from pgmstudio.model import edits, joining, selection
@@ -42,11 +42,7 @@ class Drawing(QObject):
 
     def free_spot(self) -> QPointF:
         """Near the middle of the window, for something added from the keyboard."""
-        middle = self.canvas.visible_area().center()
-        spots = (middle + QPointF(240 * column, 150 * row) for column, row in rings(0, 0))
-        return next(
-            spot for spot in spots if not self.canvas.figure.nodes.keys_in(around(spot, 230, 120))
-        )
+        return free_spot(self.canvas.figure.nodes.boxes, self.canvas.visible_area().center())
 
     def drop_hint(self, source: int) -> str:
         return _("drop for a new variable")
@@ -273,4 +269,6 @@ class Drawing(QObject):
 
     def delete(self) -> None:
         chosen = self.session.selection
-        self.session.long_edit(_("Delete"), lambda source, _watch: selection.delete(source, chosen))
+        self.session.long_edit(
+            _("Delete"), lambda source, watch: selection.delete(source, chosen, watch)
+        )

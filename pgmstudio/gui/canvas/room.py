@@ -1,15 +1,19 @@
 """Finding free room on the canvas, so that labels, bubbles and edges keep clear of each other."""
 
 import functools
+import itertools
 from collections.abc import Iterable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
+from pgmstudio.graphs.spacing import rings
+
 _SIDES = {"below": (0, 1), "above": (0, -1), "right": (1, 0), "left": (-1, 0)}
 _CORNERS = [(1, -1), (-1, -1), (1, 1), (-1, 1)]
 _CROSSING_COST = 260
 _REGION = 2000
+_SPOT_PITCH, _SPOT_SIZE = np.array([240, 150]), np.array([230, 120])
 _OUTWARDS = np.array([-1, -1, 1, 1])
 
 
@@ -69,6 +73,18 @@ def beside(rect: QRectF, width: float, height: float, side: str) -> np.ndarray:
     first, last = as_boxes([rect]).reshape(2, 2)
     centres = (first + last) / 2 + directions * ((last - first) / 2 + half + gaps)
     return np.hstack([centres - half, centres + half])
+
+
+def free_spot(boxes: np.ndarray, middle: QPointF) -> QPointF:
+    """The nearest place for a card, on a grid round `middle`."""
+    first = (boxes[:, :2] - _SPOT_SIZE / 2 - middle.toTuple()) / _SPOT_PITCH
+    last = (boxes[:, 2:] + _SPOT_SIZE / 2 - middle.toTuple()) / _SPOT_PITCH
+    cells = np.hstack([np.ceil(first), np.floor(last) + 1])
+    taken = set[tuple[int, int]]()
+    for left, top, right, bottom in cells.astype(int).tolist():
+        taken.update(itertools.product(range(left, right), range(top, bottom)))
+    free = next(cell for cell in rings(0, 0) if cell not in taken)
+    return middle + QPointF(*(_SPOT_PITCH * free).tolist())
 
 
 def _overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:

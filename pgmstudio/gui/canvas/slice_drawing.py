@@ -15,6 +15,7 @@ from pgmstudio.model.selection import Selection
 from pgmstudio.model.slice_edits import slices_of, with_link, without_links
 from pgmstudio.model.slices import Link
 from pgmstudio.model.variable import spoken_states
+from pgmstudio.model.watch import Watch
 
 
 def _link(document: Document, source: int, target: int) -> Link | None:
@@ -70,7 +71,7 @@ class SliceDrawing(Drawing):
     def delete(self) -> None:
         chosen, model = self.session.selection, self.session.model
 
-        def edit(document: Document) -> Document:
+        def edit(document: Document, watch: Watch) -> Document:
             links = {}
             for edge in chosen.edges:
                 factor = model.factor_by_id.get(edge[0])
@@ -78,6 +79,6 @@ class SliceDrawing(Drawing):
                 if (link := _link(document, *arrow)) in slices_of(document).links:
                     links[edge] = link
             rest = chosen._replace(edges=tuple(e for e in chosen.edges if e not in links))
-            return selection.delete(without_links(document, list(links.values())), rest)
+            return selection.delete(without_links(document, list(links.values())), rest, watch)
 
-        self.session.edit(_("Delete"), edit)
+        self.session.long_edit(_("Delete"), edit)

@@ -15,7 +15,8 @@ from pgmstudio.gui.canvas.marks import Banner, Marks
 from pgmstudio.gui.canvas.motion import Motion
 from pgmstudio.gui.canvas.painting import full_bounds, is_legible, paint_figure
 from pgmstudio.gui.canvas.viewport import TOP, Viewport, once_drawn
-from pgmstudio.gui.jobs import Job, let_go_later
+from pgmstudio.gui.freeing import let_go_later
+from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _

@@ -68,7 +68,7 @@ class StateChips(QListWidget):
         if variable is None:
             return False
         accepted = self._session.long_edit(
-            text, lambda document, _watch: document.with_states(variable.id, states, sources)
+            text, lambda document, watch: document.with_states(variable.id, states, sources, watch)
         )
         if not accepted:
             self.show_variable(variable)
