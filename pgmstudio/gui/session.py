@@ -205,6 +205,9 @@ class Session(QObject):
         """An edit of numbers, which may be those of a later time slice."""
         return self.edit(text, lambda document: edit_tables(document, edit), gesture)
 
+    def long_edit_tables(self, text: str, edit: Callable[[Model], Model]) -> bool:
+        return self.long_edit(text, lambda document, _watch: edit_tables(document, edit))
+
     def undo(self) -> None:
         self.finishing_input.emit()
         if self.history.canUndo():

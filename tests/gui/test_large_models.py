@@ -13,13 +13,18 @@ from PySide6.QtWidgets import QApplication, QPushButton
 import pgmstudio as pgm
 from pgmstudio.explain.text import pretty
 from pgmstudio.formats import files
+from pgmstudio.graphs.spacing import rings
 from pgmstudio.gui import session, waiting
+from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.bulk import draw_boxes, draw_segments
 from pgmstudio.gui.canvas.items.card import CardItem
+from pgmstudio.gui.canvas.room import free_spot, touching
 from pgmstudio.gui.export.picture import page_of
 from pgmstudio.gui.export.svg import svg
+from pgmstudio.gui.widgets.grid import Cell, Grid, Sheet
 from pgmstudio.gui.widgets.picker import Checklist, Picker
 from pgmstudio.model import selection
+from tests.gui.holding import at_progress, cancel
 
 COPY = [[0.9, 0.1], [0.2, 0.8]]
 
@@ -271,3 +276,25 @@ def test_a_long_drop_down_list_opens_at_its_choice_and_scrolls(user, qtbot):
     qtbot.keyClick(view, Qt.Key_Down)
     qtbot.keyClick(view, Qt.Key_Return)
     assert picks == [-901] and picker.currentText() == "x901"
+
+
+def test_every_row_of_a_long_table_is_copied_unless_that_is_cancelled(user):
+    grid, clipboard = Grid("rows", user.studio.preferences), QApplication.clipboard()
+    grid.setParent(user.window)
+    grid.show_sheet(Sheet([Cell("n")], 200_001, lambda row, _column: Cell(str(row))))
+    grid.selectAll()
+    clipboard.setText("before")
+    with at_progress(cancel):
+        grid.copy()
+    assert clipboard.text() == "before"
+    grid.copy()
+    assert clipboard.text().split() == list(map(str, range(200_001)))
+
+
+def test_the_free_spot_is_the_nearest_that_no_box_covers():
+    rng, middle = np.random.default_rng(1), QPointF(35, -20)
+    corners = rng.uniform(-1500, 1500, (400, 2))
+    boxes = np.hstack([corners, corners + rng.uniform(20, 300, (400, 2))])
+    spots = (middle + QPointF(240 * across, 150 * down) for across, down in rings(0, 0))
+    nearest = next(spot for spot in spots if not touching(boxes, around(spot, 230, 120)).any())
+    assert free_spot(boxes, middle) == nearest != middle

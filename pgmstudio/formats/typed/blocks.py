@@ -1,7 +1,7 @@
 """Blocks of a table's cells, to and from a spreadsheet."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pgmstudio.formats.typed.basics import inert, is_number, read_cells, read_number, write_cells
 from pgmstudio.i18n import _
@@ -10,6 +10,7 @@ from pgmstudio.model.cells import Reading
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor, configuration
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 
 def exact_text(value: float) -> str:
@@ -25,18 +26,28 @@ def value_headers(factor: Factor, reading: Reading) -> Sequence[str]:
 
 
 def copy_block(
-    factor: Factor, reading: Reading, rows: range, columns: range, labelled: bool
+    factor: Factor,
+    reading: Reading,
+    rows: range,
+    columns: range,
+    labelled: bool,
+    watch: Watch = UNWATCHED,
 ) -> str:
     """With `labelled`, a header row and each row's states come too."""
     variables = factor.row_variables if labelled else ()
     headers = value_headers(factor, reading)[columns.start : columns.stop]
-    lines = [[*(variable.name for variable in variables), *headers]] if labelled else []
-    block = factor.rows[rows.start : rows.stop, columns.start : columns.stop].tolist()
-    for row, entries in zip(rows, block, strict=True):
-        states = zip(variables, configuration(variables, row), strict=True)
-        numbers = (exact_text(reading.shown(entry)) for entry in entries)
-        lines.append([*(variable.states[state] for variable, state in states), *numbers])
-    return write_cells(lines)
+    block = factor.rows[:, columns.start : columns.stop]
+
+    def lines() -> Iterator[list[str]]:
+        if labelled:
+            yield [*(variable.name for variable in variables), *headers]
+        for done, row in enumerate(rows):
+            watch.check(done / len(rows))
+            states = zip(variables, configuration(variables, row), strict=True)
+            numbers = (exact_text(reading.shown(entry)) for entry in block[row].tolist())
+            yield [*(variable.states[state] for variable, state in states), *numbers]
+
+    return write_cells(lines())
 
 
 def paste_block(factor: Factor, reading: Reading, text: str, rows: range, columns: range) -> Floats:

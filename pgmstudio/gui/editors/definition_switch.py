@@ -52,5 +52,5 @@ class DefinitionSwitch(Segments[type]):
             return model.with_factor(_CONVERTERS[kind](factor))
 
         self._session.finishing_input.emit()
-        self._session.edit_tables(_("Change definition"), converted)
+        self._session.long_edit_tables(_("Change definition"), converted)
         self.show_factor(self._session.source.all_tables.factor_by_id[self._id])

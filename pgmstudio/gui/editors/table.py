@@ -78,7 +78,7 @@ class TableEditor(QWidget):
         self.view.finish_typing()
         rows, columns = self.view.selected_block()
         chosen = rows if len(rows) * len(columns) > 1 else range(self.table.rowCount())
-        self.table.change(text, lambda factor: fill(factor, chosen))
+        self.table.refill(text, lambda factor: fill(factor, chosen))
 
     def _rename_state(self, section: int) -> None:
         if self.table.factor and self.table.factor.conditional and self.table.is_value(section):

@@ -118,6 +118,13 @@ class TableModel(SheetModel):
             )
         )
 
+    def refill(self, text: str, new_rows: Callable[[Factor], Floats]) -> None:
+        """A change of many cells, which takes a while in a large table."""
+        if self.is_editable and (factor := self.factor):
+            self.session.long_edit_tables(
+                text, lambda model: edits.set_table(model, factor.id, new_rows(factor))
+            )
+
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
         return (

@@ -1,6 +1,8 @@
 """The table editor's grid: spreadsheet keys, the clipboard, and bars that can be dragged."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
@@ -14,8 +16,10 @@ from pgmstudio.formats.typed.blocks import copy_block, paste_block
 from pgmstudio.gui.editors.table_model import TableModel
 from pgmstudio.gui.editors.typing_grid import TypingGrid
 from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.waiting import waited_for
 from pgmstudio.i18n import _
 from pgmstudio.model import cells
+from pgmstudio.model.errors import Cancelled
 from pgmstudio.model.factor import Factor
 
 _GRIP = 5
@@ -101,15 +105,15 @@ class TableView(TypingGrid):
             if labelled:
                 rows, columns = map(range, factor.rows.shape)
             labelled |= self.selected_block()[1].start < self.table.first_value
-            QApplication.clipboard().setText(
-                copy_block(factor, self.table.reading, rows, columns, labelled)
-            )
+            write = partial(copy_block, factor, self.table.reading, rows, columns, labelled)
+            with suppress(Cancelled):
+                QApplication.clipboard().setText(waited_for(self, _("Preparing…"), write))
 
     def paste(self) -> None:
         text, reading = QApplication.clipboard().text(), self.table.reading
-        self.table.change(
-            _("Paste numbers"),
-            lambda factor: paste_block(factor, reading, text, *self.selected_values()),
+        block = self.selected_values()
+        self.table.refill(
+            _("Paste numbers"), lambda factor: paste_block(factor, reading, text, *block)
         )
 
     def _grip_at(self, point: QPoint) -> QModelIndex | None:

@@ -1,6 +1,7 @@
 """A table of any length, whose cells are asked for as they come into view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
 from PySide6.QtCore import (
@@ -38,14 +39,17 @@ from pgmstudio.explain.text import Tone
 from pgmstudio.formats.typed.basics import write_cells
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.theme import Theme
+from pgmstudio.gui.waiting import progress
 from pgmstudio.gui.widgets.basics import ENTER_KEYS, tooltip
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import Cancelled
+from pgmstudio.model.watch import Watch
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
 _MEASURED_CELLS, _MEASURED_COLUMNS = 72, 500
 # The part of a column's padding that text may take without being cut.
 _SLACK = 5
-_MOST_COPIED_ROWS = 200_000
 
 
 class Cell(NamedTuple):
@@ -351,9 +355,15 @@ class Grid(QTableView):
         )
 
     def copy(self) -> None:
-        rows, columns = self.selected_block()
-        if self.sheet.rows:
-            lines = [
-                [self.sheet.cell(r, c).text for c in columns] for r in rows[:_MOST_COPIED_ROWS]
-            ]
-            QApplication.clipboard().setText(write_cells(lines))
+        (rows, columns), sheet = self.selected_block(), self.sheet
+
+        def lines(watch: Watch) -> Iterator[list[str]]:
+            for done, row in enumerate(rows):
+                watch.check(done / len(rows))
+                if self.sheet is not sheet:  # An answer has arrived meanwhile.
+                    raise Cancelled(_("Cancelled."))
+                yield [sheet.cell(row, column).text for column in columns]
+
+        if sheet.rows:
+            with suppress(Cancelled), progress(self, _("Preparing…")) as watch:
+                QApplication.clipboard().setText(write_cells(lines(watch)))
