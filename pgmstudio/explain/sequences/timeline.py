@@ -9,7 +9,8 @@ from pgmstudio.explain.text import Tone, listed, pretty, symbol
 from pgmstudio.i18n import _
 from pgmstudio.inference.sequences.readings import Asked, Reading
 from pgmstudio.model.slice_edits import slices_of
-from pgmstudio.model.tracks import GAP, Track
+from pgmstudio.model.table import Floats
+from pgmstudio.model.tracks import GAP, States, Track
 from pgmstudio.model.variable import Variable
 
 _SPAN, _PAGE = 60, 15
@@ -39,6 +40,11 @@ def likelihood(reading: Reading, digits: int) -> str:
         likelihood=from_log(reading.log_likelihood, digits + 2),
         log=significant(round(reading.log_likelihood, 12), digits + 3),
     )
+
+
+def _plotted(states: States, times: range) -> Floats:
+    near = states[times.start : times.stop]
+    return np.where(near == GAP, np.nan, near)
 
 
 class Timeline:
@@ -83,7 +89,7 @@ class Timeline:
     def chart(self, state: int, cursor: int | None) -> Chart:
         times, variable, reading = self.times, self._variable, self._reading
         numbers = np.arange(times.start, times.stop) + 1
-        true = self._truth.states[times.start : times.stop]
+        true = _plotted(self._truth.states, times)
         frame = Chart(
             (),
             x_range=(times.start + 0.5, times.stop + 0.5),
@@ -91,8 +97,7 @@ class Timeline:
             cursor=None if cursor is None else cursor + 1,
         )
         if self._path is not None:
-            path = self._path[times.start : times.stop]
-            path = np.where(path == GAP, np.nan, path)
+            path = _plotted(self._path, times)
             series = [Series(_("best path"), Tone.CHOSEN, numbers, path, "steps")]
             named = len(variable.states) <= _MOST_NAMED_STATES
             frame = frame._replace(
@@ -111,7 +116,8 @@ class Timeline:
                 series.append(
                     Series(_("predicted"), Tone.THIRD, numbers[later], shares[later], "dashes")
                 )
-            frame, true = frame._replace(y_range=(-0.07, 1.07)), (true == state).astype(np.int16)
+            frame = frame._replace(y_range=(-0.07, 1.07))
+            true = np.where(np.isnan(true), np.nan, true == state)
         if len(true):
             series.append(Series(_("truth"), Tone.RESULT, numbers[: len(true)], true, "crosses"))
         return frame._replace(series=series)
