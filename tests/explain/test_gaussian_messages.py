@@ -1,15 +1,18 @@
 """Each formula shown, worked out from the numbers shown in it, gives the message that was sent."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 import pgmstudio as pgm
-from pgmstudio.explain.gaussians.outlines import outlines
+from pgmstudio.explain.gaussians.outlines import chart, outlines
 from pgmstudio.explain.gaussians.portraits import Portraits, portraits
 from pgmstudio.explain.gaussians.rules import Close, Quantity, quantities
 from pgmstudio.explain.gaussians.story import GaussianStory
 from pgmstudio.explain.gaussians.words import Form, belief_lines
 from pgmstudio.explain.gaussians.working import chosen_rules
+from pgmstudio.explain.text import Tone
 from pgmstudio.formats.typed.arrays import array_text, read_array, read_vector
 from pgmstudio.inference.gaussian.trace import GaussianTrace
 from pgmstudio.inference.loopy import LoopyOptions, Schedule
@@ -143,6 +146,21 @@ def test_extreme_beliefs_are_written_and_drawn(mean, variance, text):
     portrait = Portraits({"x": marginal(1, ("x", pgm.normal(mean, variance)))}, 3)["x"]
     assert portrait.lines == [text]
     assert (portrait.outline.points >= 0).all() and (portrait.outline.points <= 1).all()
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:pgmstudio.inference")
+def test_a_loop_that_diverges_beyond_any_float_is_still_written_and_drawn():
+    nodes = [(name, pgm.normal(mean, 100)) for mean, name in enumerate("abcd", 1)]
+    for value, inputs in enumerate(itertools.combinations("abcd", 3)):
+        total = "stuv"[value]
+        nodes += [([*inputs, total], "addition"), (total, pgm.observed(value, 0.01))]
+    sums = pgm.gaussian_graph(dict.fromkeys("abcdstuv", 1), nodes)
+    beliefs = pgm.marginals(sums, method="belief-propagation", schedule="parallel", rounds=2200)
+    portrait = Portraits(beliefs, 3)["a"]
+    assert portrait.lines == ["unknown ± 0.686"]
+    assert np.isfinite(portrait.outline.points).all()
+    drawn = chart([("", Tone.FIRST, beliefs["a"])], ["a"])
+    assert np.isfinite(drawn.x_range).all()
 
 
 @pytest.mark.parametrize(

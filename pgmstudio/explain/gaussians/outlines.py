@@ -19,6 +19,7 @@ _BAND = 1.96
 _ANGLES = np.linspace(0, 2 * math.pi, 49)
 _FLAT_LEVEL = 0.3
 _LOWEST_PEAK = 0.2
+_FURTHEST = 1e300
 
 
 class Outline(NamedTuple):
@@ -52,10 +53,10 @@ class _Plane(NamedTuple):
 
 
 def _plane(density: Gaussian) -> _Plane | None:
-    """None if nothing is known of the first components."""
+    """None if nothing is known of the first components, or a loop has driven them off any axis."""
     shown = density.marginal(range(min(density.dimension, 2)))
     if shown.mean is not None and shown.covariance is not None:
-        return _Plane(shown.mean, shown.covariance)
+        return _Plane(shown.mean, shown.covariance) if abs(shown.mean).max() < _FURTHEST else None
     if shown.uninformative:
         return None
     [across], [level], [variance] = shown.equations()

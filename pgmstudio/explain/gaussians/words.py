@@ -113,6 +113,8 @@ def mean_and_deviation(density: Gaussian, index: int, digits: int) -> tuple[str,
     if (found := density.component(index)) is None:
         return None
     mean, deviation = found[0], math.sqrt(found[1])
+    if not math.isfinite(mean):  # A diverging loop has overflowed.
+        return _("unknown"), signed(deviation, digits)
     if abs(mean) <= _ROUNDING * deviation:
         return "0", signed(deviation, digits)
     needed = math.ceil(math.log10(abs(mean)) - math.log10(deviation)) + 2 if deviation else 0
