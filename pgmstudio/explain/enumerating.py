@@ -8,7 +8,7 @@ from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.narrator import Narrator, arithmetic_name
 from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure
-from pgmstudio.explain.text import Span, Tone, cut_short, pretty, symbols
+from pgmstudio.explain.text import Span, Tone, cut_short, state_of, symbols
 from pgmstudio.explain.worksheet import Notation, Rows, Scale, Worksheet, log_at
 from pgmstudio.i18n import _
 from pgmstudio.inference.traces.enumerating import EnumerationTrace
@@ -93,7 +93,7 @@ class EnumerationNarrator(Narrator[EnumerationTrace]):
         def cell(row: int, column: int) -> str:
             states, number = rows.states(row), column - len(variables)
             if number < 0:
-                return pretty(variables[column].states[states[variables[column].id]])
+                return state_of(variables[column], states)
             if number == len(tables):
                 return "✓" * is_kept(states)
             return notation.write(log_at(tables[number], states), arithmetic) * (row < done)

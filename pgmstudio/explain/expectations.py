@@ -22,7 +22,7 @@ from pgmstudio.explain.practice.exercise import (
     factors_left_out,
     worth_asking,
 )
-from pgmstudio.explain.text import Formula, Span, Tone, pretty
+from pgmstudio.explain.text import Formula, Span, Tone, state_of
 from pgmstudio.explain.worksheet import Notation, Rows, log_at
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
@@ -73,7 +73,7 @@ class Update:
         return [*formula, Span("⋯ + " * (len(self._terms) > _MOST_TERMS) + _("constant"))]
 
     def _label(self, variables: Sequence[Variable], states: Mapping[int, int]) -> str:
-        return ", ".join(f"{self._names.of(v)}={pretty(v.states[states[v.id]])}" for v in variables)
+        return ", ".join(self._names.assigned(v, states) for v in variables)
 
     def _log(self, log: float) -> str:
         return log_text(log, self._notation.digits)
@@ -151,7 +151,7 @@ class Update:
         def cell(row: int, column: int) -> str:
             states = self.rows.states(row)
             if column == 0:
-                return ", ".join(pretty(v.states[states[v.id]]) for v in self._variables)
+                return ", ".join(state_of(v, states) for v in self._variables)
             if column == 1:
                 return self._log(log_at(total, states))
             return self._probability(log_at(list(tables.values())[column - 2], states))

@@ -5,9 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from pgmstudio.explain.text import cut_short, lowered, pretty, symbol
+from pgmstudio.explain.text import cut_short, lowered, pretty, state_of, symbol
 from pgmstudio.model.factor import Factor, factor_title
 from pgmstudio.model.variable import Variable
+
+SMALL_MODEL = 26
+"""With up to so many variables, one set of abbreviations serves a whole run."""
 
 _SHORT_ENOUGH = 3
 _MOST_IN_A_KEY = 12
@@ -54,12 +57,14 @@ class Names:
         names = [self.of(variable) for variable in variables]
         return ",".join(names if len(names) <= most else [*names[: most - 1], "…"])
 
+    def assigned(self, variable: Variable, states: Mapping[int, int]) -> str:
+        return f"{self.of(variable)}={state_of(variable, states)}"
+
     def factor(self, factor: Factor, observed: Mapping[int, int] | None = None) -> str:
         """With `observed`, those variables are written with their states."""
         observed = observed or {}
         scope = [
-            f"{self.of(v)}={pretty(v.states[observed[v.id]])}" if v.id in observed else self.of(v)
-            for v in factor.variables
+            self.assigned(v, observed) if v.id in observed else self.of(v) for v in factor.variables
         ]
         return (
             factor_title(scope, factor.conditional, pretty(factor.name))

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.names import Names
+from pgmstudio.explain.names import SMALL_MODEL, Names
 from pgmstudio.explain.numbers import count_text, from_log, significant
 from pgmstudio.explain.phrases import step_of
 from pgmstudio.explain.practice.steps import table_exercise
@@ -17,7 +17,7 @@ from pgmstudio.explain.text import (
     assigned,
     listed,
     lowered,
-    pretty,
+    state_of,
     symbol,
 )
 from pgmstudio.explain.worksheet import Notation, Rows, Scale, Worksheet, log_at
@@ -42,8 +42,6 @@ from pgmstudio.model.variable import Variable
 _Trace = TypeVar("_Trace", bound=Trace, covariant=True)
 
 _MOST_TERMS = 6
-# A small model keeps one set of abbreviations throughout; a large one gets them step by step.
-_SMALL_MODEL = 26
 
 
 def arithmetic_name(arithmetic: Arithmetic) -> str:
@@ -127,7 +125,7 @@ class Narrator(ABC, Generic[_Trace]):
         everything = self.model.variables.values()
         pool = (
             everything
-            if len(everything) <= _SMALL_MODEL
+            if len(everything) <= SMALL_MODEL
             else sorted({v.id: v for v in variables}.values(), key=lambda v: v.id)
         )
         return Names(pool, notation.abbreviate)
@@ -347,7 +345,7 @@ class Narrator(ABC, Generic[_Trace]):
         def cell(row: int, column: int) -> str:
             states = rows.states(row)
             if column < len(variables):
-                return pretty(variables[column].states[states[variables[column].id]])
+                return state_of(variables[column], states)
             return notation.write(log_at(factors[column - len(variables)], states), arithmetic)
 
         return Listing(

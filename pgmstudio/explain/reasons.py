@@ -9,7 +9,7 @@ from pgmstudio.explain.gaussians.marginals import covariation_listing
 from pgmstudio.explain.independence import Question, set_text, trail_text
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import ProbabilityFormat, significant
-from pgmstudio.explain.text import Tone, pretty, symbol
+from pgmstudio.explain.text import Tone, pretty, state_of, symbol
 from pgmstudio.explain.worksheet import Notation, Rows
 from pgmstudio.graphs.geometry import text_width
 from pgmstudio.graphs.moral import moral_graph, moral_path
@@ -212,7 +212,7 @@ def comparison_listing(
 
     def cell(row: int, column: int) -> str:
         if column < len(variables):
-            return pretty(variables[column].states[rows.states(row)[variables[column].id]])
+            return state_of(variables[column], rows.states(row))
         value = (found.together, found.apart)[column - len(variables)].item(rows.entry(row))
         return "–" if math.isnan(value) else write.fraction(value) or significant(value, 5)
 

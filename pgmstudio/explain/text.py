@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
@@ -81,6 +81,11 @@ def symbol(variable: Variable) -> str:
 
 def assigned(variable: Variable, state: int) -> str:
     return f"{symbol(variable)} = {pretty(variable.states[state])}"
+
+
+def state_of(variable: Variable, states: Mapping[int, int]) -> str:
+    """`states` go by id."""
+    return pretty(variable.states[states[variable.id]])
 
 
 def row_states(variables: Sequence[Variable], row: int) -> list[str]:

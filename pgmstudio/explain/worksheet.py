@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.numbers import as_fraction, from_log, significant
-from pgmstudio.explain.text import INPUT_TONES, Tone, cut_short, pretty
+from pgmstudio.explain.text import INPUT_TONES, Tone, cut_short, state_of
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin, Term, TraceStep
@@ -205,8 +205,7 @@ class Worksheet:
     def cell(self, row: int, column: int) -> str:
         states, heading = self.rows.states(row), self.headings[column]
         if heading.is_state:
-            variable = self.rows.variables[column]
-            return pretty(variable.states[states[variable.id]])
+            return state_of(self.rows.variables[column], states)
         if heading.term is None:
             return self._write(self._product_at(states))
         return self._write(log_at(self.factors[heading.term], states))
@@ -280,10 +279,7 @@ class Worksheet:
 
     def result_label(self, row: int) -> str:
         states = self.result_rows.states(row)
-        named = (
-            f"{self.names.of(v)} = {pretty(v.states[states[v.id]])}"
-            for v in self.result_rows.variables
-        )
+        named = (f"{self.names.of(v)} = {state_of(v, states)}" for v in self.result_rows.variables)
         return ", ".join(named) or _("all rows")
 
     @property
@@ -300,10 +296,7 @@ class Worksheet:
         # The heading is enough to name a single variable.
         names = [f"{self.names.of(v)}=" if len(self.summed) > 1 else "" for v in self.summed]
         texts = [
-            ", ".join(
-                name + pretty(v.states[tie[v.id]])
-                for name, v in zip(names, self.summed, strict=True)
-            )
+            ", ".join(name + state_of(v, tie) for name, v in zip(names, self.summed, strict=True))
             for tie in ties
         ]
         return _(" or ").join(cut_short(texts, 3))

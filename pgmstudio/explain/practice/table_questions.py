@@ -12,7 +12,7 @@ from pgmstudio.explain.numbers import from_log
 from pgmstudio.explain.practice.exercise import Blank, Exercise, Measure, Slip
 from pgmstudio.explain.practice.parts import Draft, Quarry
 from pgmstudio.explain.practice.steps import table_exercise
-from pgmstudio.explain.text import factor_symbol, listed, pretty, symbol
+from pgmstudio.explain.text import factor_symbol, listed, pretty, state_of, symbol
 from pgmstudio.explain.worksheet import Notation, Rows, Worksheet, log_at
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
@@ -42,7 +42,7 @@ def table_section(factor: Factor) -> Section:
     def cell(row: int, column: int) -> str:
         states, state = rows.states(row), column - len(rows.variables)
         if state < 0:
-            return pretty(rows.variables[column].states[states[rows.variables[column].id]])
+            return state_of(rows.variables[column], states)
         return from_log(log_at(factor, {last.id: state} | states), _DIGITS)
 
     headings = [*map(symbol, rows.variables), *(named if across else [_("value")])]
@@ -87,8 +87,8 @@ class _Setting:
     def assignment(self, states: dict[int, int]) -> str:
         variables = self.model.variable_by_id
         return ", ".join(
-            f"{symbol(variables[id])}\u00a0=\u00a0{pretty(variables[id].states[state])}"
-            for id, state in states.items()
+            f"{symbol(variables[id])}\u00a0=\u00a0{state_of(variables[id], states)}"
+            for id in states
         )
 
     def marginal(self, variable: Variable) -> Factor:
@@ -112,7 +112,7 @@ class _Setting:
         every = [rows.states(row) | self.seen for row in range(rows.count)]
         lines = [
             [
-                *(pretty(v.states[states[v.id]]) for v in order),
+                *(state_of(v, states) for v in order),
                 " × ".join(from_log(log_at(factor, states), _DIGITS) for factor in factors),
                 from_log(log_at(self.joint, states), _DIGITS) + " ◂" * lit(states),
             ]

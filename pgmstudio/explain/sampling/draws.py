@@ -8,7 +8,7 @@ import numpy as np
 
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.names import Names
+from pgmstudio.explain.names import SMALL_MODEL, Names
 from pgmstudio.explain.numbers import from_log, quotient, short_of_one
 from pgmstudio.explain.practice import sampling as exercises
 from pgmstudio.explain.practice.exercise import Exercise
@@ -20,7 +20,6 @@ from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
 
 _MOST_WRITTEN = 6
-_SMALL_MODEL = 26
 _SHORT_NAME = 6
 
 
@@ -61,7 +60,7 @@ class Telling:
         self._states = [pretty(state) for state in self._variable.states]
         self._concerned = [model.variable_by_id[id] for id in self._ids()]
         everything = model.variables.values()
-        if len(everything) <= _SMALL_MODEL:
+        if len(everything) <= SMALL_MODEL:
             self._names = Names(everything)
         else:
             # Numbered initials would be mistaken for names such as x3_4.
@@ -101,10 +100,7 @@ class Telling:
 
     def _conditional(self) -> str:
         variables = self._model.variable_by_id
-        named = (
-            f"{self._names.of(variables[id])}={pretty(variables[id].states[self._known[id]])}"
-            for id in self.given()
-        )
+        named = (self._names.assigned(variables[id], self._known) for id in self.given())
         terms = cut_short(named, _MOST_WRITTEN)
         return f"P({self._name} | {', '.join(terms)})" if terms else f"P({self._name})"
 

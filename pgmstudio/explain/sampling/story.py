@@ -13,7 +13,7 @@ from pgmstudio.explain.numbers import from_log
 from pgmstudio.explain.phrases import step_of
 from pgmstudio.explain.sampling.draws import Account, Telling
 from pgmstudio.explain.sampling.methods import method_summary
-from pgmstudio.explain.text import Tone, listed, pretty, symbols
+from pgmstudio.explain.text import Tone, listed, state_of, symbols
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.inference.results import Beliefs
 from pgmstudio.inference.sampling.draws import Draw
@@ -163,11 +163,7 @@ class SamplingStory:
             if column == 1:
                 return from_log(draw.log_weight, digits) if weighted else self._fate(draw)
             variable = variables[column - 2]
-            return (
-                pretty(variable.states[draw.after[variable.id]])
-                if variable.id in draw.after
-                else ""
-            )
+            return state_of(variable, draw.after) if variable.id in draw.after else ""
 
         headings = [self._round_name(), _("weight") if weighted else _("counts")]
         listing = Listing(

@@ -8,7 +8,7 @@ import numpy as np
 
 from pgmstudio.explain.listing import Listing
 from pgmstudio.explain.numbers import from_log
-from pgmstudio.explain.text import Tone, pretty, row_states
+from pgmstudio.explain.text import Tone, row_states, state_of
 from pgmstudio.explain.trellis import MOST_STATES, Branch, Role, Stage, Trellis
 from pgmstudio.explain.worksheet import Notation, Rows, Scale
 from pgmstudio.i18n import _
@@ -33,7 +33,7 @@ class Ledger:
     def seen(self, time: int) -> str:
         found = filter(self._observed.__contains__, self._trace.graph.findings_in[time])
         variables = self._trace.model.variable_by_id
-        return ", ".join(pretty(variables[id].states[self._observed[id]]) for id in found) or "?"
+        return ", ".join(state_of(variables[id], self._observed) for id in found) or "?"
 
     def _messages(self, time: int, position: int) -> list[Factor | None]:
         """α, β and γ, or δ alone; None for what is still to come."""
