@@ -133,7 +133,7 @@ class CliqueTreeNarrator(MessageNarrator[CliqueTreeTrace]):
                 sentence = _("It has no neighbour left.")
             words = {
                 "neighbours": self._scope(step.neighbours),
-                "edges": move.edges and self._edges(move.edges),
+                "edges": self._edges(move.edges),
             }
             return _("Triangulate: take away {name}").format(
                 name=self._scope([step.variable])
@@ -179,7 +179,7 @@ class CliqueTreeNarrator(MessageNarrator[CliqueTreeTrace]):
             if column < 2:
                 return self._scope(scope if column else [step.variable])
             if running:
-                return self._edges(step.fill) if step.fill else ""
+                return self._edges(step.fill)
             clique = built.absorber[row]
             return (
                 self.name(clique)

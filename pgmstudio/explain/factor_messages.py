@@ -45,7 +45,7 @@ class FactorGraphNarrator(MessageNarrator[MessageTrace]):
             "number": number,
             "source": brief(source),
             "target": brief(target),
-            "senders": listed(map(brief, senders)) if senders else "",
+            "senders": listed(map(brief, senders)),
         }
         return title.format(**words), sentence.format(**words)
 

@@ -270,8 +270,7 @@ class Narrator(ABC, Generic[_Trace]):
 
     def assignment(self, states: Mapping[int, int], most: int = 6) -> str:
         variables = self.model.variable_by_id
-        named = (assigned(variables[id], s) for id, s in states.items())
-        return listed(named, most) if states else ""
+        return listed((assigned(variables[id], s) for id, s in states.items()), most)
 
     def _decision_words(self, step: TraceStep) -> tuple[str, str]:
         chosen = self.assignment(enumeration.states_at(step.outcome, step.ties[0]))

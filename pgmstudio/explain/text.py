@@ -134,10 +134,10 @@ def cut_short(texts: Iterable[str], most: int, mark: str = "…") -> list[str]:
 
 def listed(names: Iterable[str], most: int = 5) -> str:
     """
-    >>> listed("ABC")
-    'A, B and C'
+    >>> listed("ABC"), listed([])
+    ('A, B and C', '')
     """
-    *first, last = shown = cut_short(names, most)
+    *first, last = shown = cut_short(names, most) or [""]
     if len(shown) > most:
         return ", ".join(shown)
     return _("{most} and {last}").format(most=", ".join(first), last=last) if first else last

@@ -32,7 +32,6 @@ from pgmstudio.model.gaussian_wiring import output_of
 MOST_INPUTS = 4
 _MOST_TERMS = 8
 _RAISED = str.maketrans("T−1+", "ᵀ⁻¹⁺")
-_NEW_LINE = "\n"
 
 
 def heard_in(step: GaussianStep) -> list[Heard]:
@@ -94,10 +93,9 @@ def chosen_rules(step: GaussianStep, form: Form) -> list[Rule]:
 
 def _formula(rules: Sequence[Rule]) -> Formula:
     lines = (
-        [Span(letter, Tone.RESULT), Span(" = "), *_symbols(expression), Span(_NEW_LINE)]
+        [Span(letter, Tone.RESULT), Span(" = "), *_symbols(expression), Span("\n")]
         for rule in rules[:1]
-        for letter, expression in zip(rule.form.letters, rule[1:], strict=True)
-        if isinstance(expression, list)
+        for letter, expression in zip(rule.form.letters, (rule.vector, rule.matrix), strict=True)
     )
     return [span for line in lines for span in line][:-1]
 
@@ -162,15 +160,12 @@ def _node_sentence(step: GaussianStep, heard: Sequence[Heard]) -> str:
 
 
 def _sentence(step: GaussianStep, heard: Sequence[Heard]) -> str:
-    def names(kept: Sequence[Heard]) -> str:
-        return listed(each.name for each in kept) if kept else ""
-
     text = (_product_sentence(heard) if multiplies(step) else _node_sentence(step, heard)).format(
         equation=node_equation(step.factor),
         target=symbol(step.variable),
-        senders=names(heard),
-        informed=names([each for each in heard if not each.message.uninformative]),
-        unknown=names([each for each in heard if not each.message.proper]),
+        senders=listed(each.name for each in heard),
+        informed=listed(each.name for each in heard if not each.message.uninformative),
+        unknown=listed(each.name for each in heard if not each.message.proper),
     )
     if any(each.sender is not None and each.step is None for each in step.incoming):
         text += " " + _("A message not yet sent has no information.")

@@ -53,7 +53,7 @@ def _reasons(model: Model, statement: Statement) -> Section:
     heading = statement_text(model, statement)
     if trail := _active_trail(model, x, y, list(statement.given)):
         opened = [t for t in triples(model, trail, given) if t.shape is Shape.COLLIDER and t.active]
-        why = listed(_triple_words(model, t) for t in opened) if opened else _("nothing blocks it")
+        why = listed(_triple_words(model, t) for t in opened) or _("nothing blocks it")
         text = _("No. {trail} is active: {why}.").format(trail=trail_text(model, trail), why=why)
         return Section(heading, text)
     found = list(itertools.islice(filter(None, trails(model, [x], [y])), _MOST_TRAILS + 1))
