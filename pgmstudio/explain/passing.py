@@ -8,7 +8,7 @@ from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.narrator import arithmetic_name, phase_name
-from pgmstudio.explain.phrases import damping_note
+from pgmstudio.explain.phrases import damping_note, message_of
 from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.reports import ending
 from pgmstudio.explain.text import Formula, Span, Tone
@@ -69,8 +69,7 @@ class MessageNarrator(ClusterNarrator[_Trace]):
         sending = self.trace.sending
         if position - self.lead not in range(sending.start + bool(sending.start), sending.stop + 1):
             return super().progress(position)
-        number = position - self.lead - sending.start
-        return _("Message {number:,} of {count:,}").format(number=number, count=len(sending))
+        return message_of(position - self.lead - sending.start, len(sending))
 
     def opening(self) -> Explanation:
         trace = self.trace

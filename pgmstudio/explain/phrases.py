@@ -26,5 +26,13 @@ def step_of(position: int, count: int) -> str:
     return _("Step {number:,} of {count:,}").format(number=position, count=count)
 
 
+def message_of(number: int, count: int) -> str:
+    return _("Message {number:,} of {count:,}").format(number=number, count=count)
+
+
+def iteration_of(number: int, count: int) -> str:
+    return _("Iteration {number:,} of {count:,}").format(number=number, count=count)
+
+
 def damping_note(share: float) -> str:
     return _("Damping keeps {share:g} of the old message.").format(share=share)

@@ -220,7 +220,7 @@ class Worksheet:
             return False
         if self.step.action is Action.DECIDE:
             return self.is_best(self.result_rows.row(states))
-        if not (self.step.arithmetic.maximises and self.summarises):
+        if not self.has_pointers:
             return False
         own, best = self._product_at(states), log_at(self._summary, states)
         return own > -math.inf and math.isclose(own, best, abs_tol=1e-11, rel_tol=1e-12)

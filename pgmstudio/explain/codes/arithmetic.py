@@ -1,7 +1,7 @@
 """The arithmetic of one message on a Tanner graph. Its result is always the decoder's own."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -157,7 +157,10 @@ class Arithmetic(NamedTuple):
     def _least(self, check: str, bit: str, terms: Sequence[Term], result: float) -> Working:
         least = min((abs(term.ratio) for term in terms), default=math.inf)
         odd = sum(term.ratio < 0 for term in terms) % 2
-        weakest = [" ◂" * (abs(term.ratio) == least) for term in terms]
+
+        def sizes(write: Callable[[float], str]) -> list[str]:
+            return [write(abs(t.ratio)) + " ◂" * (abs(t.ratio) == least) for t in terms]
+
         if self.ratios:
             sentence = _(
                 "{check} multiplies the signs of its other bits, and is only as sure of {bit} as "
@@ -165,8 +168,8 @@ class Arithmetic(NamedTuple):
             )
             formula = [*self._symbol("L", check, bit, Tone.RESULT), Span(" = ∏ sign · min(")]
             formula += [*self._joined("L", terms, check, ("|", "|", ", ")), Span(")")]
-            sizes = [signed(abs(t.ratio), self.digits) for t in terms]
-            extra = {_("Sign"): ["−" if term.ratio < 0 else "+" for term in terms], "|L|": sizes}
+            signs = ["−" if term.ratio < 0 else "+" for term in terms]
+            extra = {_("Sign"): signs, "|L|": sizes(self.value)}
             middle = [_("Product, least"), "+−"[odd], signed(least, self.digits)]
         else:
             sentence = _(
@@ -175,10 +178,9 @@ class Arithmetic(NamedTuple):
             )
             formula = [Span("max "), *self._symbol("μ", check, bit, Tone.RESULT), Span(" = min(")]
             formula += [*self._joined("μ", terms, check, ("max ", "", ", ")), Span(")")]
-            sizes = [chance_text(-abs(term.ratio), self.digits) for term in terms]
-            extra = {_("Likelier"): [str(int(term.ratio < 0)) for term in terms], "max": sizes}
+            likelier = [str(int(term.ratio < 0)) for term in terms]
+            extra = {_("Likelier"): likelier, "max": sizes(lambda size: self.value(-size))}
             middle = [_("Sum, least"), str(odd), chance_text(-least, self.digits)]
-        sizes[:] = map(str.__add__, sizes, weakest)
         return Working(sentence, formula, self._table(terms, extra, middle, result))
 
 

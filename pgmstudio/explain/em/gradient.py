@@ -9,6 +9,7 @@ from pgmstudio.explain.em.cells import Cell, VariableShares, cell_listing, climb
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import significant
+from pgmstudio.explain.phrases import iteration_of
 from pgmstudio.explain.practice.exercise import Blank, Exercise, cut
 from pgmstudio.explain.text import factor_symbol
 from pgmstudio.i18n import _
@@ -36,10 +37,9 @@ class GradientStory:
         return [(_("Iterations"), range(self.fit.iterations))] if self.fit.iterations else []
 
     def status(self, position: int) -> Sequence[str]:
-        step = _("Iteration {number:,} of {count:,}")
         return [
             _("The gradient, with exact expectations"),
-            step.format(number=position, count=self.fit.iterations),
+            iteration_of(position, self.fit.iterations),
         ]
 
     def summary(self, position: int, digits: int) -> str:

@@ -11,7 +11,7 @@ from pgmstudio.explain.em.cells import Cell, VariableShares, cell_listing, climb
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import short_of_one, significant
-from pgmstudio.explain.phrases import missing_values, row_count
+from pgmstudio.explain.phrases import iteration_of, missing_values, row_count
 from pgmstudio.explain.practice.exercise import MOST_BLANKS, Blank, Exercise, cut
 from pgmstudio.explain.text import INPUT_TONES, Tone, capitalised, listed, pretty, symbols
 from pgmstudio.i18n import _
@@ -94,12 +94,7 @@ class EmStory:
             if self.em.variational
             else _("{method}, with an exact E step")
         )
-        return [
-            how.format(method=capitalised(method)),
-            _("Iteration {number:,} of {count:,}").format(
-                number=position, count=self.run.iterations
-            ),
-        ]
+        return [how.format(method=capitalised(method)), iteration_of(position, self.run.iterations)]
 
     def summary(self, position: int, digits: int) -> str:
         """At the start, what is proposed is the end of the run."""

@@ -145,16 +145,15 @@ def _conditionals(step: GaussianStep, heard: Sequence[Heard], kind: LinearGaussi
     offset, noise = Quantity("b", np.array(kind.offset)), Quantity("Q", np.array(kind.covariance))
     means: list[Expression] = [[offset]]
     covariances: list[Expression] = [[noise]]
-    pairs = _all_in(heard, MOMENTS)
-    for each, (m, v) in zip(heard, pairs, strict=False):
+    if not (pairs := _all_in(heard, MOMENTS)):
+        return []
+    for each, (m, v) in zip(heard, pairs, strict=True):
         if weight := weights.get(each.incoming.variable.id):
             means.append([weight, m])
             covariances.append([weight, v, weight.raised("T")])
         else:
             means.insert(0, [m])
             covariances.insert(0, [v])
-    if len(pairs) < len(heard):
-        return []
     if (own := weights.get(step.variable.id)) is None:
         return [Rule(MOMENTS, _sum(means), _sum(covariances))]
     # The sum below has an inverse if the noise has one, or else the message from the child.

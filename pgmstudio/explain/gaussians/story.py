@@ -12,6 +12,7 @@ from pgmstudio.explain.listing import Section
 from pgmstudio.explain.narrator import phase_name
 from pgmstudio.explain.numbers import significant
 from pgmstudio.explain.passing import by_hand_opening
+from pgmstudio.explain.phrases import message_of
 from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.reports import ending
 from pgmstudio.explain.text import Tone, symbol
@@ -71,14 +72,10 @@ class GaussianStory:
         )
 
     def phases(self) -> list[tuple[str, range]]:
-        spans = (
-            (
-                phase,
-                range(*(bisect.bisect_left(self._told, end) for end in (steps.start, steps.stop))),
-            )
-            for phase in self.trace.phases
-            for steps in [phase.steps]
-        )
+        def told(steps: range) -> range:
+            return range(*(bisect.bisect_left(self._told, at) for at in (steps.start, steps.stop)))
+
+        spans = ((phase, told(phase.steps)) for phase in self.trace.phases)
         return [(phase_name(phase, self.name), steps) for phase, steps in spans if steps]
 
     def _opening(self) -> Explanation:
@@ -156,5 +153,4 @@ class GaussianStory:
             method = _("Gaussian messages on a tree: exact")
         else:
             method = _("Gaussian messages by hand: not exact yet")
-        place = _("Message {number:,} of {count:,}").format(number=position, count=len(self))
-        return [method, place]
+        return [method, message_of(position, len(self))]

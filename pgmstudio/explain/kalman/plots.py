@@ -86,12 +86,20 @@ def chart(readings: Readings, choice: Choice, steps: range, progress: Progress |
     return drawn._replace(x_title=f"{drawn.x_title} ({note})")
 
 
+def _estimates(
+    readings: Readings, at: NDArray[np.intp], progress: Progress
+) -> list[tuple[str, Tone, bool, NDArray[np.bool_]]]:
+    """Each one's name and tone, whether it is smoothed, and which of these steps have it yet."""
+    first, second = estimate_names(readings)
+    return [
+        (first, Tone.SECOND, False, at < progress.filtered),
+        (second, Tone.FIRST, True, at >= progress.smoothed),
+    ]
+
+
 def _against_time(readings: Readings, choice: Choice, steps: range, progress: Progress) -> Chart:
-    at, shown, title = (
-        np.array(steps),
-        choice.shown,
-        quantity_names(readings.template)[choice.shown],
-    )
+    at, shown = np.array(steps), choice.shown
+    title = quantity_names(readings.template)[shown]
     truth, origin = readings.truth(shown, steps), np.zeros(len(steps))
     if choice.errors:
         origin, title = truth, _("{name} − truth").format(name=title)
@@ -102,11 +110,7 @@ def _against_time(readings: Readings, choice: Choice, steps: range, progress: Pr
     if np.isfinite(measured).any():
         seen = _until(measured, at < progress.measured)
         series.append(Series(_("measured"), Tone.THIRD, at + 1, seen, "crosses"))
-    first, second = estimate_names(readings)
-    for name, tone, smoothed, kept in (
-        (first, Tone.SECOND, False, at < progress.filtered),
-        (second, Tone.FIRST, True, at >= progress.smoothed),
-    ):
+    for name, tone, smoothed, kept in _estimates(readings, at, progress):
         mean, deviation = readings.estimate(shown, steps, smoothed)
         mean -= origin
         reach += _reach(mean, deviation)
@@ -145,12 +149,8 @@ def _track(readings: Readings, pair: tuple[int, int], steps: range, progress: Pr
         series.append(
             Series(_("measured"), Tone.THIRD, x, _until(y, at < progress.measured), "crosses")
         )
-    first, second = estimate_names(readings)
     ringed = np.arange(len(at)) % math.ceil(len(at) / _MOST_ELLIPSES) == 0
-    for name, tone, smoothed, kept in (
-        (first, Tone.SECOND, False, at < progress.filtered),
-        (second, Tone.FIRST, True, at >= progress.smoothed),
-    ):
+    for name, tone, smoothed, kept in _estimates(readings, at, progress):
         means, covariances = readings.moments(steps, smoothed)
         for axis, each in enumerate(pair):
             reach[axis] += _reach(*readings.estimate(each, steps, smoothed))

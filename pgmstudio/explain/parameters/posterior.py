@@ -88,10 +88,7 @@ def _estimates(row: Estimate, names: list[str], heading: str, lit: int, digits: 
         values, text = numbers[column - 1]
         return text(float(values[line])) if column else names[line]
 
-    def tone(line: int) -> Tone | None:
-        return Tone.RESULT if line == lit else None
-
-    return Listing([heading, *columns], len(names), cell, tone=tone)
+    return Listing([heading, *columns], len(names), cell, tone={lit: Tone.RESULT}.get)
 
 
 def _undefined(_value: float) -> str:

@@ -14,6 +14,7 @@ from pgmstudio.explain.practice.exercise import (
     Slip,
     choice,
     factors_left_out,
+    weights,
     worth_asking,
 )
 from pgmstudio.i18n import _
@@ -51,7 +52,7 @@ def conditional(states: Sequence[str], parts: _Parts, digits: int) -> Exercise:
             yield from factors_left_out([(name, logs[rows]) for name, logs in parts])
 
     return Exercise(
-        [Blank(states[row], float(total[row])) for row in rows],
+        weights(states, total.tolist()),
         [_factors(dict(enumerate(states)), parts, digits)],
         Measure.WEIGHT,
         task=_("Work out the distribution that it is drawn from."),
@@ -107,7 +108,7 @@ def evolution(states: Sequence[str], before: Floats, matrix: Floats, digits: int
     headings = ["x", "p(x)", *(f"T(x→{states[row]})" for row in rows)]
     transposed = Slip(_("You read the transition matrix transposed."), turned[rows].tolist())
     return Exercise(
-        [Blank(states[row], float(after[row])) for row in rows],
+        weights(states, after.tolist()),
         [Section(listing=Listing(headings, len(states), cell))],
         Measure.WEIGHT,
         slips=lambda: [transposed],

@@ -7,9 +7,8 @@ import numpy as np
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import ProbabilityFormat, from_log
-from pgmstudio.explain.phrases import edge_count
 from pgmstudio.explain.structure.story import Picture
-from pgmstudio.explain.structure.words import amount, edge_name, score_name
+from pgmstudio.explain.structure.words import amount, edge_name, graph_size, score_name
 from pgmstudio.explain.text import Span, Tone, listed
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.graphs.patterns import Pair, pattern_of, unordered
@@ -151,7 +150,7 @@ class _Averaged:
                 chance = ProbabilityFormat(False, digits - 1)(max(share, 1e-15))
                 return (str(rank + 1), amount(score, digits), chance)[column]
             if not rank:
-                return edge_count(sum(map(len, graph)))
+                return graph_size(graph)
             if (first := patterns.index(patterns[rank])) < rank:
                 return _("equivalent to {rank}").format(rank=first + 1)
             return _against(self.problem, graph, best[0].graph, most=1)
@@ -230,7 +229,7 @@ class AverageStory(_Averaged):
     def summary(self, digits: int) -> str:
         best = self.found.best[0]
         return _("the most probable graph, with {edges} and probability {chance}").format(
-            edges=edge_count(sum(map(len, best.graph))),
+            edges=graph_size(best.graph),
             chance=from_log(min(best.score - self.found.log_total, 0), digits - 1),
         )
 
@@ -293,9 +292,7 @@ class BootstrapStory(_Averaged):
         sentence = _(
             "From {rows:,} rows drawn with replacement, hill climbing finds a graph of {edges}. "
             "The shares are of the resamples so far."
-        ).format(
-            rows=self.problem.rows, edges=edge_count(sum(map(len, self.found.graphs[position - 1])))
-        )
+        ).format(rows=self.problem.rows, edges=graph_size(self.found.graphs[position - 1]))
         return Explanation(
             _("Resample {number}").format(number=position), sentence, sections=[table]
         )
@@ -312,5 +309,5 @@ class BootstrapStory(_Averaged):
         ]
 
     def summary(self, digits: int) -> str:
-        edges = edge_count(sum(map(len, self.found.graph)))
+        edges = graph_size(self.found.graph)
         return _("{edges}, each found in over half of the resamples").format(edges=edges)

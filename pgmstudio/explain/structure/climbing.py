@@ -9,15 +9,21 @@ import numpy as np
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
-from pgmstudio.explain.phrases import edge_count
 from pgmstudio.explain.practice.exercise import Exercise, choice
 from pgmstudio.explain.structure.story import Picture
-from pgmstudio.explain.structure.words import amount, edge_name, family_name, gain, score_name
+from pgmstudio.explain.structure.words import (
+    amount,
+    edge_name,
+    family_name,
+    gain,
+    graph_size,
+    score_name,
+)
 from pgmstudio.explain.text import Formula, Span, Tone, clauses, listed, symbol
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.i18n import _, pgettext
 from pgmstudio.learning.structure.climbing import ClimbOptions
-from pgmstudio.learning.structure.moves import Change, Move, Reason, Search, Step, arrows_of
+from pgmstudio.learning.structure.moves import Change, Move, Reason, Search, Step
 from pgmstudio.learning.structure.problem import Problem
 from pgmstudio.learning.structure.scores import Score, Scorer, Scoring
 from pgmstudio.model.constraints import Constraints
@@ -112,7 +118,7 @@ class MovesStory:
         return Picture([Edge(*arrow, self.is_directed(before)) for arrow in arrows])
 
     def summary(self, digits: int) -> str:
-        edges = edge_count(len(arrows_of(self.search.graph)))
+        edges = graph_size(self.search.graph)
         return clauses([edges, f"{self.name} {amount(self.scores[-1], digits)}"])
 
     def result(self, digits: int) -> Sequence[Section]:

@@ -62,11 +62,13 @@ class GraphComparison:
         )
 
     def _notes(self) -> list[str]:
-        message = _("Left out, as only one of the networks has them: {names}.")
-        notes = [message.format(names=listed(self._left_out))] if self._left_out else []
-        return [_("An unsettled edge has a direction in only one class.")] * bool(
-            self.unsettled
-        ) + notes
+        notes = []
+        if self.unsettled:
+            notes.append(_("An unsettled edge has a direction in only one class."))
+        if self._left_out:
+            message = _("Left out, as only one of the networks has them: {names}.")
+            notes.append(message.format(names=listed(self._left_out)))
+        return notes
 
     def picture(self) -> Picture:
         """Variables go by id."""

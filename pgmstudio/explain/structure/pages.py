@@ -12,7 +12,7 @@ from pgmstudio.explain.text import Formula
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.moves import arrows_of, graph_of
 from pgmstudio.learning.structure.problem import Problem
-from pgmstudio.learning.structure.scores import Graph, Score, Scoring
+from pgmstudio.learning.structure.scores import Graph, Scoring
 from pgmstudio.model.constraints import Arrow, names_of
 from pgmstudio.model.limits import MAX_TABLE_ENTRIES
 from pgmstudio.model.model import Model
@@ -144,10 +144,7 @@ def page(problem: Problem, asked: Asked, watch: Watch) -> Page:
     status = [
         _("Estimated from filled-in data") if problem.is_filled else _("Exact"),
         f"N = {row_count(problem.rows)}",
-        _("{score} in {unit}; higher is better").format(
-            score=sheet.log_likelihood if sheet.score is Score.LIKELIHOOD else sheet.name,
-            unit=asked.base.unit,
-        ),
+        _("{score} in {unit}; higher is better").format(score=sheet.symbol, unit=asked.base.unit),
     ]
     make = {"families": _families, "edges": _edges, "graphs": _graphs}[asked.page]
     return make(sheet, asked, Page(sheet.headline(), "\n".join(notes), status))

@@ -13,7 +13,7 @@ from pgmstudio.explain.practice.exercise import Blank, Exercise, choice, cut
 from pgmstudio.explain.structure import independence, pc_findings
 from pgmstudio.explain.structure.independence import names, p_value, set_name
 from pgmstudio.explain.structure.story import Picture
-from pgmstudio.explain.structure.words import edge_name
+from pgmstudio.explain.structure.words import edge_name, graph_size
 from pgmstudio.explain.text import Span, Tone, clauses
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.graphs.patterns import Pair, unordered
@@ -95,7 +95,7 @@ class PcStory:
         ]
 
     def summary(self, digits: int) -> str:
-        parts = [edge_count(sum(map(len, self.run.graph)))]
+        parts = [graph_size(self.run.graph)]
         if links := len(self.run.pattern.links):
             parts.append(_("{count:,} with a direction chosen for you").format(count=links))
         if count := len(self._conflicts):

@@ -24,10 +24,14 @@ def rule_name(rule: Rule) -> str:
     return _("collider") if rule is Rule.COLLIDER else _("constraint")
 
 
+def _collider(problem: Problem, step: Orientation) -> str:
+    a, middle, b = (names(problem, [column]) for column in step.because)
+    return f"{a} → {middle} ← {b}"
+
+
 def orientation_title(problem: Problem, step: Orientation) -> str:
     if step.rule is Rule.COLLIDER:
-        a, middle, b = (names(problem, [column]) for column in step.because)
-        return _("Collider {path}").format(path=f"{a} → {middle} ← {b}")
+        return _("Collider {path}").format(path=_collider(problem, step))
     if step.rule is Rule.CYCLE:
         return _("A cycle among {names}").format(names=names(problem, step.because))
     edge = edge_name(problem, *step.arrows[0])
@@ -69,8 +73,7 @@ def reason(problem: Problem, run: PcRun, step: Orientation) -> str:
 
 def _source(problem: Problem, step: Orientation) -> str:
     if step.rule is Rule.COLLIDER:
-        a, middle, b = (names(problem, [column]) for column in step.because)
-        return _("the collider {path}").format(path=f"{a} → {middle} ← {b}")
+        return _("the collider {path}").format(path=_collider(problem, step))
     return rule_name(step.rule) if step.rule in MEEK else _("a constraint")
 
 

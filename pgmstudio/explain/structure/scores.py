@@ -34,7 +34,7 @@ def bases() -> list[Base]:
 
 
 class ScoreSheet:
-    """Families go in the model's order. Everything is computed when it is first asked for."""
+    """Families go in the model's order. Scores are computed when they are first asked for."""
 
     def __init__(
         self,
@@ -53,6 +53,7 @@ class ScoreSheet:
         }
         self.order = [problem.place[v.id] for v in problem.data.variables if v.id in problem.place]
         self.log_likelihood = f"{base.log} L"
+        self.symbol = self.log_likelihood if self.score is Score.LIKELIHOOD else self.name
 
     def amount(self, nats: float) -> str:
         return amount(nats / self.base.size, self.digits)
@@ -84,10 +85,7 @@ class ScoreSheet:
         if self.score is Score.BIC:
             terms = self._bic(math.fsum(self.likelihoods), sum(self._parameters(self.graph)))
             return [Span("BIC = "), total, Span(f" = {terms}", Tone.MUTED)]
-        return [
-            Span(f"{self.log_likelihood if self.score is Score.LIKELIHOOD else self.name} = "),
-            total,
-        ]
+        return [Span(f"{self.symbol} = "), total]
 
     def families(self, chosen: int | None) -> Section:
         free, penalty = self._parameters(self.graph), self.scorers[Score.BIC].penalty

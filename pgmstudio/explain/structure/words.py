@@ -1,10 +1,11 @@
 """The names and numbers that everything about learning a graph shares."""
 
 from pgmstudio.explain.equations import signed
+from pgmstudio.explain.phrases import edge_count
 from pgmstudio.explain.text import listed, symbol, symbols
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.learning.structure.problem import Problem
-from pgmstudio.learning.structure.scores import Score
+from pgmstudio.learning.structure.scores import Graph, Score
 from pgmstudio.model.model import Model
 from pgmstudio.model.rules import Rule
 
@@ -36,6 +37,10 @@ def edge_name(problem: Problem, a: int, b: int, directed: bool = True) -> str:
     return (
         f"{symbol(problem.variables[a])} {'→' if directed else '—'} {symbol(problem.variables[b])}"
     )
+
+
+def graph_size(graph: Graph) -> str:
+    return edge_count(sum(map(len, graph)))
 
 
 def family_name(problem: Problem, child: int, parents: tuple[int, ...]) -> str:
