@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.numbers import significant
-from pgmstudio.explain.structure.climbing import CANDIDATES, MovesStory
+from pgmstudio.explain.structure.climbing import CANDIDATES
+from pgmstudio.explain.structure.moves import MovesStory
 from pgmstudio.explain.structure.words import amount, edge_name, gain
 from pgmstudio.explain.text import Span, listed, symbol
 from pgmstudio.i18n import _
