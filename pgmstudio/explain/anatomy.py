@@ -103,29 +103,38 @@ def _free_parameters(factor: Factor) -> tuple[str, int]:
 def parameters(document: Document) -> Anatomy:
     factors = document.all_tables.factors
     counts = [_free_parameters(factor) for factor in factors]
-    rows = math.prod(len(variable.states) for variable in document.unrolled.variables.values())
+    variables, is_gaussian = document.unrolled.variables.values(), document.is_gaussian
+    said = []
+    if is_gaussian:
+        size = sum(variable.dimension for variable in variables)
+        joint = size * (size + 3) // 2  # A mean and a symmetric covariance.
+    else:
+        joint = math.prod(len(variable.states) for variable in variables) - 1
+        text = _("The tables hold {entries} entries, and the full joint {rows}.")
+        entries = sum(factor.size for factor in factors)
+        said.append(text.format(entries=count_text(entries), rows=count_text(joint + 1)))
     heading = _("{free} free parameters; the full joint has {joint}").format(
-        free=count_text(sum(count for _sum, count in counts)), joint=count_text(rows - 1)
-    )
-    text = _("The tables hold {entries} entries, and the full joint {rows}.").format(
-        entries=count_text(sum(factor.size for factor in factors)), rows=count_text(rows)
+        free=count_text(sum(count for _sum, count in counts)), joint=count_text(joint)
     )
     if document.model.potentials:
-        text += " " + _(
-            "A potential's scale does not matter, and overlapping ones can trade more, so this is "
-            "an upper bound."
+        said.append(
+            _(
+                "A potential's scale does not matter, and overlapping ones can trade more, so this "
+                "is an upper bound."
+            )
         )
     if document.plates:
-        text += " " + _("Copies in a plate share one table.")
+        said.append(_("Copies in a plate share one table."))
     if document.slices:
-        text += " " + _("Time slices share their tables.")
+        said.append(_("Time slices share their tables."))
 
     def cell(row: int, column: int) -> str:
         factor, (working, free) = factors[row], counts[row]
-        return [factor_symbol(factor), count_text(factor.size), working, count_text(free)][column]
+        held = "–" if is_gaussian else count_text(factor.size)
+        return [factor_symbol(factor), held, working, count_text(free)][column]
 
     listing = Listing([_("table"), _("entries"), "", _("free")], len(factors), cell)
-    return Anatomy([Section(heading, text, listing)], lambda row: _lit_by(factors[row]))
+    return Anatomy([Section(heading, " ".join(said), listing)], lambda row: _lit_by(factors[row]))
 
 
 def relatives(model: Model, id: int | None) -> Anatomy:
