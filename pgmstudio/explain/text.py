@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
@@ -83,6 +83,11 @@ def assigned(variable: Variable, state: int) -> str:
     return f"{symbol(variable)} = {pretty(variable.states[state])}"
 
 
+def state_of(variable: Variable, states: Mapping[int, int]) -> str:
+    """`states` go by id."""
+    return pretty(variable.states[states[variable.id]])
+
+
 def row_states(variables: Sequence[Variable], row: int) -> list[str]:
     """The states in one row of a table over these, the last changing fastest."""
     pairs = zip(variables, configuration(variables, row), strict=True)
@@ -129,10 +134,10 @@ def cut_short(texts: Iterable[str], most: int, mark: str = "…") -> list[str]:
 
 def listed(names: Iterable[str], most: int = 5) -> str:
     """
-    >>> listed("ABC")
-    'A, B and C'
+    >>> listed("ABC"), listed([])
+    ('A, B and C', '')
     """
-    *first, last = shown = cut_short(names, most)
+    *first, last = shown = cut_short(names, most) or [""]
     if len(shown) > most:
         return ", ".join(shown)
     return _("{most} and {last}").format(most=", ".join(first), last=last) if first else last
