@@ -19,7 +19,7 @@ from pgmstudio.inference.engine.runner import (
     batches,
 )
 from pgmstudio.inference.enumeration import DERIVED
-from pgmstudio.inference.fronts import Found, best_assignments
+from pgmstudio.inference.fronts import best_assignments
 from pgmstudio.inference.problem import (
     Problem,
     hard_states,
@@ -27,6 +27,7 @@ from pgmstudio.inference.problem import (
     with_hidden_findings,
     without_barren,
 )
+from pgmstudio.inference.results import Found
 from pgmstudio.model.decomposition import sums_hidden
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence
@@ -135,10 +136,9 @@ def marginals(model: Model, evidence: Evidence, watch: Watch = UNWATCHED) -> tup
     return np.concatenate([np.empty(0), *parts]), joint(model, evidence, (), watch)[1]
 
 
-def most_probable(
-    model: Model, evidence: Evidence, over: Collection[int], watch: Watch = UNWATCHED
-) -> Found:
-    """The best states of `over` with the other variables summed out, and ln of that weight."""
+def most_probable(model: Model, evidence: Evidence, over: Scope | None, watch: Watch) -> Found:
+    """The best states of `over`, or else of all, with the other variables summed out."""
+    over = tuple(model.variable_by_id) if over is None else over
     model = without_barren(model, [*over, *evidence])
     if sums_hidden(model):
         return _with_hidden_sums(model, evidence, over, watch)

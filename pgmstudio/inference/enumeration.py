@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
 from pgmstudio.inference.arrays import logs_of
 from pgmstudio.inference.engine.runner import Computed
+from pgmstudio.inference.results import Found
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor, configuration
 from pgmstudio.model.limits import table_size
@@ -117,9 +119,9 @@ def marginals(model: Model, evidence: Evidence, watch: Watch) -> tuple[Floats, f
     return np.concatenate([np.empty(0), *parts]), log_total(whole)
 
 
-def most_probable(
-    model: Model, evidence: Evidence, over: Sequence[Variable], watch: Watch
-) -> tuple[dict[int, int], float]:
-    table = summarise(joint(model, evidence, watch), over)
+def most_probable(model: Model, evidence: Evidence, over: Scope | None, watch: Watch) -> Found:
+    variables = model.variable_by_id
+    wanted = [variables[id] for id in (variables if over is None else over)]
+    table = summarise(joint(model, evidence, watch), wanted)
     row = best_rows(table)[0]
     return states_at(table, row), float(table.kind.logs[row])

@@ -8,7 +8,7 @@ at a time. The problem is NP-hard, so the work is counted and may be refused.
 import functools
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
 from pgmstudio.inference.arrays import logs_of
 from pgmstudio.inference.problem import Problem
+from pgmstudio.inference.results import Found
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.table import Floats
@@ -26,9 +27,6 @@ _MOST_CELLS = 2**25
 _MOST_COMPARISONS = 2**32
 _BLOCK = 256
 _ROUNDING = 1e-12
-
-Found: TypeAlias = tuple[dict[int, int], float]
-"""States by variable id, and ln of their weight."""
 
 
 class _Front(NamedTuple):

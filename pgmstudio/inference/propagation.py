@@ -1,16 +1,23 @@
 """Belief propagation on the factor graph, as a query."""
 
 import functools
+from dataclasses import replace
 from typing import NamedTuple
 
 from pgmstudio.graphs.clusters import bethe_graph
-from pgmstudio.graphs.structure import Structure
+from pgmstudio.graphs.structure import Scope, Structure
+from pgmstudio.i18n import _
 from pgmstudio.inference.engine.program import Program
 from pgmstudio.inference.engine.runner import SUM_PRODUCT, Runner, Steps, batches
 from pgmstudio.inference.loopy import LoopyOptions, iterate
 from pgmstudio.inference.messages import LoopyPlan, TreePlan
+from pgmstudio.inference.options import Options, read_options
 from pgmstudio.inference.problem import problem_of
-from pgmstudio.inference.results import Beliefs
+from pgmstudio.inference.results import Beliefs, Best
+from pgmstudio.inference.traces.propagation import propagate
+from pgmstudio.inference.traces.steps import Arithmetic
+from pgmstudio.model.decomposition import traceable
+from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch
@@ -33,13 +40,13 @@ def _compile(structure: Structure) -> _Compiled:
     return _Compiled(plan, program, batches(program, last))
 
 
-def marginals(model: Model, evidence: Evidence, options: LoopyOptions, watch: Watch) -> Beliefs:
+def marginals(model: Model, evidence: Evidence, options: Options, watch: Watch) -> Beliefs:
     """Exact on a tree. With loops, `log_z` is the Bethe estimate."""
-    problem = problem_of(model)
+    chosen, problem = read_options(LoopyOptions, options), problem_of(model)
     plan, program, last_steps = _compile(problem.structure)
 
     def work(runner: Runner) -> Beliefs:
-        ending = iterate(plan, runner, options, watch) if isinstance(plan, LoopyPlan) else None
+        ending = iterate(plan, runner, chosen, watch) if isinstance(plan, LoopyPlan) else None
         runner.run_all(last_steps, watch)
         return Beliefs(
             model,
@@ -49,3 +56,18 @@ def marginals(model: Model, evidence: Evidence, options: LoopyOptions, watch: Wa
         )
 
     return problem.solve(program, SUM_PRODUCT, evidence, work)
+
+
+def most_probable(
+    model: Model, evidence: Evidence, over: Scope | None, options: Options, watch: Watch
+) -> Best:
+    """Max-product, then a traceback. With loops it may end on an assignment of weight 0."""
+    chosen = read_options(LoopyOptions, options)
+    if over is not None:
+        raise ModelError(_("Belief propagation cannot find a marginal MAP."))
+    model.require_finished()
+    plain = traceable(model, maximises=True)
+    graph = bethe_graph(Structure.of(plain))
+    best = propagate(plain, evidence, Arithmetic.MAX_PRODUCT, graph, (), chosen, watch).best
+    assert best is not None
+    return replace(best, assignment={name: best.assignment[name] for name in model.variables})

@@ -4,47 +4,73 @@ import functools
 import math
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from types import MappingProxyType
+from typing import NamedTuple
 
-from pgmstudio.graphs.clusters import bethe_graph
-from pgmstudio.graphs.structure import Scope, Structure
+from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
 from pgmstudio.inference import elimination, enumeration, propagation
 from pgmstudio.inference.conflicts import impossible
-from pgmstudio.inference.junction.tree import junction_tree
+from pgmstudio.inference.junction import query as junction
 from pgmstudio.inference.loopy import LoopyOptions
 from pgmstudio.inference.mean_field import query as mean_field
 from pgmstudio.inference.options import Options, read_options, require_known
-from pgmstudio.inference.results import Beliefs, Best
+from pgmstudio.inference.results import Beliefs, Best, Found
 from pgmstudio.inference.sampling import query as sampling
 from pgmstudio.inference.sampling.options import Method
 from pgmstudio.inference.search.running import SEARCHES as SEARCHES
-from pgmstudio.inference.traces.propagation import propagate
-from pgmstudio.inference.traces.steps import Arithmetic
-from pgmstudio.model.decomposition import sums_hidden, traceable
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model
+from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 DEFAULT_METHOD = "junction-tree"
 NO_OPTIONS: Options = MappingProxyType({})
 
-METHODS: dict[str, Callable[[Model, Evidence, Options, Watch], Beliefs]] = {
-    "junction-tree": lambda m, e, _, watch: Beliefs(m, *junction_tree(m).marginals(e, watch)),
-    "enumeration": lambda m, e, _, watch: Beliefs(m, *enumeration.marginals(m, e, watch)),
-    "elimination": lambda m, e, _, watch: Beliefs(m, *elimination.marginals(m, e, watch)),
-    "belief-propagation": lambda m, e, options, watch: propagation.marginals(
-        m, e, read_options(LoopyOptions, options), watch
-    ),
-    **{method.value: functools.partial(sampling.marginals, method) for method in Method},
-    "mean-field": mean_field.marginals,
-}
-EXACT_METHODS = ("junction-tree", "enumeration", "elimination")
 
-MAP_METHODS = (*EXACT_METHODS, "belief-propagation", *SEARCHES)
+class QueryMethod(NamedTuple):
+    """A way to find marginals, and perhaps a MAP. One that finds only a MAP is in `SEARCHES`."""
+
+    marginals: Callable[[Model, Evidence, Options, Watch], Beliefs]
+    most_probable: Callable[[Model, Evidence, Scope | None, Options, Watch], Best] | None = None
+    exact: bool = False
+
+
+def _exact(
+    sums: Callable[[Model, Evidence, Watch], tuple[Floats, float]],
+    maximises: Callable[[Model, Evidence, Scope | None, Watch], Found],
+) -> QueryMethod:
+    """It needs no options, but a misspelt one is still a mistake."""
+
+    def beliefs(model: Model, evidence: Evidence, options: Options, watch: Watch) -> Beliefs:
+        if options:
+            read_options(LoopyOptions, options)
+        return Beliefs(model, *sums(model, evidence, watch))
+
+    def best(
+        model: Model, evidence: Evidence, over: Scope | None, options: Options, watch: Watch
+    ) -> Best:
+        read_options(LoopyOptions, options)
+        states, log_weight = maximises(model, evidence, over, watch)
+        if log_weight == -math.inf:
+            raise impossible(model, evidence, watch)
+        return Best.of(model, states, log_weight)
+
+    return QueryMethod(beliefs, best, exact=True)
+
+
+METHODS: dict[str, QueryMethod] = {
+    DEFAULT_METHOD: _exact(junction.marginals, junction.most_probable),
+    "enumeration": _exact(enumeration.marginals, enumeration.most_probable),
+    "elimination": _exact(elimination.marginals, elimination.most_probable),
+    "belief-propagation": QueryMethod(propagation.marginals, propagation.most_probable),
+    **{each.value: QueryMethod(functools.partial(sampling.marginals, each)) for each in Method},
+    "mean-field": QueryMethod(mean_field.marginals),
+}
+EXACT_METHODS = tuple(name for name, method in METHODS.items() if method.exact)
+MAP_METHODS = (*(name for name, method in METHODS.items() if method.most_probable), *SEARCHES)
 
 
 def engine_is_ready() -> bool:
@@ -66,9 +92,7 @@ def marginals(
         raise ModelError(message.format(method=method))
     if method not in METHODS:
         require_known(method, list(METHODS))
-    if options and method in EXACT_METHODS:
-        read_options(LoopyOptions, options)  # A misspelt option is still a mistake.
-    beliefs = METHODS[method](model, evidence, options, watch)
+    beliefs = METHODS[method].marginals(model, evidence, options, watch)
     if beliefs.log_z == -math.inf:
         raise impossible(model, evidence, watch)
     return beliefs
@@ -90,32 +114,13 @@ def most_probable(
     watch: Watch = UNWATCHED,
 ) -> Best:
     """MAP, or with `over` marginal MAP."""
-    if method in METHODS and method not in MAP_METHODS:
-        message = _("“{method}” gives only marginals. For a most probable assignment use {names}.")
-        raise ModelError(message.format(method=method, names=", ".join(MAP_METHODS)))
-    require_known(method, MAP_METHODS)
     if method in SEARCHES:
         if over is not None:
             raise ModelError(_("A search cannot find a marginal MAP."))
         return SEARCHES[method](model, evidence, options, watch)
-    loopy = read_options(LoopyOptions, options)
-    wanted = tuple(model.variable_by_id) if over is None else over
-    if method == "belief-propagation":
-        if over is not None:
-            raise ModelError(_("Belief propagation cannot find a marginal MAP."))
-        model.require_finished()
-        plain = traceable(model, maximises=True)
-        graph = bethe_graph(Structure.of(plain))
-        best = propagate(plain, evidence, Arithmetic.MAX_PRODUCT, graph, (), loopy, watch).best
-        assert best is not None
-        return replace(best, assignment={name: best.assignment[name] for name in model.variables})
-    if method == "enumeration":
-        variables = [model.variable_by_id[id] for id in wanted]
-        states, log_weight = enumeration.most_probable(model, evidence, variables, watch)
-    elif method == "elimination" or over is not None or sums_hidden(model):
-        states, log_weight = elimination.most_probable(model, evidence, wanted, watch)
-    else:
-        states, log_weight = junction_tree(model).most_probable(evidence, watch)
-    if log_weight == -math.inf:
-        raise impossible(model, evidence, watch)
-    return Best.of(model, states, log_weight)
+    if method not in METHODS:
+        require_known(method, MAP_METHODS)
+    if (find := METHODS[method].most_probable) is None:
+        message = _("“{method}” gives only marginals. For a most probable assignment use {names}.")
+        raise ModelError(message.format(method=method, names=", ".join(MAP_METHODS)))
+    return find(model, evidence, over, options, watch)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
 
 LARGEST_R_HAT = 1.05
 FEWEST_EFFECTIVE = 50
+
+Found: TypeAlias = tuple[dict[int, int], float]
+"""States by variable id, and ln of their weight."""
 
 
 class Convergence(NamedTuple):

@@ -15,6 +15,7 @@ from pgmstudio.inference.engine.runner import (
 from pgmstudio.inference.junction.calibration import CalibrationPlan
 from pgmstudio.inference.junction.compiled import LARGEST_KEPT_ARENA, Compiled
 from pgmstudio.inference.problem import Problem, hard_states
+from pgmstudio.inference.results import Found
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
@@ -76,7 +77,7 @@ class Calibrator:
             runner = self._run(SUM_PRODUCT, self.compiled.collect, evidence, watch)
             return runner.log_of(self._plan.total)
 
-    def most_probable(self, evidence: Evidence, watch: Watch) -> tuple[dict[int, int], float]:
+    def most_probable(self, evidence: Evidence, watch: Watch) -> Found:
         """Only a dense calibration keeps the products that a traceback reads."""
         plan: CalibrationPlan = self._plan
         with self._lock:

@@ -15,6 +15,7 @@ import numpy as np
 from pgmstudio.inference.junction.calibrator import Calibrator, Workspace
 from pgmstudio.inference.junction.compiled import LARGEST_KEPT_ARENA, Tuning, planned, tuned, tuning
 from pgmstudio.inference.problem import hard_states, problem_of
+from pgmstudio.inference.results import Found
 from pgmstudio.model.decomposition import require_no_hidden_sum
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence
@@ -67,7 +68,7 @@ class JunctionTree:
     def log_z(self, evidence: Evidence, watch: Watch) -> float:
         return self._choose(evidence, watch).log_z(evidence, watch)
 
-    def most_probable(self, evidence: Evidence, watch: Watch) -> tuple[dict[int, int], float]:
+    def most_probable(self, evidence: Evidence, watch: Watch) -> Found:
         """The best state of every variable, and ln of their weight.
 
         Dense tables are always used, so the winner of a tie does not depend on earlier queries.
