@@ -1,5 +1,4 @@
 import math
-import time
 
 import numpy as np
 import pytest
@@ -113,29 +112,30 @@ def test_a_large_table_sends_the_same_messages_by_halves(schedule):
             assert_allclose(step.result.values, wanted / wanted.sum())
 
 
-def test_finding_the_ready_messages_at_a_hub_is_not_quadratic():
-    leaves = range(1, 15_001)
+class Counted(dict):
+    passes = 0
+
+    def __iter__(self):
+        self.passes += 1
+        return super().__iter__()
+
+
+def test_finding_the_ready_messages_does_not_go_round_a_hub_for_each():
+    leaves = range(1, 101)
     star = ClusterGraph(
         ((0,),) * (len(leaves) + 1), tuple(Link(0, n, (0,)) for n in leaves), (), {}
     )
     inwards, outwards = [(n, 0) for n in leaves], [(0, n) for n in leaves]
-    began = time.process_time()
+    hub = star.sepsets[0] = Counted(star.sepsets[0])
     assert ready_arcs(star, inwards[:-1]) == [outwards[-1], inwards[-1]]
     assert ready_arcs(star, inwards) == outwards
     assert ready_arcs(star, [*outwards, *inwards, *outwards[1:]]) == outwards[:1]
-    assert time.process_time() - began < 3
+    assert 0 < hub.passes < 10
 
 
 def test_a_traceback_does_not_read_all_the_findings_at_each_cluster():
-    class Findings(dict):
-        passes = 0
-
-        def __iter__(self):
-            self.passes += 1
-            return super().__iter__()
-
     model = grid(6).model
-    findings = Findings(read_evidence(model, dict.fromkeys(model.variables, (0.4, 0.6))))
+    findings = Counted(read_evidence(model, dict.fromkeys(model.variables, (0.4, 0.6))))
     queries.most_probable(model, findings, method="belief-propagation")
     assert findings.passes < len(findings)
 
