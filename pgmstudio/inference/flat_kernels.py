@@ -118,17 +118,6 @@ def pick(chances: Any, at: Any, size: Any, random: float) -> Any:
     return chosen
 
 
-@inlined
-def log_weight(flat: Any, state: Any) -> Any:
-    """ln of the product of all factors and findings."""
-    total = 0.0
-    for variable in range(len(flat.sizes)):
-        total += flat.log_likelihoods[flat.state_start[variable] + state[variable]]
-    for factor in range(len(flat.kinds)):
-        total += log_factor(flat, factor, state)
-    return total
-
-
 @entry_point
 def read_parts(flat: Any, edges: Any, state: Any, out: Any) -> None:
     """`add_part` for each of one variable's edges, into a row of `out` each."""
