@@ -1,15 +1,19 @@
 """Small helpers for tables that lie end to end in flat arrays."""
 
 import itertools
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import Watch
 
 Ints: TypeAlias = NDArray[np.int64]
+_Item = TypeVar("_Item")
+
+_ITEMS_BETWEEN_CHECKS = 8192
 
 
 def starts(counts: Iterable[int]) -> Ints:
@@ -44,6 +48,13 @@ def offsets_of(axes: Iterable[tuple[int, int]]) -> Ints:
 def split_by_cost(items: Ints, costs: NDArray[Any], each: int) -> list[Ints]:
     """Runs of the items, which cost about `each`."""
     return np.split(items, np.flatnonzero(np.diff(costs.cumsum() // each)) + 1)
+
+
+def in_parts(items: Sequence[_Item], watch: Watch) -> Iterator[Sequence[_Item]]:
+    """For items so quick to deal with that a check before each would slow the loop."""
+    for start in range(0, len(items), _ITEMS_BETWEEN_CHECKS):
+        watch.check()
+        yield items[start : start + _ITEMS_BETWEEN_CHECKS]
 
 
 def logs_of(weights: ArrayLike) -> Floats:

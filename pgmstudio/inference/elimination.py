@@ -45,6 +45,7 @@ def affordable_order(
     stages: Sequence[Collection[int] | None] = (None,),
     watch: Watch = UNWATCHED,
 ) -> list[Elimination]:
+    watch.check()
     steps = triangulate(structure, stages, watch)
     largest = max((step.entries for step in steps), default=1)
     if largest > HOPELESS_ENTRIES:
@@ -67,6 +68,7 @@ class EliminationPlan(Plan):
         findings: Collection[int],
         summed: Collection[int] = (),
         remembered: Collection[int] = (),
+        watch: Watch = UNWATCHED,
     ) -> None:
         super().__init__(structure)
         when = {id: index for index, id in enumerate(order)}
@@ -76,7 +78,7 @@ class EliminationPlan(Plan):
             turns = (when.get(id, len(order)) for id in self.scopes[slot])
             buckets[min(turns, default=len(order))].append(slot)
 
-        for slot in range(len(structure.scopes)):
+        for slot in watch.over(range(len(structure.scopes))):
             file(slot)
         mentioned = {id for scope in structure.scopes for id in scope}
         for id, slot in self.likelihood.items():
@@ -85,7 +87,7 @@ class EliminationPlan(Plan):
                 file(slot)
         self.first = [slot for bucket in buckets for slot in bucket]
         self.products: dict[int, int] = {}
-        for id, inputs in zip(order, buckets, strict=False):
+        for id, inputs in zip(watch.over(order), buckets, strict=False):
             scope = tuple(sorted({other for slot in inputs for other in self.scopes[slot]} - {id}))
             if id in remembered:
                 self.products[id] = self.add(inputs, (*scope, id))
@@ -107,7 +109,8 @@ def summary(
     hidden_first = semiring.maximises and sums_hidden(model)
     summed = others - model.variable_by_id.keys() if hidden_first else set()
     steps = affordable_order(problem.structure, [summed, others - summed], watch)
-    plan = EliminationPlan(problem.structure, [s.variable for s in steps], query, evidence, summed)
+    order = [step.variable for step in steps]
+    plan = EliminationPlan(problem.structure, order, query, evidence, summed, watch=watch)
     program = Program(plan, watch=watch)
 
     def work(runner: Runner) -> tuple[Computed, Computed, float]:
@@ -159,13 +162,13 @@ def _sum_then_maximise(
 ) -> Found:
     maximised = problem.structure.sizes.keys() - summed
     order = [s.variable for s in affordable_order(problem.structure, [summed, maximised], watch)]
-    plan = EliminationPlan(problem.structure, order, (), evidence, summed, maximised)
+    plan = EliminationPlan(problem.structure, order, (), evidence, summed, maximised, watch)
     program = Program(plan, watch=watch)
 
     def work(runner: Runner) -> Found:
         runner.run_all(batches(program, range(len(plan.steps))), watch)
         chosen = _observed_among(over, evidence)
-        for slot in reversed(plan.products.values()):
+        for slot in watch.over(reversed(plan.products.values())):
             chosen |= runner.best_states(slot, chosen)
         return chosen, runner.log_of(plan.total)
 

@@ -108,9 +108,9 @@ def joint(model: Model, evidence: Evidence, watch: Watch = UNWATCHED) -> Factor:
     return product(watch.over(all_factors(model, evidence)), list(model.variables.values()))
 
 
-def log_weight(model: Model, evidence: Evidence, states: Mapping[int, int]) -> float:
+def log_weight(model: Model, evidence: Evidence, states: Mapping[int, int], watch: Watch) -> float:
     """One row of the joint."""
-    return log_total(product(all_factors(model, evidence), (), states))
+    return log_total(product(watch.over(all_factors(model, evidence)), (), states))
 
 
 def marginals(model: Model, evidence: Evidence, watch: Watch) -> tuple[Floats, float]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.inference.arrays import Ints, joined, logs_of, starts, strides_of
+from pgmstudio.inference.caching import WatchedCache
 from pgmstudio.model.decomposition import decomposed
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.factor import Factor
@@ -21,6 +22,7 @@ from pgmstudio.model.model import Model
 from pgmstudio.model.noisy import NoisyMax
 from pgmstudio.model.rules import Equality, Parity
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import Watch
 
 TABLE, PARITY, EQUALITY, NOISY_MAX = range(4)
 FREE = -1
@@ -95,7 +97,7 @@ def places(model: Model) -> Mapping[int, int]:
     return {id: place for place, id in enumerate(model.variable_by_id)}
 
 
-def terms_of(model: Model) -> list[Term]:
+def terms_of(model: Model, watch: Watch) -> list[Term]:
     model.require_finished()
     place, small = places(model), decomposed(model).factor_by_id
     whole = {f.id for f in model.factors if f.id in small or not isinstance(f.kind, _KEPT_RULES)}
@@ -103,14 +105,15 @@ def terms_of(model: Model) -> list[Term]:
     scopes = ([place[id] for id in factor.ids] for factor in model.factors)
     return [
         table_term(scope, f.shape, f.kind.logs) if f.id in whole else _rule_term(scope, f)
-        for f, scope in zip(model.factors, scopes, strict=True)
+        for f, scope in zip(watch.over(model.factors), scopes, strict=True)
     ]
 
 
-def pack(sizes: Sequence[int], terms: Sequence[Term]) -> Flat:
+def pack(sizes: Sequence[int], terms: Sequence[Term], watch: Watch) -> Flat:
     """With no findings."""
     edge_start = starts(len(term.scope) for term in terms)
     edge_variable = joined(term.scope for term in terms)
+    watch.check()
     return Flat(
         sizes=np.array(sizes, np.int64),
         state_start=starts(sizes),
@@ -138,10 +141,13 @@ def with_findings(flat: Flat, model: Model, evidence: Evidence) -> Flat:
     return flat._replace(observed=observed, log_likelihoods=logs_of(likelihoods))
 
 
-@functools.lru_cache(maxsize=4)
-def _packed(model: Model) -> Flat:
-    return pack([len(variable.states) for variable in model.variables.values()], terms_of(model))
+def _pack_model(model: Model, watch: Watch) -> Flat:
+    sizes = [len(variable.states) for variable in model.variables.values()]
+    return pack(sizes, terms_of(model, watch), watch)
 
 
-def flatten(model: Model, evidence: Evidence) -> Flat:
-    return with_findings(_packed(model), model, evidence)
+_packed = WatchedCache(_pack_model, most=4)
+
+
+def flatten(model: Model, evidence: Evidence, watch: Watch) -> Flat:
+    return with_findings(_packed(model, watch=watch), model, evidence)

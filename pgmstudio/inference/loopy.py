@@ -159,7 +159,7 @@ def _residual_rounds(
         runner.run(leaving(cluster)[1])
         measure(cluster)
 
-    for cluster in {source for source, _target in plan.arcs}:
+    for cluster in watch.over({source for source, _target in plan.arcs}):
         propose(cluster)
     while True:
         sent: list[int] = []

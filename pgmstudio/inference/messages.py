@@ -12,6 +12,7 @@ from pgmstudio.graphs.structure import Structure
 from pgmstudio.i18n import _
 from pgmstudio.inference.engine.plan import Plan, Update
 from pgmstudio.model.errors import ModelError
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 Arc: TypeAlias = tuple[int, int]
 """A message's source and target clusters."""
@@ -74,9 +75,9 @@ class MessagePlan(Plan):
                 scope = tuple(id for id in self.graph.scopes[cluster] if id in needed)
                 yield from self._by_halves(cluster, [self.add(inputs, scope)], own)
 
-    def _add_marginals(self) -> None:
+    def _add_marginals(self, watch: Watch) -> None:
         first_step, first_slot = len(self.steps), len(self.scopes)
-        for id in self.structure.sizes:
+        for id in watch.over(self.structure.sizes):
             self.add(self._gathered(self.graph.variable_homes[id]), (id,), normalised=True)
         self.marginals = range(first_slot, len(self.scopes))
         self.read_marginals = range(first_step, len(self.steps))
@@ -136,13 +137,19 @@ class TreePlan(MessagePlan):
     """Messages are numbered in the order sent."""
 
     def __init__(
-        self, structure: Structure, graph: ClusterGraph, roots: Iterable[int] = ()
+        self,
+        structure: Structure,
+        graph: ClusterGraph,
+        roots: Iterable[int] = (),
+        watch: Watch = UNWATCHED,
     ) -> None:
         self.rooted = graph.rooted(roots)
+        watch.check()
         super().__init__(structure, graph, two_passes(graph, self.rooted))
         passes = (self.arcs[: len(self.rooted.parent)], self.arcs[len(self.rooted.parent) :])
         for each in passes:
             for source, arcs in itertools.groupby(each, key=lambda arc: arc[0]):
+                watch.check()
                 targets = [target for _source, target in arcs]
                 for target, inputs in zip(
                     targets, self._inputs_towards(source, targets), strict=True
@@ -157,9 +164,9 @@ class TreePlan(MessagePlan):
         roots = [cluster for cluster in self.rooted.order if cluster not in self.rooted.parent]
         self.total = self.add([self._add_total(root) for root in roots], ())
 
-    def add_answers(self) -> None:
+    def add_answers(self, watch: Watch = UNWATCHED) -> None:
         self.add_total()
-        self._add_marginals()
+        self._add_marginals(watch)
 
 
 class PickedPlan(Plan):
@@ -189,15 +196,16 @@ class PickedPlan(Plan):
 class LoopyPlan(MessagePlan):
     """A schedule runs `prepare[source]`, `propose[m]` and `commit[m]` to send message `m`."""
 
-    def __init__(self, structure: Structure, graph: ClusterGraph) -> None:
+    def __init__(self, structure: Structure, graph: ClusterGraph, watch: Watch = UNWATCHED) -> None:
         arcs = [
             (cluster, other) for cluster, around in enumerate(graph.sepsets) for other in around
         ]
         super().__init__(structure, graph, arcs)
+        watch.check()
         self.proposals = self._slots_along_arcs()
         self.prepare: dict[int, range] = {}
         propose: list[int] = []
-        for source, around in enumerate(graph.sepsets):
+        for source, around in enumerate(watch.over(graph.sepsets)):
             first = len(self.steps)
             all_inputs = self._inputs_towards(source, list(around))
             if len(self.steps) > first:
@@ -208,11 +216,14 @@ class LoopyPlan(MessagePlan):
         self.propose = np.array(propose, np.int64)
         self.sources = np.array([source for source, _target in arcs], np.int64)
         self.commit = range(len(self.steps), len(self.steps) + len(arcs))
-        self.steps += map(Update, self.proposals, self.messages)
-        self._add_marginals()
+        self.steps += map(Update, watch.over(self.proposals), self.messages)
+        self._add_marginals(watch)
 
         # At a fixed point, the clusters' totals over the links' totals are the Bethe estimate of Z.
-        clusters = [self._add_total(cluster) for cluster in range(len(graph.scopes))]
-        links = [self.add([self.slot(a, b), self.slot(b, a)], ()) for a, b, _sepset in graph.links]
+        clusters = [self._add_total(cluster) for cluster in watch.over(range(len(graph.scopes)))]
+        links = [
+            self.add([self.slot(a, b), self.slot(b, a)], ())
+            for a, b, _sepset in watch.over(graph.links)
+        ]
         self.total = self.add(clusters, (), divisor=self.add(links, ()))
         self.read_all = range(self.read_marginals.start, len(self.steps))

@@ -1,12 +1,12 @@
 """Belief propagation on the factor graph, as a query."""
 
-import functools
 from dataclasses import replace
 from typing import NamedTuple
 
 from pgmstudio.graphs.clusters import bethe_graph
 from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.i18n import _
+from pgmstudio.inference.caching import WatchedCache
 from pgmstudio.inference.engine.program import Program
 from pgmstudio.inference.engine.runner import SUM_PRODUCT, Runner, Steps, batches
 from pgmstudio.inference.loopy import LoopyOptions, iterate
@@ -29,21 +29,27 @@ class _Compiled(NamedTuple):
     last_steps: list[Steps]
 
 
-@functools.lru_cache(maxsize=8)
-def _compile(structure: Structure) -> _Compiled:
+def _compile(structure: Structure, watch: Watch) -> _Compiled:
     graph = bethe_graph(structure)
-    plan = TreePlan(structure, graph) if graph.is_forest else LoopyPlan(structure, graph)
-    if isinstance(plan, TreePlan):
-        plan.add_answers()
-    program = Program(plan)
+    watch.check()
+    plan: TreePlan | LoopyPlan
+    if graph.is_forest:
+        plan = TreePlan(structure, graph, watch=watch)
+        plan.add_answers(watch)
+    else:
+        plan = LoopyPlan(structure, graph, watch)
+    program = Program(plan, watch=watch)
     last = plan.read_all if isinstance(plan, LoopyPlan) else range(len(plan.steps))
     return _Compiled(plan, program, batches(program, last))
+
+
+_compiled = WatchedCache(_compile, most=8)
 
 
 def marginals(model: Model, evidence: Evidence, options: Options, watch: Watch) -> Beliefs:
     """Exact on a tree. With loops, `log_z` is the Bethe estimate."""
     chosen, problem = read_options(LoopyOptions, options), problem_of(model)
-    plan, program, last_steps = _compile(problem.structure)
+    plan, program, last_steps = _compiled(problem.structure, watch=watch)
 
     def work(runner: Runner) -> Beliefs:
         ending = iterate(plan, runner, chosen, watch) if isinstance(plan, LoopyPlan) else None
@@ -68,6 +74,8 @@ def most_probable(
     model.require_finished()
     plain = traceable(model, maximises=True)
     graph = bethe_graph(Structure.of(plain))
-    best = propagate(plain, evidence, Arithmetic.MAX_PRODUCT, graph, (), chosen, watch).best
+    trace = propagate(plain, evidence, Arithmetic.MAX_PRODUCT, graph, (), chosen, watch)
+    trace.finish(watch)
+    best = trace.best
     assert best is not None
     return replace(best, assignment={name: best.assignment[name] for name in model.variables})

@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.graphs.structure import Scope
+from pgmstudio.inference.arrays import in_parts, joined
 from pgmstudio.inference.engine.operations import MULTIPLY, SUM, SUMMARISE
 from pgmstudio.inference.jit import entry_point, index, kernel
+from pgmstudio.model.watch import Watch
 
 Indices: TypeAlias = NDArray[np.uint32]
 
@@ -30,11 +32,12 @@ class Axes(NamedTuple):
     strides: NDArray[np.int64]
 
 
-def axes_of(sizes: Mapping[int, int], scopes: Sequence[Scope]) -> Axes:
+def axes_of(sizes: Mapping[int, int], scopes: Sequence[Scope], watch: Watch) -> Axes:
     number = dict(zip(sizes, itertools.count()))
+    parts = ([number[id] for scope in part for id in scope] for part in in_parts(scopes, watch))
     return Axes(
         np.array([0, *itertools.accumulate(map(len, scopes))]),
-        np.array([number[id] for scope in scopes for id in scope], np.int64),
+        joined(parts),
         np.array([*sizes.values()], np.int64),
         np.zeros(len(sizes), np.int64),
     )

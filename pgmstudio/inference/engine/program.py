@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pgmstudio.graphs.structure import Scope
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import in_parts
 from pgmstudio.inference.engine.operations import (
     DIVIDE,
     GATHER,
@@ -101,8 +102,8 @@ class Program:
             starts.append(len(self._ops))
         self.load_tables, self.load_evidence = len(plan.steps), len(plan.steps) + 1
         self.starts = np.array(starts, np.int64) // _NAMED
-        self._place_tables(terms or {})
-        self._place_maps(terms or {})
+        self._place_tables(terms or {}, watch)
+        self._place_maps(terms or {}, watch)
         visits = self.ops["rows"].astype(np.int64) * self.ops["width"] * self.ops["run"]
         work = np.concatenate([[0], (visits + _STARTING_COST).cumsum()])[self.starts]
         self.step_costs = work[1:] - work[:-1]
@@ -142,8 +143,10 @@ class Program:
             self._scopes.append(domain)
         return self._scratch[domain]
 
-    def _place_tables(self, terms: Mapping[int, Terms]) -> None:
-        sizes = list(map(self.plan.structure.entries, self._scopes))
+    def _place_tables(self, terms: Mapping[int, Terms], watch: Watch) -> None:
+        sizes: list[int] = []
+        for scopes in in_parts(self._scopes, watch):
+            sizes += map(self.plan.structure.entries, scopes)
         for step in self.plan.steps if terms else ():
             if isinstance(step, Send):
                 sizes[step.output] = len(terms[step.output].ends)
@@ -159,13 +162,15 @@ class Program:
         self.slots[:, 1] = sizes
         self.slots[self._normalised, 2] = 1
 
-    def _place_maps(self, terms: Mapping[int, Terms]) -> None:
+    def _place_maps(self, terms: Mapping[int, Terms], watch: Watch) -> None:
         from pgmstudio.inference.engine.indexing import axes_of, dense_maps
 
         fields = np.zeros((len(self._ops) // _NAMED, OPERATION.itemsize // 4), np.int32)
-        fields[:, :_NAMED] = np.array(self._ops, np.int32).reshape(-1, _NAMED)
+        named = np.concatenate([np.array(part, np.int32) for part in in_parts(self._ops, watch)])
+        fields[:, :_NAMED] = named.reshape(-1, _NAMED)
         self.ops = fields.view(OPERATION).ravel()
-        self.maps = dense_maps(self.ops, axes_of(self.plan.structure.sizes, self._scopes))
+        self.maps = dense_maps(self.ops, axes_of(self.plan.structure.sizes, self._scopes, watch))
+        watch.check()
         if not terms:
             return
         lists = [each for listed in terms.values() for each in (listed.ends, listed.pairs)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.graphs.structure import Structure
 from pgmstudio.inference.engine.plan import Plan
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 
 class CalibrationPlan(Plan):
@@ -20,6 +21,7 @@ class CalibrationPlan(Plan):
         roots: Iterable[int] = (),
         *,
         overwriting: bool = True,
+        watch: Watch = UNWATCHED,
     ) -> None:
         super().__init__(structure)
         self.tree = tree
@@ -28,7 +30,7 @@ class CalibrationPlan(Plan):
 
         self.collected: dict[int, int] = {}
         self.upward: dict[int, int] = {}
-        for clique in reversed(order):
+        for clique in watch.over(reversed(order)):
             arrived = [self.upward[c] for c in sepsets[clique] if c != parent.get(clique)]
             findings = [self.likelihood[id] for id in tree.findings_in[clique]]
             belief = self.add([*tables[clique], *arrived, *findings], tree.scopes[clique])
@@ -41,7 +43,7 @@ class CalibrationPlan(Plan):
         self.beliefs = dict(self.collected)
         self.downward: dict[int, int] = {}
         self.ratios: dict[int, int] = {}
-        for clique in filter(parent.__contains__, order):
+        for clique in watch.over(filter(parent.__contains__, order)):
             sepset, own = sepsets[clique][parent[clique]], self.collected[clique]
             self.downward[clique] = self.add([self.beliefs[parent[clique]]], sepset)
             sent = self.upward[clique]
@@ -51,6 +53,7 @@ class CalibrationPlan(Plan):
             self.beliefs[clique] = self.add(
                 [own, self.ratios[clique]], tree.scopes[clique], into=own if overwriting else None
             )
+        watch.check()
         self.marginals = self._add_marginals()
         self.distribute = range(self.collect.stop, len(self.steps))
 

@@ -83,6 +83,6 @@ class Calibrator:
         with self._lock:
             runner = self._run(MAX_PRODUCT, self.compiled.collect, evidence, watch)
             chosen = hard_states(evidence)
-            for clique in plan.order:
+            for clique in watch.over(plan.order):
                 chosen |= runner.best_states(plan.collected[clique], chosen)
             return chosen, runner.log_of(plan.total)

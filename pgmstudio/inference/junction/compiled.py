@@ -51,7 +51,7 @@ def _tree(structure: Structure, watch: Watch) -> ClusterGraph:
 
 
 def _dense(structure: Structure, watch: Watch) -> Compiled[CalibrationPlan]:
-    plan = CalibrationPlan(structure, _tree(structure, watch))
+    plan = CalibrationPlan(structure, _tree(structure, watch), watch=watch)
     program = Program(plan, watch=watch)
     collect = [program.load_evidence, *plan.collect]
     both_passes = batches(program, [*collect, *plan.distribute])

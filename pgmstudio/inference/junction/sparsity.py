@@ -78,7 +78,7 @@ def listed_terms(plan: PairwisePlan, tables: Floats, watch: Watch) -> dict[int, 
         for node in downwards
         for a, b in [children[node]]
     ]
-    axes = axes_of(plan.structure.sizes, [*scopes, *summed])
+    axes = axes_of(plan.structure.sizes, [*scopes, *summed], watch)
     stops = list(itertools.accumulate(map(entries, scopes[: plan.given])))
     given = np.concatenate([tables > 0, np.ones(stops[-1] - len(tables), np.bool_)])
     possible = {slot: given[a:b] for slot, (a, b) in enumerate(itertools.pairwise([0, *stops]))}

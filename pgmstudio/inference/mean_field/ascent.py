@@ -61,13 +61,13 @@ class Ascent:
     `q` begins with each variable's marginal. `model` has large rules as their pieces.
     """
 
-    def __init__(self, model: Model, groups: Sequence[Scope] = ()) -> None:
+    def __init__(self, model: Model, groups: Sequence[Scope], watch: Watch) -> None:
         from pgmstudio.inference.mean_field import kernels
 
         check_groups(model, groups)
         problem = problem_of(model)
         self.model, self._kernels = decomposed(model), kernels
-        self.layout = layout = layout_of(problem.structure, tuple(groups))
+        self.layout = layout = layout_of(problem.structure, tuple(groups), watch=watch)
         self.logs = logs_of(problem.tables)
         self.q, self.joint = np.zeros(layout.view_count), np.zeros(layout.joint_count)
         self._every_group = np.arange(len(layout.scopes))

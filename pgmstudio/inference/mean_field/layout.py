@@ -5,13 +5,14 @@ each set that a factor reads. A part is a factor's share of one group. Views lie
 those of single variables first, so that it begins with every marginal in the model's order.
 """
 
-import functools
 from collections.abc import Sequence
 
 import numpy as np
 
 from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.inference.arrays import Ints, joined, offsets_of, starts
+from pgmstudio.inference.caching import WatchedCache
+from pgmstudio.model.watch import Watch
 
 # Columns of `groups`, `views`, `parts` and `factors`. The first and last have a closing row.
 JOINT, FIRST_VIEW, FIRST_USE = 0, 1, 2
@@ -31,7 +32,7 @@ class Layout:
     part's PLACES, how far into the factor's table each of its rows moves.
     """
 
-    def __init__(self, structure: Structure, groups: Sequence[Scope]) -> None:
+    def __init__(self, structure: Structure, groups: Sequence[Scope], watch: Watch) -> None:
         self.structure = structure
         sizes = structure.sizes
         grouped = {id: group for group in groups for id in group}
@@ -50,7 +51,7 @@ class Layout:
         uses: list[list[int]] = [[] for _scope in self.scopes]
         parts: list[tuple[int, ...]] = []
         first_parts = [0]
-        for factor, scope in enumerate(structure.scopes):
+        for factor, scope in enumerate(watch.over(structure.scopes)):
             strides, shares = self._strides(scope), dict[int, Scope]()
             for id in scope:
                 shares[self.group_of[id]] = (*shares.get(self.group_of[id], ()), id)
@@ -62,13 +63,14 @@ class Layout:
             first_parts.append(len(parts))
         views = [
             (*place, self._walk(scope, self._strides(share)))
-            for scope, its_views in zip(self.scopes, self._views, strict=True)
+            for scope, its_views in zip(watch.over(self.scopes), self._views, strict=True)
             for share, place in its_views.items()
         ]
         table_sizes = [structure.entries(scope) for scope in structure.scopes]
         joint_sizes = [structure.entries(scope) for scope in self.scopes]
         columns = (joint_sizes, [*map(len, self._views)], [*map(len, uses)])
         self.groups = np.column_stack([starts(column) for column in columns])
+        watch.check()
         self.views, self.parts = _table(views, 3), _table(parts, 5)
         self.factors = np.column_stack([starts(table_sizes), first_parts])
         self.uses = joined(uses)
@@ -107,4 +109,4 @@ class Layout:
         return range(*self.factors[factor : factor + 2, FIRST_PART])
 
 
-layout_of = functools.lru_cache(maxsize=4)(Layout)
+layout_of = WatchedCache(Layout, most=4)

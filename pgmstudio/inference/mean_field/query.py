@@ -21,7 +21,7 @@ from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import Evidence, Observation, read_evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
-from pgmstudio.model.watch import Watch
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 MAX_STARTS = 10_000
 _SAME_OPTIMUM = 1e-3
@@ -77,9 +77,11 @@ class Optimum(NamedTuple):
 class Climb:
     """One question, ready to be started. `order` has the groups that a round updates."""
 
-    def __init__(self, model: Model, evidence: Evidence, options: MeanFieldOptions) -> None:
+    def __init__(
+        self, model: Model, evidence: Evidence, options: MeanFieldOptions, watch: Watch = UNWATCHED
+    ) -> None:
         groups = [tuple(sorted(model.variable(n).id for n in names)) for names in options.groups]
-        self.ascent = Ascent(model, [group for group in groups if group])
+        self.ascent = Ascent(model, [group for group in groups if group], watch)
         first = [model.variable(name).id for name in options.order]
         self._ids = [*first, *self.ascent.model.variable_by_id]
         self.observe(evidence)
@@ -124,6 +126,7 @@ def _alike(one: Optimum, other: Optimum) -> bool:
 
 def marginals(model: Model, evidence: Evidence, options: Options, watch: Watch) -> Beliefs:
     chosen = read_options(MeanFieldOptions, options)
-    best = Climb(traceable(model, maximises=False), evidence, chosen).optima(chosen, watch)[0]
+    climb = Climb(traceable(model, maximises=False), evidence, chosen, watch)
+    best = climb.optima(chosen, watch)[0]
     own_states = sum(len(variable.states) for variable in model.variables.values())
     return Beliefs(model, best.marginals[:own_states], best.bound, best.convergence, is_bound=True)

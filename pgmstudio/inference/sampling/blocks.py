@@ -70,9 +70,9 @@ class BlockPlan:
     ) -> None:
         """Only `moving` variables ever change. `cheap` blocks count towards no limit."""
         self._model, self._moving, self._cheap = model, moving, cheap
-        self._base = self.flat = flatten(model, evidence)
+        self._base = self.flat = flatten(model, evidence, watch)
         self._sizes: list[int] = self._base.sizes.tolist()
-        self._terms = terms_of(model) if any(len(block) > 1 for block in blocks) else []
+        self._terms = terms_of(model, watch) if any(len(block) > 1 for block in blocks) else []
         self._entries_once = self._limited_entries = self.entries_a_sweep = 0
         self.origins: dict[int, int] = {}
         """The number of the rule that each piece, or sum over a hidden variable, stands for."""
@@ -82,9 +82,9 @@ class BlockPlan:
         self._rule_hiding: dict[int, int] = {}
         planned = [self._buckets(block, watch) for block in blocks]
         if self._terms:
-            self.flat = with_findings(pack(self._sizes, self._terms), model, evidence)
+            self.flat = with_findings(pack(self._sizes, self._terms, watch), model, evidence)
         buckets = [bucket for block in planned for bucket in block]
-        edges = [self._edges(bucket) for bucket in buckets]
+        edges = [self._edges(bucket) for bucket in watch.over(buckets)]
         self.buckets = Buckets(
             starts(map(len, planned)),
             np.array([bucket.variable for bucket in buckets], np.int64),

@@ -37,9 +37,9 @@ def _is_strong(logs: Floats, by_hand: bool) -> bool:
     return False
 
 
-def _strong_scopes(flat: Flat, moving: set[int], state: list[int]) -> list[list[int]]:
+def _strong_scopes(flat: Flat, moving: set[int], state: list[int], watch: Watch) -> list[list[int]]:
     strong = []
-    for factor in np.flatnonzero(flat.kinds == TABLE).tolist():
+    for factor in watch.over(np.flatnonzero(flat.kinds == TABLE).tolist()):
         scope = [v for v in flat.scope(factor).tolist() if flat.sizes[v] > 1]
         if len(moving.intersection(scope)) > 1:
             logs = flat.numbers[flat.number_start[factor] : flat.number_start[factor + 1]]
@@ -87,7 +87,7 @@ def coupled_groups(flat: Flat, moving: set[int], state: list[int], watch: Watch)
 
     `state` gives the variables that are not `moving`.
     """
-    scopes = _strong_scopes(flat, moving, state)
+    scopes = _strong_scopes(flat, moving, state, watch)
     in_rules = set(flat.edge_variable[flat.kinds[flat.edge_factor] != TABLE].tolist())
     wanted = set(itertools.chain.from_iterable(scopes)) - in_rules
     layers = [_affordable(flat, wanted, (), watch)]

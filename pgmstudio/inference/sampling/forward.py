@@ -1,6 +1,5 @@
 """Forward sampling, rejection and likelihood weighting: independent passes, parents first."""
 
-import functools
 import heapq
 import math
 from typing import NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 
 from pgmstudio.i18n import _
 from pgmstudio.inference.arrays import Ints, logs_of
+from pgmstudio.inference.caching import WatchedCache
 from pgmstudio.inference.flat import FREE, TABLE, flatten, places
 from pgmstudio.inference.sampling import forward_kernels
 from pgmstudio.inference.sampling.draws import Choice, Draw, Part
@@ -18,6 +18,7 @@ from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import Watch
 
 
 class Pass(NamedTuple):
@@ -42,14 +43,14 @@ class PassWork(NamedTuple):
     last: Ints
 
 
-@functools.lru_cache(maxsize=4)
-def _layout(model: Model, first: tuple[int, ...]) -> tuple[Ints, Ints, Floats]:
-    flat, place, ids = flatten(model, {}), places(model), list(model.variable_by_id)
+def _lay_out(model: Model, first: tuple[int, ...], watch: Watch) -> tuple[Ints, Ints, Floats]:
+    flat, place, ids = flatten(model, {}, watch), places(model), list(model.variable_by_id)
     preferred = list(dict.fromkeys([*(ids[variable] for variable in first), *ids]))
     rank = {id: number for number, id in enumerate(preferred)}
     missing = {id: len(parents) for id, parents in model.parents.items()}
     ready, order = sorted(rank[id] for id in ids if not missing[id]), []
     while ready:
+        watch.check()
         id = preferred[heapq.heappop(ready)]
         order.append(place[id])
         for child in model.children[id]:
@@ -57,18 +58,27 @@ def _layout(model: Model, first: tuple[int, ...]) -> tuple[Ints, Ints, Floats]:
             if not missing[child]:
                 heapq.heappush(ready, rank[child])
     tables, entries = np.zeros(len(ids), np.int64), flat.numbers.copy()
-    for number, factor in enumerate(model.factors):
+    for number, factor in enumerate(watch.over(model.factors)):
         tables[place[factor.ids[-1]]] = number
         if flat.kinds[number] == TABLE:
             entries[flat.number_start[number] : flat.number_start[number + 1]] = factor.kind.entries
     return np.array(order, np.int64), tables, entries
 
 
+_layout = WatchedCache(_lay_out, most=4)
+
+
 class ForwardSampler:
     chains = 1
 
     def __init__(
-        self, model: Model, evidence: Evidence, method: Method, options: SamplingOptions, seed: int
+        self,
+        model: Model,
+        evidence: Evidence,
+        method: Method,
+        options: SamplingOptions,
+        seed: int,
+        watch: Watch,
     ) -> None:
         if not model.directed:
             raise ModelError(
@@ -82,7 +92,7 @@ class ForwardSampler:
                 _("Forward sampling cannot use findings. Use rejection or likelihood weighting.")
             )
         self._model, self._ids = model, list(model.variable_by_id)
-        self._flat = flat = flatten(model, evidence)
+        self._flat = flat = flatten(model, evidence, watch)
         count, rejects = len(self._ids), method is Method.REJECTION
         set_to, likelihoods = flat.observed.copy(), flat.log_likelihoods.copy()
         self.log_scale = 0.0
@@ -92,7 +102,7 @@ class ForwardSampler:
             likelihoods[flat.states_of(variable)] -= most
             self.log_scale += most
             set_to[variable] = set_to[variable] if finding.forced else FREE
-        layout = _layout(model, tuple(numbered(model, options.order)))
+        layout = _layout(model, tuple(numbered(model, options.order)), watch=watch)
         self._pass = Pass(*layout, set_to, likelihoods, rejects, count + len(evidence))
         self._work = PassWork(
             np.zeros(count, np.int64),

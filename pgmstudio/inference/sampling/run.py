@@ -47,7 +47,7 @@ class Run:
         self.model, self.evidence, self.method = model, evidence, Method(method)
         self.seed = seed_or_fresh(options.seed)
         self.options = replace(options, seed=self.seed)
-        self._flat = flatten(model, evidence)
+        self._flat = flatten(model, evidence, watch)
         self._values = None if options.expectation is None else Values(model, options.expectation)
         self._sampler: ChainSampler | ForwardSampler
         self._tally: ChainTally | WeightedTally
@@ -55,7 +55,7 @@ class Run:
             self._sampler = ChainSampler(model, evidence, self.method, options, self.seed, watch)
             self._tally = ChainTally(self._flat.state_start, options.chains)
         else:
-            self._sampler = ForwardSampler(model, evidence, self.method, options, self.seed)
+            self._sampler = ForwardSampler(model, evidence, self.method, options, self.seed, watch)
             self._tally = WeightedTally(self._flat.state_start)
         self.chunk = max(_COST_OF_A_CHUNK // self._sampler.cost, 1)
         """Rounds that take some milliseconds."""

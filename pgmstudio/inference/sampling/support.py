@@ -86,13 +86,15 @@ class Support:
         plain = decomposed(model)
         place = places(plain)
         self._sizes = np.array([len(v.states) for v in plain.variables.values()], np.int64)
-        self.tables = [Zeros(f, place) for f in plain.factors if not f.kind.entries.all()]
+        self.tables = [
+            Zeros(f, place) for f in watch.over(plain.factors) if not f.kind.entries.all()
+        ]
         self._touching: dict[int, list[Zeros]] = {}
         for table in self.tables:
             for variable in table.scope:
                 self._touching.setdefault(variable, []).append(table)
         self.domains = [(1 << size) - 1 for size in self._sizes.tolist()]
-        for id, finding in evidence.items():
+        for id, finding in watch.over(evidence.items()):
             self.domains[place[id]] = domain_of(k for k, w in enumerate(finding.weights) if w)
         self._blame = dict.fromkeys(self._touching, 0)
         if not (all(self.domains) and self._narrow(self.domains, self.tables, [], watch)):

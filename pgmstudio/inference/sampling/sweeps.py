@@ -34,7 +34,7 @@ def _not_within(groups: Sequence[list[int]], blocks: Sequence[list[int]]) -> lis
 
 def plan_sweep(support: Support, options: SamplingOptions, can_jump: bool, watch: Watch) -> Sweep:
     model, evidence = support.model, support.evidence
-    flat, tied = flatten(model, evidence), tied_groups(support, can_jump, watch)
+    flat, tied = flatten(model, evidence, watch), tied_groups(support, can_jump, watch)
     free = flat.free.tolist()
     moving = {variable for variable in free if support.domains[variable].bit_count() > 1}
     preferred = dict.fromkeys([*numbered(model, options.order), *free])

@@ -48,7 +48,8 @@ def _start(land: "Landscape", model: Model, evidence: Evidence, watch: Watch) ->
     else:
         order = land.free
         if model.directed:
-            order = joined([places(model)[id] for id in ids] for ids in ordered_components(model))
+            components = watch.over(ordered_components(model))
+            order = joined([places(model)[id] for id in ids] for ids in components)
         logs = np.empty(land.widest)
         follow_findings(flat, order[~known[order]], known, model.directed, start, logs)
     land.restarted = land.log_weight(start) == -math.inf
@@ -60,7 +61,7 @@ def searcher(
 ) -> "Searcher":
     from pgmstudio.inference.search.searchers import Breeder, Landscape, Walker
 
-    land = Landscape(flatten(model, evidence), options, seed_or_fresh(options.seed))
+    land = Landscape(flatten(model, evidence, watch), options, seed_or_fresh(options.seed))
     start = _start(land, model, evidence, watch)
     if strategy is Strategy.GENETIC:
         return Breeder(land, start, watch)

@@ -69,14 +69,14 @@ class CliqueTreeTrace(ListedTrace):
         plan: TreePlan | CalibrationPlan
         if division:
             self._updates = plan = updates = CalibrationPlan(
-                structure, tree, roots, overwriting=False
+                structure, tree, roots, overwriting=False, watch=watch
             )
             slots = [
                 updates.upward[a] if parent.get(a) == b else updates.ratios[b] for a, b in arcs
             ]
             belief = updates.beliefs.__getitem__
         else:
-            plan = passes = TreePlan(structure, tree, roots)
+            plan = passes = TreePlan(structure, tree, roots, watch)
             slots, belief = list(passes.messages), passes.belief
         if query:
             self._plan_query(plan, belief, len(self) + len(arcs))
@@ -84,7 +84,7 @@ class CliqueTreeTrace(ListedTrace):
         self._follow(plan, arcs, slots, watch)
         self._add_passes()
         self.add_phase(Stage.ANSWER, len(self._query_steps))
-        self._add_traceback()
+        self._add_traceback(watch)
 
     def _plan_query(self, plan: Plan, belief: Callable[[int], int], first_step: int) -> None:
         """Eliminate in the subtree that holds the query, whose joint is ∏ beliefs / ∏ sepsets."""

@@ -62,7 +62,7 @@ class EliminationTrace(Trace):
             model, eliminations(model, self.structure, order, query), watch
         )
         ids = [step.variable for step in self.eliminations]
-        self._plan = plan = EliminationPlan(self.structure, ids, query, evidence)
+        self._plan = plan = EliminationPlan(self.structure, ids, query, evidence, watch=watch)
         self._steps = [step for step in plan.steps if isinstance(step, Step)][: len(ids) + 1]
         self._made_by = {step.output: index for index, step in enumerate(self._steps)}
         self._used_by = {

@@ -104,11 +104,11 @@ class TreeTrace(ListedTrace):
         roots: Iterable[int],
         watch: Watch,
     ) -> None:
-        plan = TreePlan(problem_of(model).structure, graph, roots)
+        plan = TreePlan(problem_of(model).structure, graph, roots, watch)
         super().__init__(model, evidence, arithmetic, graph, plan.rooted)
         self._follow(plan, plan.arcs, plan.messages, watch)
         self._add_passes()
-        self._add_traceback()
+        self._add_traceback(watch)
 
 
 class PickedTrace(ListedTrace):
@@ -130,7 +130,7 @@ class PickedTrace(ListedTrace):
         self._follow(plan, arcs, plan.messages, watch)
         self.add_phase(Stage.PICKED, len(arcs))
         if self.exact:
-            self._add_traceback()
+            self._add_traceback(watch)
 
     @cached_property
     def exact(self) -> bool:

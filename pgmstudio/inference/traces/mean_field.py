@@ -105,7 +105,7 @@ class MeanFieldTrace(Trace):
         compare: bool = False,
     ) -> None:
         super().__init__(model, evidence, Arithmetic.SUM_PRODUCT)
-        climb = Climb(model, evidence, options)
+        climb = Climb(model, evidence, options, watch)
         if options.starts > 1:
             options = climb.optima(options, watch)[0].starts[0]
         self.options, self.order, self.layout = options, climb.order, climb.ascent.layout
@@ -165,7 +165,7 @@ class MeanFieldTrace(Trace):
         cost = (self.layout.round_cost + 1) * (self.convergence.rounds + 30)
         count = max(2, min(_MOST_OTHER_STARTS, _COST_OF_OTHER_STARTS // cost))
         survey = replace(self.options, start="uniform", seed=0, starts=count + 1)
-        return Climb(self.model, self.evidence, survey).optima(survey, watch)
+        return Climb(self.model, self.evidence, survey, watch).optima(survey, watch)
 
     def group_at(self, index: int) -> int:
         return int(self.order[index % len(self.order)])

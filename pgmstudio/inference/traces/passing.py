@@ -25,6 +25,7 @@ from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import Watch
 
 _NEIGHBOURS_OF_A_HUB = 50
 
@@ -141,9 +142,9 @@ class MessageTrace(Trace):
                 fixed.update(self.graph.scopes[cluster])
                 yield cluster, free
 
-    def _add_traceback(self) -> None:
+    def _add_traceback(self, watch: Watch) -> None:
         if self.arithmetic.maximises:
-            self.add_phase(Stage.TRACEBACK, sum(1 for _each in self._deciding()))
+            self.add_phase(Stage.TRACEBACK, sum(1 for _each in watch.over(self._deciding())))
 
     def _decide(self) -> Iterator[TraceStep]:
         chosen: dict[int, int] = {}

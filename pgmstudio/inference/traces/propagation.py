@@ -26,6 +26,7 @@ def propagate(
     compare: bool = False,
 ) -> MessageTrace:
     """Two passes on a valid forest, and rounds otherwise; `compare` finds their errors."""
+    watch.check()
     if graph.is_forest and valid:
         return TreeTrace(model, evidence, arithmetic, graph, roots, watch)
     reference = exact_beliefs(model, evidence, arithmetic, watch) if compare else None

@@ -69,7 +69,8 @@ class LoopyTrace(MessageTrace):
         super().__init__(model, evidence, arithmetic, graph, graph.rooted(roots))
         self._lock = threading.RLock()
         self.options, self.reference = options, reference
-        self._plan = LoopyPlan(problem_of(model).structure, graph)
+        watch.check()
+        self._plan = LoopyPlan(problem_of(model).structure, graph, watch)
         self._program = Program(self._plan, watch=watch)
         self._read_marginals = np.array(self._plan.read_marginals, np.int64)
         self.log_z = problem_of(model).solve(
@@ -78,7 +79,7 @@ class LoopyTrace(MessageTrace):
         if self.log_z == -math.inf and reference is None:
             raise impossible(model, evidence, watch)
         self.sending = range(len(self))
-        self._add_traceback()
+        self._add_traceback(watch)
 
     def _run(self, runner: Runner, watch: Watch) -> float:
         plan = self._plan

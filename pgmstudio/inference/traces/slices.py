@@ -114,13 +114,13 @@ class SliceTrace(ListedTrace):
         unrolled = derived(short)
         model = _without_gaps(source, unrolled)
         graph = _chain(model, slices_of(short))
-        plan = TreePlan(problem_of(model).structure, graph, [self.length])
+        plan = TreePlan(problem_of(model).structure, graph, [self.length], watch)
         super().__init__(model, unrolled.findings, arithmetic, graph, plan.rooted)
         sent = self.length * (1 if arithmetic.maximises else 2)
         self._follow(plan, plan.arcs[:sent], plan.messages[:sent], watch)
         self.add_phase(Stage.COLLECT, self.length)
         if arithmetic.maximises:
-            self._add_traceback()
+            self._add_traceback(watch)
         else:
             self.add_phase(Stage.DISTRIBUTE, self.length)
             self.add_phase(Stage.ANSWER, self.length)

@@ -228,10 +228,13 @@ class Trace(Phased[TraceStep]):
     @cached_property
     def best(self) -> Best | None:
         """The assignment that a maximising run ends on."""
+        return self._best(UNWATCHED)
+
+    def _best(self, watch: Watch) -> Best | None:
         states = hard_states(self.evidence) | self.decided_at(len(self))
         if not self.arithmetic.maximises or len(states) < len(self.model.variables):
             return None
-        weight = enumeration.log_weight(self.model, self.evidence, states)
+        weight = enumeration.log_weight(self.model, self.evidence, states, watch)
         return Best.of(self.model, states, weight, self.convergence)
 
     @cached_property
@@ -249,9 +252,9 @@ class Trace(Phased[TraceStep]):
     def finish(self, watch: Watch = UNWATCHED) -> None:
         """Work ahead, so that no later step keeps its reader waiting."""
         if self.traceback_start < len(self):
-            # Unlike the property, this can be cancelled.
+            # Unlike the properties, these can be cancelled.
             self.decisions = list(watch.over(self._decide()))
-            self.best  # noqa: B018
+            self.best = self._best(watch)
 
     @abstractmethod
     def operations_at(self, position: int) -> int: ...

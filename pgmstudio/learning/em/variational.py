@@ -38,7 +38,7 @@ class MeanFieldStep:
     def _settled(self, numbers: Floats, watch: Watch) -> Iterator[tuple[Floats, float]]:
         """For each case: the probability under q of each entry of each copy, and the bound."""
         model, options = self._entries.model_with(self.rows.model, numbers), MeanFieldOptions()
-        climb, impossible = Climb(model, {}, options), []
+        climb, impossible = Climb(model, {}, options, watch), []
         ascent = climb.ascent
         for case, q in enumerate(self._q):
             states = self.rows.codes[:, case].tolist()
