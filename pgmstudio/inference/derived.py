@@ -118,9 +118,8 @@ def _close(model: Model, id: int, box: Frame, inside: set[int], findings: Eviden
     scope = tuple(v for v in part.variable_by_id if v not in inner)
     structure = Structure.of(decomposed(part))
     steps = triangulate(structure, [structure.sizes.keys() - scope])
-    if (
-        largest := max([structure.entries(scope), *(step.entries for step in steps)])
-    ) > MAX_BOX_ENTRIES:
+    largest = max([structure.entries(scope), *(step.entries for step in steps)])
+    if largest > MAX_BOX_ENTRIES:
         raise TooLarge(
             _(
                 "{name} is too large to close: with {count} edges leaving it, that needs a table "
@@ -175,18 +174,10 @@ def derived(document: Document) -> Document:
         inner = tuple((id, finding) for id, finding in document.findings.items() if id in enclosed)
         model = _with_boxes_closed(model, tuple(closed.items()), inner)
         for id, box in closed.items():
-            if points := [
-                positions[m]
-                for m in box.members
-                if m in positions and m in document.model.factor_by_id
-            ]:
-                positions = {
-                    **positions,
-                    id: (
-                        sum(x for x, _y in points) / len(points),
-                        sum(y for _x, y in points) / len(points),
-                    ),
-                }
+            drawn = (m for m in box.members if m in document.model.factor_by_id)
+            if points := [positions[member] for member in drawn if member in positions]:
+                x, y = (sum(axis) / len(points) for axis in zip(*points, strict=True))
+                positions = {**positions, id: (x, y)}
     findings = {
         id: finding for id, finding in document.findings.items() if id in model.variable_by_id
     }

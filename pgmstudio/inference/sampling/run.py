@@ -195,10 +195,8 @@ class Run:
             sampled = sampled._replace(trapped=sampler.trapped, may_cycle=sampler.may_cycle)
             log_z, tries = math.nan, self.samples * self.options.thin
         else:
-            log_z, tries = (
-                self._tally.log_total - math.log(self.rounds) + sampler.log_scale,
-                self.rounds,
-            )
+            log_z = self._tally.log_total - math.log(self.rounds) + sampler.log_scale
+            tries = self.rounds
         return Estimate(
             Beliefs(self.model, mean, log_z, sampled),
             sampled,

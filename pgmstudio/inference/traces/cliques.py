@@ -59,11 +59,8 @@ class CliqueTreeTrace(ListedTrace):
     ) -> None:
         super().__init__(model, evidence, arithmetic, tree, tree.rooted(roots))
         self.division, self.query = division, query
-        structure, arcs, parent = (
-            problem_of(model).structure,
-            two_passes(tree, self.rooted),
-            self.rooted.parent,
-        )
+        structure, parent = problem_of(model).structure, self.rooted.parent
+        arcs = two_passes(tree, self.rooted)
         self.add_phase(Stage.ASSIGN, len(tree.scopes))
         self._query_steps: list[_QueryStep] = []
         plan: TreePlan | CalibrationPlan
@@ -95,13 +92,8 @@ class CliqueTreeTrace(ListedTrace):
             inputs = [_Input(own, Origin.BELIEF, cluster), *waiting.pop(cluster, [])]
             sepset = () if above is None else self.graph.sepsets[cluster][above]
             if above is not None:
-                inputs.append(
-                    _Input(
-                        plan.add([], sepset, divisor=plan.add([own], sepset)),
-                        Origin.INVERSE,
-                        cluster,
-                    )
-                )
+                inverse = plan.add([], sepset, divisor=plan.add([own], sepset))
+                inputs.append(_Input(inverse, Origin.INVERSE, cluster))
             present = {id for each in inputs for id in plan.scopes[each.slot]}
             scope = (
                 *(id for id in self.query if id in present),
@@ -155,10 +147,8 @@ class CliqueTreeTrace(ListedTrace):
 
     def _message_operations(self, arc: Arc) -> int:
         entries = self._plan.structure.entries
-        rows, sepset = (
-            entries(self.graph.scopes[arc[0]]),
-            entries(self.graph.sepsets[arc[0]][arc[1]]),
-        )
+        rows = entries(self.graph.scopes[arc[0]])
+        sepset = entries(self.graph.sepsets[arc[0]][arc[1]])
         if self.division:
             return rows + entries(self.graph.scopes[arc[1]])
         return operations(rows, len(self.graph.sepsets[arc[0]]), sepset)

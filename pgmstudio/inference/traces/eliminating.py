@@ -114,10 +114,8 @@ class EliminationTrace(Trace):
 
     def _step(self, index: int) -> TraceStep:
         if index == len(self._steps):
-            terms, answer = (
-                (self.term(self._plan.result),),
-                self._progress.factor(self._plan.answer),
-            )
+            terms = (self.term(self._plan.result),)
+            answer = self._progress.factor(self._plan.answer)
             return TraceStep(Action.NORMALISE, self.arithmetic, terms, answer, normalised=True)
         step = self._steps[index]
         action = Action.ELIMINATE if index < len(self.eliminations) else Action.COMBINE

@@ -64,10 +64,8 @@ class ListedTrace(MessageTrace):
     def _step(self, index: int) -> TraceStep:
         number = index - self.sending.start
         source, target = self.arcs[number]
-        terms, outcome = (
-            self.terms(source, index, but=target),
-            self._progress.factor(self._slots[number]),
-        )
+        terms = self.terms(source, index, but=target)
+        outcome = self._progress.factor(self._slots[number])
         return TraceStep(
             Action.SEND,
             self.arithmetic,

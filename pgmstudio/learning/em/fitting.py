@@ -169,10 +169,8 @@ class Em:
     def _run(self, start: Start, random: np.random.Generator, runs: int) -> Run:
         tables = self.starts.tables(start, random, self._within)
         objectives, iterates = list[float](), list[Iterate]()
-        enough, kept = (
-            self.options.tolerance * len(self.data),
-            sum(len(r.iterates) for r in self.runs),
-        )
+        enough = self.options.tolerance * len(self.data)
+        kept = sum(len(run.iterates) for run in self.runs)
         symmetric = [
             variable.name for variable in self.starts.symmetric(self.starts.with_tables(tables))
         ]
