@@ -34,12 +34,19 @@ class BatchedCalibration:
     """
 
     def __init__(
-        self, structure: Structure, tree: ClusterGraph, shared: int, findings: Scope, width: int
+        self,
+        structure: Structure,
+        tree: ClusterGraph,
+        shared: int,
+        findings: Scope,
+        width: int,
+        watch: Watch,
     ) -> None:
         own = [s if n < shared else (*s, _ROW) for n, s in enumerate(structure.scopes)]
         scopes = [*own, *((id, _ROW) for id in findings), (_ROW,)]
         tree, root = _with_rows(tree, len(own), findings), len(tree.scopes)
-        plan = CalibrationPlan(Structure(structure.sizes | {_ROW: width}, scopes), tree, [root])
+        with_rows = Structure(structure.sizes | {_ROW: width}, scopes)
+        plan = CalibrationPlan(with_rows, tree, [root], watch=watch)
         distribute = plan.distribute[: -len(plan.marginals)]
         first, self._totals = len(plan.steps), plan.collected[root]
         # With the rows' weights in place of their probabilities, beliefs become expected counts.
@@ -47,7 +54,7 @@ class BatchedCalibration:
         self._counts = range(len(plan.scopes), len(plan.scopes) + len(own))
         for scope, home in zip(own, tree.factor_homes, strict=False):
             plan.add([plan.beliefs[home or 0]], scope, normalised=True)
-        self._program = Program(plan)
+        self._program = Program(plan, watch=watch)
         self._collect = batches(self._program, plan.collect)
         self._distribute = batches(
             self._program, [first, *distribute, *range(first + 1, len(plan.steps))]

@@ -102,7 +102,8 @@ def learned(
 ) -> Fit:
     """`counts` go by factor id and may be expected ones. A table that has none is kept."""
     factors = document.all_tables.factor_by_id
-    return Fit(document, {id: family(factors[id], counts[id], prior, watch) for id in counts})
+    families = {id: family(factors[id], counts[id], prior, watch) for id in watch.over(counts)}
+    return Fit(document, families)
 
 
 def family(

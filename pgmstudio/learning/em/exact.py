@@ -107,7 +107,7 @@ class _Batch:
         owners = np.arange(len(factors)).repeat([len(each) for each in offsets])
         return owners, np.concatenate([np.empty(0, np.intp), *offsets])
 
-    def plan(self) -> None:
+    def plan(self, watch: Watch) -> None:
         step, findings = self._step, tuple(self._findings.tolist())
         widest = max(
             _ENTRIES_AT_ONCE // self.cost, min(_ROWS_AT_ONCE, _MOST_AT_ONCE // self.cost), 1
@@ -116,7 +116,7 @@ class _Batch:
         shape = (len(self._shared), findings, self._width)
         if (self._structure, shape) not in step.plans:
             step.plans[self._structure, shape] = BatchedCalibration(
-                self._structure, self._tree, *shape
+                self._structure, self._tree, *shape, watch
             )
         self._calibration = step.plans[self._structure, shape]
         owners, offsets = self._entries_of(self._shared)
@@ -197,7 +197,7 @@ class ExactStep:
             try:
                 batch = _Batch(self, waiting[:size], watch)
                 if alike or not batch.costly or batch.cost <= 2 * unavoidable:
-                    batch.plan()
+                    batch.plan(watch)
                     yield batch
                     waiting, size = waiting[size:], size + 1
                     continue

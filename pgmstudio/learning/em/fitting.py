@@ -207,9 +207,8 @@ class Em:
                 log_likelihood(p, _parameters(tables[id])) for id, p in self._powers.items()
             )
             yield Iterate(numbers, counts, likelihood, prior)
-            tables = {
-                t.id: self.maximised(t, counts, self._within).proposed for t in self.starts.free
-            }
+            free = self._within.over(self.starts.free)
+            tables = {t.id: self.maximised(t, counts, self._within).proposed for t in free}
 
     def maximised(self, table: Factor, counts: Floats, watch: Watch = UNWATCHED) -> Family:
         """The M step for one table. A row with no counts and no prior keeps the user's numbers."""

@@ -51,7 +51,7 @@ class Starts:
         unseen = {variable.id for variable in hidden_in(entries.document, data)}
         seen = entries.document.model.variable_by_id.keys() - unseen
         informed, variables = _informed(tables, seen), entries.document.variables.values()
-        self.hidden = [v for v in variables if v.id in informed - seen]
+        self.hidden = [v for v in variables if v.id in informed and v.id in unseen]
         self.uninformed = [v for v in variables if v.id not in informed]
         for table in tables:
             if isinstance(table.kind, Deterministic) and not table.kind.filled:
@@ -101,7 +101,7 @@ class Starts:
         if start is Start.COUNTS:
             counts = Pool(entries.document, self._data).counts(watch=watch)
         hidden = {variable.id for variable in self.hidden}
-        for table in self.free:
+        for table in watch.over(self.free):
             if table.id in counts and hidden.isdisjoint(map(template_of, table.ids)):
                 kind = family(table, counts[table.id], Prior(pseudo_count=1), watch).kind
             else:

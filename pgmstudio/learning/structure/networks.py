@@ -72,4 +72,5 @@ def fitted(
     factors = [factor for factor in document.factors if factor.ids[-1] in problem.place]
     families = [[problem.place[id] for id in factor.ids] for factor in factors]
     counts = problem.counter.tables(families, watch.part())
-    return learned(document, {f.id: own for f, own in zip(factors, counts, strict=True)}, prior)
+    by_id = {factor.id: own for factor, own in zip(factors, counts, strict=True)}
+    return learned(document, by_id, prior, watch)
