@@ -1,16 +1,23 @@
 """Belief propagation on the factor graph, as a query."""
 
-import functools
+from dataclasses import replace
 from typing import NamedTuple
 
 from pgmstudio.graphs.clusters import bethe_graph
-from pgmstudio.graphs.structure import Structure
+from pgmstudio.graphs.structure import Scope, Structure
+from pgmstudio.i18n import _
+from pgmstudio.inference.caching import WatchedCache
 from pgmstudio.inference.engine.program import Program
 from pgmstudio.inference.engine.runner import SUM_PRODUCT, Runner, Steps, batches
 from pgmstudio.inference.loopy import LoopyOptions, iterate
 from pgmstudio.inference.messages import LoopyPlan, TreePlan
+from pgmstudio.inference.options import Options, read_options
 from pgmstudio.inference.problem import problem_of
-from pgmstudio.inference.results import Beliefs
+from pgmstudio.inference.results import Beliefs, Best
+from pgmstudio.inference.traces.propagation import propagate
+from pgmstudio.inference.traces.steps import Arithmetic
+from pgmstudio.model.decomposition import traceable
+from pgmstudio.model.errors import ModelError
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch
@@ -22,24 +29,30 @@ class _Compiled(NamedTuple):
     last_steps: list[Steps]
 
 
-@functools.lru_cache(maxsize=8)
-def _compile(structure: Structure) -> _Compiled:
+def _compile(structure: Structure, watch: Watch) -> _Compiled:
     graph = bethe_graph(structure)
-    plan = TreePlan(structure, graph) if graph.is_forest else LoopyPlan(structure, graph)
-    if isinstance(plan, TreePlan):
-        plan.add_answers()
-    program = Program(plan)
+    watch.check()
+    plan: TreePlan | LoopyPlan
+    if graph.is_forest:
+        plan = TreePlan(structure, graph, watch=watch)
+        plan.add_answers(watch)
+    else:
+        plan = LoopyPlan(structure, graph, watch)
+    program = Program(plan, watch=watch)
     last = plan.read_all if isinstance(plan, LoopyPlan) else range(len(plan.steps))
     return _Compiled(plan, program, batches(program, last))
 
 
-def marginals(model: Model, evidence: Evidence, options: LoopyOptions, watch: Watch) -> Beliefs:
+_compiled = WatchedCache(_compile, most=8)
+
+
+def marginals(model: Model, evidence: Evidence, options: Options, watch: Watch) -> Beliefs:
     """Exact on a tree. With loops, `log_z` is the Bethe estimate."""
-    problem = problem_of(model)
-    plan, program, last_steps = _compile(problem.structure)
+    chosen, problem = read_options(LoopyOptions, options), problem_of(model)
+    plan, program, last_steps = _compiled(problem.structure, watch=watch)
 
     def work(runner: Runner) -> Beliefs:
-        ending = iterate(plan, runner, options, watch) if isinstance(plan, LoopyPlan) else None
+        ending = iterate(plan, runner, chosen, watch) if isinstance(plan, LoopyPlan) else None
         runner.run_all(last_steps, watch)
         return Beliefs(
             model,
@@ -49,3 +62,20 @@ def marginals(model: Model, evidence: Evidence, options: LoopyOptions, watch: Wa
         )
 
     return problem.solve(program, SUM_PRODUCT, evidence, work)
+
+
+def most_probable(
+    model: Model, evidence: Evidence, over: Scope | None, options: Options, watch: Watch
+) -> Best:
+    """Max-product, then a traceback. With loops it may end on an assignment of weight 0."""
+    chosen = read_options(LoopyOptions, options)
+    if over is not None:
+        raise ModelError(_("Belief propagation cannot find a marginal MAP."))
+    model.require_finished()
+    plain = traceable(model, maximises=True)
+    graph = bethe_graph(Structure.of(plain))
+    trace = propagate(plain, evidence, Arithmetic.MAX_PRODUCT, graph, (), chosen, watch)
+    trace.finish(watch)
+    best = trace.best
+    assert best is not None
+    return replace(best, assignment={name: best.assignment[name] for name in model.variables})

@@ -47,7 +47,7 @@ class Run:
         self.model, self.evidence, self.method = model, evidence, Method(method)
         self.seed = seed_or_fresh(options.seed)
         self.options = replace(options, seed=self.seed)
-        self._flat = flatten(model, evidence)
+        self._flat = flatten(model, evidence, watch)
         self._values = None if options.expectation is None else Values(model, options.expectation)
         self._sampler: ChainSampler | ForwardSampler
         self._tally: ChainTally | WeightedTally
@@ -55,7 +55,7 @@ class Run:
             self._sampler = ChainSampler(model, evidence, self.method, options, self.seed, watch)
             self._tally = ChainTally(self._flat.state_start, options.chains)
         else:
-            self._sampler = ForwardSampler(model, evidence, self.method, options, self.seed)
+            self._sampler = ForwardSampler(model, evidence, self.method, options, self.seed, watch)
             self._tally = WeightedTally(self._flat.state_start)
         self.chunk = max(_COST_OF_A_CHUNK // self._sampler.cost, 1)
         """Rounds that take some milliseconds."""
@@ -195,10 +195,8 @@ class Run:
             sampled = sampled._replace(trapped=sampler.trapped, may_cycle=sampler.may_cycle)
             log_z, tries = math.nan, self.samples * self.options.thin
         else:
-            log_z, tries = (
-                self._tally.log_total - math.log(self.rounds) + sampler.log_scale,
-                self.rounds,
-            )
+            log_z = self._tally.log_total - math.log(self.rounds) + sampler.log_scale
+            tries = self.rounds
         return Estimate(
             Beliefs(self.model, mean, log_z, sampled),
             sampled,

@@ -62,7 +62,7 @@ class EliminationTrace(Trace):
             model, eliminations(model, self.structure, order, query), watch
         )
         ids = [step.variable for step in self.eliminations]
-        self._plan = plan = EliminationPlan(self.structure, ids, query, evidence)
+        self._plan = plan = EliminationPlan(self.structure, ids, query, evidence, watch=watch)
         self._steps = [step for step in plan.steps if isinstance(step, Step)][: len(ids) + 1]
         self._made_by = {step.output: index for index, step in enumerate(self._steps)}
         self._used_by = {
@@ -114,10 +114,8 @@ class EliminationTrace(Trace):
 
     def _step(self, index: int) -> TraceStep:
         if index == len(self._steps):
-            terms, answer = (
-                (self.term(self._plan.result),),
-                self._progress.factor(self._plan.answer),
-            )
+            terms = (self.term(self._plan.result),)
+            answer = self._progress.factor(self._plan.answer)
             return TraceStep(Action.NORMALISE, self.arithmetic, terms, answer, normalised=True)
         step = self._steps[index]
         action = Action.ELIMINATE if index < len(self.eliminations) else Action.COMBINE

@@ -64,10 +64,8 @@ class ListedTrace(MessageTrace):
     def _step(self, index: int) -> TraceStep:
         number = index - self.sending.start
         source, target = self.arcs[number]
-        terms, outcome = (
-            self.terms(source, index, but=target),
-            self._progress.factor(self._slots[number]),
-        )
+        terms = self.terms(source, index, but=target)
+        outcome = self._progress.factor(self._slots[number])
         return TraceStep(
             Action.SEND,
             self.arithmetic,
@@ -104,11 +102,11 @@ class TreeTrace(ListedTrace):
         roots: Iterable[int],
         watch: Watch,
     ) -> None:
-        plan = TreePlan(problem_of(model).structure, graph, roots)
+        plan = TreePlan(problem_of(model).structure, graph, roots, watch)
         super().__init__(model, evidence, arithmetic, graph, plan.rooted)
         self._follow(plan, plan.arcs, plan.messages, watch)
         self._add_passes()
-        self._add_traceback()
+        self._add_traceback(watch)
 
 
 class PickedTrace(ListedTrace):
@@ -130,7 +128,7 @@ class PickedTrace(ListedTrace):
         self._follow(plan, arcs, plan.messages, watch)
         self.add_phase(Stage.PICKED, len(arcs))
         if self.exact:
-            self._add_traceback()
+            self._add_traceback(watch)
 
     @cached_property
     def exact(self) -> bool:

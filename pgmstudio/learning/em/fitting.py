@@ -169,10 +169,8 @@ class Em:
     def _run(self, start: Start, random: np.random.Generator, runs: int) -> Run:
         tables = self.starts.tables(start, random, self._within)
         objectives, iterates = list[float](), list[Iterate]()
-        enough, kept = (
-            self.options.tolerance * len(self.data),
-            sum(len(r.iterates) for r in self.runs),
-        )
+        enough = self.options.tolerance * len(self.data)
+        kept = sum(len(run.iterates) for run in self.runs)
         symmetric = [
             variable.name for variable in self.starts.symmetric(self.starts.with_tables(tables))
         ]
@@ -209,9 +207,8 @@ class Em:
                 log_likelihood(p, _parameters(tables[id])) for id, p in self._powers.items()
             )
             yield Iterate(numbers, counts, likelihood, prior)
-            tables = {
-                t.id: self.maximised(t, counts, self._within).proposed for t in self.starts.free
-            }
+            free = self._within.over(self.starts.free)
+            tables = {t.id: self.maximised(t, counts, self._within).proposed for t in free}
 
     def maximised(self, table: Factor, counts: Floats, watch: Watch = UNWATCHED) -> Family:
         """The M step for one table. A row with no counts and no prior keeps the user's numbers."""
