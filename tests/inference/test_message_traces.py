@@ -148,3 +148,14 @@ def test_with_loops_each_input_names_the_step_that_last_sent_it(schedule):
             for term in trace.terms(cluster, index):
                 assert term.step == sent_by.get((term.sender, cluster))
         sent_by[step.source, step.target] = index
+
+
+@pytest.mark.parametrize("arithmetic", ["sum-product", "min-sum"])
+def test_beliefs_so_far_are_the_homes_own_before_and_after_a_message_arrives(arithmetic):
+    evidence = {"A": [1e308, 1.5e308], "J": 1}
+    trace = pgm.trace(pgm.example("burglary"), evidence, arithmetic=arithmetic)
+    for position in range(len(trace) + 1):
+        for name, belief in trace.beliefs_at(position).items():
+            home = trace.graph.variable_homes[trace.model.variables[name].id]
+            logs = trace.belief(home, position).kind.logs
+            assert_allclose(belief, np.exp(logs - np.logaddexp.reduce(logs)))

@@ -26,8 +26,10 @@ class ListedTrace(MessageTrace):
         self.arcs, self._slots = arcs, slots
         self.sending = range(len(self), len(self) + len(arcs))
         self._sent_at: dict[Arc, list[int]] = defaultdict(list)
+        self._first_heard: dict[int, int] = {}
         for index, arc in zip(self.sending, arcs, strict=True):
             self._sent_at[arc].append(index)
+            self._first_heard.setdefault(arc[1], index)
         problem = problem_of(self.model)
         self._progress = Progress(
             self.model, problem, plan, self.arithmetic.semiring, self.evidence, watch
@@ -50,6 +52,9 @@ class ListedTrace(MessageTrace):
         steps = self._sent_at.get(arc, [])
         earlier = bisect.bisect_left(steps, position)
         return steps[earlier - 1] if earlier else None
+
+    def may_have_heard(self, cluster: int, position: int) -> bool:
+        return self._first_heard.get(cluster, position) < position
 
     def _received(self, cluster: int, senders: Sequence[int], position: int) -> list[Term]:
         steps = {

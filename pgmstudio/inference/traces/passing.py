@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from pgmstudio.graphs.clusters import ClusterGraph, Rooted
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.messages import Arc
@@ -54,6 +56,10 @@ class MessageTrace(Trace):
     @abstractmethod
     def arcs_sent(self, position: int) -> Sequence[Arc]:
         """The messages sent by then; with loops, those of the current round."""
+
+    def may_have_heard(self, cluster: int, position: int) -> bool:
+        """False only if no message has reached it by then."""
+        return True
 
     def variables(self, cluster: int) -> list[Variable]:
         return [self.model.variable_by_id[id] for id in self.graph.scopes[cluster]]
@@ -165,12 +171,20 @@ class _BeliefsSoFar(Mapping[str, Floats]):
 
     def __getitem__(self, name: str) -> Floats:
         if name not in self._known:
-            id = self._trace.model.variables[name].id
-            summary = self._trace.summary(
-                self._trace.graph.variable_homes[id], (id,), self._position
-            )
-            self._known[name] = enumeration.normalised(summary).kind.entries
+            self._known[name] = self._worked_out(self._trace.model.variables[name])
         return self._known[name]
+
+    def _worked_out(self, variable: Variable) -> Floats:
+        trace, id = self._trace, variable.id
+        home = trace.graph.variable_homes[id]
+        if not trace.graph.is_factor_graph or trace.may_have_heard(home, self._position):
+            return enumeration.normalised(trace.summary(home, (id,), self._position)).kind.entries
+        # A picture asks for thousands of variables that still have only their findings.
+        finding = trace.evidence.get(id)
+        weights = finding.weights if finding else (1.0,) * len(variable.states)
+        top = max(weights)
+        total = sum([weight / top for weight in weights])
+        return np.array([weight / top / total for weight in weights])
 
     def __contains__(self, name: object) -> bool:
         return name in self._trace.model.variables
