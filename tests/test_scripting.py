@@ -15,6 +15,8 @@ ASIA = pgm.example("asia")
         (lambda: pgm.is_i_map(ASIA, arrows=("tub", "lung")), "An edge is"),
         (lambda: pgm.close_box(pgm.convert(ASIA, "forney"), ["tub"]), "numbered from 0"),
         (lambda: pgm.trace(ASIA, method="cluster-graph", options=None), "compare, schedule"),
+        (lambda: pgm.marginals(ASIA, "tub=yes"), "a mapping"),
+        (lambda: pgm.read_data({"Age": [20, 30]}, sheet="first"), "Only a file"),
     ],
 )
 def test_a_slip_is_named(call, words):

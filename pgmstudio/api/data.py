@@ -35,7 +35,12 @@ def read_data(
     sheet: str | None = None,
 ) -> Dataset:
     """Data with choices on how to read them. `bins` has a count or the cuts, by column."""
-    data = read_file(Path(source), page=sheet) if sheet else as_dataset(source)
+    if not sheet:
+        data = as_dataset(source)
+    elif isinstance(source, str | PathLike):
+        data = read_file(Path(source), page=sheet)
+    else:
+        raise ModelError(_("Only a file has sheets to choose from."))
     columns = {column.name: column for column in data.sheet.columns}
     for name, wanted in (bins or {}).items():
         require_known(name, list(columns))

@@ -6,12 +6,11 @@ from typing import TypeVar
 import numpy as np
 
 from pgmstudio.explain.convergence import Curve, convergence_section
-from pgmstudio.explain.faults import cluster_name
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.names import Names
 from pgmstudio.explain.narrator import Narrator
 from pgmstudio.explain.numbers import AsFractions, short_of_one, significant
-from pgmstudio.explain.text import Tone, assigned, symbols, symbols_of
+from pgmstudio.explain.text import Tone, assigned, cluster_name, symbols, symbols_of
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration

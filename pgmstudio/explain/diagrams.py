@@ -4,9 +4,8 @@ import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pgmstudio.explain.faults import cluster_name
 from pgmstudio.explain.names import Names
-from pgmstudio.explain.text import cut_short, pretty, symbols
+from pgmstudio.explain.text import cluster_name, cut_short, pretty, symbols
 from pgmstudio.graphs.clusters import ClusterGraph
 from pgmstudio.graphs.diagrams import Diagram, Edge, Node, Shape
 from pgmstudio.graphs.geometry import cluster_size

@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 
-from pgmstudio.explain.text import cut_short, lowered, symbol
+from pgmstudio.explain.text import cluster_name, cut_short, symbol
 from pgmstudio.graphs.sketches import Fault, Flaw
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.model import Model
 from pgmstudio.model.sketch import Sketch
-
-
-def cluster_name(number: int) -> str:
-    return f"C{lowered(number)}"
 
 
 def describe(model: Model, sketch: Sketch, fault: Fault) -> str:

@@ -3,8 +3,7 @@
 import functools
 from collections.abc import Iterable, Mapping, Sequence
 
-from pgmstudio.explain.faults import cluster_name
-from pgmstudio.explain.text import pretty
+from pgmstudio.explain.text import cluster_name, pretty
 from pgmstudio.graphs.clusters import ClusterGraph, bethe_graph
 from pgmstudio.graphs.sketches import Fault, cluster_graph, faults, sketch_of
 from pgmstudio.graphs.structure import Structure

@@ -73,6 +73,10 @@ def lowered(text: int | str) -> str:
     return str(text).translate(_LOWERED)
 
 
+def cluster_name(number: int) -> str:
+    return f"C{lowered(number)}"
+
+
 def symbol(variable: Variable) -> str:
     """The name for formulas and circles; a label that spells it with a subscript is preferred."""
     spelled = variable.label and re.sub(r"[_{}]", "", variable.label) == variable.name

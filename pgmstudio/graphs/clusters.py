@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.graphs.triangulation import Elimination
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 
 class Link(NamedTuple):
@@ -124,7 +125,10 @@ def bethe_graph(structure: Structure) -> ClusterGraph:
 
 
 def clique_tree(
-    structure: Structure, steps: Sequence[Elimination], merged: bool = True
+    structure: Structure,
+    steps: Sequence[Elimination],
+    merged: bool = True,
+    watch: Watch = UNWATCHED,
 ) -> ClusterGraph:
     """The tree that a complete elimination induces; `merged` absorbs non-maximal cliques.
 
@@ -141,7 +145,7 @@ def clique_tree(
     links: list[Link] = []
     cluster_of: dict[int, int] = {}
     roots: list[int] = []
-    for variable, neighbours, _fill, _entries in steps:
+    for variable, neighbours, _fill, _entries in watch.over(steps):
         children = waiting.pop(variable, [])
         covering = [child for child, sepset in children if merged and len(sepset) > len(neighbours)]
         cluster = cluster_of[variable] = covering[0] if covering else len(scopes)
@@ -171,9 +175,15 @@ def smallest_homes(structure: Structure, scopes: Sequence[Scope]) -> dict[int, i
     return {id: cluster for cluster in largest_first for id in scopes[cluster]}
 
 
-def quickest_tree(structure: Structure, steps: Sequence[Elimination]) -> ClusterGraph:
+def quickest_tree(
+    structure: Structure, steps: Sequence[Elimination], watch: Watch = UNWATCHED
+) -> ClusterGraph:
     """The clique tree of these steps, arranged for speed and not for reading."""
-    return _with_hubs(structure, _in_elimination_order(clique_tree(structure, steps), steps))
+    tree = clique_tree(structure, steps, watch=watch)
+    watch.check()
+    tree = _in_elimination_order(tree, steps)
+    watch.check()
+    return _with_hubs(structure, tree)
 
 
 def _in_elimination_order(tree: ClusterGraph, steps: Sequence[Elimination]) -> ClusterGraph:

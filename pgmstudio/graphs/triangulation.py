@@ -66,7 +66,9 @@ class EliminationGraph:
                 adjacent[a] |= missing
         return Elimination(variable, neighbours, tuple(fill), entries)
 
-    def peel(self, among: Collection[int] | None = None) -> list[Elimination]:
+    def peel(
+        self, among: Collection[int] | None = None, watch: Watch = UNWATCHED
+    ) -> list[Elimination]:
         """Eliminate variables whose neighbours are all joined already. No order does better."""
         adjacent, steps = self.adjacent, []
         waiting = list(reversed(adjacent))
@@ -82,6 +84,7 @@ class EliminationGraph:
                 if among is None or variable in among:
                     steps.append(self.eliminate(variable))
                     waiting += around
+                    watch.check()
         return steps
 
     def copy(self) -> "EliminationGraph":
@@ -112,6 +115,7 @@ class EliminationGraph:
         heuristic: Heuristic,
         among: Collection[int] | None = None,
         jitter: Callable[[], float] | None = None,
+        watch: Watch = UNWATCHED,
     ) -> Iterator[Elimination]:
         """Eliminate the cheapest variable until none of `among` is left.
 
@@ -136,7 +140,7 @@ class EliminationGraph:
             Heuristic.MIN_FILL: dict.fromkeys(sizes, 1),
             Heuristic.WEIGHTED_MIN_FILL: sizes,
         }.get(heuristic)
-        ranks = {v: ranked(v) for v in self.adjacent if among is None or v in among}
+        ranks = {v: ranked(v) for v in watch.over(self.adjacent) if among is None or v in among}
         heap = sorted(ranks.values())
         while ranks:
             rank = heapq.heappop(heap)
@@ -199,7 +203,7 @@ def triangulate(
     rather than time, so it is repeatable. A hopeless order ends at its first hopeless table.
     """
     core = EliminationGraph(structure)
-    peeled = core.peel(next((stage for stage in stages if stage is None or stage), ()))
+    peeled = core.peel(next((stage for stage in stages if stage is None or stage), ()), watch)
     if not core.adjacent:
         return peeled
     jitter = random.Random(0).random
@@ -213,7 +217,7 @@ def triangulate(
     for heuristic, noise in itertools.islice(attempts, _MOST_ATTEMPTS):
         graph, steps, total = core.copy(), [], unavoidable
         for step in itertools.chain.from_iterable(
-            graph.greedy(heuristic, stage, noise) for stage in stages
+            graph.greedy(heuristic, stage, noise, watch) for stage in stages
         ):
             watch.check()
             steps.append(step)

@@ -6,8 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from pgmstudio.explain.faults import cluster_name
-from pgmstudio.explain.text import pretty
+from pgmstudio.explain.text import cluster_name, pretty
 from pgmstudio.graphs.diagrams import Shape
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.gaussian_findings import add_value_entries

@@ -57,9 +57,7 @@ def with_variables(
     own = [replace(m, reading=m.own_reading, variable=None) for m in watch.over(matches)]
     data = data.with_readings({match.column.name: match.reading for match in own})
     added = [match.own_variable(0) for match in watch.over(own)]
-    for done, variable in enumerate(added):
-        watch.check(done / len(added))
-        model = edits.add_variable(model, variable.name, variable.states)
+    model = edits.add_variables(model, watch.over(added))
     grown = replace(document.with_model(model), data=data)
     if not added:
         return grown
@@ -76,7 +74,9 @@ def with_variables(
     )
 
 
-def with_reading(document: Document, column: str, reading: Reading) -> Document:
+def with_reading(
+    document: Document, column: str, reading: Reading, watch: Watch = UNWATCHED
+) -> Document:
     """Read a column another way. Its variable gains any state that this names.
 
     New cuts rename the states of a variable whose states were the bins, or the numbers themselves.
@@ -103,7 +103,7 @@ def with_reading(document: Document, column: str, reading: Reading) -> Document:
             reading = replace(reading, states={**reading.states, **in_order})
     if states != old:
         sources = [at if at < len(old) else None for at in range(len(states))]
-        document = document.with_states(id, states, sources)
+        document = document.with_states(id, states, sources, watch)
     return replace(document, data=data.with_reading(column, reading))
 
 

@@ -47,14 +47,21 @@ def add_variable(
     model: Model, name: str, states: Sequence[str] = DEFAULT_STATES, dimension: int = 0
 ) -> Model:
     """The new variable's id is `model.next_id`. With a `dimension` it is real."""
-    variable = Variable(
-        model.next_id, name, () if dimension else tuple(states), dimension=dimension
-    )
-    factors = list(model.factors)
-    if model.has_arrows:
-        table = LinearGaussian.standard(dimension) if dimension else neutral_table([variable], True)
-        factors.append(Factor(variable.id + 1, (variable,), table, True, family_name(model.kind)))
-    return model.changed([*model.variables.values(), variable], factors)
+    new = Variable(0, name, () if dimension else tuple(states), dimension=dimension)
+    return add_variables(model, [new])
+
+
+def add_variables(model: Model, new: Iterable[Variable]) -> Model:
+    """They get new ids and, where the model has arrows, each a table of its own."""
+    variables, factors = list(model.variables.values()), list(model.factors)
+    ids = itertools.count(model.next_id)
+    for each in new:
+        variables.append(variable := replace(each, id=next(ids)))
+        if model.has_arrows:
+            real = variable.dimension
+            table = LinearGaussian.standard(real) if real else neutral_table([variable], True)
+            factors.append(Factor(next(ids), (variable,), table, True, family_name(model.kind)))
+    return model.changed(variables, factors)
 
 
 def family_name(kind: Kind) -> str:

@@ -170,6 +170,8 @@ def finding_for(variable: Variable, observation: Observation) -> Finding:
 
 def read_evidence(model: Model, observations: Mapping[str, Observation] | None) -> Evidence:
     """Check evidence given by name, as scripts give it."""
+    if isinstance(observations, str):
+        raise ModelError(_("Evidence is a mapping from names to states, not one text."))
     evidence = {}
     for name, observation in dict(observations or ()).items():
         variable = model.variable(name)

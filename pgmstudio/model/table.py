@@ -34,9 +34,7 @@ class FactorKind(Protocol):
 
 
 def _are_weights(flat: Floats) -> bool:
-    # Not by `argmin`, which lets go of the interpreter for an instant: a worker that does so for
-    # table after table keeps restarting the window's wait for its turn.
-    if flat.size <= _FEW_ENTRIES:
+    if flat.size <= _FEW_ENTRIES:  # Numpy's calls would take longer.
         return all(0 <= entry < math.inf for entry in flat.tolist())
     return bool(flat.min() >= 0 and flat.max() < math.inf)
 

@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
 from pgmstudio.explain.text import pretty
@@ -204,10 +204,6 @@ def when_waiting(user, monkeypatch, tmp_path):
     acts = []
     monkeypatch.setattr(files.Export, "write", slowly)
     return run
-
-
-def cancel(dialog):
-    dialog.findChild(QPushButton).click()
 
 
 def test_a_cancelled_save_keeps_the_old_file_and_the_work(user, when_waiting, tmp_path):

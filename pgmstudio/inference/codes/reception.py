@@ -28,7 +28,7 @@ def _is_bare_code(model: Model) -> bool:
         and bool(model.factors)
         and all(isinstance(factor.kind, Parity) and factor.ids for factor in model.factors)
         and all(
-            v in (bit := sent_bit(id), replace(bit, label=""))
+            v == (bit := sent_bit(id)) or v == replace(bit, label="")
             for id, v in enumerate(model.variables.values())
         )
     )

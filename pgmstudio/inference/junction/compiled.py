@@ -47,7 +47,7 @@ def _tree(structure: Structure, watch: Watch) -> ClusterGraph:
     ids = tuple(structure.sizes)
     if len(ids) <= 8 and structure.entries(ids) <= _ONE_CLIQUE_ENTRIES:
         return ClusterGraph((ids,), (), (0,) * len(structure.scopes), dict.fromkeys(ids, 0))
-    return quickest_tree(structure, affordable_order(structure, watch=watch))
+    return quickest_tree(structure, affordable_order(structure, watch=watch), watch)
 
 
 def _dense(structure: Structure, watch: Watch) -> Compiled[CalibrationPlan]:

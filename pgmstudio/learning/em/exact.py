@@ -87,7 +87,7 @@ class _Batch:
         )
         if self._structure not in step.trees:
             order = affordable_order(self._structure, watch=watch)
-            step.trees[self._structure] = quickest_tree(self._structure, order)
+            step.trees[self._structure] = quickest_tree(self._structure, order, watch)
         self._tree = step.trees[self._structure]
         self.cost = sum(map(self._structure.entries, self._tree.scopes))
 
