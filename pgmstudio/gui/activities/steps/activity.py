@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from pgmstudio.explain import reports
 from pgmstudio.explain.diagrams import for_stepping
@@ -12,13 +12,8 @@ from pgmstudio.explain.passing_graphs import of_factors
 from pgmstudio.explain.worksheet import Rows
 from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.steps.methods.clique_tree import CliqueTree
-from pgmstudio.gui.activities.steps.methods.cluster_graph import ClusterGraphMethod
 from pgmstudio.gui.activities.steps.methods.elimination import Elimination
-from pgmstudio.gui.activities.steps.methods.enumeration import Enumeration
-from pgmstudio.gui.activities.steps.methods.forward_backward import ForwardBackward
-from pgmstudio.gui.activities.steps.methods.mean_field import MeanField
-from pgmstudio.gui.activities.steps.methods.method import Method
-from pgmstudio.gui.activities.steps.methods.propagation import Propagation
+from pgmstudio.gui.activities.steps.methods.table import METHODS, offered_methods
 from pgmstudio.gui.activities.steps.narration import Narration
 from pgmstudio.gui.activities.walkthrough import THE_END, Walkthrough
 from pgmstudio.gui.answers import same_question
@@ -53,20 +48,11 @@ def _wiring(document: Document) -> object:
 class StepsActivity(Walkthrough[Narration]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        elimination, cliques = Elimination(studio), CliqueTree(studio)
-        self.methods: dict[str, Method[Any]] = {
-            "forward-backward": ForwardBackward(studio),
-            "belief-propagation": Propagation(studio),
-            "elimination": elimination,
-            "junction-tree": cliques,
-            "cluster-graph": ClusterGraphMethod(studio),
-            "enumeration": Enumeration(studio),
-            "mean-field": MeanField(studio),
-        }
+        self.methods = {key: method(studio) for key, method in METHODS.items()}
         self.method = self.methods["belief-propagation"]
         self._make_panel()
         self.switch = FoldingSegments(
-            _("Algorithm"), {key: each.title for key, each in self.methods.items()}, self._use
+            _("Algorithm"), {key: _(each.title) for key, each in METHODS.items()}, self._use
         )
         self.switch.setParent(studio.canvas)
         self.switch.move(12, 10)
@@ -74,12 +60,7 @@ class StepsActivity(Walkthrough[Narration]):
         studio.canvas.resized.connect(self._fit_switch)
         for each in self.methods.values():
             each.changed.connect(self.rerun_at)
-
-        def show_tree(order: Sequence[int]) -> None:
-            cliques.follow_elimination(order)
-            self.switch.choose("junction-tree")
-
-        elimination.tree_wanted.connect(show_tree)
+        cast(Elimination, self.methods["elimination"]).tree_wanted.connect(self._show_tree)
         self.explanation.source_wanted.connect(self._go_to_source)
         self.session.selection_changed.connect(self._follow_selection)
         studio.preferences.changed.connect(self._fit_switch)
@@ -151,6 +132,10 @@ class StepsActivity(Walkthrough[Narration]):
             )
             self.switch.choose("belief-propagation" if graph.takes_two_passes else "elimination")
 
+    def _show_tree(self, order: Sequence[int]) -> None:
+        cast(CliqueTree, self.methods["junction-tree"]).follow_elimination(order)
+        self.switch.choose("junction-tree")
+
     def _use(self, key: str) -> None:
         if self.active:
             self.studio.canvas.notify("")
@@ -174,8 +159,7 @@ class StepsActivity(Walkthrough[Narration]):
         self._offer(afresh=True)
 
     def _offer(self, afresh: bool = False) -> None:
-        source = self.session.source
-        moves = self.switch.offer(key for key, each in self.methods.items() if each.applies(source))
+        moves = self.switch.offer(offered_methods(self.session.source))
         if moves or afresh:
             self.switch.choose(self.switch.offered[0])
 
@@ -202,8 +186,8 @@ class StepsActivity(Walkthrough[Narration]):
             for part in filter(None, (each.setup, each.idea)):
                 part.setVisible(each is method)
         tabs["idea"].setVisible(method.idea is not None)
-        tabs["details"].setText(method.details_title)
-        tabs["details"].setAccessibleName(method.details_title)
+        tabs["details"].setText(_(method.details_title))
+        tabs["details"].setAccessibleName(tabs["details"].text())
         self._arithmetic_row.setVisible(method.multiplies_tables)
         self.studio.commands.draw_on(method.drawing)
         if self.studio.views.pinned is None:

@@ -1,1 +1,1 @@
-"""One module for each algorithm that can be stepped through."""
+"""The algorithms that can be stepped through, listed in `table`, and the parts they share."""

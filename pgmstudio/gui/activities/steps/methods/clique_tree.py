@@ -18,8 +18,9 @@ from pgmstudio.gui.activities.steps.methods.marking import (
     selected_clusters,
     with_ready,
 )
-from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, scene_for
+from pgmstudio.gui.activities.steps.methods.method import Method, scene_for
 from pgmstudio.gui.activities.steps.methods.ordering import UNFILLED, OrderChoice, elimination_marks
+from pgmstudio.gui.activities.steps.methods.query_choice import QueryChoice
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Banner, Key, Marks
@@ -30,7 +31,7 @@ from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import button, column, form, framed
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.gui.widgets.segments import Segments
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.orders import affordable, eliminations
 from pgmstudio.inference.traces.cliques import CliqueTreeTrace
 from pgmstudio.inference.traces.steps import Arithmetic
@@ -43,9 +44,10 @@ _MOST_SHOWN_READY = 400
 
 
 class CliqueTree(Method[CliqueTreeNarrator]):
+    title, details_title = N_("Clique tree"), N_("Beliefs")
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title, self.details_title = _("Clique tree"), _("Beliefs")
         self.drawing = DerivedDrawing(studio.canvas)
         self.order = OrderChoice(studio, lambda: self.changed.emit(0))
         self.query = QueryChoice(lambda: self.changed.emit(None), by_default=False)

@@ -21,7 +21,7 @@ from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, button, check_box, column, framed, row
 from pgmstudio.gui.widgets.picker import Checklist
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.document import Document
 from pgmstudio.model.sketch import Sketch
@@ -40,9 +40,10 @@ _SCENE = Scene(_diagram, steps=True)
 
 
 class ClusterGraphMethod(Scheduled):
+    title = N_("Cluster graph")
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Cluster graph")
         self.drawing = self._sketching = SketchDrawing(studio.canvas)
         self.faults: Sequence[Fault] = ()
         self.run_invalid = check_box(

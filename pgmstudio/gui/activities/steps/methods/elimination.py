@@ -17,8 +17,9 @@ from pgmstudio.explain.numbers import count_text
 from pgmstudio.explain.text import Tone, symbols_of
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.triangulation import EliminationGraph, Heuristic
-from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice, scene_for
+from pgmstudio.gui.activities.steps.methods.method import Method, scene_for
 from pgmstudio.gui.activities.steps.methods.ordering import UNFILLED, OrderChoice, elimination_marks
+from pgmstudio.gui.activities.steps.methods.query_choice import QueryChoice
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Key, Marks
@@ -30,7 +31,7 @@ from pgmstudio.gui.widgets.basics import STRETCH, check_box, column, form, frame
 from pgmstudio.gui.widgets.grid import Grid
 from pgmstudio.gui.widgets.sections import show_listing
 from pgmstudio.gui.widgets.segments import Segments
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.orders import Cost, Order, eliminations
 from pgmstudio.inference.traces.eliminating import EliminationTrace
 from pgmstudio.inference.traces.steps import Arithmetic
@@ -46,11 +47,11 @@ class Elimination(Method[EliminationNarrator]):
     tree_wanted = Signal(object)
     """Carries the order, with the query last."""
 
+    title, details_title = N_("Elimination"), N_("Summary")
     drop_observed = steps_in_setup = True
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title, self.details_title = _("Elimination"), _("Summary")
         self.drawing = DerivedDrawing(studio.canvas)
         self.query = QueryChoice(self._ask_anew, by_default=True)
         self.order = OrderChoice(studio, lambda: self.changed.emit(0))

@@ -6,12 +6,13 @@ from pgmstudio.explain.enumerating import EnumerationNarrator
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.text import Tone
 from pgmstudio.explain.worksheet import Notation
-from pgmstudio.gui.activities.steps.methods.method import Method, QueryChoice
+from pgmstudio.gui.activities.steps.methods.method import Method
+from pgmstudio.gui.activities.steps.methods.query_choice import QueryChoice
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import form, framed
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.traces.enumerating import EnumerationTrace
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.document import Document
@@ -19,9 +20,10 @@ from pgmstudio.model.watch import Watch
 
 
 class Enumeration(Method[EnumerationNarrator]):
+    title, details_title = N_("Enumeration"), N_("Joint")
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title, self.details_title = _("Enumeration"), _("Joint")
         self.query = QueryChoice(lambda: self.changed.emit(None), by_default=True)
         self.setup = framed(form({_("Ask about"): self.query}))
 

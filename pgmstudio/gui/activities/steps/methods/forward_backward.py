@@ -16,7 +16,7 @@ from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, column, framed
 from pgmstudio.gui.widgets.segments import Segments
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.traces.slices import SliceTrace
 from pgmstudio.inference.traces.steps import Action, Arithmetic, Origin
 from pgmstudio.model.document import Document
@@ -31,12 +31,12 @@ _END = -1
 class ForwardBackward(Method[SliceNarrator]):
     """Messages between slices are drawn along the first of the shortest links."""
 
+    title, details_title = N_("Sequence"), N_("Trellis")
     drop_observed = True
     runs_on_source = True
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title, self.details_title = _("Sequence"), _("Trellis")
         self.on_factors = Segments(
             _("Drawn as"),
             {False: _("Directed"), True: _("Factor graph")},
@@ -52,7 +52,8 @@ class ForwardBackward(Method[SliceNarrator]):
     def remembered(self) -> Remembered:
         yield "on-factors", self.on_factors
 
-    def applies(self, source: Document) -> bool:
+    @staticmethod
+    def applies(source: Document) -> bool:
         return source.slices is not None
 
     def prepare(

@@ -21,7 +21,7 @@ from pgmstudio.gui.remembering import Choice, Remembered, held
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, button, column, form, framed, row, spin_box
 from pgmstudio.gui.widgets.picker import Picker
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.loopy import MAX_ROUNDS
 from pgmstudio.inference.mean_field.ascent import check_groups
 from pgmstudio.inference.mean_field.query import MeanFieldOptions
@@ -45,11 +45,11 @@ def _groups(document: Document) -> Groups:
 class MeanField(Method[MeanFieldNarrator]):
     """`start` is a random start's seed, or one of the two others."""
 
+    title, details_title = N_("Mean field"), N_("Optima")
     multiplies_tables = False
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title, self.details_title = _("Mean field"), _("Optima")
         self.idea = TwoPeaksPage(studio)
         self.options, self.start, self.first = MeanFieldOptions(), _UNIFORM, tuple[int, ...]()
         self.groups, self.order = Label(role="strong"), Label()

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.narrator import Narrator
-from pgmstudio.explain.text import symbol
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.diagrams import Diagram, drawn_diagram
 from pgmstudio.gui.canvas.building import Scene
@@ -16,10 +15,8 @@ from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.practice.stepping import Picking
-from pgmstudio.gui.remembering import Remembered, held
+from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.picker import Checklist
-from pgmstudio.i18n import _
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.document import Document
 from pgmstudio.model.model import Model
@@ -38,6 +35,7 @@ class Method(QObject, Generic[_Narrator]):
 
     title: str
     details_title: str
+    """Both are translated where they are shown."""
     setup: QWidget
     drop_observed = False
     runs_on_source = False
@@ -59,8 +57,8 @@ class Method(QObject, Generic[_Narrator]):
         """The choices that a scene keeps."""
         yield from ()
 
-    def applies(self, source: Document) -> bool:
-        """A document opens on the first method that applies to it."""
+    @staticmethod
+    def applies(source: Document) -> bool:
         return True
 
     def start_afresh(self) -> None:
@@ -115,31 +113,3 @@ def scene_for(model: Model, diagram: Callable[[], Diagram]) -> Scene:
         return diagram() if fits else drawn_diagram(document)
 
     return Scene(current, steps=True)
-
-
-class QueryChoice(Checklist):
-    """The variables to ask about. Until the user chooses, `by_default` ticks the last free one."""
-
-    def __init__(self, on_change: Callable[[], None], by_default: bool) -> None:
-        super().__init__(_("Variables to ask about"), self._tick)
-        self._on_change, self._by_default = on_change, by_default
-        self.chosen: set[int] | None = None
-        self._shown: set[int] = set()
-
-    def remembered(self) -> Remembered:
-        yield "query", held(self, "chosen", set[int] | None, nodes=True)
-
-    def _tick(self, id: int, ticked: bool) -> None:
-        self.chosen = self._shown | {id} if ticked else self._shown - {id}
-        self._on_change()
-
-    def query(self, document: Document) -> tuple[int, ...]:
-        variables = document.model.variable_by_id
-        if self.chosen is None:
-            self._shown = set(
-                [id for id in variables if id not in document.findings][-1:] * self._by_default
-            )
-        else:
-            self._shown = self.chosen & variables.keys()
-        self.show_ticks({id: symbol(variable) for id, variable in variables.items()}, self._shown)
-        return tuple(sorted(self._shown))

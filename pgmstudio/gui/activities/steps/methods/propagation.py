@@ -13,7 +13,7 @@ from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import column, framed
 from pgmstudio.gui.widgets.segments import Segments
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.document import Document
 from pgmstudio.model.watch import Watch
@@ -22,9 +22,10 @@ SCENES = {False: Scene(factor_diagram, steps=True), True: Scene(forney_diagram, 
 
 
 class Propagation(Scheduled):
+    title = N_("Factor graph")
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Factor graph")
         self.style = Segments(
             _("Drawn as"),
             {False: _("Bipartite"), True: _("Forney")},

@@ -17,7 +17,7 @@ from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.traces.listed import PickedTrace
 from pgmstudio.inference.traces.passing import MessageTrace
 from pgmstudio.inference.traces.propagation import propagate
@@ -28,9 +28,10 @@ from pgmstudio.model.watch import Watch
 
 
 class Scheduled(Method[MessageNarrator[Any]]):
+    details_title = N_("Beliefs")
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.details_title = _("Beliefs")
         self.scheduling = ScheduleChoices(studio.canvas)
         self.scheduling.changed.connect(self.changed)
 
