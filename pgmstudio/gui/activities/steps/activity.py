@@ -256,6 +256,8 @@ class StepsActivity(Walkthrough[Narration]):
         return [*super().revealed(), *(each.target for each in self.studio.canvas.marks.messages)]
 
     def _follow_selection(self) -> None:
+        if self.active:
+            self.method.follow_selection()
         if self.story:
             if self.page == "step" and self.method.selected_clusters():
                 self.show_page("details")

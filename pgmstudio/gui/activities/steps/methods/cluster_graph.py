@@ -83,7 +83,6 @@ class ClusterGraphMethod(Scheduled):
         self.factors = Checklist(_("Factors"), self._tick_factor)
         editor = (self._subject, self.variables, self._factors_title, self.factors, self._hint)
         self.setup = framed(column(self.run_invalid, starts, *editor, self.scheduling, spacing=6))
-        studio.session.selection_changed.connect(self._show_selection)
 
     def remembered(self) -> Remembered:
         yield from super().remembered()
@@ -111,7 +110,7 @@ class ClusterGraphMethod(Scheduled):
         self.run_invalid.setVisible(bool(found) and wording.can_run(found))
         anyway = self.run_invalid.isChecked()
         work = self.run(document, arithmetic, passing)
-        self._show_selection()
+        self.follow_selection()
 
         def narrate(watch: Watch) -> MessageNarrator[Any]:
             wording.require_runnable(model, sketch, found, anyway)
@@ -135,7 +134,7 @@ class ClusterGraphMethod(Scheduled):
             else []
         )
 
-    def _show_selection(self) -> None:
+    def follow_selection(self) -> None:
         numbers = self._selected()
         self._hint.setVisible(not numbers)
         self.variables.setVisible(bool(numbers))

@@ -80,7 +80,6 @@ class MeanField(Method[MeanFieldNarrator]):
             }
         )
         self.setup = framed(column(self.groups, self._hint, row(self.join, self.part), self._form))
-        self.session.selection_changed.connect(self._enable_buttons)
 
     def remembered(self) -> Remembered:
         yield "start", held(self, "start", Annotated[int, Meta(ge=_TYPED)])
@@ -96,7 +95,7 @@ class MeanField(Method[MeanFieldNarrator]):
     def _selected(self) -> tuple[int, ...]:
         return tuple(v.id for v in self.session.selection.variables(self.session.model))
 
-    def _enable_buttons(self) -> None:
+    def follow_selection(self) -> None:
         selected = self._selected()
         self.join.setEnabled(len(selected) > 1)
         self.lead.setEnabled(bool(selected))
@@ -153,7 +152,7 @@ class MeanField(Method[MeanFieldNarrator]):
         self._show_starts({})
         self._form.setRowVisible(self.typed, self.start == _TYPED)
         self.tolerance.show_pick({t: f"{t:g}" for t in _TOLERANCES}, self.options.tolerance)
-        self._enable_buttons()
+        self.follow_selection()
 
         def names(ids: Sequence[int]) -> list[str]:
             return [variables[id].name for id in ids if id in variables]

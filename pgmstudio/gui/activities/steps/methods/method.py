@@ -78,6 +78,9 @@ class Method(QObject, Generic[_Narrator]):
     def adopt(self, narrator: _Narrator) -> None:
         """The run has arrived."""
 
+    def follow_selection(self) -> None:
+        """Update what `setup` shows of the selection. Only the method in use is told."""
+
     def show_setup(self, narrator: _Narrator, position: int) -> None:
         """Update what `setup` shows of the current position."""
 
