@@ -28,6 +28,7 @@ from pgmstudio.gui.widgets.basics import (
     scrolling,
 )
 from pgmstudio.gui.widgets.explanation import ExplanationView
+from pgmstudio.gui.widgets.grid import Grid, Sheet
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.gui.widgets.segments import Segments
@@ -84,7 +85,8 @@ class Walkthrough(Activity, Generic[_Story]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.story: _Story | None = None
-        self._last_story: _Story | None = None
+        self._large_story: _Story | None = None
+        """A large model's run is held until it is replaced, so that a worker frees it."""
         self.job = Job(self, _("Preparing the steps…"))
         self.footer = self.player = Player(studio.preferences)
         self.obstacle = Obstacle(studio, self.refresh)
@@ -99,6 +101,7 @@ class Walkthrough(Activity, Generic[_Story]):
         for sections in (self.details, self.explanation.sections):
             sections.position_wanted.connect(self._go_to_step)
         self.session.changed.connect(self._follow)
+        self.session.opened.connect(self.forget_run)
         studio.preferences.changed.connect(self.show)
         studio.notation.changed.connect(self._follow_notation)
 
@@ -154,6 +157,23 @@ class Walkthrough(Activity, Generic[_Story]):
     def start_afresh(self) -> None:
         self.story, self._place = None, 0
         self.show_page("setup")
+
+    def forget_run(self) -> None:
+        """Another document was opened: let go of all that holds the last one's run."""
+        self._hold(None)
+        self.practice.follow(None)
+        self.details.show_sections(())
+        views = self.panel.findChildren(ExplanationView)
+        for view in views:
+            view.show_explanation(Explanation("", ""))
+        for part in (self.details, *views):
+            for grid in part.findChildren(Grid):  # A hidden one keeps its last sheet.
+                grid.show_sheet(Sheet())
+
+    def _hold(self, story: _Story | None) -> None:
+        if self._large_story is not None:
+            let_go_later(self, self._large_story)
+        self._large_story = story if self.session.is_large else None
 
     def shown_player(self) -> Player:
         return self.player
@@ -242,8 +262,8 @@ class Walkthrough(Activity, Generic[_Story]):
             self.practice.follow(None)
             self.show_failure(outcome)
         else:
-            let_go_later(self, self._last_story)
-            self.story = self._last_story = outcome
+            self._hold(outcome)
+            self.story = outcome
             self.player.load(outcome.phases(), self._place)
             if advancing:
                 self.moved(forward=True)

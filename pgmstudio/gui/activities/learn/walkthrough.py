@@ -31,6 +31,10 @@ class LearningWalkthrough(Walkthrough[_Story]):
         self.parts.addWidget(self.proposal)
         self.panel = self.gate = DataGate(self.studio, self.panel, self.refresh)
 
+    def forget_run(self) -> None:
+        super().forget_run()
+        self.proposal.withdraw()
+
     def refresh(self) -> None:
         if not self.active:
             return

@@ -158,6 +158,11 @@ class StepsActivity(Walkthrough[Narration]):
         self.arithmetic.show_choice(Arithmetic.SUM_PRODUCT)
         self._offer(afresh=True)
 
+    def forget_run(self) -> None:
+        super().forget_run()
+        for each in self.methods.values():
+            each.forget_run()
+
     def _offer(self, afresh: bool = False) -> None:
         moves = self.switch.offer(offered_methods(self.session.source))
         if moves or afresh:

@@ -75,6 +75,7 @@ class CliqueTree(Method[CliqueTreeNarrator]):
         )
         self.setup = framed(column(rows, self.skip))
         self._narrator: CliqueTreeNarrator | None = None
+        self._scenes: dict[str, Scene] = {}
         self._job = Job(self, "")
         self._keys: list[int] = []
         self._root: tuple[int, ...] = ()
@@ -91,6 +92,10 @@ class CliqueTree(Method[CliqueTreeNarrator]):
     def start_afresh(self) -> None:
         self.query.chosen, self._root, self._history = None, (), None
         self.order.begin_with(())
+
+    def forget_run(self) -> None:
+        self._job.drop()
+        self._narrator, self._scenes = None, {}
 
     def follow_elimination(self, order: Sequence[int]) -> None:
         self.order.begin_with(order)

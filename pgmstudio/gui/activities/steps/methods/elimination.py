@@ -102,6 +102,10 @@ class Elimination(Method[EliminationNarrator]):
         self.query.chosen = None
         self.order.begin_with(())
 
+    def forget_run(self) -> None:
+        self._job.drop()
+        self._trace, self._scene = None, UNFILLED
+
     def _show_costs(self) -> None:
         self.candidates.setVisible(bool(self._remaining) and not self.listed.choice)
         self.orders.setVisible(self.listed.choice)

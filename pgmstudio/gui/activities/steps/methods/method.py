@@ -64,6 +64,9 @@ class Method(QObject, Generic[_Narrator]):
     def start_afresh(self) -> None:
         """Forget the choices that named parts of the last document."""
 
+    def forget_run(self) -> None:
+        """Another document was opened: let go of what `adopt` kept."""
+
     def withdraw(self) -> None:
         """The last run is outdated, and a new one is about to be prepared."""
 
