@@ -8,9 +8,11 @@ from dataclasses import replace
 import pytest
 
 import pgmstudio as pgm
+from pgmstudio.explain.text import Tone
 from pgmstudio.gui import session
 from pgmstudio.gui.activities import walkthrough
 from pgmstudio.gui.activities.steps.methods import cluster_graph
+from pgmstudio.gui.jobs import Job
 from pgmstudio.model.selection import Selection
 
 
@@ -81,3 +83,37 @@ def test_no_worker_is_started_to_free_a_small_run(user, monkeypatch):
     steps.restart()
     user.settle()
     assert steps.story and not handed
+
+
+def is_in_plain_ink(user, formula):
+    return user.studio.preferences.theme.tones[Tone.PLAIN].name() in formula.text()
+
+
+def test_a_statement_of_independence_follows_the_theme(user):
+    user.example("asia").window.show_activity("independence")
+    topic, (x, y, *_rest) = user.window.independence, user.model.variable_by_id
+    topic.pick(xs=(x,), ys=(y,))
+    user.settle()
+    user.studio.preferences.choose(theme="dark")
+    assert is_in_plain_ink(user, topic.panel.statement)
+
+
+def test_a_change_of_theme_computes_nothing_again(user):
+    asia, window = pgm.example("asia"), user.window
+    user.show(replace(asia, data=pgm.sample_data(asia, 20)))
+
+    def restyles_at_once(theme, owner, formula):
+        user.settle()
+        user.studio.preferences.choose(theme=theme)
+        waits = any(job.busy and job.description for job in owner.findChildren(Job))
+        return not waits and is_in_plain_ink(user, formula)
+
+    window.query.tabs.choose("model")
+    assert restyles_at_once("dark", window.query.model, window.query.model.formula)
+    window.show_topic("learn", "scores")
+    scores = window.topic()
+    assert restyles_at_once("light", scores, scores.headline)
+    before = scores.headline.text()
+    user.studio.preferences.choose(digits=5)
+    user.settle()
+    assert scores.headline.text() != before

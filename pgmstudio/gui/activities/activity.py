@@ -47,6 +47,7 @@ class Activity(QObject):
         self.session = studio.session
         self.active = False
         self.session.opened.connect(self.start_afresh)
+        studio.preferences.changed.connect(self._follow_preferences)
 
     def shown_player(self) -> Player | None:
         """What the keys for playing and stepping drive while this activity is active."""
@@ -81,6 +82,13 @@ class Activity(QObject):
 
     def refresh(self) -> None:
         """Bring the panel, the marks and the status up to date, if active."""
+
+    def restyle(self) -> None:
+        """Follow the theme, the type or the digits. One that is hidden catches up as it enters."""
+
+    def _follow_preferences(self) -> None:
+        if self.active:
+            self.restyle()
 
     def live_marks(self) -> Marks:
         """The current marginals, with whatever stands in their way outlined."""

@@ -102,7 +102,6 @@ class Walkthrough(Activity, Generic[_Story]):
             sections.position_wanted.connect(self._go_to_step)
         self.session.changed.connect(self._follow)
         self.session.opened.connect(self.forget_run)
-        studio.preferences.changed.connect(self.show)
         studio.notation.changed.connect(self._follow_notation)
 
     def remembered(self) -> Remembered:
@@ -234,6 +233,9 @@ class Walkthrough(Activity, Generic[_Story]):
         except Error as error:
             self.job.drop()
             self._load(error)
+
+    def restyle(self) -> None:
+        self.show()
 
     def _follow(self, before: Document) -> None:
         if self.outdated_by(before):

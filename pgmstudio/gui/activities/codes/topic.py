@@ -71,7 +71,6 @@ class CodeTopic(Activity):
         self.sending.verdict.setContentsMargins(PANEL_MARGINS[0], 4, PANEL_MARGINS[0], 8)
         self.panel = framed(column(pages, self.sending.verdict, spacing=0))
         self.session.changed.connect(self._follow)
-        studio.preferences.changed.connect(self._show)
 
     def covered(self) -> list[QWidget]:
         return [*super().covered(), *self.sending.outcome]
@@ -135,6 +134,9 @@ class CodeTopic(Activity):
         marks = self.studio.canvas.marks if same_code else Marks()
         self.studio.canvas.show_marks(replace(marks, stale=True))
         self.job.start(lambda watch: receive(source, watch), self._take)
+        self._show()
+
+    def restyle(self) -> None:
         self._show()
 
     def _take(self, outcome: Reception | Error | None) -> None:

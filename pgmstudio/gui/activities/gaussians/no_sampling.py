@@ -17,6 +17,9 @@ class NoSampling(Activity):
         self.panel = framed(parts, margins=PANEL_MARGINS)
         studio.answers.changed.connect(self.refresh)
 
+    def restyle(self) -> None:
+        self.refresh()
+
     def refresh(self) -> None:
         if self.active:
             self.studio.canvas.show_marks(self.live_marks())

@@ -88,7 +88,6 @@ class IndependenceActivity(Activity):
         )
         panel.sections.parts[0][2].clicked.connect(self._choose_row)
         studio.answers.changed.connect(self.refresh)
-        studio.preferences.changed.connect(self.refresh)
         studio.notation.changed.connect(self.refresh)
         self.session.changed.connect(self._follow)
 
@@ -221,6 +220,14 @@ class IndependenceActivity(Activity):
         self._show_page(False)
         self.show_live_status()
 
+    def restyle(self) -> None:
+        self._show_statement()
+        self.refresh()
+
+    def _show_statement(self) -> None:
+        text = self._verdict.statement if self._verdict else ""
+        self.panel.statement.write([Span(text)] if text else [], self.studio.preferences.theme)
+
     def _show_question(self, question: Question, found: Verdict | None) -> None:
         panel, model = self.panel, question.model
         for name, ids in self.sets.items():
@@ -240,10 +247,7 @@ class IndependenceActivity(Activity):
         )
         panel.findings.say(f"{text} {hinted}".strip() if given else "")
         panel.headline.say(found.headline if found else "")
-        panel.statement.write(
-            [Span(found.statement)] if found and found.statement else [],
-            self.studio.preferences.theme,
-        )
+        self._show_statement()
         advice, self._separator = (
             separator_text(question) if found and question.complete else ("", set())
         )

@@ -68,7 +68,6 @@ class KalmanQuery(Activity):
         self.session.changed.connect(self.refresh)
         self.session.selection_changed.connect(self._mark)
         studio.answers.changed.connect(self._mark)
-        studio.preferences.changed.connect(self.refresh)
 
     def remembered(self) -> Remembered:
         yield "plot", held(self.chooser, "choice", plots.Choice)
@@ -148,6 +147,9 @@ class KalmanQuery(Activity):
         if question != self._asked:
             self._asked, self.readings, self._error = question, None, None
             self._job.start(lambda watch: Readings(question, solved(question, watch)), self._take)
+        self._show()
+
+    def restyle(self) -> None:
         self._show()
 
     def _take(self, outcome: Readings | Error) -> None:

@@ -99,7 +99,6 @@ class EvaluateTopic(Activity):
         self.panel = self.gate = DataGate(studio, page, self.refresh)
         self.session.changed.connect(self._follow)
         studio.data.changed.connect(self.refresh)
-        studio.preferences.changed.connect(self._write)
         studio.veil.changed.connect(self._draw)
 
     def start_afresh(self) -> None:
@@ -260,6 +259,9 @@ class EvaluateTopic(Activity):
         legend = [Key(*line) for line in picture.legend]
         marks = Marks(lit_edges=picture.lit, fills=picture.fills, legend=legend)
         canvas.show_marks(replace(marks, stale=self.job.busy))
+
+    def restyle(self) -> None:
+        self._write()
 
     def _write(self) -> None:
         digits = self.studio.preferences.choices.digits + 1

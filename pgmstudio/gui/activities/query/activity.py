@@ -82,7 +82,6 @@ class QueryActivity(Activity):
         self.session.changed.connect(self._follow_frames)
         answers.changed.connect(self.refresh)
         self.session.selection_changed.connect(self._follow_selection)
-        studio.preferences.changed.connect(self.refresh)
         studio.notation.changed.connect(self.refresh)
         studio.canvas.rebuilt.connect(self._mark)
 
@@ -151,6 +150,10 @@ class QueryActivity(Activity):
                 tab.rest()
         self._mark()
         self.show_live_status()
+
+    def restyle(self) -> None:
+        self.model.restyle()
+        self.refresh()
 
     def _mark(self) -> None:
         if self.active:

@@ -52,7 +52,7 @@ class ModelTab(QWidget):
 
     def rest(self) -> None:
         self._job.drop()
-        self._asked, self.lit = None, ()
+        self._asked, self._shown, self.lit = None, None, ()
 
     def refresh(self) -> None:
         session = self._studio.session
@@ -73,20 +73,16 @@ class ModelTab(QWidget):
             topics["moralising"] = (_("Moralising"), lambda: anatomy.moralising(model))
         self.topic = self.topic if self.topic in topics else "factorisation"
         self.picker.show_pick({key: title for key, (title, _make) in topics.items()}, self.topic)
-        asked = (
-            self.topic,
-            model,
-            source.frames,
-            subject if self.topic == "relatives" else None,
-            self._studio.preferences.theme,
-        )
+        asked = (self.topic, model, source.frames, subject if self.topic == "relatives" else None)
         if asked != self._asked:
             self._asked, self._shown, self.lit, make = asked, None, (), topics[self.topic][1]
             self._job.start(lambda _watch: make(), self._show)
 
     def _show(self, outcome: Anatomy | Error) -> None:
         self._shown = None if isinstance(outcome, Error) else outcome
-        self.formula.write(
-            self._shown.formula if self._shown else (), self._studio.preferences.theme
-        )
+        self.restyle()
         self.sections.show_sections(self._shown.sections if self._shown else ())
+
+    def restyle(self) -> None:
+        formula = self._shown.formula if self._shown else ()
+        self.formula.write(formula, self._studio.preferences.theme)

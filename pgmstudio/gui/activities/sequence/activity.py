@@ -55,7 +55,6 @@ class SequenceActivity(Activity):
         self.panel = scrolling(framed(parts, margins=(PANEL_MARGINS[0], 8)))
         self.session.changed.connect(self.refresh)
         self.session.selection_changed.connect(self._follow_selection)
-        studio.preferences.changed.connect(self._show)
         studio.canvas.rebuilt.connect(self._mark)
         studio.canvas.looked.connect(self._follow_view)
 
@@ -84,6 +83,9 @@ class SequenceActivity(Activity):
         if (source.model, source.slices, source.findings) != self._question:
             self.observing.refresh()
             self._ask()
+
+    def restyle(self) -> None:
+        self._show()
 
     def _ask(self) -> None:
         source, asked = self.session.source, self.results.asked.choice

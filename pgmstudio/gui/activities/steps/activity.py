@@ -63,7 +63,6 @@ class StepsActivity(Walkthrough[Narration]):
         cast(Elimination, self.methods["elimination"]).tree_wanted.connect(self._show_tree)
         self.explanation.source_wanted.connect(self._go_to_source)
         self.session.selection_changed.connect(self._follow_selection)
-        studio.preferences.changed.connect(self._fit_switch)
 
     def _make_panel(self) -> None:
         self.arithmetic = FoldingSegments(
@@ -112,6 +111,10 @@ class StepsActivity(Walkthrough[Narration]):
         self.switch.hide()
         self.studio.commands.draw_on(None)
         self.studio.views.pin(None)
+
+    def restyle(self) -> None:
+        super().restyle()
+        self._fit_switch()
 
     def _fit_switch(self) -> None:
         self.switch.fit_into(self.studio.canvas.width() - 24)

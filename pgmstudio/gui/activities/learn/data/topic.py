@@ -190,6 +190,9 @@ class DataTopic(Activity):
                 )
             )
 
+    def restyle(self) -> None:
+        self._mark()
+
     def _mark(self) -> None:
         if not self.active:
             return

@@ -57,6 +57,7 @@ class ScoresTopic(Activity):
         self._absent: Arrow | None = None
         self._labelled: tuple[Model | None, Mapping[Arrow, str]] = (None, {})
         self._subject: object = None
+        self._digits = 0
         self.controls, self.missing = ScoreControls(self.refresh), MissingPicker(self.refresh)
         self.base = Picker[int](_("Base of logarithms"), lambda _base: self.refresh())
         self.base.show_pick({at: base.log for at, base in enumerate(bases())}, 0)
@@ -95,7 +96,6 @@ class ScoresTopic(Activity):
         self.session.changed.connect(self._follow)
         self.session.selection_changed.connect(self._follow_selection)
         studio.data.changed.connect(self.refresh)
-        studio.preferences.changed.connect(self.refresh)
         studio.veil.changed.connect(self.refresh)
 
     def remembered(self) -> Remembered:
@@ -167,11 +167,12 @@ class ScoresTopic(Activity):
             -_REMEMBERED_GRAPHS:
         ]
         truth, missing = self.studio.data.truth, self.missing.choice
+        self._digits = self.studio.preferences.choices.digits + 1
         asked = Asked(
             model,
             self.controls.options(),
             bases()[self.base.currentIndex()],
-            self.studio.preferences.choices.digits + 1,
+            self._digits,
             self.tabs.choice,
             next(iter(selection.nodes), None),
             next(iter(selection.edges), self._absent),
@@ -183,6 +184,12 @@ class ScoresTopic(Activity):
             self._subject = subject
             self._numbers.setEnabled(False)
         self.job.start(lambda watch: page(prepared(data, missing, watch), asked, watch), self._show)
+
+    def restyle(self) -> None:
+        if self._digits != self.studio.preferences.choices.digits + 1:
+            self.refresh()
+        elif self.page and not self.job.busy:
+            self._show(self.page)
 
     def _show(self, outcome: Page | Error) -> None:
         self.page = shown = None if isinstance(outcome, Error) else outcome

@@ -84,7 +84,6 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
         self._edges: Sequence[Edge] = []
         self._layout: Mapping[int, Point] = {}
         self.session.changed.connect(self._offer)
-        studio.preferences.changed.connect(self._offer)
         studio.veil.changed.connect(self.show)
 
     def algorithms(self) -> Algorithms:
@@ -202,6 +201,10 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
             self._last, self._place = self.story, self.player.position
             self.setup.caveats.say(" ".join(self.story.caveats))
             self._offer()
+
+    def restyle(self) -> None:
+        super().restyle()
+        self._offer()
 
     def _offer(self, before: Document | None = None) -> None:
         run, model = self._last, self.session.source.model

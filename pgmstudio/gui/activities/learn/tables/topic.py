@@ -111,7 +111,6 @@ class TablesTopic(Activity):
         self.session.selection_changed.connect(self._follow_selection)
         studio.data.changed.connect(self._take_all)
         studio.answers.changed.connect(self._mark)
-        studio.preferences.changed.connect(self._show_page)
 
     def remembered(self) -> Remembered:
         yield from self.prior.remembered()
@@ -285,6 +284,9 @@ class TablesTopic(Activity):
             self.table.show_entries(len(ids), lambda place: moment.name(ids[place]), current)
             self._show_page()
             self._mark()
+
+    def restyle(self) -> None:
+        self._show_page()
 
     def _show_page(self) -> None:
         self._stack.setCurrentIndex(list(self.pages).index(self.tabs.choice))
