@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from PySide6.QtCore import QModelIndex
 
 from pgmstudio.explain import reports
+from pgmstudio.explain.answers import probability_text
 from pgmstudio.explain.methods import method_title
 from pgmstudio.explain.numbers import log_text
 from pgmstudio.explain.text import Tone, pretty
@@ -157,7 +158,7 @@ class BestTab(Question[Ranking]):
         free = [v for id, v in document.model.variable_by_id.items() if id not in observed]
         if beliefs is not None and beliefs.exact:
             title, write = _("Probability"), self.studio.tabled_probability
-            texts = [reports.share_text(best.log_weight - beliefs.log_z, write) for best in found]
+            texts = [probability_text(best, beliefs, write) for best in found]
         else:
             title, texts = _("ln weight"), [log_text(best.log_weight) for best in found]
 

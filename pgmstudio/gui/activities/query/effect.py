@@ -1,9 +1,9 @@
 """Before and after one finding, as for explaining away."""
 
-import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
+from pgmstudio.explain.answers import change_sign
 from pgmstudio.explain.text import Tone, listed, pretty
 from pgmstudio.gui.activities.query.question import Question
 from pgmstudio.gui.canvas.marks import Key, Marks
@@ -101,8 +101,7 @@ class EffectTab(Question[Effect]):
                 return Cell(pretty(variable.states[state]), label=True)
             then, now = (each[variable.name].tolist() for each in (before, after))
             if column == 4:
-                same = math.isclose(then[state], now[state], rel_tol=1e-9)
-                return Cell("=" if same else "▲" if now[state] > then[state] else "▼")
+                return Cell(change_sign(then[state], now[state]))
             shares = then if column == 2 else now
             return Cell(write.each(shares)[state], bar=shares[state])
 

@@ -1,9 +1,9 @@
 """The joint distribution of the selected variables."""
 
 from collections.abc import Callable, Hashable
+from typing import NamedTuple
 
-import numpy as np
-
+from pgmstudio.explain.answers import is_certain, scaled_entries
 from pgmstudio.explain.text import pretty, symbol, symbols
 from pgmstudio.explain.worksheet import Rows
 from pgmstudio.gui.activities.query.question import Question
@@ -14,8 +14,8 @@ from pgmstudio.gui.widgets.basics import STRETCH, column
 from pgmstudio.gui.widgets.grid import Cell, Sheet
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
-from pgmstudio.inference.enumeration import normalised, product
 from pgmstudio.model.factor import Factor
+from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
 
@@ -31,20 +31,32 @@ def selected_ids(session: Session) -> tuple[int, ...]:
     return tuple(dict.fromkeys(id for group in members for id in group))
 
 
-class JointTab(Question[Factor]):
+class _Joint(NamedTuple):
+    """`scaled` has the entries of the selected potential, to set beside the joint's."""
+
+    factor: Factor
+    certain: bool
+    scaled: Floats | None
+
+
+class JointTab(Question[_Joint]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, _("Joint distribution"))
         heading = self.beside_notation(self.caption, *FOR_ANSWERS)
         self.setLayout(column(heading, self.obstacle, self.grid, STRETCH, spacing=6))
 
-    def work(self) -> tuple[Hashable, Callable[[Watch], Factor]] | None:
+    def work(self) -> tuple[Hashable, Callable[[Watch], _Joint]] | None:
         document, ids = self.studio.session.document, selected_ids(self.studio.session)
-        model = document.model
-        return (
-            (ids, lambda watch: queries.joint(model, document.findings, ids, watch))
-            if ids
-            else None
-        )
+        if not ids:
+            return None
+        potential = self._selected_potential()
+
+        def find(watch: Watch) -> _Joint:
+            joint = queries.joint(document.model, document.findings, ids, watch)
+            scaled = scaled_entries(potential, joint.variables) if potential else None
+            return _Joint(joint, is_certain(joint), scaled)
+
+        return (ids, potential and potential.id), find
 
     def _selected_potential(self) -> Factor | None:
         selection, model = self.studio.session.selection, self.studio.session.model
@@ -61,47 +73,30 @@ class JointTab(Question[Factor]):
         )
 
     def show_answer(self) -> None:
-        joint, write = self.answer, self.studio.tabled_probability
-        if joint is None:
-            waiting = self.work() is None
-            self.caption.say(
-                _(
-                    "Select variables, with Ctrl-click or a rubber band, to see their joint "
-                    "distribution."
-                )
-                * waiting
+        if self.answer is None:
+            hint = _(
+                "Select variables, with Ctrl-click or a rubber band, to see their joint "
+                "distribution."
             )
+            self.caption.say("" if selected_ids(self.studio.session) else hint)
             return
+        (joint, certain, scaled), write = self.answer, self.studio.tabled_probability
+        variables, columns = joint.variables, [joint.kind.entries]
+        headings = [*(Cell(symbol(v)) for v in variables), Cell(_("probability"))]
         text = _("P({names} | evidence)") if self.studio.session.document.findings else "P({names})"
-        self.caption.say(text.format(names=symbols(joint.variables)))
-        variables, entries = joint.variables, joint.kind.entries
-        certain = np.count_nonzero(entries) == 1
-
-        potential = self._selected_potential()
-        scaled = [normalised(product([potential], variables)).kind.entries] if potential else []
-        if potential:
-            self.caption.say(
-                _("A potential is not a marginal: the other factors have their say too.")
-            )
-
+        caption = text.format(names=symbols(variables))
+        if scaled is not None:
+            columns.append(scaled)
+            headings.append(Cell(_("potential, scaled")))
+            caption = _("A potential is not a marginal: the other factors have their say too.")
+        self.caption.say(caption)
         rows = Rows(variables, {}, self.studio.notation.chosen.first_fastest)
 
         def cell(row: int, column: int) -> Cell:
             if column < len(variables):
                 variable = variables[column]
                 return Cell(pretty(variable.states[rows.states(row)[variable.id]]), label=True)
-            is_joint = column == len(variables)
-            share = (entries if is_joint else scaled[0]).item(rows.entry(row))
-            return Cell(write(share, bool(certain) or not is_joint), bar=share)
+            share = columns[column - len(variables)].item(rows.entry(row))
+            return Cell(write(share, certain or column > len(variables)), bar=share)
 
-        self.grid.show_sheet(
-            Sheet(
-                [
-                    *(Cell(symbol(v)) for v in variables),
-                    Cell(_("probability")),
-                    *[Cell(_("potential, scaled"))] * len(scaled),
-                ],
-                len(entries),
-                cell,
-            )
-        )
+        self.grid.show_sheet(Sheet(headings, len(columns[0]), cell))

@@ -123,31 +123,28 @@ class CompareTopic(Activity):
     def _go_on(self) -> None:
         document, maximises, done = self.session.document, self.question.choice, len(self.trials)
         if document.variables and done < len(self._methods):
-            method, seconds = self._methods[done], self.seconds.value()
+            method, seconds, earlier = self._methods[done], self.seconds.value(), self.trials
             options = {"samples": self.samples.value(), "seed": self.seed.value()}
             self._job.description = _("Method {number} of {count}: {method}…").format(
                 number=done + 1, count=len(self._methods), method=method_title(method, maximises)
             )
 
-            def work(watch: Watch) -> Trial:
+            def work(watch: Watch) -> list[Trial]:
+                model, findings = document.model, document.findings
                 if maximises:
-                    require_whole(document.model)
-                return comparison.trial(
-                    method, maximises, document.model, document.findings, options, seconds, watch
-                )
+                    require_whole(model)
+                new = comparison.trial(method, maximises, model, findings, options, seconds, watch)
+                return comparison.measured([*earlier, new], model, findings)
 
             self._job.start(work, self._take)
         self._show()
 
-    def _take(self, outcome: Trial | Error) -> None:
+    def _take(self, outcome: list[Trial] | Error) -> None:
         if isinstance(outcome, Error):
             self.obstacle.show_error(outcome)
             self._show()
         else:
-            document = self.session.document
-            self.trials = comparison.measured(
-                [*self.trials, outcome], document.model, document.findings
-            )
+            self.trials = outcome
             self._go_on()
 
     def _choose(self, index: QModelIndex) -> None:

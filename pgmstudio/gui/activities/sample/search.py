@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QComboBox
 
+from pgmstudio.explain.answers import certain_beliefs
 from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.searching import SearchStory
 from pgmstudio.explain.text import Tone
@@ -223,9 +223,7 @@ class SearchTopic(Walkthrough[SearchStory]):
         model = self.session.model
         right = exact.states_in(model)
         if self.studio.pixels.has_grid:
-            variables = model.variables.values()
-            certain = {v.name: np.eye(len(v.states))[right[v.id]] for v in variables}
-            return replace(marks, exact=certain)
+            return replace(marks, exact=certain_beliefs(model, right))
         wrong = {id: "≠" for id, state in right.items() if marks.chosen[id] != state}
         key = [Key("badge", Tone.MUTED, _("≠ differs from the exact MAP"))] if wrong else []
         return replace(marks, badge=wrong.get, legend=[*marks.legend, *key])
