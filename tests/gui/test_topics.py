@@ -117,3 +117,30 @@ def test_a_change_of_theme_computes_nothing_again(user):
     user.studio.preferences.choose(digits=5)
     user.settle()
     assert scores.headline.text() != before
+
+
+def test_a_scene_is_recalled_whole_after_a_quantity_was_unticked(user):
+    user.example("asia").window.show_topic("sample", "samplers")
+    samplers, lesson = user.window.topic(), user.window.teaching.lesson
+    user.press("Run")
+    samplers.run_page.views.choose("expectation")
+    for _tick_then_untick in range(2):
+        user.tick(samplers.run_page.quantity.over, 0)
+    lesson.add()
+    lesson.show(0)
+    while lesson.recall.under_way:
+        user.settle()
+    assert not lesson.lapses
+
+
+def test_a_starting_q_that_is_still_being_typed_is_taken_with_other_input(user):
+    steps = user.example("misconception").window.steps
+    steps.switch.choose("mean-field")
+    user.window.show_activity("steps")
+    user.settle()
+    user.pick(steps.method.start_picker, "typed by you")
+    name = next(iter(user.model.variables))
+    steps.method.typed.insert(f"{name}=0.9,0.1")
+    user.session.finishing_input.emit()
+    user.settle()
+    assert steps.narrator.trace.beliefs_at(0)[name] == pytest.approx([0.9, 0.1])

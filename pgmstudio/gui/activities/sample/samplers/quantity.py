@@ -115,7 +115,8 @@ class QuantityEditor(QWidget):
             self._session.refused.emit(message.format(rows=rows, most=_MOST_ROWS))
             return
         self._variables = variables
-        self._values = [float(sum(configuration(variables, row))) for row in range(rows)]
+        places = range(rows if variables else 0)
+        self._values = [float(sum(configuration(variables, row))) for row in places]
         self._show()
         self._changed()
 
