@@ -26,6 +26,12 @@ from pgmstudio.model.errors import ImpossibleEvidence, UnfinishedTable
 Algorithms: TypeAlias = Mapping[str, Callable[[], object]]
 
 
+def with_faults(marks: Marks, keys: Sequence[int]) -> Marks:
+    """These nodes stand in the way of an answer."""
+    outlines, badges = dict.fromkeys(keys, Tone.FAULT), dict.fromkeys(keys, "!")
+    return replace(marks, outlines=outlines, badge=badges.get)
+
+
 class ShownRun(NamedTuple):
     """A run that is ready to be stepped. `view` shows each step while `tabs` is on "step"."""
 
@@ -112,9 +118,11 @@ class Activity(QObject):
             faulty = [model.variables[name].id for name in answers.error.conflict]
         elif isinstance(answers.error, UnfinishedTable):
             faulty = [answers.error.factor, *model.factor_by_id[answers.error.factor].ids[-1:]]
-        return replace(
-            marks, outlines=dict.fromkeys(faulty, Tone.FAULT), badge=dict.fromkeys(faulty, "!").get
-        )
+        return with_faults(marks, faulty)
+
+    def show_status(self, parts: Sequence[str]) -> None:
+        """With the offer to clear the evidence, if there is any."""
+        self.studio.status.say(parts, bool(self.session.document.findings))
 
     def show_live_status(self) -> None:
         answers, findings = self.studio.answers, len(self.session.document.findings)
@@ -130,4 +138,4 @@ class Activity(QObject):
                 parts += reports.normaliser(model, beliefs, findings, answers.prior)
             else:
                 parts += evidence_density(model, beliefs.log_z, beliefs.exact, findings)
-        self.studio.status.say(parts, bool(findings))
+        self.show_status(parts)

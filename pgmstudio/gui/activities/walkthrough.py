@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, Protocol, TypeAlias, TypeVar
 
-from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from pgmstudio.explain import reports
 from pgmstudio.explain.explanation import Explanation
@@ -210,8 +210,11 @@ class Walkthrough(Activity, Generic[_Story]):
             self.player.finish()
             self.show()
 
-    def step_button(self, role: str = "") -> QPushButton:
-        return button(_("Step"), lambda: self.player.step(1), role=role)
+    def start_buttons(self, to_end: bool = False) -> QHBoxLayout:
+        """For the foot of the set-up. With `to_end`, the main one runs to the end."""
+        step = button(_("Step"), lambda: self.player.step(1), role="" if to_end else "primary")
+        end = [button(_("Run to the end"), self.run_to_end, role="primary")] if to_end else []
+        return row(*end, step, STRETCH)
 
     def refresh(self) -> None:
         """Make the run again, and keep the place in it."""
@@ -274,7 +277,7 @@ class Walkthrough(Activity, Generic[_Story]):
 
     def show_failure(self, error: Error) -> None:
         self.studio.canvas.show_marks(Marks())
-        self.studio.status.say([reports.obstacle(error)], bool(self.session.document.findings))
+        self.show_status([reports.obstacle(error)])
 
     @property
     def page(self) -> str:
@@ -338,7 +341,7 @@ class Walkthrough(Activity, Generic[_Story]):
         elif self.page == "details":
             self.details.show_sections(story.details(position, self.digits))
         self.studio.canvas.show_marks(self.marks(story, position), travel_milliseconds)
-        self.studio.status.say(story.status(position), bool(self.session.document.findings))
+        self.show_status(story.status(position))
         ahead = Ahead(
             lambda: story.explain(position + 1, self.digits),
             lambda: self.marks(story, position + 1) if self.sends_messages else Marks(),

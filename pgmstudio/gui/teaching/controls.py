@@ -114,7 +114,10 @@ class Teaching(QObject):
     def fill_editing(self, menu: QMenu) -> None:
         self._window.menus.refresh()
         for entry in self._editing():
-            menu.addAction(self._window.menus.by_id[entry.id]) if entry else menu.addSeparator()
+            if entry:
+                menu.addAction(self._window.menus.by_id[entry.id])
+            else:
+                menu.addSeparator()
 
     def menu(self) -> Submenu:
         window, lesson, present, veil = self._window, self.lesson, self.present, self.studio.veil

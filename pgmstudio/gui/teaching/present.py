@@ -117,7 +117,10 @@ class Present(QObject):
             self._studio.canvas.use(PointingTool(self._studio.commands))
 
     def toggle(self) -> None:
-        self.stop() if self.on else self.start()
+        if self.on:
+            self.stop()
+        else:
+            self.start()
 
     def start(self) -> None:
         window = self._window

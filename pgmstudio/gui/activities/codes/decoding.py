@@ -22,11 +22,7 @@ from pgmstudio.inference.codes import exact
 from pgmstudio.inference.codes.code import Decoder, chances, decide
 from pgmstudio.inference.codes.decoder import SUM_PRODUCT
 from pgmstudio.inference.codes.parity import ITERATIVE, ParityCode
-from pgmstudio.inference.codes.reception import (
-    awaits_sending,
-    is_as_sent,
-    transmission_of,
-)
+from pgmstudio.inference.codes.reception import awaits_sending, is_as_sent, transmission_of
 from pgmstudio.inference.codes.stepping import Run
 from pgmstudio.inference.codes.transmission import ratios_in
 from pgmstudio.model.document import Document

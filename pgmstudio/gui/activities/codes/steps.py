@@ -8,7 +8,7 @@ from pgmstudio.gui.activities.codes.retransmitting import flip
 from pgmstudio.gui.activities.walkthrough import Story, Walkthrough
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, Label, column, form, framed, row, spin_box
+from pgmstudio.gui.widgets.basics import Label, column, form, framed, spin_box
 from pgmstudio.gui.widgets.bits import Word
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
@@ -36,7 +36,7 @@ class DecoderSteps(Walkthrough[_Story]):
         hint = _(
             "Click a bit to flip it, here or on the graph. Query has the code and the channel."
         )
-        start = row(self.step_button("primary"), STRETCH)
+        start = self.start_buttons()
         return framed(column(self.form, self.received, Label(hint, "muted"), start, spacing=10))
 
     def remembered(self) -> Remembered:

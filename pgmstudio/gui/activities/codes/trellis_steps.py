@@ -20,13 +20,7 @@ from pgmstudio.gui.canvas.marks import Key, Marks, Message
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import (
-    column,
-    form,
-    framed,
-    show_value,
-    spin_box,
-)
+from pgmstudio.gui.widgets.basics import column, form, framed, show_value, spin_box
 from pgmstudio.gui.widgets.explanation import ExplanationView
 from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.i18n import _

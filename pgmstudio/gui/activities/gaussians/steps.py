@@ -22,7 +22,7 @@ from pgmstudio.gui.gaussian_answers import warm_up
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, Label, column, framed, row, tooltip
+from pgmstudio.gui.widgets.basics import Label, column, framed, tooltip
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.gaussian.trace import GaussianStep, GaussianTrace
@@ -49,7 +49,7 @@ class GaussianSteps(Walkthrough[GaussianStory]):
             "Sum-product on real variables: every message is a Gaussian, and each kind of node has "
             "a formula for it."
         )
-        start = row(self.step_button("primary"), STRETCH)
+        start = self.start_buttons()
         self.assemble(
             framed(column(Label(about, "muted"), self.scheduling, start, spacing=10)),
             {"details": (_("Beliefs"), self.details)},

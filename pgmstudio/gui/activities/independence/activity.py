@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from typing import Literal, TypeAlias
 
 from PySide6.QtCore import QModelIndex
@@ -210,7 +211,7 @@ class IndependenceActivity(Activity):
                 self._verdict = None
             elif not (self._verdict and self._asked and self._asked[0] == self._question):
                 self._verdict = verdict(self._question)
-            self._show_question(self._question, self._verdict)
+            self._show_question(self._question)
             self._asked = asked
             if (subject, *asked[1:]) != self._worked:
                 self._worked, self._page = (subject, *asked[1:]), Page(())
@@ -228,20 +229,16 @@ class IndependenceActivity(Activity):
         text = self._verdict.statement if self._verdict else ""
         self.panel.statement.write([Span(text)] if text else [], self.studio.preferences.theme)
 
-    def _show_question(self, question: Question, found: Verdict | None) -> None:
-        panel, model = self.panel, question.model
+    def _show_question(self, question: Question) -> None:
+        panel, model, found = self.panel, question.model, self._verdict
         for name, ids in self.sets.items():
             panel.sets[name].show_text(
                 ", ".join(model.variable_by_id[id].name for id in ids), partial(self._type, name)
             )
-        given = [
-            finding.describe(model.variable_by_id[id]) for id, finding in question.evidence.items()
-        ]
-        text = _("Findings: {findings}.").format(
-            findings="; ".join(
-                given[:_MOST_FINDINGS_LISTED] + ["…"] * (len(given) > _MOST_FINDINGS_LISTED)
-            )
-        )
+        listed = islice(question.evidence.items(), _MOST_FINDINGS_LISTED)
+        given = [finding.describe(model.variable_by_id[id]) for id, finding in listed]
+        given += ["…"] * (len(question.evidence) > len(given))
+        text = _("Findings: {findings}.").format(findings="; ".join(given))
         hinted = _("A soft or negative one blocks nothing: it acts as an observed child.") * bool(
             question.condition.hinted
         )

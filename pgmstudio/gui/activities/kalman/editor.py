@@ -35,14 +35,7 @@ from pgmstudio.inference.kalman.solving import simulated
 from pgmstudio.inference.templates import refilled
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
-from pgmstudio.model.state_space import (
-    MAX_SEED,
-    MAX_SIZE,
-    MAX_STEPS,
-    NO_ROWS,
-    Estimation,
-    Kalman,
-)
+from pgmstudio.model.state_space import MAX_SEED, MAX_SIZE, MAX_STEPS, NO_ROWS, Estimation, Kalman
 
 _MOST_ROWS_SHOWN = 5_000
 

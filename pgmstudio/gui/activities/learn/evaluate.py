@@ -23,11 +23,7 @@ from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.editors.number_boxes import (
-    real_box,
-    seed_box,
-    whole_box,
-)
+from pgmstudio.gui.editors.number_boxes import real_box, seed_box, whole_box
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered, held
 from pgmstudio.gui.studio import Studio

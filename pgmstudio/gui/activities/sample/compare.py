@@ -12,10 +12,7 @@ from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.editors.number_boxes import (
-    seed_box,
-    whole_box,
-)
+from pgmstudio.gui.editors.number_boxes import seed_box, whole_box
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
@@ -53,7 +50,7 @@ class CompareTopic(Activity):
         self._chosen: int | None = None
         self._job = Job(self, _("Comparing…"))
         self.question = Segments(
-            _("Question"), {False: _("Marginals"), True: _("MAP")}, lambda _map: self._ask_anew()
+            _("Question"), {False: _("Marginals"), True: _("MAP")}, lambda _map: self.start_afresh()
         )
         self.samples = whole_box(100, 10**9, SamplingOptions.samples, self.refresh)
         self.samples.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
@@ -84,7 +81,6 @@ class CompareTopic(Activity):
             framed(column(*parts, STRETCH, spacing=6), margins=(PANEL_MARGINS[0], 6))
         )
         self.session.changed.connect(self._follow)
-        self.session.opened.connect(self._ask_anew)
 
     def covered(self) -> list[QWidget]:
         return [self.grid, self.caption, self.plot]
@@ -103,7 +99,7 @@ class CompareTopic(Activity):
         if not same_question(before, self.session.document):
             self.refresh()
 
-    def _ask_anew(self) -> None:
+    def start_afresh(self) -> None:
         self._chosen = None
         self._form.setRowVisible(self.samples, not self.question.choice)
         self.refresh()
@@ -213,4 +209,4 @@ class CompareTopic(Activity):
                 key = [] if self.studio.pixels.has_grid else [Key("tick", Tone.THIRD, _("exact"))]
                 marks = replace(marks, exact=exact, legend=key)
         self.studio.canvas.show_marks(marks)
-        self.studio.status.say([status, reports.findings_on(model, len(findings))], bool(findings))
+        self.show_status([status, reports.findings_on(model, len(findings))])

@@ -16,24 +16,11 @@ from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.walkthrough import Walkthrough
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.editors.fields import OptionField
-from pgmstudio.gui.editors.number_boxes import (
-    real_box,
-    seed_box,
-    whole_box,
-)
+from pgmstudio.gui.editors.number_boxes import real_box, seed_box, whole_box
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.waiting import waited_for
-from pgmstudio.gui.widgets.basics import (
-    STRETCH,
-    Label,
-    button,
-    column,
-    form,
-    framed,
-    row,
-    show_value,
-)
+from pgmstudio.gui.widgets.basics import Label, column, form, framed, show_value
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.results import Best
@@ -88,13 +75,8 @@ class SearchTopic(Walkthrough[SearchStory]):
         for name, field in fields.items():
             field.setAccessibleName(name)
         self._form = form(fields)
-        buttons = row(
-            button(_("Run to the end"), self.run_to_end, role="primary"),
-            self.step_button(),
-            STRETCH,
-        )
         self.assemble(
-            framed(column(self._form, self._about, buttons, spacing=10)),
+            framed(column(self._form, self._about, self.start_buttons(to_end=True), spacing=10)),
             {"details": (_("Best found"), self.details)},
         )
         self._awaited: int | None = None

@@ -6,8 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from pgmstudio.explain import reports
-from pgmstudio.explain.text import Tone
-from pgmstudio.gui.activities.activity import Activity
+from pgmstudio.gui.activities.activity import Activity, with_faults
 from pgmstudio.gui.activities.sequence.marking import reading_marks
 from pgmstudio.gui.activities.sequence.observing import Observing
 from pgmstudio.gui.activities.sequence.results import Results
@@ -123,8 +122,7 @@ class SequenceActivity(Activity):
         elif isinstance(self._error, ImpossibleSequence):
             variables = self.session.model.variables
             faulty = [variables[name].id for name in self._error.conflict if name in variables]
-            outlines, badges = dict.fromkeys(faulty, Tone.FAULT), dict.fromkeys(faulty, "!")
-            marks = replace(marks, outlines=outlines, badge=badges.get)
+            marks = with_faults(marks, faulty)
         canvas.show_marks(marks)
 
     def _follow_view(self) -> None:

@@ -5,21 +5,11 @@ from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
 
 from pgmstudio.explain.text import pretty
 from pgmstudio.formats.typed.sequences import read_symbols, track_text
-from pgmstudio.gui.editors.number_boxes import (
-    grouped_box,
-)
+from pgmstudio.gui.editors.number_boxes import grouped_box
 from pgmstudio.gui.editors.typed_field import TypedField
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import (
-    Label,
-    button,
-    column,
-    framed,
-    row,
-    show_value,
-    tooltip,
-)
+from pgmstudio.gui.widgets.basics import Label, button, column, framed, row, show_value, tooltip
 from pgmstudio.gui.widgets.picker import Checklist, Picker
 from pgmstudio.i18n import _
 from pgmstudio.inference.sequences.simulation import simulated

@@ -247,9 +247,7 @@ class StepsActivity(Walkthrough[Narration]):
     def show_failure(self, error: Error) -> None:
         self.studio.views.pin(self.method.scene(None))
         self.studio.canvas.show_marks(self.method.idle_marks())
-        self.studio.status.say(
-            [reports.obstacle(error), self._findings()], bool(self.session.document.findings)
-        )
+        self.show_status([reports.obstacle(error), self._findings()])
 
     def moved(self, forward: bool) -> None:
         super().moved(forward)

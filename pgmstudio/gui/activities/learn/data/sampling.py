@@ -5,9 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from pgmstudio.gui.editors.number_boxes import (
-    grouped_box,
-)
+from pgmstudio.gui.editors.number_boxes import grouped_box
 from pgmstudio.gui.session import Session
 from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, row
 from pgmstudio.gui.widgets.picker import Checklist

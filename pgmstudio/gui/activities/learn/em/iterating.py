@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar, cast
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from pgmstudio.explain.em.cells import Cell
 from pgmstudio.explain.em.gradient import GradientStory
@@ -14,12 +14,10 @@ from pgmstudio.explain.listing import Section
 from pgmstudio.explain.text import Tone, factor_symbol
 from pgmstudio.gui.activities.learn.walkthrough import LearningWalkthrough
 from pgmstudio.gui.activities.walkthrough import Pages
-from pgmstudio.gui.editors.number_boxes import (
-    seed_box,
-)
+from pgmstudio.gui.editors.number_boxes import seed_box
 from pgmstudio.gui.remembering import Index, Remembered, held
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.widgets.basics import STRETCH, button, row, spin_box
+from pgmstudio.gui.widgets.basics import spin_box
 from pgmstudio.gui.widgets.grid import Grid
 from pgmstudio.gui.widgets.picker import DropDown
 from pgmstudio.gui.widgets.sections import Sections
@@ -65,13 +63,6 @@ class Iterating(LearningWalkthrough[_Story]):
         yield "seed", self.seed
         yield "cell", held(self, "_watched", tuple[int, Index] | None)
         yield from super().remembered()
-
-    def buttons(self) -> QHBoxLayout:
-        return row(
-            button(_("Run to the end"), self.run_to_end, role="primary"),
-            self.step_button(),
-            STRETCH,
-        )
 
     def start_afresh(self) -> None:
         super().start_afresh()

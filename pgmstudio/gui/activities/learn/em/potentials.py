@@ -7,9 +7,7 @@ from pgmstudio.explain.em.story import setting
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.activities.learn.em.iterating import Iterating
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.editors.number_boxes import (
-    real_box,
-)
+from pgmstudio.gui.editors.number_boxes import real_box
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, check_box, column, form, framed, row
@@ -51,7 +49,8 @@ class PotentialsTopic(Iterating[GradientStory]):
             "Each weight grows where the data have its entry more often than the model expects. "
             "Plain gradient steps can be checked by hand; L-BFGS needs far fewer."
         )
-        setup = column(self.about, self._form, Label(hint, "muted"), self.buttons(), spacing=10)
+        buttons = self.start_buttons(to_end=True)
+        setup = column(self.about, self._form, Label(hint, "muted"), buttons, spacing=10)
         self.assemble(framed(setup), {"details": (_("All tables"), self.details)})
 
     def remembered(self) -> Remembered:

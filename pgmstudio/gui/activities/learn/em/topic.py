@@ -68,7 +68,8 @@ class EmTopic(Iterating[EmStory]):
         """The run that the user picked; else the best is played."""
         self.runs = second_grid(self.details)
         self.runs.clicked.connect(self._play_run)
-        setup = column(self.about, form(fields), self.prior, self._hint, self.buttons(), spacing=10)
+        buttons = self.start_buttons(to_end=True)
+        setup = column(self.about, form(fields), self.prior, self._hint, buttons, spacing=10)
         self.assemble(
             framed(setup), {"rows": (_("Rows"), self.rows), "details": (_("Runs"), self.details)}
         )

@@ -10,9 +10,7 @@ from pgmstudio.formats.typed.edges import read_arrows, written_arrows
 from pgmstudio.gui.canvas.canvas import Canvas
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.editors.fields import Field
-from pgmstudio.gui.editors.number_boxes import (
-    whole_box,
-)
+from pgmstudio.gui.editors.number_boxes import whole_box
 from pgmstudio.gui.session import LongEdit
 from pgmstudio.gui.waiting import waited_for
 from pgmstudio.gui.widgets.basics import Label, show_value

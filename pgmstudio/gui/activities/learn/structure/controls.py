@@ -8,12 +8,7 @@ from PySide6.QtWidgets import QWidget
 from pgmstudio.explain.structure.climbing import CANDIDATES
 from pgmstudio.explain.structure.pc import ShownPcOptions
 from pgmstudio.explain.structure.words import score_name
-from pgmstudio.gui.editors.number_boxes import (
-    OnChange,
-    real_box,
-    seed_box,
-    whole_box,
-)
+from pgmstudio.gui.editors.number_boxes import OnChange, real_box, seed_box, whole_box
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.widgets.basics import tooltip
 from pgmstudio.gui.widgets.picker import Picker

@@ -8,10 +8,7 @@ from pgmstudio.gui.activities.learn.more_choices import MoreChoices
 from pgmstudio.gui.activities.learn.structure.constraining import Constraining
 from pgmstudio.gui.activities.learn.structure.controls import Controls, MissingPicker
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
-from pgmstudio.gui.editors.number_boxes import (
-    OnChange,
-    real_box,
-)
+from pgmstudio.gui.editors.number_boxes import OnChange, real_box
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.widgets.basics import STRETCH, Label, check_box, column, form, row
 from pgmstudio.gui.widgets.picker import Picker

@@ -185,7 +185,7 @@ class TablesTopic(Activity):
         self.proposal.withdraw()
         self.player.load([], 0)
         self._mark()
-        self.studio.status.say([reason], bool(self.session.document.findings))
+        self.show_status([reason])
 
     def _take_pool(self, outcome: Pool | Error) -> None:
         self.pool = pool = None if isinstance(outcome, Error) else outcome
@@ -244,7 +244,7 @@ class TablesTopic(Activity):
 
     def _answer(self, moment: Moment, at_once: bool) -> None:
         session = self.session
-        self.studio.status.say(self._status, bool(session.document.findings))
+        self.show_status(self._status)
         work = partial(proposed_marginals, moment.fit, session.source, session.shown_from)
         if at_once and not self._answering.busy:
             self._beliefs = work(UNWATCHED)

@@ -14,6 +14,7 @@ from pgmstudio.graphs.state_diagram import (
     state_diagram,
     state_key,
 )
+from pgmstudio.gui.activities.activity import with_faults
 from pgmstudio.gui.activities.sample.chains.drawing import ChainDrawing, MadeChainDrawing
 from pgmstudio.gui.activities.sample.chains.setup import ChainSetup
 from pgmstudio.gui.activities.walkthrough import Walkthrough
@@ -134,10 +135,8 @@ class ChainsActivity(Walkthrough[ChainStory]):
         if self.setup.source.choice != "gibbs" and not chain.states:
             self.obstacle.show_error(None)
         elif self._is_own:
-            faulty = dict.fromkeys(map(state_key, chain.faulty_rows), Tone.FAULT)
-            self.studio.canvas.show_marks(
-                Marks(outlines=faulty, badge=dict.fromkeys(faulty, "!").get)
-            )
+            faulty = [*map(state_key, chain.faulty_rows)]
+            self.studio.canvas.show_marks(with_faults(Marks(), faulty))
 
     def marks(self, story: ChainStory, position: int) -> Marks:
         picture = story.picture(position)

@@ -6,9 +6,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from pgmstudio.explain.listing import Section
 from pgmstudio.gui.activities.sample.chains.drawing import ChainDrawing
-from pgmstudio.gui.editors.number_boxes import (
-    seed_box,
-)
+from pgmstudio.gui.editors.number_boxes import seed_box
 from pgmstudio.gui.editors.table_model import TableModel
 from pgmstudio.gui.editors.table_view import TableView
 from pgmstudio.gui.remembering import Index, Remembered, held

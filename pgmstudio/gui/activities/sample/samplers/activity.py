@@ -22,9 +22,7 @@ from pgmstudio.gui.activities.sample.samplers.setup import SamplerSetup
 from pgmstudio.gui.activities.walkthrough import Walkthrough
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Marks
-from pgmstudio.gui.editors.number_boxes import (
-    grouped_box,
-)
+from pgmstudio.gui.editors.number_boxes import grouped_box
 from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered
@@ -159,7 +157,7 @@ class Samplers(Walkthrough[SamplingStory]):
 
     def show_failure(self, error: Error) -> None:
         super().show_failure(error)
-        self.studio.status.say([_("No samples")], bool(self.session.document.findings))
+        self.show_status([_("No samples")])
 
     def moved(self, forward: bool) -> None:
         if self.page == "run":
@@ -177,7 +175,7 @@ class Samplers(Walkthrough[SamplingStory]):
             marks = replace(marks, outlines={watched.variable.id: Tone.FIRST})
         self.studio.canvas.show_marks(marks)
         said = reports.exactness(name, snapshot.sampled) if snapshot else _("No numbers yet")
-        self.studio.status.say([said], bool(self.session.document.findings))
+        self.show_status([said])
 
     def _show_run_bar(self) -> None:
         live = self.live

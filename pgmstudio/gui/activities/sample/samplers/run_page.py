@@ -12,9 +12,7 @@ from pgmstudio.explain.sampling.running import Watched, no_figures
 from pgmstudio.explain.text import pretty
 from pgmstudio.gui.activities.sample.samplers.live import LiveRun
 from pgmstudio.gui.activities.sample.samplers.quantity import QuantityEditor
-from pgmstudio.gui.editors.number_boxes import (
-    real_box,
-)
+from pgmstudio.gui.editors.number_boxes import real_box
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered, held
 from pgmstudio.gui.studio import Studio

@@ -9,17 +9,9 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.sampling.methods import method_summary
 from pgmstudio.explain.sampling.story import MOST_RANDOMS
-from pgmstudio.formats.typed.basics import (
-    narrowed,
-    read_number_list,
-    read_states,
-    read_variables,
-)
+from pgmstudio.formats.typed.basics import narrowed, read_number_list, read_states, read_variables
 from pgmstudio.gui.editors.fields import OptionField
-from pgmstudio.gui.editors.number_boxes import (
-    MOST_IN_A_BOX,
-    whole_box,
-)
+from pgmstudio.gui.editors.number_boxes import MOST_IN_A_BOX, whole_box
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.session import Session
 from pgmstudio.gui.widgets.basics import Label, column, form, show_value
