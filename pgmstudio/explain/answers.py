@@ -40,6 +40,6 @@ def certain_beliefs(model: Model, states: Mapping[int, int]) -> dict[str, Floats
 
     @functools.cache
     def certain(size: int, state: int) -> Floats:
-        return np.eye(1, size, state)[0]
+        return np.eye(1, size, state).ravel()
 
     return {v.name: certain(len(v.states), states[v.id]) for v in model.variables.values()}

@@ -1,7 +1,6 @@
 """The joint distribution of the selected variables."""
 
 from collections.abc import Callable, Hashable
-from typing import NamedTuple
 
 from pgmstudio.explain.answers import is_certain, scaled_entries
 from pgmstudio.explain.text import pretty, symbol, symbols
@@ -15,7 +14,6 @@ from pgmstudio.gui.widgets.grid import Cell, Sheet
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
 from pgmstudio.model.factor import Factor
-from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
 
@@ -31,32 +29,17 @@ def selected_ids(session: Session) -> tuple[int, ...]:
     return tuple(dict.fromkeys(id for group in members for id in group))
 
 
-class _Joint(NamedTuple):
-    """`scaled` has the entries of the selected potential, to set beside the joint's."""
-
-    factor: Factor
-    certain: bool
-    scaled: Floats | None
-
-
-class JointTab(Question[_Joint]):
+class JointTab(Question[Factor]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, _("Joint distribution"))
         heading = self.beside_notation(self.caption, *FOR_ANSWERS)
         self.setLayout(column(heading, self.obstacle, self.grid, STRETCH, spacing=6))
 
-    def work(self) -> tuple[Hashable, Callable[[Watch], _Joint]] | None:
+    def work(self) -> tuple[Hashable, Callable[[Watch], Factor]] | None:
         document, ids = self.studio.session.document, selected_ids(self.studio.session)
         if not ids:
             return None
-        potential = self._selected_potential()
-
-        def find(watch: Watch) -> _Joint:
-            joint = queries.joint(document.model, document.findings, ids, watch)
-            scaled = scaled_entries(potential, joint.variables) if potential else None
-            return _Joint(joint, is_certain(joint), scaled)
-
-        return (ids, potential and potential.id), find
+        return ids, lambda watch: queries.joint(document.model, document.findings, ids, watch)
 
     def _selected_potential(self) -> Factor | None:
         selection, model = self.studio.session.selection, self.studio.session.model
@@ -80,13 +63,13 @@ class JointTab(Question[_Joint]):
             )
             self.caption.say("" if selected_ids(self.studio.session) else hint)
             return
-        (joint, certain, scaled), write = self.answer, self.studio.tabled_probability
-        variables, columns = joint.variables, [joint.kind.entries]
+        joint, write = self.answer, self.studio.tabled_probability
+        variables, columns, certain = joint.variables, [joint.kind.entries], is_certain(joint)
         headings = [*(Cell(symbol(v)) for v in variables), Cell(_("probability"))]
         text = _("P({names} | evidence)") if self.studio.session.document.findings else "P({names})"
         caption = text.format(names=symbols(variables))
-        if scaled is not None:
-            columns.append(scaled)
+        if potential := self._selected_potential():
+            columns.append(scaled_entries(potential, variables))
             headings.append(Cell(_("potential, scaled")))
             caption = _("A potential is not a marginal: the other factors have their say too.")
         self.caption.say(caption)
