@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 from msgspec import Meta
+from PySide6.QtWidgets import QLineEdit
 
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.mean_field import MeanFieldNarrator
@@ -16,7 +17,6 @@ from pgmstudio.formats.typed.basics import read_findings
 from pgmstudio.gui.activities.steps.methods.method import Method
 from pgmstudio.gui.activities.steps.methods.two_peaks import TwoPeaksPage
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.editors.fields import OptionField
 from pgmstudio.gui.remembering import Choice, Remembered, held
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, button, column, form, framed, row, spin_box
@@ -63,8 +63,10 @@ class MeanField(Method[MeanFieldNarrator]):
             _("Selected first"), self._lead, _("Update these first, in the order selected.")
         )
         self.start_picker: Picker[int] = Picker(_("Start"), self._choose_start)
-        self.typed = OptionField(self.session, "A=0.9,0.1; B=yes", lambda: self.changed.emit(0))
+        self.typed = QLineEdit(placeholderText="A=0.9,0.1; B=yes")
         self.typed.setAccessibleName(_("Starting q"))
+        self.typed.editingFinished.connect(self._take_typed)
+        self.session.finishing_input.connect(self._take_typed)
         self.tolerance: Picker[float] = Picker(_("Tolerance"), lambda t: self._set(tolerance=t))
         self.rounds = spin_box(
             _("Most rounds"), 1, MAX_ROUNDS, self.options.rounds, lambda n: self._set(rounds=n)
@@ -89,7 +91,7 @@ class MeanField(Method[MeanFieldNarrator]):
 
     def start_afresh(self) -> None:
         self.start, self.first = _UNIFORM, ()
-        self.typed.start_afresh()
+        self.typed.clear()
 
     def _selected(self) -> tuple[int, ...]:
         return tuple(v.id for v in self.session.selection.variables(self.session.model))
@@ -121,6 +123,11 @@ class MeanField(Method[MeanFieldNarrator]):
     def _choose_start(self, start: int) -> None:
         self.start = start
         self.changed.emit(0)
+
+    def _take_typed(self) -> None:
+        if self.typed.isModified():
+            self.typed.setModified(False)
+            self.changed.emit(0)
 
     def _set(self, **choices: Any) -> None:
         self.options = replace(self.options, **choices)
