@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, Protocol, TypeAlias, TypeVar
 
-from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from pgmstudio.explain import reports
 from pgmstudio.explain.explanation import Explanation
@@ -29,6 +29,7 @@ from pgmstudio.gui.widgets.basics import (
     scrolling,
 )
 from pgmstudio.gui.widgets.explanation import ExplanationView
+from pgmstudio.gui.widgets.grid import Grid, Sheet
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.gui.widgets.segments import Segments
@@ -85,7 +86,8 @@ class Walkthrough(Activity, Generic[_Story]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.story: _Story | None = None
-        self._last_story: _Story | None = None
+        self._large_story: _Story | None = None
+        """A large model's run is held until it is replaced, so that a worker frees it."""
         self.job = Job(self, _("Preparing the steps…"))
         self.footer = self.player = Player(studio.preferences)
         self.obstacle = Obstacle(studio, self.refresh)
@@ -100,7 +102,7 @@ class Walkthrough(Activity, Generic[_Story]):
         for sections in (self.details, self.explanation.sections):
             sections.position_wanted.connect(self._go_to_step)
         self.session.changed.connect(self._follow)
-        studio.preferences.changed.connect(self.show)
+        self.session.opened.connect(self.forget_run)
         studio.notation.changed.connect(self._follow_notation)
 
     def remembered(self) -> Remembered:
@@ -156,6 +158,23 @@ class Walkthrough(Activity, Generic[_Story]):
         self.story, self._place = None, 0
         self.show_page("setup")
 
+    def forget_run(self) -> None:
+        """Another document was opened: let go of all that holds the last one's run."""
+        self._hold(None)
+        self.practice.follow(None)
+        self.details.show_sections(())
+        views = self.panel.findChildren(ExplanationView)
+        for view in views:
+            view.show_explanation(Explanation("", ""))
+        for part in (self.details, *views):
+            for grid in part.findChildren(Grid):  # A hidden one keeps its last sheet.
+                grid.show_sheet(Sheet())
+
+    def _hold(self, story: _Story | None) -> None:
+        if self._large_story is not None:
+            let_go_later(self, self._large_story)
+        self._large_story = story if self.session.is_large else None
+
     def shown_player(self) -> Player:
         return self.player
 
@@ -192,8 +211,11 @@ class Walkthrough(Activity, Generic[_Story]):
             self.player.finish()
             self.show()
 
-    def step_button(self, role: str = "") -> QPushButton:
-        return button(_("Step"), lambda: self.player.step(1), role=role)
+    def start_buttons(self, to_end: bool = False) -> QHBoxLayout:
+        """For the foot of the set-up. With `to_end`, the main one runs to the end."""
+        step = button(_("Step"), lambda: self.player.step(1), role="" if to_end else "primary")
+        end = [button(_("Run to the end"), self.run_to_end, role="primary")] if to_end else []
+        return row(*end, step, STRETCH)
 
     def refresh(self) -> None:
         """Make the run again, and keep the place in it."""
@@ -215,6 +237,9 @@ class Walkthrough(Activity, Generic[_Story]):
         except Error as error:
             self.job.drop()
             self._load(error)
+
+    def restyle(self) -> None:
+        self.show()
 
     def _follow(self, before: Document) -> None:
         if self.outdated_by(before):
@@ -243,8 +268,8 @@ class Walkthrough(Activity, Generic[_Story]):
             self.practice.follow(None)
             self.show_failure(outcome)
         else:
-            let_go_later(self, self._last_story)
-            self.story = self._last_story = outcome
+            self._hold(outcome)
+            self.story = outcome
             self.player.load(outcome.phases(), self._place)
             if advancing:
                 self.moved(forward=True)
@@ -253,7 +278,7 @@ class Walkthrough(Activity, Generic[_Story]):
 
     def show_failure(self, error: Error) -> None:
         self.studio.canvas.show_marks(Marks())
-        self.studio.status.say([reports.obstacle(error)], bool(self.session.document.findings))
+        self.show_status([reports.obstacle(error)])
 
     @property
     def page(self) -> str:
@@ -317,7 +342,7 @@ class Walkthrough(Activity, Generic[_Story]):
         elif self.page == "details":
             self.details.show_sections(story.details(position, self.digits))
         self.studio.canvas.show_marks(self.marks(story, position), travel_milliseconds)
-        self.studio.status.say(story.status(position), bool(self.session.document.findings))
+        self.show_status(story.status(position))
         ahead = Ahead(
             lambda: story.explain(position + 1, self.digits),
             lambda: self.marks(story, position + 1) if self.sends_messages else Marks(),

@@ -23,11 +23,7 @@ from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.editors.number_boxes import (
-    real_box,
-    seed_box,
-    whole_box,
-)
+from pgmstudio.gui.editors.number_boxes import real_box, seed_box, whole_box
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered, held
 from pgmstudio.gui.studio import Studio
@@ -99,7 +95,6 @@ class EvaluateTopic(Activity):
         self.panel = self.gate = DataGate(studio, page, self.refresh)
         self.session.changed.connect(self._follow)
         studio.data.changed.connect(self.refresh)
-        studio.preferences.changed.connect(self._write)
         studio.veil.changed.connect(self._draw)
 
     def start_afresh(self) -> None:
@@ -260,6 +255,9 @@ class EvaluateTopic(Activity):
         legend = [Key(*line) for line in picture.legend]
         marks = Marks(lit_edges=picture.lit, fills=picture.fills, legend=legend)
         canvas.show_marks(replace(marks, stale=self.job.busy))
+
+    def restyle(self) -> None:
+        self._write()
 
     def _write(self) -> None:
         digits = self.studio.preferences.choices.digits + 1

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Hashable
 
-import numpy as np
-
+from pgmstudio.explain.answers import is_certain, scaled_entries
 from pgmstudio.explain.text import pretty, symbol, symbols
 from pgmstudio.explain.worksheet import Rows
 from pgmstudio.gui.activities.query.question import Question
@@ -14,7 +13,6 @@ from pgmstudio.gui.widgets.basics import STRETCH, column
 from pgmstudio.gui.widgets.grid import Cell, Sheet
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
-from pgmstudio.inference.enumeration import normalised, product
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.watch import Watch
 
@@ -39,12 +37,9 @@ class JointTab(Question[Factor]):
 
     def work(self) -> tuple[Hashable, Callable[[Watch], Factor]] | None:
         document, ids = self.studio.session.document, selected_ids(self.studio.session)
-        model = document.model
-        return (
-            (ids, lambda watch: queries.joint(model, document.findings, ids, watch))
-            if ids
-            else None
-        )
+        if not ids:
+            return None
+        return ids, lambda watch: queries.joint(document.model, document.findings, ids, watch)
 
     def _selected_potential(self) -> Factor | None:
         selection, model = self.studio.session.selection, self.studio.session.model
@@ -61,47 +56,30 @@ class JointTab(Question[Factor]):
         )
 
     def show_answer(self) -> None:
-        joint, write = self.answer, self.studio.tabled_probability
-        if joint is None:
-            waiting = self.work() is None
-            self.caption.say(
-                _(
-                    "Select variables, with Ctrl-click or a rubber band, to see their joint "
-                    "distribution."
-                )
-                * waiting
+        if self.answer is None:
+            hint = _(
+                "Select variables, with Ctrl-click or a rubber band, to see their joint "
+                "distribution."
             )
+            self.caption.say("" if selected_ids(self.studio.session) else hint)
             return
+        joint, write = self.answer, self.studio.tabled_probability
+        variables, columns, certain = joint.variables, [joint.kind.entries], is_certain(joint)
+        headings = [*(Cell(symbol(v)) for v in variables), Cell(_("probability"))]
         text = _("P({names} | evidence)") if self.studio.session.document.findings else "P({names})"
-        self.caption.say(text.format(names=symbols(joint.variables)))
-        variables, entries = joint.variables, joint.kind.entries
-        certain = np.count_nonzero(entries) == 1
-
-        potential = self._selected_potential()
-        scaled = [normalised(product([potential], variables)).kind.entries] if potential else []
-        if potential:
-            self.caption.say(
-                _("A potential is not a marginal: the other factors have their say too.")
-            )
-
+        caption = text.format(names=symbols(variables))
+        if potential := self._selected_potential():
+            columns.append(scaled_entries(potential, variables))
+            headings.append(Cell(_("potential, scaled")))
+            caption = _("A potential is not a marginal: the other factors have their say too.")
+        self.caption.say(caption)
         rows = Rows(variables, {}, self.studio.notation.chosen.first_fastest)
 
         def cell(row: int, column: int) -> Cell:
             if column < len(variables):
                 variable = variables[column]
                 return Cell(pretty(variable.states[rows.states(row)[variable.id]]), label=True)
-            is_joint = column == len(variables)
-            share = (entries if is_joint else scaled[0]).item(rows.entry(row))
-            return Cell(write(share, bool(certain) or not is_joint), bar=share)
+            share = columns[column - len(variables)].item(rows.entry(row))
+            return Cell(write(share, certain or column > len(variables)), bar=share)
 
-        self.grid.show_sheet(
-            Sheet(
-                [
-                    *(Cell(symbol(v)) for v in variables),
-                    Cell(_("probability")),
-                    *[Cell(_("potential, scaled"))] * len(scaled),
-                ],
-                len(entries),
-                cell,
-            )
-        )
+        self.grid.show_sheet(Sheet(headings, len(columns[0]), cell))

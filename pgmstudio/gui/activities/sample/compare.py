@@ -12,10 +12,7 @@ from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Key, Marks
-from pgmstudio.gui.editors.number_boxes import (
-    seed_box,
-    whole_box,
-)
+from pgmstudio.gui.editors.number_boxes import seed_box, whole_box
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
@@ -53,7 +50,7 @@ class CompareTopic(Activity):
         self._chosen: int | None = None
         self._job = Job(self, _("Comparing…"))
         self.question = Segments(
-            _("Question"), {False: _("Marginals"), True: _("MAP")}, lambda _map: self._ask_anew()
+            _("Question"), {False: _("Marginals"), True: _("MAP")}, lambda _map: self.start_afresh()
         )
         self.samples = whole_box(100, 10**9, SamplingOptions.samples, self.refresh)
         self.samples.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
@@ -84,7 +81,6 @@ class CompareTopic(Activity):
             framed(column(*parts, STRETCH, spacing=6), margins=(PANEL_MARGINS[0], 6))
         )
         self.session.changed.connect(self._follow)
-        self.session.opened.connect(self._ask_anew)
 
     def covered(self) -> list[QWidget]:
         return [self.grid, self.caption, self.plot]
@@ -103,7 +99,7 @@ class CompareTopic(Activity):
         if not same_question(before, self.session.document):
             self.refresh()
 
-    def _ask_anew(self) -> None:
+    def start_afresh(self) -> None:
         self._chosen = None
         self._form.setRowVisible(self.samples, not self.question.choice)
         self.refresh()
@@ -123,31 +119,28 @@ class CompareTopic(Activity):
     def _go_on(self) -> None:
         document, maximises, done = self.session.document, self.question.choice, len(self.trials)
         if document.variables and done < len(self._methods):
-            method, seconds = self._methods[done], self.seconds.value()
+            method, seconds, earlier = self._methods[done], self.seconds.value(), self.trials
             options = {"samples": self.samples.value(), "seed": self.seed.value()}
             self._job.description = _("Method {number} of {count}: {method}…").format(
                 number=done + 1, count=len(self._methods), method=method_title(method, maximises)
             )
 
-            def work(watch: Watch) -> Trial:
+            def work(watch: Watch) -> list[Trial]:
+                model, findings = document.model, document.findings
                 if maximises:
-                    require_whole(document.model)
-                return comparison.trial(
-                    method, maximises, document.model, document.findings, options, seconds, watch
-                )
+                    require_whole(model)
+                new = comparison.trial(method, maximises, model, findings, options, seconds, watch)
+                return comparison.measured([*earlier, new], model, findings)
 
             self._job.start(work, self._take)
         self._show()
 
-    def _take(self, outcome: Trial | Error) -> None:
+    def _take(self, outcome: list[Trial] | Error) -> None:
         if isinstance(outcome, Error):
             self.obstacle.show_error(outcome)
             self._show()
         else:
-            document = self.session.document
-            self.trials = comparison.measured(
-                [*self.trials, outcome], document.model, document.findings
-            )
+            self.trials = outcome
             self._go_on()
 
     def _choose(self, index: QModelIndex) -> None:
@@ -216,4 +209,4 @@ class CompareTopic(Activity):
                 key = [] if self.studio.pixels.has_grid else [Key("tick", Tone.THIRD, _("exact"))]
                 marks = replace(marks, exact=exact, legend=key)
         self.studio.canvas.show_marks(marks)
-        self.studio.status.say([status, reports.findings_on(model, len(findings))], bool(findings))
+        self.show_status([status, reports.findings_on(model, len(findings))])

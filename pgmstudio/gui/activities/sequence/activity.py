@@ -6,8 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from pgmstudio.explain import reports
-from pgmstudio.explain.text import Tone
-from pgmstudio.gui.activities.activity import Activity
+from pgmstudio.gui.activities.activity import Activity, with_faults
 from pgmstudio.gui.activities.sequence.marking import reading_marks
 from pgmstudio.gui.activities.sequence.observing import Observing
 from pgmstudio.gui.activities.sequence.results import Results
@@ -55,7 +54,6 @@ class SequenceActivity(Activity):
         self.panel = scrolling(framed(parts, margins=(PANEL_MARGINS[0], 8)))
         self.session.changed.connect(self.refresh)
         self.session.selection_changed.connect(self._follow_selection)
-        studio.preferences.changed.connect(self._show)
         studio.canvas.rebuilt.connect(self._mark)
         studio.canvas.looked.connect(self._follow_view)
 
@@ -84,6 +82,9 @@ class SequenceActivity(Activity):
         if (source.model, source.slices, source.findings) != self._question:
             self.observing.refresh()
             self._ask()
+
+    def restyle(self) -> None:
+        self._show()
 
     def _ask(self) -> None:
         source, asked = self.session.source, self.results.asked.choice
@@ -121,8 +122,7 @@ class SequenceActivity(Activity):
         elif isinstance(self._error, ImpossibleSequence):
             variables = self.session.model.variables
             faulty = [variables[name].id for name in self._error.conflict if name in variables]
-            outlines, badges = dict.fromkeys(faulty, Tone.FAULT), dict.fromkeys(faulty, "!")
-            marks = replace(marks, outlines=outlines, badge=badges.get)
+            marks = with_faults(marks, faulty)
         canvas.show_marks(marks)
 
     def _follow_view(self) -> None:

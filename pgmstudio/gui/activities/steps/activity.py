@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from pgmstudio.explain import reports
 from pgmstudio.explain.diagrams import for_stepping
@@ -12,13 +12,8 @@ from pgmstudio.explain.passing_graphs import of_factors
 from pgmstudio.explain.worksheet import Rows
 from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.steps.methods.clique_tree import CliqueTree
-from pgmstudio.gui.activities.steps.methods.cluster_graph import ClusterGraphMethod
 from pgmstudio.gui.activities.steps.methods.elimination import Elimination
-from pgmstudio.gui.activities.steps.methods.enumeration import Enumeration
-from pgmstudio.gui.activities.steps.methods.forward_backward import ForwardBackward
-from pgmstudio.gui.activities.steps.methods.mean_field import MeanField
-from pgmstudio.gui.activities.steps.methods.method import Method
-from pgmstudio.gui.activities.steps.methods.propagation import Propagation
+from pgmstudio.gui.activities.steps.methods.table import METHODS, offered_methods
 from pgmstudio.gui.activities.steps.narration import Narration
 from pgmstudio.gui.activities.walkthrough import THE_END, Walkthrough
 from pgmstudio.gui.answers import same_question
@@ -53,20 +48,11 @@ def _wiring(document: Document) -> object:
 class StepsActivity(Walkthrough[Narration]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        elimination, cliques = Elimination(studio), CliqueTree(studio)
-        self.methods: dict[str, Method[Any]] = {
-            "forward-backward": ForwardBackward(studio),
-            "belief-propagation": Propagation(studio),
-            "elimination": elimination,
-            "junction-tree": cliques,
-            "cluster-graph": ClusterGraphMethod(studio),
-            "enumeration": Enumeration(studio),
-            "mean-field": MeanField(studio),
-        }
+        self.methods = {key: method(studio) for key, method in METHODS.items()}
         self.method = self.methods["belief-propagation"]
         self._make_panel()
         self.switch = FoldingSegments(
-            _("Algorithm"), {key: each.title for key, each in self.methods.items()}, self._use
+            _("Algorithm"), {key: _(each.title) for key, each in METHODS.items()}, self._use
         )
         self.switch.setParent(studio.canvas)
         self.switch.move(12, 10)
@@ -74,15 +60,9 @@ class StepsActivity(Walkthrough[Narration]):
         studio.canvas.resized.connect(self._fit_switch)
         for each in self.methods.values():
             each.changed.connect(self.rerun_at)
-
-        def show_tree(order: Sequence[int]) -> None:
-            cliques.follow_elimination(order)
-            self.switch.choose("junction-tree")
-
-        elimination.tree_wanted.connect(show_tree)
+        cast(Elimination, self.methods["elimination"]).tree_wanted.connect(self._show_tree)
         self.explanation.source_wanted.connect(self._go_to_source)
         self.session.selection_changed.connect(self._follow_selection)
-        studio.preferences.changed.connect(self._fit_switch)
 
     def _make_panel(self) -> None:
         self.arithmetic = FoldingSegments(
@@ -132,6 +112,10 @@ class StepsActivity(Walkthrough[Narration]):
         self.studio.commands.draw_on(None)
         self.studio.views.pin(None)
 
+    def restyle(self) -> None:
+        super().restyle()
+        self._fit_switch()
+
     def _fit_switch(self) -> None:
         self.switch.fit_into(self.studio.canvas.width() - 24)
         self.switch.adjustSize()
@@ -150,6 +134,10 @@ class StepsActivity(Walkthrough[Narration]):
                 self.studio.canvas, self.job.description, lambda _watch: of_factors(model)
             )
             self.switch.choose("belief-propagation" if graph.takes_two_passes else "elimination")
+
+    def _show_tree(self, order: Sequence[int]) -> None:
+        cast(CliqueTree, self.methods["junction-tree"]).follow_elimination(order)
+        self.switch.choose("junction-tree")
 
     def _use(self, key: str) -> None:
         if self.active:
@@ -173,9 +161,13 @@ class StepsActivity(Walkthrough[Narration]):
         self.arithmetic.show_choice(Arithmetic.SUM_PRODUCT)
         self._offer(afresh=True)
 
+    def forget_run(self) -> None:
+        super().forget_run()
+        for each in self.methods.values():
+            each.forget_run()
+
     def _offer(self, afresh: bool = False) -> None:
-        source = self.session.source
-        moves = self.switch.offer(key for key, each in self.methods.items() if each.applies(source))
+        moves = self.switch.offer(offered_methods(self.session.source))
         if moves or afresh:
             self.switch.choose(self.switch.offered[0])
 
@@ -202,8 +194,8 @@ class StepsActivity(Walkthrough[Narration]):
             for part in filter(None, (each.setup, each.idea)):
                 part.setVisible(each is method)
         tabs["idea"].setVisible(method.idea is not None)
-        tabs["details"].setText(method.details_title)
-        tabs["details"].setAccessibleName(method.details_title)
+        tabs["details"].setText(_(method.details_title))
+        tabs["details"].setAccessibleName(tabs["details"].text())
         self._arithmetic_row.setVisible(method.multiplies_tables)
         self.studio.commands.draw_on(method.drawing)
         if self.studio.views.pinned is None:
@@ -255,9 +247,7 @@ class StepsActivity(Walkthrough[Narration]):
     def show_failure(self, error: Error) -> None:
         self.studio.views.pin(self.method.scene(None))
         self.studio.canvas.show_marks(self.method.idle_marks())
-        self.studio.status.say(
-            [reports.obstacle(error), self._findings()], bool(self.session.document.findings)
-        )
+        self.show_status([reports.obstacle(error), self._findings()])
 
     def moved(self, forward: bool) -> None:
         super().moved(forward)
@@ -272,6 +262,8 @@ class StepsActivity(Walkthrough[Narration]):
         return [*super().revealed(), *(each.target for each in self.studio.canvas.marks.messages)]
 
     def _follow_selection(self) -> None:
+        if self.active:
+            self.method.follow_selection()
         if self.story:
             if self.page == "step" and self.method.selected_clusters():
                 self.show_page("details")

@@ -111,7 +111,6 @@ class TablesTopic(Activity):
         self.session.selection_changed.connect(self._follow_selection)
         studio.data.changed.connect(self._take_all)
         studio.answers.changed.connect(self._mark)
-        studio.preferences.changed.connect(self._show_page)
 
     def remembered(self) -> Remembered:
         yield from self.prior.remembered()
@@ -186,7 +185,7 @@ class TablesTopic(Activity):
         self.proposal.withdraw()
         self.player.load([], 0)
         self._mark()
-        self.studio.status.say([reason], bool(self.session.document.findings))
+        self.show_status([reason])
 
     def _take_pool(self, outcome: Pool | Error) -> None:
         self.pool = pool = None if isinstance(outcome, Error) else outcome
@@ -245,7 +244,7 @@ class TablesTopic(Activity):
 
     def _answer(self, moment: Moment, at_once: bool) -> None:
         session = self.session
-        self.studio.status.say(self._status, bool(session.document.findings))
+        self.show_status(self._status)
         work = partial(proposed_marginals, moment.fit, session.source, session.shown_from)
         if at_once and not self._answering.busy:
             self._beliefs = work(UNWATCHED)
@@ -285,6 +284,9 @@ class TablesTopic(Activity):
             self.table.show_entries(len(ids), lambda place: moment.name(ids[place]), current)
             self._show_page()
             self._mark()
+
+    def restyle(self) -> None:
+        self._show_page()
 
     def _show_page(self) -> None:
         self._stack.setCurrentIndex(list(self.pages).index(self.tabs.choice))

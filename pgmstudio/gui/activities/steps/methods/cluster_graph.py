@@ -21,7 +21,7 @@ from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, button, check_box, column, framed, row
 from pgmstudio.gui.widgets.picker import Checklist
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.traces.steps import Arithmetic
 from pgmstudio.model.document import Document
 from pgmstudio.model.sketch import Sketch
@@ -40,9 +40,10 @@ _SCENE = Scene(_diagram, steps=True)
 
 
 class ClusterGraphMethod(Scheduled):
+    title = N_("Cluster graph")
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title = _("Cluster graph")
         self.drawing = self._sketching = SketchDrawing(studio.canvas)
         self.faults: Sequence[Fault] = ()
         self.run_invalid = check_box(
@@ -82,7 +83,6 @@ class ClusterGraphMethod(Scheduled):
         self.factors = Checklist(_("Factors"), self._tick_factor)
         editor = (self._subject, self.variables, self._factors_title, self.factors, self._hint)
         self.setup = framed(column(self.run_invalid, starts, *editor, self.scheduling, spacing=6))
-        studio.session.selection_changed.connect(self._show_selection)
 
     def remembered(self) -> Remembered:
         yield from super().remembered()
@@ -110,7 +110,7 @@ class ClusterGraphMethod(Scheduled):
         self.run_invalid.setVisible(bool(found) and wording.can_run(found))
         anyway = self.run_invalid.isChecked()
         work = self.run(document, arithmetic, passing)
-        self._show_selection()
+        self.follow_selection()
 
         def narrate(watch: Watch) -> MessageNarrator[Any]:
             wording.require_runnable(model, sketch, found, anyway)
@@ -134,7 +134,7 @@ class ClusterGraphMethod(Scheduled):
             else []
         )
 
-    def _show_selection(self) -> None:
+    def follow_selection(self) -> None:
         numbers = self._selected()
         self._hint.setVisible(not numbers)
         self.variables.setVisible(bool(numbers))

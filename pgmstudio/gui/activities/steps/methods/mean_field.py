@@ -21,7 +21,7 @@ from pgmstudio.gui.remembering import Choice, Remembered, held
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import Label, button, column, form, framed, row, spin_box
 from pgmstudio.gui.widgets.picker import Picker
-from pgmstudio.i18n import _
+from pgmstudio.i18n import N_, _
 from pgmstudio.inference.loopy import MAX_ROUNDS
 from pgmstudio.inference.mean_field.ascent import check_groups
 from pgmstudio.inference.mean_field.query import MeanFieldOptions
@@ -45,11 +45,11 @@ def _groups(document: Document) -> Groups:
 class MeanField(Method[MeanFieldNarrator]):
     """`start` is a random start's seed, or one of the two others."""
 
+    title, details_title = N_("Mean field"), N_("Optima")
     multiplies_tables = False
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.title, self.details_title = _("Mean field"), _("Optima")
         self.idea = TwoPeaksPage(studio)
         self.options, self.start, self.first = MeanFieldOptions(), _UNIFORM, tuple[int, ...]()
         self.groups, self.order = Label(role="strong"), Label()
@@ -66,6 +66,7 @@ class MeanField(Method[MeanFieldNarrator]):
         self.typed = QLineEdit(placeholderText="A=0.9,0.1; B=yes")
         self.typed.setAccessibleName(_("Starting q"))
         self.typed.editingFinished.connect(self._take_typed)
+        self.session.finishing_input.connect(self._take_typed)
         self.tolerance: Picker[float] = Picker(_("Tolerance"), lambda t: self._set(tolerance=t))
         self.rounds = spin_box(
             _("Most rounds"), 1, MAX_ROUNDS, self.options.rounds, lambda n: self._set(rounds=n)
@@ -80,7 +81,6 @@ class MeanField(Method[MeanFieldNarrator]):
             }
         )
         self.setup = framed(column(self.groups, self._hint, row(self.join, self.part), self._form))
-        self.session.selection_changed.connect(self._enable_buttons)
 
     def remembered(self) -> Remembered:
         yield "start", held(self, "start", Annotated[int, Meta(ge=_TYPED)])
@@ -96,7 +96,7 @@ class MeanField(Method[MeanFieldNarrator]):
     def _selected(self) -> tuple[int, ...]:
         return tuple(v.id for v in self.session.selection.variables(self.session.model))
 
-    def _enable_buttons(self) -> None:
+    def follow_selection(self) -> None:
         selected = self._selected()
         self.join.setEnabled(len(selected) > 1)
         self.lead.setEnabled(bool(selected))
@@ -153,7 +153,7 @@ class MeanField(Method[MeanFieldNarrator]):
         self._show_starts({})
         self._form.setRowVisible(self.typed, self.start == _TYPED)
         self.tolerance.show_pick({t: f"{t:g}" for t in _TOLERANCES}, self.options.tolerance)
-        self._enable_buttons()
+        self.follow_selection()
 
         def names(ids: Sequence[int]) -> list[str]:
             return [variables[id].name for id in ids if id in variables]
