@@ -103,6 +103,11 @@ class Preferences(QObject):
         return self.choices.type_size / USUAL_TYPE_SIZE
 
     @property
+    def working_digits(self) -> int:
+        """Of numbers in a calculation: one more than a card shows."""
+        return self.choices.digits + 1
+
+    @property
     def probability(self) -> ProbabilityFormat:
         return ProbabilityFormat(self.choices.percent, self.choices.digits)
 

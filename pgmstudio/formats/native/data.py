@@ -14,7 +14,7 @@ from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.sheet import MAX_ROWS, MAX_TEXTS, Column, Sheet, check_size
 
-_MOST_LISTED_ROWS = 1000
+_MOST_LISTED_ROWS, _MOST_LISTED_CELLS = 1000, 100_000
 # Autosave writes the same columns again and again.
 _PACKED = weakref.WeakKeyDictionary[Column, bytes]()
 
@@ -48,11 +48,10 @@ def _cell_type(texts: tuple[str, ...]) -> np.dtype[np.unsignedinteger]:
     return np.min_scalar_type(len(texts)).newbyteorder("<")
 
 
-def _saved_column(column: Column, reading: Reading) -> _Column:
-    long = len(column.cells) > _MOST_LISTED_ROWS
-    if long and column not in _PACKED:
+def _saved_column(column: Column, reading: Reading, packed: bool) -> _Column:
+    if packed and column not in _PACKED:
         _PACKED[column] = zlib.compress(column.cells.astype(_cell_type(column.texts)).tobytes(), 1)
-    cells = _PACKED[column] if long else column.cells.tolist()
+    cells = _PACKED[column] if packed else column.cells.tolist()
     choices = reading.variable, dict(reading.states), reading.cuts
     return _Column(column.name, column.texts, cells, column.declared, *choices)
 
@@ -60,7 +59,8 @@ def _saved_column(column: Column, reading: Reading) -> _Column:
 def saved_data(data: Dataset, truth: Any) -> SavedData:
     """`truth` has the fields of that file, if there is one."""
     sheet = data.sheet
-    columns = [_saved_column(column, data.reading(column.name)) for column in sheet.columns]
+    packed = len(sheet) > min(_MOST_LISTED_ROWS, _MOST_LISTED_CELLS / len(sheet.columns))
+    columns = [_saved_column(column, data.reading(column.name), packed) for column in sheet.columns]
     rest = data.missing, data.match_case, tuple(sheet.skipped), sheet.notes
     saved = SavedData(data.name, len(sheet), columns, *rest)
     if truth:

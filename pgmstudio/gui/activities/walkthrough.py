@@ -290,7 +290,7 @@ class Walkthrough(Activity, Generic[_Story]):
 
     @property
     def digits(self) -> int:
-        digits = self.studio.preferences.choices.digits + 1
+        digits = self.studio.preferences.working_digits
         return AsFractions(digits) if self.in_fractions else digits
 
     def show_page(self, page: str) -> None:

@@ -146,7 +146,7 @@ class AnswerForm(QWidget):
         self.checked.emit(verdict)
 
     def fill_in(self) -> None:
-        digits = self._preferences.choices.digits + 1
+        digits = self._preferences.working_digits
         for field, text in zip(self.fields, answers(self.exercise, digits), strict=True):
             if isinstance(field, QLineEdit):
                 field.setText(text)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPlainTextEdit, QToolButton
 
 from pgmstudio.gui.widgets.basics import (
+    ENTER_KEYS,
     Label,
     add_choice,
     button,
@@ -51,7 +52,7 @@ class CaptionEditor(QPlainTextEdit):
         shift = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if event.key() == Qt.Key.Key_Escape:
             self._bar.finish_typing(keep=False)
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not shift:
+        elif event.key() in ENTER_KEYS and not shift:
             self._bar.finish_typing()
         else:
             super().keyPressEvent(event)

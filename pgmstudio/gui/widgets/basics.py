@@ -242,4 +242,6 @@ def form(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for name, field in rows.items():
         layout.addRow(Label(name, wrap=False), field)
+        if isinstance(field, QWidget) and not field.accessibleName():
+            field.setAccessibleName(name)
     return layout

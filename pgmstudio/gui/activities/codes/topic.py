@@ -160,7 +160,7 @@ class CodeTopic(Activity):
         if reception is None or not self.active:
             return
         if self.tabs.choice == "posteriors":
-            digits = preferences.choices.digits + 1
+            digits = preferences.working_digits
             self.posteriors.show_sections(
                 words.posterior_sections(reception, self.session.model, digits)
             )

@@ -54,7 +54,7 @@ class MarginalsTab(QWidget):
             return
         beliefs, others = answers.gaussian
         digits, variable = (
-            self._studio.preferences.choices.digits + 1,
+            self._studio.preferences.working_digits,
             selected_variable(self._studio),
         )
         first = Section(text=_("Select a variable to see its curve or ellipse."))
@@ -87,5 +87,5 @@ class RealJointTab(Question[tuple[list[Variable], Gaussian]]):
     def show_answer(self) -> None:
         hint = _("Select two variables, with Ctrl-click or a rubber band, to see their ellipse.")
         self.caption.say(hint * (len(selected_ids(self.studio.session)) < 2))
-        digits = self.studio.preferences.choices.digits + 1
+        digits = self.studio.preferences.working_digits
         self.sections.show_sections(joint_sections(*self.answer, digits) if self.answer else ())

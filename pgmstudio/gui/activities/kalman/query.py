@@ -187,7 +187,7 @@ class KalmanQuery(Activity):
             height = 0 if self.tabs.choice == "plot" else _PLOT_HEIGHT
             self.plot.show_chart(chart._replace(cursor=cursor, height=height))
             if self.tabs.choice == "numbers":
-                digits = self.studio.preferences.choices.digits + 1
+                digits = self.studio.preferences.working_digits
                 self.numbers.show_sections(tables.estimates(readings, choice.shown, step, digits))
         elif self._error:
             self.plot.show_chart(None)

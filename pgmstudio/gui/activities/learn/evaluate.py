@@ -260,5 +260,5 @@ class EvaluateTopic(Activity):
         self._write()
 
     def _write(self) -> None:
-        digits = self.studio.preferences.choices.digits + 1
+        digits = self.studio.preferences.working_digits
         self.sections.show_sections(self.verdict.sections(digits) if self.verdict else [])

@@ -61,8 +61,6 @@ class CompareTopic(Activity):
             _("Seed"): self.seed,
             _("Seconds allowed each"): self.seconds,
         }
-        for name, box in fields.items():
-            box.setAccessibleName(name)
         self._form = form(fields)
         self._options = framed(self._form)
         self._options.hide()

@@ -72,8 +72,6 @@ class SearchTopic(Walkthrough[SearchStory]):
             _("Population"): self.population,
             _("Seed"): self.seed,
         }
-        for name, field in fields.items():
-            field.setAccessibleName(name)
         self._form = form(fields)
         self.assemble(
             framed(column(self._form, self._about, self.start_buttons(to_end=True), spacing=10)),

@@ -119,7 +119,9 @@ class ColumnEditor(QWidget):
 
     def _change(self, text: str, make: Callable[[Reading], Reading]) -> bool:
         name, reading = self._match.column.name, replace(self._match.reading, cuts=self._match.cuts)
-        return self._edit(text, lambda source, _watch: with_reading(source, name, make(reading)))
+        return self._edit(
+            text, lambda source, watch: with_reading(source, name, make(reading), watch)
+        )
 
     def _edit(self, text: str, edit: LongEdit) -> bool:
         before = self._session.source

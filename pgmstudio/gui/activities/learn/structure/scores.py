@@ -167,7 +167,7 @@ class ScoresTopic(Activity):
             -_REMEMBERED_GRAPHS:
         ]
         truth, missing = self.studio.data.truth, self.missing.choice
-        self._digits = self.studio.preferences.choices.digits + 1
+        self._digits = self.studio.preferences.working_digits
         asked = Asked(
             model,
             self.controls.options(),
@@ -186,7 +186,7 @@ class ScoresTopic(Activity):
         self.job.start(lambda watch: page(prepared(data, missing, watch), asked, watch), self._show)
 
     def restyle(self) -> None:
-        if self._digits != self.studio.preferences.choices.digits + 1:
+        if self._digits != self.studio.preferences.working_digits:
             self.refresh()
         elif self.page and not self.job.busy:
             self._show(self.page)

@@ -46,7 +46,7 @@ class Page(QWidget):
 
     def show_moment(self, moment: Moment, focus: Focus) -> None:
         self.moment, self.focus = moment, focus
-        self.fill(self.studio.preferences.choices.digits + 1)
+        self.fill(self.studio.preferences.working_digits)
 
     def fill(self, digits: int) -> None:
         raise NotImplementedError

@@ -9,7 +9,7 @@ from pgmstudio.explain.diagrams import cluster_diagram
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.passing import MessageNarrator
 from pgmstudio.explain.passing_graphs import PassingGraph, of_clusters
-from pgmstudio.explain.text import Tone, factor_symbol, symbol
+from pgmstudio.explain.text import Tone, cluster_name, factor_symbol, symbol
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.diagrams import Diagram
 from pgmstudio.graphs.sketches import Fault, bethe_sketch, cluster_graph, sketch_of
@@ -138,7 +138,7 @@ class ClusterGraphMethod(Scheduled):
         numbers = self._selected()
         self._hint.setVisible(not numbers)
         self.variables.setVisible(bool(numbers))
-        names, holdable = [wording.cluster_name(number) for number in numbers], {}
+        names, holdable = [cluster_name(number) for number in numbers], {}
         if len(numbers) == 1:
             model, sketch = self._sketching.model, self._sketching.sketch
             scope = sketch.clusters[numbers[0]].variables
