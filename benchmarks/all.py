@@ -2,7 +2,8 @@
 
 python benchmarks/all.py [--plot FILE] [SCRIPT...]
 
-A benchmark fails if its answers differ from a peer's, and then so does this.
+This fails if any benchmark does. Those of exact marginals, counting, sequences, the Kalman filter
+and codes fail if their answers differ from the peer's.
 """
 
 import argparse

@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from timing import markdown_table, milliseconds, timed, times_as_fast, unpacked
+from timing import drop_mark, markdown_table, milliseconds, timed, times_as_fast, unpacked
 
 import pgmstudio as pgm
 
@@ -28,8 +28,7 @@ def compare(file: Path, runs: int) -> tuple[float, float]:
 
     model, network, cases = pgm.load(file), pyagrum.loadBN(str(file)), file.with_suffix(".csv")
     pgm.save_data(pgm.sample_data(model, 20_000), cases)
-    # pyAgrum would take the byte-order mark for part of a name.
-    cases.write_text(cases.read_text("utf-8-sig"))
+    drop_mark(cases)
 
     def theirs(threads: int) -> object:
         learner = pyagrum.BNLearner(str(cases), network)

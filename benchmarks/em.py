@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pyagrum as gum
 from hmmlearn.hmm import CategoricalHMM
-from timing import NETWORKS, markdown_table, milliseconds, timed, times_as_fast
+from timing import NETWORKS, drop_mark, markdown_table, milliseconds, timed, times_as_fast
 
 import pgmstudio as pgm
 from pgmstudio.formats.data.writing import write_csv
@@ -31,7 +31,7 @@ def network_row(file: Path, rows: int, scratch: Path) -> list[str]:
     """Both read the file, start from nearly uniform tables, and use a pseudo-count of 1."""
     model, bif, cases = pgm.load(file), scratch / "model.bif", scratch / "cases.csv"
     write_csv(cases, sampled(model, rows, hide=MISSING).sheet)
-    cases.write_text(cases.read_text("utf-8-sig"), "utf-8")  # pyAgrum trips on a byte-order mark.
+    drop_mark(cases)
     # From the true tables, pyAgrum's own measure falls, and it hands back its start.
     model = pgm.fit(model, cases, 1000, start="random", iterations=1, restarts=0)
     pgm.save(model, bif)

@@ -8,7 +8,7 @@ import tracemalloc
 
 import numpy as np
 from filterpy.kalman import KalmanFilter
-from timing import markdown_table, milliseconds, timed, times_as_fast
+from timing import fastest, markdown_table, milliseconds, timed, times_as_fast
 
 import pgmstudio as pgm
 
@@ -42,8 +42,8 @@ def filterpy_smooth(space: pgm.StateSpace, y: np.ndarray) -> tuple[np.ndarray, n
 def beside_filterpy(title: str, space: pgm.StateSpace, missing: float = 0) -> list[str]:
     y = space.simulate(STEPS, seed=1)[1]
     y[np.random.default_rng(2).random(STEPS) < missing] = np.nan
-    own = min(timed(space.smooth, y)[0] for _ in range(7))
-    peer = min(timed(filterpy_smooth, space, y)[0] for _ in range(3))
+    own = fastest(7, space.smooth, y)
+    peer = fastest(3, filterpy_smooth, space, y)
     for ours, theirs in zip(space.smooth(y), filterpy_smooth(space, y), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-8)
     return [title, milliseconds(own), milliseconds(peer), times_as_fast(peer / own)]
@@ -53,7 +53,7 @@ def long_run(steps: int, missing: float) -> list[str]:
     space = tracker()
     y = space.simulate(steps, seed=1)[1]
     y[np.random.default_rng(2).random(steps) < missing] = np.nan
-    seconds = min(timed(space.smooth, y)[0] for _ in range(2))
+    seconds = fastest(2, space.smooth, y)
     tracemalloc.start()
     space.smooth(y)
     peak = tracemalloc.get_traced_memory()[1]

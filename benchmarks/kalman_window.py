@@ -5,16 +5,13 @@
 "Blocked" is the time until the window can respond again, and "done" until all is on screen.
 """
 
-import os
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtWidgets import QApplication
 from timing import markdown_table, milliseconds, timed
@@ -28,7 +25,7 @@ from pgmstudio.inference.templates import built
 from pgmstudio.model.state_space import Kalman
 
 
-def response(app: User, acts: list[Callable[[], object]]) -> str:
+def response(app: User, acts: Iterable[Callable[[], object]]) -> str:
     blocked, done = [], []
     for act in acts:
         start = time.perf_counter()
@@ -47,7 +44,7 @@ def measure(app: User, length: int) -> list[str]:
     assert isinstance(query, KalmanQuery)
     edits = [partial(query.editor.change, "R", "R", ((r, 0), (0, r))) for r in (3, 5, 4)]
     moves = [partial(query.step.setValue, length * share // 7) for share in range(1, 6)]
-    row = [f"{length:,}", response(app, [*edits]), response(app, [*moves])]
+    row = [f"{length:,}", response(app, edits), response(app, moves)]
     assert query.readings and app.studio.answers.gaussian
     step, beliefs = query.step.value(), app.studio.answers.gaussian.beliefs
     drawn, whole = beliefs[f"x{step}"].mean, query.readings.run.smoothed.means[step - 1]

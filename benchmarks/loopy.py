@@ -3,15 +3,15 @@
 python benchmarks/loopy.py
 """
 
-import itertools
 import random
 import statistics
 import tempfile
 import tracemalloc
 from pathlib import Path
 
-import numpy as np
 import pyagrum
+from engines import Evidence
+from shapes import random_pairs
 from timing import markdown_table, milliseconds, timed, times_as_fast, unpacked
 from updates import evidence_sets
 
@@ -24,13 +24,13 @@ def compare(file: Path, iterations: int) -> tuple[float, float]:
     """Median times from new evidence to every belief."""
     model, network = pgm.load(file), pyagrum.loadBN(str(file))
 
-    def ours(evidence: dict[str, str], rounds: int) -> object:
+    def ours(evidence: Evidence, rounds: int) -> object:
         beliefs = pgm.marginals(
             model, evidence, method="belief-propagation", rounds=rounds, tolerance=0
         )
         return [beliefs[name] for name in model.variables]
 
-    def theirs(evidence: dict[str, str]) -> int:
+    def theirs(evidence: Evidence) -> int:
         engine = pyagrum.LoopyBeliefPropagation(network)
         engine.setMaxIter(iterations)
         engine.setEpsilon(1e-300)
@@ -50,10 +50,7 @@ def compare(file: Path, iterations: int) -> tuple[float, float]:
 
 
 def scrub_a_grid(side: int = 30, rounds: int = 1000) -> str:
-    rng, cells = np.random.default_rng(0), list(itertools.product(range(side), repeat=2))
-    pairs = [((r, c), (r + down, c + 1 - down)) for r, c in cells for down in (0, 1)]
-    tables = [([str(a), str(b)], np.exp(2 * rng.normal(size=4))) for a, b in pairs if max(b) < side]
-    model = pgm.markov_network(dict.fromkeys(map(str, cells), 2), tables)
+    model = random_pairs(side, strength=2)
     pgm.marginals(pgm.example("asia"))
     tracemalloc.start()
     trace = pgm.trace(model, rounds=rounds, tolerance=0, damping=0.9)

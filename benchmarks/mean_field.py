@@ -7,6 +7,7 @@ import itertools
 import statistics
 
 import numpy as np
+from shapes import random_pairs
 from timing import NETWORKS, markdown_table, milliseconds, timed, times_as_fast
 from updates import evidence_sets
 
@@ -19,13 +20,6 @@ from pgmstudio.model.watch import UNWATCHED
 
 NAMES = ("alarm", "andes", "pathfinder", "munin")
 ROUNDS = 3
-
-
-def grid(side: int) -> Document:
-    rng, cells = np.random.default_rng(0), list(itertools.product(range(side), repeat=2))
-    pairs = [((r, c), (r + down, c + 1 - down)) for r, c in cells for down in (0, 1)]
-    tables = [([str(a), str(b)], np.exp(rng.normal(size=4))) for a, b in pairs if max(b) < side]
-    return pgm.markov_network(dict.fromkeys(map(str, cells), 2), tables)
 
 
 def in_numpy(model: Document, q: dict[str, Floats]) -> tuple[float, Floats]:
@@ -79,7 +73,7 @@ def row(name: str, model: Document, cases: list[dict[str, int]], exact: bool) ->
 
 def main() -> None:
     pgm.marginals(pgm.example("asia"), method="mean-field")
-    rows = [row(f"{side} × {side} grid", grid(side), [{}], False) for side in (100, 316)]
+    rows = [row(f"{side} × {side} grid", random_pairs(side), [{}], False) for side in (100, 316)]
     for name in NAMES:
         file = NETWORKS / f"{name}.bif.gz"
         rows.append(row(name, pgm.load(file), evidence_sets(file)[:9], True))

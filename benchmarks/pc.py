@@ -1,4 +1,4 @@
-"""Times PC-stable beside pyAgrum's, from a CSV file, and checks the skeleton against pgmpy's.
+"""Times PC-stable beside pyAgrum's, from a CSV file, and compares the skeleton with pgmpy's.
 
 python benchmarks/pc.py [NETWORK[:pgmpy] ...]
 
@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import pyagrum
-from timing import BLANK, NETWORKS, markdown_table, milliseconds, timed, times_as_fast
+from timing import BLANK, NETWORKS, drop_mark, markdown_table, milliseconds, timed, times_as_fast
 
 import pgmstudio as pgm
 
@@ -52,8 +52,7 @@ def line(job: str, file: Path) -> list[str]:
     name, _colon, with_pgmpy = job.partition(":")
     model = pgm.load(NETWORKS / f"{name}.bif.gz")
     pgm.save_data(pgm.sample_data(model, ROWS), file)
-    # pyAgrum would take a byte-order mark for part of a name.
-    file.write_text(file.read_text("utf-8-sig"), "utf-8")
+    drop_mark(file)
     true = {frozenset((p, factor.scope[-1])) for factor in model.factors for p in factor.scope[:-1]}
     own, found = min(timed(ours, file) for _run in range(3))
     other, theirs = timed(by_pyagrum, file)

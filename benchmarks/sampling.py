@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pyagrum
+from engines import Evidence
 from timing import markdown_table, milliseconds, timed, times_as_fast, unpacked
 from updates import evidence_sets
 
@@ -19,7 +20,7 @@ NAMES = ("alarm", "hepar2", "andes")
 SAMPLES, SWEEPS, CASES = 10_000, 2_000, 3
 
 
-def peer(file: Path, method: str, evidence: dict[str, str]) -> tuple[float, dict[str, Any]]:
+def peer(file: Path, method: str, evidence: Evidence) -> tuple[float, dict[str, Any]]:
     network = pyagrum.loadBN(str(file))
 
     def work() -> dict[str, Any]:
@@ -49,7 +50,7 @@ def compare(file: Path, method: str) -> list[str]:
     if method == "gibbs":
         options = {"samples": SWEEPS, "chains": 1, "burn_in": 0, "blocks": "single"}
 
-    def ours(evidence: dict[str, str]) -> dict[str, Any]:
+    def ours(evidence: Evidence) -> dict[str, Any]:
         return dict(pgm.marginals(model, evidence, method=method, seed=0, **options))
 
     ours({})

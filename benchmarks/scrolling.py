@@ -13,11 +13,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QApplication
 from timing import markdown_table, milliseconds
 from window import User
-
-from PySide6.QtCore import QPointF  # isort: skip
-from PySide6.QtWidgets import QApplication  # isort: skip
 
 from pgmstudio.inference.sequences.simulation import simulated
 from pgmstudio.model.dynamic import blank_hmm

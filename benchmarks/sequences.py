@@ -4,12 +4,10 @@ python benchmarks/sequences.py
 """
 
 import tracemalloc
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
-from timing import markdown_table, milliseconds, timed, times_as_fast
+from timing import fastest, markdown_table, milliseconds, timed, times_as_fast
 
 import pgmstudio as pgm
 
@@ -21,10 +19,6 @@ def random_hmm(states: int) -> pgm.HMM:
     rng = np.random.default_rng(states)
     rows = rng.dirichlet(np.ones(states), states + 1)
     return pgm.HMM(rows[0], rows[1:], rng.dirichlet(np.ones(SYMBOLS), states))
-
-
-def fastest(work: Callable[[Any], Any], observed: Any) -> float:
-    return min(timed(work, observed)[0] for _ in range(REPEATS))
 
 
 def against_hmmlearn(states: int) -> list[list[str]]:
@@ -40,7 +34,7 @@ def against_hmmlearn(states: int) -> list[list[str]]:
         ("Smoothing", hmm.smooth, peer.predict_proba),
         ("Viterbi", hmm.viterbi, peer.predict),
     ]:
-        ours, theirs = (fastest(work, observed) for work in works)
+        ours, theirs = (fastest(REPEATS, work, observed) for work in works)
         times = [milliseconds(ours), milliseconds(theirs), times_as_fast(theirs / ours)]
         rows.append([task, str(states), *times])
     return rows

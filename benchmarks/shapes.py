@@ -1,5 +1,6 @@
 """Models of any size with seeded random tables. `size` is about how many variables."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 
@@ -68,6 +69,15 @@ def plate(size: int) -> Document:
 
 def ising(size: int) -> Document:
     return pgm.ising(math.isqrt(size))
+
+
+def random_pairs(side: int, strength: float = 1) -> Document:
+    """A square Markov network. `strength` is the standard deviation of its log-potentials."""
+    rng, cells = np.random.default_rng(0), list(itertools.product(range(side), repeat=2))
+    pairs = [((r, c), (r + down, c + 1 - down)) for r, c in cells for down in (0, 1)]
+    scopes = [[str(a), str(b)] for a, b in pairs if max(b) < side]
+    tables = [(scope, np.exp(strength * rng.normal(size=4))) for scope in scopes]
+    return pgm.markov_network(dict.fromkeys(map(str, cells), 2), tables)
 
 
 def ldpc(size: int) -> Document:

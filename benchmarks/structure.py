@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pyagrum
-from timing import NETWORKS, markdown_table, milliseconds, timed, times_as_fast
+from timing import NETWORKS, drop_mark, markdown_table, milliseconds, timed, times_as_fast
 
 import pgmstudio as pgm
 from pgmstudio.formats.data.sources import as_data
@@ -64,8 +64,7 @@ def trial(name: str, seed: int, file: Path) -> tuple[Run, Run, list[float]]:
     """Both runs, and how far our BIC lies above that of pyAgrum's graph and of the true one."""
     model = pgm.load(NETWORKS / f"{name}.bif.gz")
     pgm.sample(model, samples=ROWS, seed=seed).save(file)
-    # pyAgrum would take a byte-order mark for part of a name.
-    file.write_text(file.read_text("utf-8-sig"), "utf-8")
+    drop_mark(file)
     own, theirs = min((ours(file) for _run in range(3)), key=_whole), peer(file, 1)
     if theirs.searching < PATIENCE:
         again = (peer(file, threads) for threads in (1, pyagrum.getNumberOfThreads()))

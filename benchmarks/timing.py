@@ -1,4 +1,4 @@
-"""Timing a call, and tabulating the results."""
+"""What the benchmarks share: their files, timing a call, and tabulating the results."""
 
 import gzip
 import os
@@ -24,10 +24,19 @@ def unpacked(network: str, folder: str | Path) -> Path:
     return file
 
 
+def drop_mark(cases: Path) -> None:
+    """pyAgrum would take a CSV file's byte-order mark for part of a name."""
+    cases.write_text(cases.read_text("utf-8-sig"), "utf-8")
+
+
 def timed(work: Callable[..., Result], *arguments: object) -> tuple[float, Result]:
     start = time.perf_counter()
     result = work(*arguments)
     return time.perf_counter() - start, result
+
+
+def fastest(runs: int, work: Callable[..., object], *arguments: object) -> float:
+    return min(timed(work, *arguments)[0] for _run in range(runs))
 
 
 def _three_figures(value: float) -> str:

@@ -4,7 +4,7 @@ python benchmarks/trellises.py
 """
 
 import numpy as np
-from timing import BLANK, markdown_table, milliseconds, timed, times_as_fast
+from timing import BLANK, fastest, markdown_table, milliseconds, timed, times_as_fast
 
 import pgmstudio as pgm
 from pgmstudio.inference.codes.code import Decoded, Decoder, chance_of_one
@@ -32,7 +32,7 @@ def rows(family: str, settings: dict[str, int | str]) -> list[list[str]]:
     model = pgm.transmit(pgm.code(family, **settings), "1011", "gaussian", 1.5, seed=1)
     name, lines = " ".join(map(str, [family, *settings.values()])) + " bits", []
     for decoder in ("sum-product", "min-sum") if family == "turbo" else ("viterbi", "bcjr"):
-        seconds = min(timed(decoded, model, decoder)[0] for _run in range(3))
+        seconds = fastest(3, decoded, model, decoder)
         ratio = BLANK
         if decoder == "bcjr":
             runs = [timed(pgm.marginals, model, model.evidence) for _run in range(3)]
