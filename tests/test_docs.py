@@ -6,6 +6,7 @@ import pytest
 import pgmstudio as pgm
 from pgmstudio import cli
 from pgmstudio.formats.native.records import SavedFile
+from scripts import translate
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -44,6 +45,16 @@ def test_links_lead_somewhere(page):
 def test_every_page_and_picture_is_linked():
     linked = {target for page in PAGES for target, _anchor in links(page)}
     assert {*PAGES[1:], *(ROOT / "docs" / "images").iterdir()} <= linked
+
+
+@each_page
+def test_controls_are_named_as_in_the_window(page):
+    """Bold type is for controls and keys. The catalogue lists all of the window's words."""
+    messages = translate.read(translate.TRANSLATED[0])
+    labels = {translate.forms(each.id)[0].replace("&", "").rstrip("… ▾") for each in messages}
+    bold = re.findall(r"\*\*([A-Z].+?)\*\*", " ".join(page.read_text("utf-8").split()))
+    named = {name.rstrip("…") for path in bold for name in path.split(" > ")}
+    assert not {name for name in named - labels if not re.fullmatch(r"F\d", name)}
 
 
 def test_every_public_name_is_documented():
