@@ -1,4 +1,4 @@
-"""For each limit in docs/limits.md, something just past it, and what its refusal must say."""
+"""Something just past the limits in docs/limits.md, and what each refusal must say."""
 
 import gzip
 import itertools
@@ -20,23 +20,10 @@ from pgmstudio.learning.em.tracing import shares
 from pgmstudio.learning.estimates import Prior
 from pgmstudio.model.cells import Reading
 from pgmstudio.model.scenes import Scene
-from pgmstudio.model.state_space import Kalman
 from pgmstudio.model.watch import UNWATCHED
+from tests.shapes import all_pairs, coupled_chains, kalman, linked, names, noisy, unconnected
 
 example = pgm.example
-
-
-def names(count):
-    return [f"v{number}" for number in range(count)]
-
-
-def unconnected(count, states=2):
-    return pgm.markov_network(dict.fromkeys(names(count), states), [])
-
-
-def all_pairs(count, table=(2, 1, 1, 2)):
-    pairs = itertools.combinations(names(count), 2)
-    return pgm.markov_network(dict.fromkeys(names(count), 2), [(pair, table) for pair in pairs])
 
 
 def colouring(side):
@@ -44,12 +31,6 @@ def colouring(side):
     both = names(2 * side)
     pairs = itertools.product(both[:side], both[side:])
     return pgm.markov_network(dict.fromkeys(both, 3), [(pair, 1 - np.eye(3)) for pair in pairs])
-
-
-def noisy(causes):
-    tables = [(name, [0.9, 0.1]) for name in names(causes)]
-    effect = (names(causes + 1), pgm.noisy_or([0.5] * causes))
-    return pgm.bayesian_network(dict.fromkeys(names(causes + 1), 2), [*tables, effect])
 
 
 def parity(bits):
@@ -62,29 +43,9 @@ def plated(model, *counts):
     return model
 
 
-def coupled_chains(count):
-    """Each bit of a slice depends on two bits of the last."""
-    bits = names(count)
-    later = [
-        ([f"{bit}[t-1]", f"{other}[t-1]", bit], np.full((4, 2), 0.5))
-        for other, bit in zip(np.roll(bits, 1), bits, strict=True)
-    ]
-    return pgm.dynamic_network(dict.fromkeys(bits, 2), [(b, [0.5, 0.5]) for b in bits], later, 50)
-
-
-def linked(lag):
-    later = [([f"X[t-{lag}]", "X"], np.eye(2))]
-    return pgm.dynamic_network({"X": 2}, [("X", [0.5, 0.5])], later, 30)
-
-
 def walker(size):
     same = np.eye(size)
     return pgm.StateSpace(same, same[0], same, 1, np.zeros(size), same)
-
-
-def kalman(size, **choices):
-    same = np.eye(size)
-    return Kalman(mean=np.zeros(size), covariance=same, F=same, Q=same, H=same[:1], **choices)
 
 
 def summed(*dimensions):

@@ -1,4 +1,4 @@
-"""Each stated limit is tried just past it, in a process with capped memory and processor time."""
+"""Limits are tried just past them, in a process with capped memory and processor time."""
 
 import os
 

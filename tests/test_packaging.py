@@ -42,6 +42,12 @@ def test_every_import_is_a_declared_dependency():
     ]
 
 
+def test_nothing_imports_a_way_to_the_network():
+    ways = r"^\s*(from|import) (socket|ssl|http|urllib\.request|requests|webbrowser|.*QtNetwork)\b"
+    sources = (ROOT / "pgmstudio").rglob("*.py")
+    assert not [path for path in sources if re.search(ways, path.read_text("utf-8"), re.M)]
+
+
 @pytest.fixture
 def environment(tmp_path, monkeypatch):
     """The set-up module in a checkout of its own, noting what it would have pip install."""

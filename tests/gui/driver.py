@@ -68,6 +68,14 @@ class Driver:
             busy[0].wait(0.002)
         raise TimeoutError
 
+    def rest(self):
+        """Until a scene that is being recalled has arrived, too."""
+        self.settle()
+        while self.window.teaching.lesson.recall.under_way:
+            self.settle()
+        self.settle()
+        return self
+
     def offer_recovery(self):
         self.window.files.offer_recovery(lambda: self.window.files)
 
@@ -80,6 +88,15 @@ class Driver:
         self.session.open(placed(document))
         self.settle()
         return self
+
+    def go_to(self, activity, topic):
+        self.window.show_topic(activity, topic)
+        self.settle()
+        return self.window.topic()
+
+    def command(self, id):
+        self.window.menus.by_id[id].trigger()
+        self.settle()
 
     @property
     def model(self):
@@ -149,11 +166,15 @@ class Driver:
             QTest.keyClicks(QApplication.focusWidget(), character)
         self.keys(then)
 
-    def fill(self, field, text):
-        """Type over what the field holds, and leave it."""
+    def retype(self, field, text):
+        """Type over what the field holds."""
         field.setFocus()
         self.keys("Ctrl+A")
         self.type(text)
+
+    def fill(self, field, text):
+        """Retype the field, and leave it."""
+        self.retype(field, text)
         self.canvas.setFocus()
 
     def drop(self, path):
@@ -225,21 +246,21 @@ class Driver:
 
     def answering(self, act, *answers):
         """Do something that opens dialogs; each answer is a button's text or a path to type."""
-        seen, waiting = [], list(answers)
+        seen, left = [], list(answers)
 
         def answer():
             dialog = QApplication.activeModalWidget()
             if dialog is None:
                 return
             seen.append(" ".join(label.text() for label in dialog.findChildren(QLabel)))
-            if not waiting:
+            if not left:
                 dialog.reject()
             elif isinstance(dialog, QFileDialog):
                 field = dialog.findChild(QLineEdit, "fileNameEdit")
-                field.setText(str(waiting.pop(0)))
+                field.setText(str(left.pop(0)))
                 QTest.keyClick(field, Qt.Key_Return)
             else:
-                self.button(waiting.pop(0), dialog).click()
+                self.button(left.pop(0), dialog).click()
 
         timers = [QTimer(interval=10 + extra) for extra in range(2)]
         for timer in timers:
@@ -271,7 +292,10 @@ class Driver:
 
     def explained(self, section=0):
         """A table of the Independence panel."""
-        return self.cells(self.window.independence.panel.sections.parts[section][2])
+        return self.listing(self.window.independence.panel.sections, section)
+
+    def listing(self, sections, section=0):
+        return self.cells(sections.parts[section][2])
 
     @staticmethod
     def cells(grid):
@@ -288,9 +312,3 @@ class At(Driver):
     def __init__(self, window):
         self._sit_at(window)
         self.settle()
-
-    def rest(self):
-        self.settle()
-        while self.window.teaching.lesson.recall.under_way:
-            self.settle()
-        return self

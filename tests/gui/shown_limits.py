@@ -1,6 +1,5 @@
-"""For each limit of what the window shows, a use just past it. Refusals are in tests/limits.py."""
+"""Uses just past the limits of what the window shows. Refusals are in tests/limits.py."""
 
-import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from pgmstudio.gui.widgets.plot import Plot
 from pgmstudio.inference.templates import built
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import UNWATCHED
-from tests.limits import coupled_chains, kalman, linked, names, noisy, unconnected
+from tests.shapes import coupled_chains, kalman, linked, noisy, path_of, star, unconnected
 
 CASES = {}
 
@@ -21,14 +20,8 @@ def case(attempt):
     return attempt
 
 
-def topic(user, activity, name):
-    user.window.show_topic(activity, name)
-    user.settle()
-    return user.window.topic()
-
-
 def stepped(user, document, method):
-    steps = topic(user.show(document), "steps", "model")
+    steps = user.show(document).go_to("steps", "model")
     steps.switch.choose(method)
     user.settle()
     return steps
@@ -39,20 +32,6 @@ def about_model(user, document, page):
     tab = user.window.query.model
     user.pick(tab.picker, page)
     return tab
-
-
-def path_of(count, states=2):
-    pairs = itertools.pairwise(names(count))
-    table = 1 + np.eye(states)
-    return pgm.markov_network(dict.fromkeys(names(count), states), [(p, table) for p in pairs])
-
-
-def star(children, states=2):
-    """The hub is last."""
-    *leaves, hub = names(children + 1)
-    table = 1 + np.eye(states)
-    sizes = dict.fromkeys([*leaves, hub], states)
-    return pgm.markov_network(sizes, [([leaf, hub], table) for leaf in leaves])
 
 
 @case
@@ -125,7 +104,7 @@ def candidates_for_elimination(user):
 
 @case
 def typed_random_numbers(user):
-    samplers = topic(user.example("student"), "sample", "samplers")
+    samplers = user.example("student").go_to("sample", "samplers")
     samplers.setup.randoms.setText("0.5 " * 1000)
     samplers.setup.randoms.setFocus()
     user.type("1")
@@ -134,19 +113,19 @@ def typed_random_numbers(user):
 
 @case
 def samples(user):
-    samplers = topic(user.example("student"), "sample", "samplers")
+    samplers = user.example("student").go_to("sample", "samplers")
     assert samplers.player.length == 20 * len(user.model.variables)
     assert samplers.count.maximum() == 10**9
 
 
 @case
 def draws(user):
-    assert 400 <= topic(user.show(noisy(40)), "sample", "samplers").player.length <= 441
+    assert 400 <= user.show(noisy(40)).go_to("sample", "samplers").player.length <= 441
 
 
 @case
 def an_expectation(user):
-    editor = topic(user.show(unconnected(2, 65)), "sample", "samplers").run_page.quantity
+    editor = user.show(unconnected(2, 65)).go_to("sample", "samplers").run_page.quantity
     user.press("Run")
     user.press("Expectation")
     for row in (0, 1):
@@ -166,7 +145,7 @@ def a_chains_steps(user):
 
 @case
 def a_searchs_rounds(user):
-    search = topic(user.example("student"), "sample", "search")
+    search = user.example("student").go_to("sample", "search")
     user.pick(search.method, "Simulated annealing")
     search.rounds.setValue(10_001)
     user.settle()
@@ -227,7 +206,7 @@ def a_filters_plot_and_rows(user):
 @case
 def a_filters_formulas(user):
     def spelt_out(size):
-        steps = topic(user.show(built(kalman(size))), "steps", "kalman")
+        steps = user.show(built(kalman(size))).go_to("steps", "kalman")
         user.keys("Right")
         first = next(e for section in steps.explanation.shown.sections for e in section.equations)
         return len(first) > 3

@@ -20,12 +20,6 @@ def words(code):
     return [spelled(row.bits) for row in rows if row.isVisible()]
 
 
-def retype(user, field, text):
-    field.setFocus()
-    user.keys("Ctrl+A")
-    user.type(text)
-
-
 def column(user, grid, index):
     return [row[index] for row in user.cells(grid)]
 
@@ -90,24 +84,24 @@ def test_a_message_is_reached_by_its_edge_and_written_either_way(user):
 
 def test_the_code_the_message_and_the_channel_are_chosen(user, code):
     user.pick(code.choices.family, "Random regular LDPC")
-    retype(user, code.choices.settings["ldpc"].fields["bits"], "24")
+    user.retype(code.choices.settings["ldpc"].fields["bits"], "24")
     assert (len(user.model.variables), len(user.model.factors)) == (24, 18)
-    retype(user, code.choices.settings["ldpc"].fields["checks_per_bit"], "5")
+    user.retype(code.choices.settings["ldpc"].fields["checks_per_bit"], "5")
     assert "more than checks per bit" in user.notice
     assert code.choices.settings["ldpc"].fields["checks_per_bit"].value() == 3
-    retype(user, code.sending.message, "012")
+    user.retype(code.sending.message, "012")
     assert "place 3" in user.notice
-    retype(user, code.sending.message, "011")
+    user.retype(code.sending.message, "011")
     user.pick(code.choices.channel, "Erasure")
     user.press("Send with new noise")
     sent, received, decoded = words(code)
     assert "?" in received and "1" in sent and decoded == sent
     user.pick(code.choices.channel, "Gaussian")
-    retype(user, code.sending.noise, "-1,5")
+    user.retype(code.sending.noise, "-1,5")
     assert user.session.source.template.noise == -1.5
     user.pick(code.choices.family, "Hamming (7,4)")
     user.pick(code.choices.channel, "Typed likelihoods")
-    retype(user, code.sending.likelihoods, "(.1, .4, .9, .1, .1, .1, .3)")
+    user.retype(code.sending.likelihoods, "(.1, .4, .9, .1, .1, .1, .3)")
     assert words(code) == ["0110001", "0010000", "0110001"]
 
 

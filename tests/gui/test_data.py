@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 from PySide6.QtWidgets import QApplication
 
@@ -32,9 +33,7 @@ def test_a_dropped_file_becomes_variables_in_one_click(user, tmp_path):
         "Tall": 2,
     }
     user.click_cell(topic.preview.columns, 1, 0)
-    topic.preview.editor.cuts.setFocus()
-    user.keys("Ctrl+A")
-    user.type("1,25")
+    user.retype(topic.preview.editor.cuts, "1,25")
     assert rows(user)[:2] == [("below 1.25", "False"), ("1.25 or more", "False")]
     user.keys("Ctrl+Z", "Ctrl+Z")
     assert not user.model.variables and user.session.source.data
@@ -49,9 +48,7 @@ def test_unknown_values_are_shown_and_mended(user):
         topic.preview.editor.meaning.findText("a new state")
     )
     assert "Row 4, column “wet”: “-9”" in user.panel_text
-    topic.preview.missing.setFocus()
-    user.keys("Ctrl+A")
-    user.type("-9")
+    user.retype(topic.preview.missing, "-9")
     assert rows(user) == [("no", "yes"), ("maybe", "no"), ("yes", None)]
     assert "1 value is missing" in user.panel_text
 
@@ -101,7 +98,7 @@ def test_a_text_file_is_data_unless_it_is_a_model(user, tmp_path):
 
 
 def test_another_sheet_of_a_workbook(user, tmp_path):
-    book = pytest.importorskip("openpyxl").Workbook()
+    book = openpyxl.Workbook()
     for sheet, state in ((book.active, "yes"), (book.create_sheet("June"), "no")):
         sheet["A1"], sheet["A2"] = "Rain", state
     book.save(tmp_path / "rain.xlsx")

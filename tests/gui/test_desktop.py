@@ -1,14 +1,11 @@
 """Several windows, and what is remembered between runs."""
 
-import re
-
 from PySide6.QtCore import QEvent, QPoint
 from PySide6.QtWidgets import QApplication, QWidget
 
 import pgmstudio as pgm
 from pgmstudio.gui.crash_report import CrashReport
 from tests.gui.driver import At
-from tests.support import ROOT
 
 
 def another(windows, user):
@@ -118,9 +115,3 @@ def test_a_fault_is_reported_once_even_after_the_first_window_has_gone(run):
     assert [len(w.findChildren(CrashReport)) for w in windows.all] == [1, 0]
     third.window.menus.by_id["theme-dark"].trigger()
     assert second.studio.preferences.choices.theme == "dark"
-
-
-def test_nothing_imports_a_way_to_the_network():
-    ways = r"^\s*(from|import) (socket|ssl|http|urllib\.request|requests|webbrowser|.*QtNetwork)\b"
-    sources = (ROOT / "pgmstudio").rglob("*.py")
-    assert not [path for path in sources if re.search(ways, path.read_text("utf-8"), re.M)]

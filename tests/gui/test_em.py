@@ -1,6 +1,5 @@
 """The EM and Potentials topics, by mouse and keyboard."""
 
-import itertools
 import math
 from dataclasses import replace
 
@@ -8,28 +7,21 @@ import numpy as np
 import pytest
 
 import pgmstudio as pgm
-from pgmstudio.formats.data.frames import frame_sheet
 from pgmstudio.learning.drawing import sampled
-from pgmstudio.model.dataset import Dataset
 from pgmstudio.model.factor import neutral_table
-
-
-def holding(model, columns):
-    return replace(model, data=Dataset(frame_sheet(columns)))
+from tests.data import with_columns
+from tests.shapes import all_pairs, names
 
 
 def pair(rows=((0.5, 0.5), (0.25, 0.75))):
     model = pgm.bayesian_network(
         {"A": [*"ab"], "B": [*"xy"]}, [("A", [0.6, 0.4]), (["A", "B"], rows)]
     )
-    return holding(model, {"A": ["a", "b", None, None], "B": ["x", None, "x", "x"]})
+    return with_columns(model, {"A": ["a", "b", None, None], "B": ["x", None, "x", "x"]})
 
 
 def learn(user, document, key="em"):
-    user.show(document).press("Learn")
-    user.window.learn.switch.choose(key)
-    user.settle()
-    return user.window.learn.topic
+    return user.show(document).go_to("learn", key)
 
 
 def working(topic):
@@ -49,7 +41,7 @@ def test_an_iteration_is_traced_to_its_rows_and_applied_as_one_undo_step(user):
     user.click_cell(topic.cells, 2, 3)
     assert working(topic) == "P(B = x | A = b) = 0.75 / 1.5 = 0.5"
     user.press("Rows")
-    assert user.cells(topic.rows.parts[0][2]) == [
+    assert user.listing(topic.rows) == [
         ["2", "b, ?", "1", "0.25", "0.25"],
         ["3", "?, x", "2", "0.25", "0.5"],
     ]
@@ -109,7 +101,7 @@ def test_baum_welch_learns_from_the_sequence_on_the_canvas(user):
     assert "Never visited: State = 1" in user.panel_text and "Baum-Welch" in user.panel_text
     user.pick(topic.table, "P(Symbol | State)")
     user.press("Rows")
-    assert [row[0] for row in user.cells(topic.rows.parts[0][2])] == ["1", "2", "3"]
+    assert [row[0] for row in user.listing(topic.rows)] == ["1", "2", "3"]
     user.press("Apply")
     assert user.session.source.factors[1].values.tolist() == [[0.75, 0.25], [0.1, 0.9]]
 
@@ -117,7 +109,8 @@ def test_baum_welch_learns_from_the_sequence_on_the_canvas(user):
 def test_a_network_just_drawn_is_filled_in_despite_a_hidden_variable(user):
     model = pair()
     blank = [replace(f, kind=neutral_table(f.variables, True, filled=False)) for f in model.factors]
-    learn(user, holding(model.with_model(model.model.changed(factors=blank)), {"B": [*"xxxy"]}))
+    drawn = model.with_model(model.model.changed(factors=blank))
+    learn(user, with_columns(drawn, {"B": [*"xxxy"]}))
     user.press("Apply")
     assert pgm.marginals(user.session.source)["B"] == pytest.approx([0.75, 0.25])
 
@@ -139,7 +132,7 @@ def test_without_data_the_topic_leads_to_them(user):
 
 def test_the_gradient_is_data_less_model_with_the_prior_beside_them(user):
     model = pgm.markov_network({"A": 2, "B": 2}, [(["A", "B"], [1, 2, 3, 4])])
-    topic = learn(user, holding(model, {"A": [*"00011"], "B": [*"00101"]}), "potentials")
+    topic = learn(user, with_columns(model, {"A": [*"00011"], "B": [*"00101"]}), "potentials")
     user.press("This step")
     assert user.cells(topic.cells)[0] == ["0, 0", "1", "0.4000", "0.2500", "0.1500"]
     assert working(topic).endswith("Next θ = 0 + 1 × 0.1500 = 0.1500")
@@ -158,10 +151,8 @@ def test_the_gradient_is_data_less_model_with_the_prior_beside_them(user):
 
 
 def test_a_model_too_large_for_exact_expectations_says_so(user):
-    names = [f"x{n}" for n in range(32)]
-    pairs = [(list(pair), [1, 2, 2, 1]) for pair in itertools.combinations(names, 2)]
-    model = pgm.markov_network(dict.fromkeys(names, 2), pairs)
-    topic = learn(user, holding(model, {name: ["0"] for name in names}), "potentials")
+    model = with_columns(all_pairs(32), {name: ["0"] for name in names(32)})
+    topic = learn(user, model, "potentials")
     assert "too large for exact expectations" in topic.obstacle.reason.text()
     user.press("Run to the end")
     assert topic.page == "setup"

@@ -26,8 +26,8 @@ def field(user, name):
 
 
 def fill(user, name, *lines):
-    lines_ = field(user, name).lines
-    user.click(lines_.rect().center(), widget=lines_.viewport())
+    editor = field(user, name).lines
+    user.click(editor.rect().center(), widget=editor.viewport())
     user.keys("Ctrl+A", "Del")
     for line in lines:
         user.type(line)
@@ -178,7 +178,7 @@ def test_a_loop_reports_convergence_beside_the_exact_answer(user):
     assert "approximate, converged after" in user.studio.status.text
     user.keys("End")
     user.press("Beliefs")
-    assert user.cells(steps.details.parts[1][2])[0] == ["a", "1.471", "0.6965", "1.471", "0.5941"]
+    assert user.listing(steps.details, 1)[0] == ["a", "1.471", "0.6965", "1.471", "0.5941"]
     user.press("Set-up")
     steps.scheduling.rounds.setValue(3)
     user.settle()

@@ -18,16 +18,9 @@ def steps(user):
     return user.window.stepping.topics["kalman"]
 
 
-def enter(user, field, text):
-    lines = getattr(field, "lines", None)
-    user.click(QPoint(8, 8), widget=lines.viewport() if lines else field)
-    user.keys("Ctrl+A")
-    user.type(text)
-
-
 def fill(user, **texts):
     for part, text in texts.items():
-        enter(user, query(user).editor.fields[part], text)
+        user.retype(query(user).editor.fields[part], text)
 
 
 def advance(user, moves, settle=True):
@@ -40,7 +33,7 @@ def advance(user, moves, settle=True):
 
 def estimates(user):
     user.press("Estimates")
-    return user.cells(query(user).numbers.parts[0][2])
+    return user.listing(query(user).numbers)
 
 
 def results(user):
@@ -104,14 +97,13 @@ def test_the_velocity_example_steps_through_the_worked_numbers(user):
     user.keys("End")
     assert results(user)["m₁ˢ"] == [["1.2154"], ["0.9989"]]
     user.press("Likelihood")
-    terms = [row[3].replace("−", "-") for row in user.cells(steps(user).details.parts[0][2])]
+    terms = [row[3].replace("−", "-") for row in user.listing(steps(user).details)]
     assert sum(map(float, terms)) == pytest.approx(-5.5308, abs=2e-4)
     assert not user.session.modified
 
 
 def test_the_ill_conditioned_case_is_right_on_screen(user):
-    user.window.menus.by_id["new-state-space"].trigger()
-    user.settle()
+    user.command("new-state-space")
     fill(user, Q="0 0; 0 0", R="1e-8", covariance="1e8 0; 0 1e8")
     user.press("Step through")
     advance(user, 12)
@@ -121,14 +113,13 @@ def test_the_ill_conditioned_case_is_right_on_screen(user):
 
 
 def test_refused_numbers_stay_and_are_taken_once_they_fit(user):
-    user.window.menus.by_id["new-state-space"].trigger()
-    user.settle()
+    user.command("new-state-space")
     editor, before = query(user).editor, user.session.source
     fill(user, Q="1 2; 2 1", F="1 1 0; 0 1 1; 0 0 1")
     assert "Q is not positive semi-definite" in user.panel_text
     assert "F is 3 × 3, but the state has dimension 2" in user.panel_text
     assert user.session.source is before
-    enter(user, editor.sizes["states"], "3")
+    user.retype(editor.sizes["states"], "3")
     assert user.session.source.template.F == ((1, 1, 0), (0, 1, 1), (0, 0, 1))
     assert user.session.source.template.Q == ((0.25, 0.5, 0), (0.5, 1, 0), (0, 0, 1))
     assert editor.fields["Q"].lines.toPlainText() == "1 2; 2 1"
@@ -140,13 +131,13 @@ def test_refused_numbers_stay_and_are_taken_once_they_fit(user):
 def test_inputs_and_pasted_measurements_with_gaps_are_saved(user, tmp_path):
     user.example("kalman-scalar")
     editor = query(user).editor
-    enter(user, editor.sizes["controls"], "1")
+    user.retype(editor.sizes["controls"], "1")
     user.press("Data")
     fill(user, inputs="10")
     QApplication.clipboard().setText("12\n\n33\n")
     user.click(QPoint(8, 8), widget=editor.fields["measurements"].lines.viewport())
     user.keys("Ctrl+A", "Ctrl+V", "Return")
-    enter(user, editor.length, "4")
+    user.retype(editor.length, "4")
     assert "From step 4 on, nothing is measured" in user.panel_text
     wanted = pgm.StateSpace(1, 1, 1, 1, 0, 1, B=1).filter([12, None, 33, None], [10] * 4).means
     shown = estimates(user)
@@ -157,8 +148,7 @@ def test_inputs_and_pasted_measurements_with_gaps_are_saved(user, tmp_path):
 
 
 def test_least_squares_without_a_prior_is_the_ordinary_fit(user):
-    user.window.menus.by_id["new-least-squares"].trigger()
-    user.settle()
+    user.command("new-least-squares")
     user.click(QPoint(8, 8), widget=query(user).editor.fields["covariance"].lines.viewport())
     user.keys("Ctrl+A", "Backspace", "Return")
     user.press("Data")
@@ -176,7 +166,7 @@ def test_a_long_run_is_simulated_and_its_stretch_follows_the_plot_and_the_player
     user.example("kalman-scalar")
     topic = query(user)
     user.press("Data")
-    enter(user, topic.editor.length, "100000")
+    user.retype(topic.editor.length, "100000")
     user.press("Simulate")
     edits, template = user.session.history.count(), user.session.source.template
     assert topic.plot.chart.series[0].name == "truth"
@@ -187,7 +177,7 @@ def test_a_long_run_is_simulated_and_its_stretch_follows_the_plot_and_the_player
     mean = solved(template).smoothed.means[step - 1, 0]
     assert float(belief.split()[0]) == pytest.approx(mean, rel=1e-5)
     user.press("Step through")
-    enter(user, steps(user).jump, "77777")
+    user.retype(steps(user).jump, "77777")
     user.press("Go there")
     assert steps(user).explanation.title.text() == "Step 77,777: predict"
     advance(user, 8)

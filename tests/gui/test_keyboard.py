@@ -20,7 +20,6 @@ import pgmstudio as pgm
 from pgmstudio.gui.actions import commands_in
 from pgmstudio.gui.search import Search
 from pgmstudio.inference.traces.steps import Arithmetic
-from tests.gui.driver import At
 
 
 def selected(user):
@@ -204,8 +203,7 @@ def test_the_arrows_move_along_plots(user):
     assert (places[24], places[-1]) == (19, 0) and set(range(4, 16)) <= set(places)
 
     user.session.history.setClean()
-    user.example("week-10")
-    At.rest(user)
+    user.example("week-10").rest()
     page = user.window.steps.method.idea
     tab_to(user, page.picture)
     user.keys("Shift+Left", "Up")

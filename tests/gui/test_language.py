@@ -54,8 +54,7 @@ def test_switching_keeps_the_work_its_history_and_the_step(start, tmp_path):
     for name in "JMA":
         user.observe(name, "true")
     user.session.history.undo()
-    user.window.show_topic("steps", "model")
-    user.settle()
+    user.go_to("steps", "model")
     user.window.player().seek(3)
     before = user.session.source
 

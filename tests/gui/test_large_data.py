@@ -18,7 +18,6 @@ from tests.gui.holding import at_progress, cancel, held
 from tests.gui.test_data import RAIN, paste, rows
 from tests.gui.test_em import learn, pair
 from tests.gui.test_learn_tables import FEW, collider, tables
-from tests.gui.test_scenes import rest
 
 LOADING = "Loading the data…"
 EMPTY = model_of()
@@ -126,7 +125,7 @@ def test_a_scene_reaches_its_step_after_the_data_are_read(user):
     taught = user.session.source
     user.show(RAIN).session.open(taught)
     user.window.teaching.lesson.show(0)
-    rest(user)
+    user.rest()
     assert topic.active and topic.player.position == 2
 
 
@@ -170,8 +169,7 @@ def test_data_that_arrive_during_a_long_edit_are_not_lost(user):
 
 
 def test_the_search_for_questions_to_print_can_be_cancelled(user):
-    user.example("burglary").window.show_topic("learn", "questions")
-    user.settle()
+    user.example("burglary").go_to("learn", "questions")
     user.press("Print for a class")
     with held(questions, "variants"), at_progress(cancel):
         user.press("Save worksheets…")

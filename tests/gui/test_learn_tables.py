@@ -5,10 +5,9 @@ import pytest
 from scipy import stats
 
 import pgmstudio as pgm
-from pgmstudio.formats.data.frames import frame_sheet
 from pgmstudio.gui import remembering
 from pgmstudio.learning.drawing import sampled
-from pgmstudio.model.dataset import Dataset
+from tests.data import model_of, with_columns
 
 FEW = {"A": list("0010"), "B": list("0100"), "C": list("xyyz")}
 
@@ -16,23 +15,16 @@ FEW = {"A": list("0010"), "B": list("0100"), "C": list("xyyz")}
 def collider(columns):
     tables = [("A", [0.5, 0.5]), ("B", [0.5, 0.5]), (["A", "B", "C"], [[0.5, 0.25, 0.25]] * 4)]
     model = pgm.bayesian_network({"A": 2, "B": 2, "C": list("xyz")}, tables)
-    return replace(model, data=Dataset(frame_sheet(columns)))
+    return with_columns(model, columns)
 
 
-def tables(user, document=None):
-    user.show(document) if document else user.example("thumbtack")
-    user.press("Learn")
-    user.window.learn.switch.choose("tables")
-    user.settle()
-    return user.window.learn.topic
+def tables(user, document):
+    return user.show(document).go_to("learn", "tables")
 
 
 def choose_prior(user, topic, name, weight):
     user.pick(topic.prior.kind, name)
-    topic.prior.weight.setFocus()
-    user.keys("Ctrl+A")
-    user.type(weight)
-    user.canvas.setFocus()
+    user.fill(topic.prior.weight, weight)
 
 
 def formula(label):
@@ -40,7 +32,7 @@ def formula(label):
 
 
 def test_the_thumbtack_updates_toss_by_toss(user):
-    topic = tables(user)
+    topic = user.example("thumbtack").go_to("learn", "tables")
     assert user.cells(topic.pages["table"].grid) == [
         ["H", "3", "0.5", "0.6"],
         ["T", "2", "0.5", "0.4"],
@@ -57,7 +49,7 @@ def test_the_thumbtack_updates_toss_by_toss(user):
     curves = {series.name: series for series in view.sections.plots[0].chart.series}
     for name, parameters in {"prior": (2, 2), "likelihood": (4, 3), "posterior": (5, 4)}.items():
         np.testing.assert_allclose(curves[name].y, stats.beta.pdf(curves[name].x, *parameters))
-    assert user.cells(view.sections.parts[1][2])[0] == [
+    assert user.listing(view.sections, 1)[0] == [
         "H",
         "2",
         "3",
@@ -95,7 +87,7 @@ def test_a_cell_leads_to_its_rows_and_unseen_parents_are_marked(user):
     user.click(user.title("C"))
     user.click_cell(page.grid, 2, 4)
     assert formula(page.formula) == "P(C = z | A = 0, B = 0) = 1 / 2 = 0.5"
-    assert user.cells(page.behind.parts[0][2]) == [["4", "0", "0", "z ✓"], ["1", "0", "0", "x"]]
+    assert user.listing(page.behind) == [["4", "0", "0", "z ✓"], ["1", "0", "0", "x"]]
     assert [user.canvas.marks.badge(user.item(name).key) for name in "ABC"] == [None, None, "?"]
     user.click(user.title("A"))
     user.press("Next unseen")
@@ -120,7 +112,7 @@ def test_states_merge_and_the_likelihood_splits(user):
     user.choose(menu, "z")
     view = topic.posterior.view
     assert formula(view.formula) == "Dir(1, 1, 1) → Dir(2, 1, 2)\nmerged: Beta(2, 1) → Beta(4, 1)"
-    assert user.cells(view.sections.parts[1][2])[0][:4] == ["x + z", "2", "2", "0.8"]
+    assert user.listing(view.sections, 1)[0][:4] == ["x + z", "2", "2", "0.8"]
 
 
 def test_missing_parents_wait_for_em_or_for_consent(user):
@@ -172,23 +164,17 @@ def test_a_scene_s_choices_come_back(user):
 
 
 def test_a_step_taken_while_fewer_rows_are_on_their_way_stops_at_their_end(user):
-    user.example("thumbtack").window.show_topic("learn", "tables")
-    user.settle()
-    topic, one_row = user.window.topic(), pgm.read_data({"Toss": ["H"]})
+    topic = user.example("thumbtack").go_to("learn", "tables")
+    one_row = pgm.read_data({"Toss": ["H"]})
     user.session.edit("", lambda source: replace(source, data=one_row))
     topic.player.seek(4)
     user.settle()
     assert topic.moment.taken == 1
 
 
-def many_coins(count=600):
-    names = [f"x{n}" for n in range(count)]
-    model = pgm.bayesian_network(dict.fromkeys(names, 2), [(name, [0.5, 0.5]) for name in names])
-    return replace(model, data=Dataset(frame_sheet({name: list("0001") for name in names})))
-
-
 def test_the_likelihood_of_many_tables_is_summed_off_the_windows_thread(user):
-    topic = tables(user, many_coins())
+    coins = model_of(**dict.fromkeys((f"x{n}" for n in range(600)), ("0", "1")))
+    topic = tables(user, with_columns(coins, {name: list("0001") for name in coins.variables}))
     page = topic.pages["likelihood"]
     topic.tabs.choose("likelihood")
     assert not page.isEnabled()

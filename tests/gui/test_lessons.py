@@ -9,7 +9,6 @@ from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.canvas.messages import place_bubbles
 from pgmstudio.gui.widgets.grid import Grid
 from tests.gui import captions
-from tests.gui.test_scenes import rest
 
 # Its caption asks the student to mend a tree that is drawn wrongly.
 INVALID_ON_PURPOSE = ("week-5", 1)
@@ -45,7 +44,7 @@ def test_every_scene_of_every_lesson_plays(student):
         student.example(name)
         assert len(lesson.scenes) >= 3
         for number, scene in enumerate(lesson.scenes):
-            rest(student)
+            student.rest()
             place, player = (name, number), window.player()
             assert (lesson.number, list(lesson.lapses)) == (number, []), place
             assert scene.caption in student.panel_text, place
@@ -56,7 +55,7 @@ def test_every_scene_of_every_lesson_plays(student):
             assert (player.position if player else 0) == scene.step, place
             if player:
                 player.seek(lesson.last_step())
-                rest(student)
+                student.rest()
             if studio.veil.is_down:
                 lesson.forward()
             lesson.forward()
@@ -93,13 +92,13 @@ def test_captions_quote_what_their_scenes_show(user, name):
         if not claims:
             continue
         lesson.show(number)
-        rest(user)
+        user.rest()
         user.studio.veil.set_on(False)
         user.studio.practice.switch(False)
         texts = {text for text in texts if len(text) > 7} | captions.shown(user)
         if player := user.window.player():
             player.finish()
-            rest(user)
+            user.rest()
             texts |= captions.shown(user)
         missing = {claim for claim in claims if not any(captions.agrees(claim, t) for t in texts)}
         unfounded |= {number: missing} if missing else {}
@@ -108,7 +107,7 @@ def test_captions_quote_what_their_scenes_show(user, name):
 
 def test_present_follows_the_steps_of_a_wide_graph_and_widens_for_a_wide_table(user):
     window, canvas = user.example("week-8-kalman").window, user.canvas
-    rest(user)
+    user.rest()
     window.teaching.present.start()
     window.setWindowState(Qt.WindowNoState)
     window.resize(1366, 768)
@@ -116,18 +115,18 @@ def test_present_follows_the_steps_of_a_wide_graph_and_widens_for_a_wide_table(u
     assert canvas.camera.zoom > 1.2
     for name, number in (("week-7-codes", 5), ("week-8-kalman", 0)):
         user.example(name).window.teaching.lesson.show(number)
-        rest(user)
+        user.rest()
         for _step in range(5):
             window.player().step(1)
             assert canvas.camera.zoom > 0.9, name
             for key in canvas.marks.outlines:
                 assert canvas.visible_area().contains(canvas.figure.nodes[key].rect), name
     window.teaching.lesson.show(4)
-    rest(user)
+    user.rest()
     QTest.qWait(50)
     assert window.height() == 768
     user.example("week-4").window.teaching.lesson.show(4)
-    rest(user)
+    user.rest()
     QTest.qWait(100)
     grids = [grid for grid in window.findChildren(Grid) if grid.isVisible()]
     assert grids and not any(grid.horizontalScrollBar().maximum() for grid in grids)
@@ -135,7 +134,7 @@ def test_present_follows_the_steps_of_a_wide_graph_and_widens_for_a_wide_table(u
 
 def test_a_variable_is_observed_from_its_clique_and_messages_are_reused(user):
     user.example("week-5").window.teaching.lesson.show(4)
-    rest(user)
+    user.rest()
     happy = user.model.variables["H"]
     figure = user.canvas.figure
     [key] = (node.key for node in figure.diagram.nodes if happy.id in node.members)
@@ -147,14 +146,14 @@ def test_a_variable_is_observed_from_its_clique_and_messages_are_reused(user):
 
 def test_a_kalman_scene_opens_on_its_own_slice(user):
     user.example("week-8-kalman")
-    rest(user)
+    user.rest()
     seen = user.canvas.visible_area()
     assert not all(seen.contains(item.rect) for item in user.canvas.figure.items)
 
 
 def test_bubbles_keep_clear_of_the_nodes_of_a_trellis(user):
     user.example("week-7-codes").window.teaching.lesson.show(5)
-    rest(user)
+    user.rest()
     canvas = user.canvas
     for position in range(1, 7):
         user.window.player().seek(position)

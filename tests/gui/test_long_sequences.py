@@ -41,8 +41,7 @@ def test_elimination_ends_with_the_whole_likelihood_and_refuses_to_maximise(user
 
 @pytest.mark.parametrize("place", [("sample", "search"), ("independence", "")])
 def test_what_needs_every_slice_says_so(user, place):
-    user.show(LONG).window.show_topic(*place)
-    user.settle()
+    user.show(LONG).go_to(*place)
     assert "needs all the time slices" in user.panel_text
 
 

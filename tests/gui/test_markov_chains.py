@@ -38,18 +38,13 @@ def matrix(user):
     return user.session.source.chain.matrix.tolist()
 
 
-def table(user, sections, index):
-    return user.cells(sections.parts[index][2])
-
-
 def paste(user, text):
     QApplication.clipboard().setText(text)
     user.press("Paste matrix")
 
 
 def test_a_chain_is_drawn_undone_and_saved(user, tmp_path):
-    user.window.menus.by_id["new-chain"].trigger()
-    user.settle()
+    user.command("new-chain")
     assert topic(user).active and "add a state" in user.canvas.empty_hint()
     for name, x, y in (("sun", 200, 180), ("rain", 650, 180), ("fog", 420, 420)):
         user.double_click(QPoint(x, y))
@@ -95,20 +90,20 @@ def test_loops_probabilities_names_and_deleting(user):
 def test_the_example_evolves_settles_and_balances(user):
     user.example("markov-chain").keys("Right", "Right")
     step = topic(user).explanation.sections
-    assert table(user, step, 0) == [
+    assert user.listing(step) == [
         ["0", "0.25×0.25 + 0.75×0.5", "0.4375"],
         ["1", "0.75×0.5", "0.375"],
         ["2", "0.25×0.75", "0.1875"],
     ]
     assert user.canvas.marks.beliefs["0"] == [0.4375]
     user.press("Long run")
-    assert table(user, topic(user).details, 0) == [["0", "0.2"], ["1", "0.5"], ["2", "0.3"]]
-    assert [row[1:] for row in table(user, topic(user).details, 2)] == [["0.15", "=", "0.15"]] * 2
+    assert user.listing(topic(user).details) == [["0", "0.2"], ["1", "0.5"], ["2", "0.3"]]
+    assert [row[1:] for row in user.listing(topic(user).details, 2)] == [["0.15", "=", "0.15"]] * 2
     user.press("Set-up")
     user.press("Balance")
     user.keys("Right")
     assert labels(user)[0, 2] == labels(user)[2, 0] == "0.15"
-    assert table(user, step, 0) == [
+    assert user.listing(step) == [
         ["0 → 2", "0.2", "0.75", "0.15"],
         ["2 → 0", "0.3", "0.5", "0.15"],
     ]
@@ -124,7 +119,7 @@ def test_the_walker_is_the_one_that_scripts_get(user):
 
 def test_the_example_as_a_metropolis_hastings_proposal(user):
     user.example("markov-chain").press("Metropolis–Hastings")
-    rows = table(user, topic(user).setup.made, 0)
+    rows = user.listing(topic(user).setup.made)
     assert rows[0] == ["0 → 2", "(0.2×0.5) / (0.5×0.75)", "4/15", "4/15"]
     assert [row[3] for row in rows[1:]] == ["1", "1", "0.9"]
     assert labels(user)[2, 1] == "0.45" and matrix(user) == ROWS
@@ -163,7 +158,8 @@ def test_a_models_gibbs_chain_and_its_kernels(user):
     user.settle()
     setup = topic(user).setup
     assert len(labels(user)) == 16
-    assert all(posterior == limit for _name, posterior, limit in table(user, setup.made, 1))
+    _names, posteriors, limits = zip(*user.listing(setup.made, 1), strict=True)
+    assert posteriors == limits
     user.pick(setup.kernels, "only Cloudy")
     assert len(labels(user)) == 8 and labels(user)[1, 3] == "0.444"
     user.press("Query")

@@ -7,7 +7,7 @@ import pgmstudio as pgm
 from pgmstudio.gui.export.render import render
 from pgmstudio.gui.export.request import Request
 from tests.gui.driver import CTRL
-from tests.gui.test_stepping import listing, start
+from tests.gui.test_stepping import start
 
 
 @pytest.fixture
@@ -30,12 +30,12 @@ def go_to(user, position):
 def test_the_worked_example(user, steps):
     go_to(user, 1)
     sections = steps.explanation.sections
-    assert listing(user, sections)[:3] == [
+    assert user.listing(sections)[:3] == [
         ["B=0", "0.5", "ln 30", "ln 1"],
         ["B=1", "0.5", "ln 5", "ln 10"],
         ["E ln φ₁(A,B)", "", "2.5053", "1.1513"],
     ]
-    assert listing(user, sections, 1)[0] == ["0", "4.8079", "122.5", "0.7948", "0.5", "0.8194"]
+    assert user.listing(sections, 1)[0] == ["0", "4.8079", "122.5", "0.7948", "0.5", "0.8194"]
     go_to(user, len(steps.narrator))
     assert "ln Z − bound = 15.7898 − 14.1191 = 1.6708" in user.panel_text
     assert "Another start reaches 15.4993" in user.panel_text
@@ -44,7 +44,7 @@ def test_the_worked_example(user, steps):
     chart = sections.plots[2].chart
     assert (chart.series[0].y[-1], chart.levels[0].y) == pytest.approx((14.1191, 15.7898), abs=1e-4)
     user.press("Optima")
-    rows = listing(user, steps.details)
+    rows = user.listing(steps.details)
     assert rows[0] == ["bound", "15.7898", "15.4993", "14.1191"]
     assert [row[3] for row in rows[4:]] == ["0.7973", "0.0418", "0.0001", "0.9994"]
 
@@ -70,7 +70,7 @@ def test_groups_are_made_on_the_canvas_undone_and_saved(user, steps, tmp_path):
     )
     assert steps.narrator.trace.log_z == pytest.approx(wanted.log_z)
     go_to(user, 1)
-    assert len(listing(user, steps.explanation.sections, 1)) == 4
+    assert len(user.listing(steps.explanation.sections, 1)) == 4
     pgm.save(user.session.source, tmp_path / "grouped.pgms")
     assert pgm.load(tmp_path / "grouped.pgms") == user.session.source
     user.keys("Ctrl+Z")
@@ -110,7 +110,7 @@ def test_zeros_and_findings_never_show_nan(user):
     shown = []
     for position in range(1, 8):
         go_to(user, position)
-        tables = (listing(user, steps.explanation.sections, number) for number in (0, 1))
+        tables = (user.listing(steps.explanation.sections, number) for number in (0, 1))
         shown += [cell for table in tables for row in table for cell in row]
     assert {"ln 0", "-∞"} <= set(shown) and "nan" not in " ".join([*shown, user.panel_text])
 
@@ -130,7 +130,7 @@ def test_fitting_one_gaussian_to_two_peaks(user, steps):
         assert page.picture.q == pytest.approx((end, 0.7), abs=0.02)
         assert f"KL(q‖p) = {kl}" in user.panel_text
     user.press("Minimise KL(p‖q)")
-    assert listing(user, page.record)[2][2] == "-0.50 ± 2.55"
+    assert user.listing(page.record)[2][2] == "-0.50 ± 2.55"
     page.mean.setFocus()
     user.keys("Right")
     assert page.picture.q.mean == -0.45

@@ -6,6 +6,7 @@ from pgmstudio.gui.editors.noisy import NoisyEditor
 from pgmstudio.model.noisy import NoisyMax
 from tests.formats.test_networks import WRONG_NOISY
 from tests.gui.driver import SHIFT
+from tests.shapes import noisy
 
 
 def causes(user):
@@ -104,14 +105,8 @@ def test_the_fortieth_parent_is_added_by_mouse_and_no_table_is_built(user, monke
     assert max(sizes) == 8
 
 
-def fifteen_causes():
-    names = [f"C{number}" for number in range(15)]
-    tables = [(name, [0.9, 0.1]) for name in names] + [([*names, "E"], pgm.noisy_or([0.5] * 15))]
-    return pgm.bayesian_network(dict.fromkeys([*names, "E"], 2), tables)
-
-
 def test_a_large_noisy_or_is_stepped_through_by_sums_only(user):
-    user.show(fifteen_causes())
+    user.show(noisy(15))
     user.press("Step through")
     steps = user.window.steps
     for method in ("elimination", "junction-tree"):
@@ -124,9 +119,9 @@ def test_a_large_noisy_or_is_stepped_through_by_sums_only(user):
 
 
 def test_a_large_noisy_or_is_still_edited_as_a_factor(user):
-    user.show(pgm.convert(fifteen_causes(), "factor"))
+    user.show(pgm.convert(noisy(15), "factor"))
     user.click(user.title(user.model.factors[-1].name))
-    assert user.cells(causes(user))[0] == ["C0 = 1", "0.5", "0.5"]
+    assert user.cells(causes(user))[0] == ["v0 = 1", "0.5", "0.5"]
 
 
 def test_a_wrong_row_from_a_file_is_marked_until_it_is_typed_again(user, tmp_path):

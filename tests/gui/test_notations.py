@@ -65,9 +65,7 @@ def test_the_even_parity_code_drawn_by_mouse(user):
         user.click(centre(user, sensors[bit]))
         [editor] = [e for e in user.window.findChildren(ObservationEditor) if e.isVisible()]
         user.pick(editor.state, state)
-        user.click(QPoint(5, 5), widget=editor.reliability)
-        user.keys("Ctrl+A")
-        user.type("0.9")
+        user.retype(editor.reliability, "0.9")
 
     for bit, state in zip("pqrs", "0010", strict=True):
         see(bit, state)

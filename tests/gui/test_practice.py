@@ -129,9 +129,7 @@ def test_a_traceback_does_not_give_its_choice_away(alarmed):
     ],
 )
 def test_other_steps_take_numbers_worked_on_paper(user, example, activity, topic, position, texts):
-    user.example(example).window.show_topic(activity, topic)
-    user.settle()
-    shown = user.window.activities[activity].topic
+    shown = user.example(example).go_to(activity, topic)
     shown.player.seek(position)
     user.press(START)
     if "Which message" in user.panel_text:
@@ -154,9 +152,7 @@ def test_other_steps_take_numbers_worked_on_paper(user, example, activity, topic
     ],
 )
 def test_every_kind_of_run_can_be_worked_through(user, example, activity, topic):
-    user.example(example).window.show_topic(activity, topic)
-    user.settle()
-    shown = user.window.activities[activity].topic
+    shown = user.example(example).go_to(activity, topic)
     shown.player.seek(0)
     for position in (1, 2):
         user.press(START)
@@ -171,18 +167,18 @@ def test_every_kind_of_run_can_be_worked_through(user, example, activity, topic)
 
 
 def text_of(path):
+    """Without pdftotext the rest of the test is skipped, so call this last."""
     if not shutil.which("pdftotext"):
         pytest.skip("needs pdftotext")
     return " ".join(subprocess.check_output(["pdftotext", "-raw", path, "-"]).decode().split())
 
 
 def test_questions_are_answered_and_printed(user, tmp_path):
-    user.example("burglary").window.menus.by_id["questions"].trigger()
-    user.settle()
+    user.example("burglary").command("questions")
     topic = user.window.learn.topic
     user.pick(topic.kind, "A posterior")
     first = topic.text.text()
-    assert user.cells(topic.cover.tables.parts[0][2]) == [["0.999", "0.001"]]
+    assert user.listing(topic.cover.tables) == [["0.999", "0.001"]]
     assert "Add the rows" not in user.panel_text
     answer(user, topic.form)
     assert "✓ Right." in user.panel_text and "Add the rows" in user.panel_text
@@ -191,10 +187,11 @@ def test_questions_are_answered_and_printed(user, tmp_path):
     user.press("Print for a class")
     topic.count.setValue(2)
     user.answering(lambda: user.press("Save solutions…"), tmp_path / "out.pdf")
-    text = "".join(text_of(tmp_path / "out.pdf").split())
-    assert all("".join(each.split()) in text for each in (first, topic.text.text(), "Variant 2"))
+    second = topic.text.text()
     user.press("Query")
     assert not topic.cover.isVisible()
+    text = "".join(text_of(tmp_path / "out.pdf").split())
+    assert all("".join(each.split()) in text for each in (first, second, "Variant 2"))
 
 
 def test_the_command_line_prints_names_as_text(qapp, tmp_path, capsys):
@@ -203,11 +200,11 @@ def test_the_command_line_prints_names_as_text(qapp, tmp_path, capsys):
     pgm.save(pgm.bayesian_network({name: 2, "{x}": 2}, tables), model := tmp_path / "m.pgms")
     assert main(["worksheet", str(model), str(sheet), "--solutions", str(solved)]) == 0
     assert "“Independence” is left out" in capsys.readouterr().err
+    assert main(["worksheet", str(model), str(sheet), "--solutions", str(sheet)]) == 1
+    assert main(["worksheet", str(model), str(model)]) == 1
     questions, solutions = text_of(sheet), text_of(solved)
     assert "<b>" in questions and "&amp;" in questions and "{x}" in questions
     assert "Add the rows" in solutions and "Add the rows" not in questions
-    assert main(["worksheet", str(model), str(sheet), "--solutions", str(sheet)]) == 1
-    assert main(["worksheet", str(model), str(model)]) == 1
 
 
 def test_a_cancelled_export_leaves_no_file(qapp, tmp_path):

@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 import pgmstudio as pgm
 from pgmstudio.gui.soft_evidence import SoftEvidence
 from pgmstudio.inference import queries
+from tests.data import model_of
 from tests.gui.driver import CTRL, LEFT, NONE, SHIFT
 from tests.support import grid
 
@@ -34,9 +35,7 @@ def test_explaining_away_is_shown_against_the_other_findings(user):
 
 def test_every_tie_is_listed_up_to_the_limit(user):
     def coins(count):
-        names = [f"c{number}" for number in range(count)]
-        tables = [(name, [0.5, 0.5]) for name in names]
-        return pgm.bayesian_network({name: ["h", "t"] for name in names}, tables)
+        return model_of(**{f"c{number}": ["h", "t"] for number in range(count)})
 
     user.show(coins(3))
     grid = user.window.query.best.grid
@@ -50,7 +49,7 @@ def test_every_tie_is_listed_up_to_the_limit(user):
 
 def test_moralising_names_an_independence_for_each_edge_it_adds(user):
     user.example("asia").press("Moral")
-    assert user.cells(user.window.query.model.sections.parts[1][2]) == [
+    assert user.listing(user.window.query.model.sections, 1) == [
         ["tub–lung", "tub ⊥ lung"],
         ["bronc–either", "bronc ⊥ either | smoke"],
     ]

@@ -25,10 +25,6 @@ def begin(user, example, method=None, **findings):
     return samplers
 
 
-def table(user, samplers, section=0):
-    return user.cells(samplers.explanation.sections.parts[section][2])
-
-
 def named(user, marked):
     return {user.model.variable_by_id[id].name for id in marked}
 
@@ -50,8 +46,9 @@ def test_gibbs_conditional_of_the_misconception_cycle(user):
     user.fill(samplers.setup.randoms, "0.99 0.2")
     assert states(user) == "0100"
     user.keys("Right")
-    assert table(user, samplers) == [["0", "5", "100", "500"], ["1", "10", "1", "10"]]
-    assert table(user, samplers, 1)[1] == ["1", "10/510 = 0.01961", "[0.9804, 1)"]
+    sections = samplers.explanation.sections
+    assert user.listing(sections) == [["0", "5", "100", "500"], ["1", "10", "1", "10"]]
+    assert user.listing(sections, 1)[1] == ["1", "10/510 = 0.01961", "[0.9804, 1)"]
     assert "P(A | B=1, D=0)" in samplers.explanation.formula.accessibleName()
     assert named(user, user.canvas.marks.fills) == {"B", "D"}
     assert samplers.rulers.accessibleName() == "u = 0.99: 1"
@@ -101,7 +98,7 @@ def test_weights_and_rejections_follow_the_typed_numbers(user):
     assert "0.05 × 0.01 = 0.0005" in samplers.outcome.text()
     assert user.shown("B") == ["100%", "0%"]
     user.press("Samples")
-    assert user.cells(samplers.details.parts[0][2]) == [
+    assert user.listing(samplers.details) == [
         ["1", "0.0005", "false", "false", "false", "true", "true"]
     ]
     user.keys("Home")
@@ -140,7 +137,7 @@ def test_blocks_burn_in_and_thinning_decide_which_sweeps_count(user):
     assert named(user, user.canvas.marks.chosen) == {"A", "C", "D"}
     user.keys("End")
     user.press("Samples")
-    rows = user.cells(samplers.details.parts[0][2])
+    rows = user.listing(samplers.details)
     assert [row[1] for row in rows[:2]] == ["burn-in"] * 2
     counted = [int(row[2]) for row in rows if row[1] == "✓"]
     assert len(counted) == 9
@@ -221,7 +218,7 @@ def test_rare_evidence_multiplies_the_tries_needed(user):
     samplers = begin(user, "burglary", J="true", M="true")
     user.press("Run")
     user.press("Precision")
-    needed = dict(user.cells(samplers.run_page.sections.parts[0][2]))
+    needed = dict(user.listing(samplers.run_page.sections))
     assert needed["Independent samples"] == "9,604"
     assert needed["By Hoeffding's bound"] == "18,445"
     tries = int(needed["Rejection's tries, with this evidence"].replace(",", ""))

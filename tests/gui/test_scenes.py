@@ -16,13 +16,6 @@ from pgmstudio.model.selection import Selection, delete
 from tests.gui.driver import CTRL
 
 
-def rest(user):
-    user.settle()
-    while user.window.teaching.lesson.recall.under_way:
-        user.settle()
-    user.settle()
-
-
 def topics(window):
     for key, activity in window.activities.items():
         for topic in activity.offered if isinstance(activity, Group) else [""]:
@@ -49,7 +42,7 @@ def test_every_topic_comes_back_from_a_file_as_it_was(user, name):
     user.session.open(saved)
     for number, scene in enumerate(saved.scenes):
         lesson.show(number)
-        rest(user)
+        user.rest()
         assert replace(captured(window), last=scene.last, area=scene.area) == scene
         assert (user.studio.status.text, list(lesson.lapses)) == (seen[number], [])
     assert not user.session.modified
@@ -58,7 +51,7 @@ def test_every_topic_comes_back_from_a_file_as_it_was(user, name):
 def press(user, *keys):
     for key in keys:
         user.keys(key)
-        rest(user)
+        user.rest()
 
 
 def capture(user, caption):
@@ -78,7 +71,7 @@ def captions(user):
 
 def reopen(user):
     user.session.open(native.read(native.write(user.session.source).decode()))
-    rest(user)
+    user.rest()
 
 
 @pytest.fixture
@@ -135,7 +128,7 @@ def test_a_clicker_walks_through_steps_and_scenes_and_changes_nothing(lecturer):
 def test_presses_while_a_run_is_being_made_are_not_lost(lecturer):
     for _press in range(3):
         lecturer.window.teaching.lesson.forward()
-    rest(lecturer)
+    lecturer.rest()
     assert place(lecturer) == (1, 3)
 
 
@@ -149,7 +142,7 @@ def test_each_edit_of_the_scenes_is_one_undo_step(lecturer):
             press(user, "Ctrl+2")
         steps = user.session.history.index()
         actions[id].trigger()
-        rest(user)
+        user.rest()
         assert user.session.history.index() == steps + 1 and user.session.modified
         assert user.session.source.scenes != history[-1]
         user.session.history.undo()
@@ -200,7 +193,7 @@ def test_scenes_follow_renames_and_tell_of_deletions(lecturer):
     reopen(user)
     for number in range(4):
         teaching.lesson.show(number)
-        rest(user)
+        user.rest()
         assert "Deleted since" in teaching.bar.lapses.text() and "J" in teaching.bar.lapses.text()
     user.session.edit("Delete", lambda d: delete(d, Selection((ids["B"],))))
     assert "B, " in teaching.bar.lapses.text()
@@ -215,7 +208,7 @@ def test_a_scene_with_choices_that_cannot_be_made_still_opens(user):
     choices = {"algorithm": "oracle", "root": "x", "tolerance": -1, "rounds": 10**30, "page": []}
     scenes = (Scene("", "steps", choices=choices, step=10**6), Scene("", "dance", view="x"))
     user.session.open(replace(document, scenes=scenes))
-    rest(user)
+    user.rest()
     assert place(user) == (0, 18)
     assert all(key in user.window.teaching.bar.lapses.text() for key in choices)
     press(user, "PgDown")
@@ -322,5 +315,5 @@ def test_a_scene_puts_back_a_button_that_has_been_pressed_since(user):
     user.keys("F7", "Return")
     user.press(button.text())
     lesson.show(0)
-    rest(user)
+    user.rest()
     assert not button.isChecked() and not user.canvas.marks.chosen

@@ -25,7 +25,7 @@ def test_icm_from_a_typed_start_shows_its_products_and_its_local_peak(user):
     user.type("A=0, B=0, C=0, D=0")
     assert on_graph(user) == "0000"
     user.press("Step")
-    assert user.cells(topic.explanation.sections.parts[0][2]) == [
+    assert user.listing(topic.explanation.sections) == [
         ["0 ◂", "30", "100", "3000"],
         ["1", "1", "1", "1"],
     ]
@@ -35,7 +35,7 @@ def test_icm_from_a_typed_start_shows_its_products_and_its_local_peak(user):
     assert on_graph(user) == "0000" and "16.67 times as probable" in user.panel_text
     assert "Approximate" in user.studio.status.text
     user.press("Best found")
-    assert user.cells(topic.details.parts[0][2])[:3] == [
+    assert user.listing(topic.details)[:3] == [
         ["ln weight", "12.612", "15.425"],
         ["A", "0", "0"],
         ["B ≠", "0", "1"],

@@ -91,7 +91,7 @@ def test_the_worked_example_step_by_step(three_days):
     user.keys("End")
     assert "The likelihood is 0.033612" in user.panel_text
     user.press("Trellis")
-    assert user.cells(steps.details.parts[1][2]) == [
+    assert user.listing(steps.details, 1) == [
         ["1 walk", "Rainy", "0.06", "0.3", "0.1298", "0.2317"],
         ["", "Sunny", "0.24", "", "0.1076", "0.7683"],
         ["2 shop", "Rainy", "0.0552", "0.346", "0.38", "0.6241"],
@@ -151,9 +151,8 @@ def test_an_unknown_symbol_stays_to_be_mended(three_days):
     assert typed(user) == "walk ? swim" and user.session.source is before
 
 
-def test_a_shared_table_and_an_impossible_sequence(three_days, monkeypatch):
+def test_a_shared_table_and_an_impossible_sequence(three_days):
     user = three_days
-    monkeypatch.setattr(type(user), "table", panel(user).inspector.editor.view)
     user.type_column("Weather[2]", 0, ["1", "0"])
     assert "Slices 2 to 3 share this table." in user.panel_text
     assert user.model.cpt_of[user.model.variables["Weather[3]"].id].rows.tolist() == [
@@ -169,8 +168,7 @@ def test_a_shared_table_and_an_impossible_sequence(three_days, monkeypatch):
 
 
 def test_drawing_a_dynamic_network(user):
-    user.window.menus.by_id["new-dynamic"].trigger()
-    user.settle()
+    user.command("new-dynamic")
     below = user.point(user.item("X1[2]").rect.center() + QPointF(0, 170))
     user.drag(user.handle("X1[2]"), below)
     user.type("Y")
@@ -197,8 +195,7 @@ def test_drawing_a_dynamic_network(user):
 
 
 def test_simulation_sets_the_answer_against_the_truth(user):
-    user.window.menus.by_id["new-hmm"].trigger()
-    user.settle()
+    user.command("new-hmm")
     observing = panel(user).observing
     user.fill(observing.length, "40")
     user.fill(observing.gaps, "30")

@@ -1,7 +1,6 @@
-"""Each limit of what the window shows is tried just past it, in a capped process."""
+"""The limits of what the window shows are tried just past them, in a capped process."""
 
 import functools
-import os
 import sys
 
 import pytest
@@ -16,7 +15,6 @@ pytestmark = needs_caps
 def application():
     from pgmstudio.gui.application import make_application
 
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
     return make_application()
 
 

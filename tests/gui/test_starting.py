@@ -24,8 +24,7 @@ def loaded(code, folder):
     return set(run.stdout.decode().split())
 
 
-def test_the_window_opens_without_its_topics_or_the_large_libraries(tmp_path, monkeypatch):
-    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+def test_the_window_opens_without_its_topics_or_the_large_libraries(tmp_path):
     modules = loaded(_WINDOW, tmp_path)
     assert "pgmstudio.gui.welcome" in modules
     assert not modules & {"matplotlib", "networkx", "numba", "qtpy", "scipy"}

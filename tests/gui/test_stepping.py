@@ -9,6 +9,7 @@ from pgmstudio.model.factor import Factor
 from pgmstudio.model.rules import Parity
 from pgmstudio.model.selection import Selection
 from tests.gui.driver import CTRL
+from tests.shapes import noisy
 
 
 def start(user, example, method=None, arithmetic=None):
@@ -20,17 +21,6 @@ def start(user, example, method=None, arithmetic=None):
 
 def results(user, column=1):
     return [row[column] for row in user.cells(user.window.steps.explanation.results)]
-
-
-def listing(user, sections, number=0):
-    return user.cells(sections.parts[number][2])
-
-
-def type_order(user, text):
-    field = user.window.steps.method.order.field
-    user.click(field.rect().center(), widget=field)
-    user.keys("Ctrl+A")
-    user.type(text)
 
 
 def tick(user, checklist, text):
@@ -126,7 +116,7 @@ def test_enumeration_row_by_row(user):
     steps = start(user, "five-ternary", "Enumeration")
     user.keys("Right")
     assert "0.5 × 0.6 × 0.8 × 0.7 × 0.6 = " in user.panel_text
-    assert [row[-1] for row in listing(user, steps.explanation.sections)[:2]] == [
+    assert [row[-1] for row in user.listing(steps.explanation.sections)[:2]] == [
         "0.1008",
         "",
     ]
@@ -159,15 +149,15 @@ def test_max_marginals_are_listed_as_scores_and_a_tie_is_owned_up_to(user):
     user.keys("End")
     assert "with score 10. It is not the only best one." in user.panel_text
     user.press("Beliefs")
-    assert [row[1] for row in listing(user, steps.details)] == ["10"] * 8 + ["9", "10"]
+    assert [row[1] for row in user.listing(steps.details)] == ["10"] * 8 + ["9", "10"]
 
 
 def test_elimination_in_a_typed_order(user):
     steps = start(user, "extended-student", "Elimination")
-    type_order(user, "G I S L H C D")
-    type_order(user, "CDIHGS")
+    user.retype(steps.method.order.field, "G I S L H C D")
+    user.retype(steps.method.order.field, "CDIHGS")
     assert "leaves out L" in user.panel_text and not steps.player.isEnabled()
-    type_order(user, "c, d, i, h, g, s, l")
+    user.retype(steps.method.order.field, "c, d, i, h, g, s, l")
     user.press("Whole orders")
     assert [row[:3] for row in user.cells(steps.method.orders)[:3:2]] == [
         ["this one", "3", "24"],
@@ -204,7 +194,7 @@ def test_a_row_of_the_joint_leads_to_its_product_and_can_be_normalised(user):
     user.press("Joint")
     user.press("Normalised")
     notate(user, "Drop the rows that evidence rules out")
-    rows = listing(user, steps.details)
+    rows = user.listing(steps.details)
     total = sum(float(row[4]) for row in rows)
     assert len(rows) == 8
     assert [float(r[5]) for r in rows] == pytest.approx([float(r[4]) / total for r in rows], 1e-3)
@@ -246,7 +236,7 @@ def test_observed_rows_are_dropped_or_zeroed(user):
 
 def test_a_clique_tree_from_an_elimination_run_with_reuse_a_sepset_and_a_query(user):
     steps = start(user, "extended-student", "Elimination")
-    type_order(user, "CDIHGSL")
+    user.retype(steps.method.order.field, "CDIHGSL")
     user.press("Its clique tree")
     tick(user, steps.method.query, "C")
     tick(user, steps.method.query, "J")
@@ -289,7 +279,7 @@ def test_loopy_beliefs_stand_beside_the_exact_ones(user):
     assert "Bethe estimate" in user.panel_text and "Exact: 15.7898" in user.panel_text
     assert steps.details.plots[0].drawn and user.canvas.marks.exact
     user.click(user.title("φ₁"))
-    assert [row[-1] for row in listing(user, steps.details)] == [
+    assert [row[-1] for row in user.listing(steps.details)] == [
         "0.4298",
         "0.1358",
         "0.02177",
@@ -316,7 +306,7 @@ def test_a_cluster_graph_is_checked_as_it_is_edited(user):
     def belief():
         user.keys("Esc", "End")
         user.press("Beliefs")
-        row = listing(user, steps.details, 1)[3]
+        row = user.listing(steps.details, 1)[3]
         user.press("Set-up")
         return row
 
@@ -365,12 +355,6 @@ def test_the_k_best_and_the_three_meanings_of_most_likely(user):
     ]
 
 
-def large_noisy_or():
-    names = [f"C{number}" for number in range(40)]
-    tables = [(name, [0.9, 0.1]) for name in names] + [([*names, "E"], pgm.noisy_or([0.5] * 40))]
-    return pgm.bayesian_network(dict.fromkeys([*names, "E"], 2), tables)
-
-
 def large_parity():
     names = [f"X{number}" for number in range(20)]
     document = pgm.factor_graph(dict.fromkeys(names, 2), [(["X0"], [1, 3])])
@@ -379,7 +363,7 @@ def large_parity():
     return document.with_model(model.changed(factors=[*model.factors, check]))
 
 
-@pytest.mark.parametrize("make", [large_noisy_or, large_parity])
+@pytest.mark.parametrize("make", [lambda: noisy(40), large_parity], ids=["noisy", "parity"])
 def test_every_method_runs_or_refuses_a_rule_in_pieces(user, make):
     user.show(make()).press("Step through")
     steps = user.window.steps
@@ -450,4 +434,3 @@ def test_very_large_type_in_a_small_window_keeps_every_control(user):
     menu.popup(QPoint(0, 0))
     user.choose(menu, "Enumeration")
     assert steps.method is steps.methods["enumeration"]
-    user.studio.preferences.choose(type_size=14)

@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QPoint
 
 import pgmstudio as pgm
 from pgmstudio.learning.drawing import sampled
@@ -13,17 +12,6 @@ ASIA = pgm.example("asia")
 CASES = sampled(ASIA, 2000)
 
 
-def open_topic(user, key):
-    user.press("Learn")
-    user.studio.data.topic_wanted.emit(key)
-    user.settle()
-    return user.window.learn.topic
-
-
-def table(user, topic, section=0):
-    return user.cells(topic.sections.parts[section][2])
-
-
 def named(model, arrows):
     return set(names_of(model, arrows))
 
@@ -33,35 +21,29 @@ def drawn(user):
     return named(figure.document.model, (k for k, e in figure.edges.items() if not e.edge.dashed))
 
 
-def type_into(user, field, text):
-    user.click(QPoint(5, 5), widget=field)
-    user.keys("Ctrl+A")
-    user.type(text)
-
-
 def test_the_ten_rows_are_scored_as_the_edge_is_drawn(user):
-    topic = open_topic(user.example("overfitting"), "scores")
+    topic = user.example("overfitting").go_to("learn", "scores")
     assert topic.headline.accessibleName().startswith("BIC = −15.9642 = −13.6616")
     user.drag(user.handle("X"), user.title("Y"))
     assert topic.headline.accessibleName().startswith("BIC = −16.2524 = −12.7985")
     assert topic.change.text() == "−0.2882 with X → Y"
     user.click_cell(topic.sections.parts[0][2], 1, 0)
-    assert table(user, topic, 1)[0] == ["0, 0", "4 ln(4/5)", "−0.8926"]
+    assert user.listing(topic.sections, 1)[0] == ["0, 0", "4 ln(4/5)", "−0.8926"]
 
     user.press("Compare graphs")
-    assert table(user, topic) == [
+    assert user.listing(topic.sections) == [
         ["As drawn", "3", "−12.7985*", "−16.2524"],
         ["No edges", "2", "−13.6616", "−15.9642*"],
     ]
-    assert [line[1] for line in table(user, topic, 1)] == ["−17.1796", "−16.4664*"]
+    assert [line[1] for line in user.listing(topic.sections, 1)] == ["−17.1796", "−16.4664*"]
 
     user.press("Edges")
-    assert table(user, topic) == [["X → Y", "0.0863", "+0.8630", "−0.2882"]]
+    assert user.listing(topic.sections) == [["X → Y", "0.0863", "+0.8630", "−0.2882"]]
     assert [edge.edge.label for edge in user.canvas.figure.edge_items] == ["+0.86"]
     user.pick(topic.base, "log₂")
-    assert table(user, topic)[0][1] == "0.1245"
+    assert user.listing(topic.sections)[0][1] == "0.1245"
     user.keys("Ctrl+Z")
-    assert [line[0] for line in table(user, topic)] == ["+ Y → X", "+ X → Y"]
+    assert [line[0] for line in user.listing(topic.sections)] == ["+ Y → X", "+ X → Y"]
 
 
 @pytest.mark.parametrize("score", ["BDeu", "K2", "Likelihood"])
@@ -69,20 +51,20 @@ def test_the_written_terms_add_up(user, score):
     def total(lines):
         return sum(float(line[-1].replace("−", "-")) for line in lines)
 
-    topic = open_topic(user.show(replace(ASIA, data=CASES)), "scores")
+    topic = user.show(replace(ASIA, data=CASES)).go_to("learn", "scores")
     user.press(score)
     user.click(user.title("dysp"))
     expected = pgm.family_scores(ASIA, CASES, score)["dysp"]
-    assert total(table(user, topic, 1)) == pytest.approx(expected, abs=0.1)
+    assert total(user.listing(topic.sections, 1)) == pytest.approx(expected, abs=0.1)
     user.press("Edges")
     user.click(user.edge("bronc", "dysp"))
-    [line] = [line for line in table(user, topic) if line[0] == "bronc → dysp"]
-    assert total(table(user, topic, 1)) == pytest.approx(float(line[2]), abs=0.01)
+    [line] = [line for line in user.listing(topic.sections) if line[0] == "bronc → dysp"]
+    assert total(user.listing(topic.sections, 1)) == pytest.approx(float(line[2]), abs=0.01)
 
 
 def test_a_search_is_played_and_applied_as_one_step(user):
     before = user.show(replace(ASIA, data=CASES)).session.source
-    topic = open_topic(user, "search")
+    topic = user.go_to("learn", "search")
     assert not drawn(user)
     user.keys("Right")
     [(a, b)] = drawn(user)
@@ -104,7 +86,7 @@ def test_the_warning_about_a_lost_rule_goes_once_the_graph_is_applied(user):
     model = pgm.bayesian_network({"A": 2, "B": 2}, tables)
     unrelated = pgm.read_data({"A": [0, 0, 1, 1] * 9, "B": [0, 1] * 18})
     user.show(replace(model, data=unrelated))
-    open_topic(user, "search")
+    user.go_to("learn", "search")
     assert "becomes a plain table: B" in user.panel_text
     user.press("Apply")
     assert "plain table" not in user.panel_text
@@ -113,16 +95,16 @@ def test_the_warning_about_a_lost_rule_goes_once_the_graph_is_applied(user):
 
 
 def test_constraints_by_mouse_and_by_typing(user):
-    topic = open_topic(user.show(replace(ASIA, data=CASES)), "search")
+    topic = user.show(replace(ASIA, data=CASES)).go_to("learn", "search")
     fields = topic.constraining.fields
     user.drag(user.handle("asia"), user.title("smoke"))
     assert fields["required"].text() == "asia → smoke" and drawn(user) == {("asia", "smoke")}
     user.press("Forbids it")
     user.drag(user.handle("asia"), user.title("smoke"))
     assert "asia → smoke cannot be both" in user.notice
-    type_into(user, fields["forbidden"], "bronc -- dyps")
+    user.retype(fields["forbidden"], "bronc -- dyps")
     assert "not in force" in user.panel_text and "Did you mean “dysp”?" in user.panel_text
-    type_into(user, fields["forbidden"], "bronc -- dysp")
+    user.retype(fields["forbidden"], "bronc -- dysp")
     assert "not in force" not in user.panel_text
     assert fields["forbidden"].text() == "bronc → dysp, dysp → bronc"
     user.press("Run to the end")
@@ -139,7 +121,7 @@ def test_constraints_by_mouse_and_by_typing(user):
 
 def test_a_tree_from_data_alone_is_laid_out(user):
     gapped = sampled(ASIA, 300, hide=0.1)
-    topic = open_topic(user.show(Document(Model(Kind.BAYESIAN_NETWORK), data=gapped)), "search")
+    topic = user.show(Document(Model(Kind.BAYESIAN_NETWORK), data=gapped)).go_to("learn", "search")
     assert "missing values were drawn" in user.panel_text
     user.pick(topic.setup.method, "Chow-Liu tree")
     user.canvas.setFocus()
@@ -158,16 +140,16 @@ def test_a_tree_from_data_alone_is_laid_out(user):
 
 @pytest.mark.parametrize("key", ["scores", "search"])
 def test_without_data_the_topics_say_what_to_do(user, key):
-    open_topic(user.example("asia"), key)
+    user.example("asia").go_to("learn", key)
     assert "There are no data yet." in user.panel_text and len(drawn(user)) == 8
     user.example("overfitting")
-    open_topic(user, key)
+    user.go_to("learn", key)
     assert "There are no data yet." not in user.panel_text
 
 
 @pytest.mark.parametrize("method", ["Hill climbing", "Chow-Liu tree", "Exact averaging"])
 def test_a_hidden_step_of_a_search_is_not_on_the_canvas(user, method):
-    topic = open_topic(user.show(replace(ASIA, data=CASES)), "search")
+    topic = user.show(replace(ASIA, data=CASES)).go_to("learn", "search")
     user.pick(topic.setup.method, method)
     user.keys("F8")
     topic.player.step(1)
@@ -181,7 +163,7 @@ def test_a_hidden_step_of_a_search_is_not_on_the_canvas(user, method):
 
 
 def test_hidden_results_leave_out_what_became_of_a_tested_edge(user):
-    topic = open_topic(user.show(replace(ASIA, data=CASES)), "search")
+    topic = user.show(replace(ASIA, data=CASES)).go_to("learn", "search")
     user.pick(topic.setup.method, "PC-stable (independence tests)")
     user.keys("F8")
     topic.player.step(1)
@@ -194,10 +176,10 @@ def test_hidden_results_include_gains_and_faults_on_edges(user):
     def labels():
         return [edge.edge.label for edge in user.canvas.figure.edges.values() if edge.edge.label]
 
-    open_topic(user.show(replace(ASIA, data=CASES)), "scores")
+    user.show(replace(ASIA, data=CASES)).go_to("learn", "scores")
     user.press("Edges")
     for key in ("scores", "evaluate"):
-        open_topic(user, key)
+        user.go_to("learn", key)
         assert labels()
         user.keys("F8")
         assert not labels()

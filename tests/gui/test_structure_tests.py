@@ -5,9 +5,7 @@ import numpy as np
 import pytest
 
 import pgmstudio as pgm
-from pgmstudio.model.document import Document
-from pgmstudio.model.model import Kind, Model
-from tests.gui.test_structure import open_topic, table, type_into
+from tests.data import model_of, with_columns
 
 SPRINKLER = pgm.example("sprinkler")
 CASES = pgm.sample_data(SPRINKLER, 3000, seed=1)
@@ -15,7 +13,7 @@ PC = "PC-stable (independence tests)"
 
 
 def search(user, document, method):
-    topic = open_topic(user.show(document), "search")
+    topic = user.show(document).go_to("learn", "search")
     user.pick(topic.setup.method, method)
     return topic
 
@@ -29,10 +27,6 @@ def edges(user):
     return found
 
 
-def of_columns(columns):
-    return Document(Model(Kind.BAYESIAN_NETWORK, ()), data=pgm.read_data(columns))
-
-
 def test_pc_is_stepped_from_the_complete_graph_to_a_class_and_applied(user):
     topic = search(user, replace(SPRINKLER, data=CASES), PC)
     assert len(edges(user)) == 6
@@ -40,7 +34,7 @@ def test_pc_is_stepped_from_the_complete_graph_to_a_class_and_applied(user):
     user.keys("Right")
     assert topic.explanation.shown.title == "Cloudy ⊥ Rain ?"
     assert "1 degree of freedom" in topic.explanation.formula.accessibleName()
-    assert sum(int(line[2]) for line in table(user, topic.explanation)) == 3000
+    assert sum(int(line[2]) for line in user.listing(topic.explanation.sections)) == 3000
 
     user.press("Set-up")
     user.press("Removals")
@@ -62,8 +56,9 @@ def test_pc_is_stepped_from_the_complete_graph_to_a_class_and_applied(user):
 
 def test_a_conflict_is_marked_and_every_step_has_words(user):
     a, d, hidden = np.array(list(itertools.product([0, 1], repeat=3)) * 50).T
-    topic = search(user, of_columns({"A": a, "B": a | hidden, "C": d | hidden, "D": d}), PC)
-    type_into(user, topic.constraining.fields["forbidden"], "A -- C")
+    columns = {"A": a, "B": a | hidden, "C": d | hidden, "D": d}
+    topic = search(user, with_columns(model_of(), columns), PC)
+    user.retype(topic.constraining.fields["forbidden"], "A -- C")
     user.canvas.setFocus()
     for _step in range(topic.player.length):
         user.keys("Right")
@@ -71,12 +66,12 @@ def test_a_conflict_is_marked_and_every_step_has_words(user):
     assert edges(user) == {"A>B": "", "B-C": "?", "D>C": ""}
     assert "1 conflict" in topic.proposal.summary.text()
     user.press("Result")
-    assert ["B — C", "conflict"] in user.cells(topic.details.parts[0][2])
+    assert ["B — C", "conflict"] in user.listing(topic.details)
 
 
 @pytest.mark.parametrize("method", ["Exact averaging", "Bootstrap averaging"])
 def test_edge_probabilities_are_drawn_and_each_best_graph_is_a_step(user, method):
-    topic = open_topic(user.example("overfitting"), "search")
+    topic = user.example("overfitting").go_to("learn", "search")
     user.pick(topic.setup.method, method)
     ((name, label),) = edges(user).items()
     assert name == "X-Y" and float(label) == pytest.approx(
@@ -88,22 +83,22 @@ def test_edge_probabilities_are_drawn_and_each_best_graph_is_a_step(user, method
     assert topic.explanation.shown.title in ("Graph 2", "Graph 3")
     assert [name[1] for name in edges(user)] == [">"]
     user.press("Result")
-    assert user.cells(topic.details.parts[0][2])[0][0] == "X — Y"
+    assert user.listing(topic.details)[0][0] == "X — Y"
 
 
 def test_a_drawn_graph_is_compared_with_the_generating_network_and_with_a_file(user, tmp_path):
     wrong = pgm.learn_structure(
         CASES, model=SPRINKLER, required="Cloudy -> Wet", forbidden="Cloudy -- Rain", max_parents=3
     )
-    topic = open_topic(user.show(replace(wrong, data=CASES)), "evaluate")
+    topic = user.show(replace(wrong, data=CASES)).go_to("learn", "evaluate")
     assert topic.graph.currentText() == "As drawn"
     marked = {frozenset(name[::2]): label for name, label in edges(user).items()}
     assert (marked[frozenset("CR")], marked[frozenset("CW")]) == ("−", "+")
-    assert [line[1] for line in table(user, topic)][:2] == ["missing", "extra"]
+    assert [line[1] for line in user.listing(topic.sections)][:2] == ["missing", "extra"]
 
     user.pick(topic.predict, "Rain")
     expected = pgm.evaluate(CASES, wrong, predict="Rain")
-    assert table(user, topic, 1)[0][3] == f"{expected.accuracy:.1%}"
+    assert user.listing(topic.sections, 1)[0][3] == f"{expected.accuracy:.1%}"
 
     pgm.save(wrong, tmp_path / "same.pgms")
     user.answering(lambda: user.pick(topic.against, "A file…"), tmp_path / "same.pgms")
@@ -116,9 +111,9 @@ def test_a_drawn_graph_is_compared_with_the_generating_network_and_with_a_file(u
 
 
 def test_a_method_is_evaluated_with_the_settings_of_search_and_without_a_model(user):
-    topic = search(user, Document(Model(Kind.BAYESIAN_NETWORK, ()), data=CASES), PC)
-    type_into(user, topic.setup.current.max_given, "1")
-    topic = open_topic(user, "evaluate")
+    topic = search(user, replace(model_of(), data=CASES), PC)
+    user.retype(topic.setup.current.max_given, "1")
+    topic = user.go_to("learn", "evaluate")
     assert topic.graph.currentText() == PC and len(topic.verdict.comparison.extra) == 1
     user.pick(topic.graph, "Hill climbing")
     assert edges(user) == dict.fromkeys(["C-R", "C-S", "R>W", "S>W"], "")

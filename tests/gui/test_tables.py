@@ -145,7 +145,6 @@ def test_very_large_type_still_shows_the_whole_of_a_small_table(grade):
         grade.settle()
     last = grade.table.visualRect(grade.table.table.index(3, 2))
     assert grade.table.viewport().rect().contains(last.adjusted(0, 0, 0, -1))
-    grade.studio.preferences.choose(type_size=14)
 
 
 def test_a_label_that_is_still_being_typed_outlasts_a_click_on_a_button(user):

@@ -13,10 +13,6 @@ def stepping(user, example):
     return user.window.stepping.topics["trellis"]
 
 
-def table(user, view, section):
-    return user.cells(view.sections.parts[section][2])
-
-
 @pytest.fixture
 def view(user):
     view = TrellisView(user.studio.preferences)
@@ -67,7 +63,7 @@ def test_the_worked_example_by_viterbi_and_by_bcjr(user):
     topic = stepping(user, "convolutional")
     user.press("Step")
     user.keys("Right", "Right")
-    assert table(user, topic.explanation, 1)[:2] == [
+    assert user.listing(topic.explanation.sections, 1)[:2] == [
         ["00→00", "0/00", "2", "0", "2 ◂"],
         ["01→00", "0/11", "1", "2", "3"],
     ]
@@ -75,19 +71,19 @@ def test_the_worked_example_by_viterbi_and_by_bcjr(user):
     assert "Decoded 1011, the message that was sent" in user.panel_text
     assert "0.8863" in user.panel_text
     user.press("Progress")
-    metrics = ["".join(row[1:]) for row in user.cells(topic.details.parts[0][2])[1:]]
+    metrics = ["".join(row[1:]) for row in user.listing(topic.details)[1:]]
     assert metrics == ["2∞0∞", "2141", "2212", "2222", "32∞∞", "2∞∞∞"]
     user.press("Set-up")
     user.pick(topic.decoder, "BCJR, sum-product")
     user.press("Probabilities")
     user.press("Step")
-    assert table(user, topic.explanation, 0) == [
+    assert user.listing(topic.explanation.sections) == [
         ["00", "1×0.01", "0.01", "0.0122"],
         ["10", "1×0.81", "0.81", "0.9878"],
     ]
     user.keys("End")
     user.press("Progress")
-    chances = [row[1] for row in user.cells(topic.details.parts[0][2])]
+    chances = [row[1] for row in user.listing(topic.details)]
     assert chances == ["0.9973", "0.1097", "0.9875", "0.9973"]
     user.keys("Ctrl+Z")
     assert "Viterbi" in user.studio.status.text
@@ -106,9 +102,9 @@ def test_turbo_decoders_hand_over_their_extrinsic_values(user):
     topic = stepping(user, "turbo")
     assert "3 bits are not as sent" in user.studio.status.text
     user.press("Step")
-    first = table(user, topic.explanation, 0)
+    first = user.listing(topic.explanation.sections)
     user.keys("Right")
-    second = table(user, topic.explanation, 0)
+    second = user.listing(topic.explanation.sections)
     assert [row[2] for row in second] == [row[3] for row in first]
     user.click_cell(topic.explanation.sections.parts[0][2], 4, 3)
     assert topic.arithmetic.title.text() == f"Decoder 2 on u₅: extrinsic {second[4][3]}"
