@@ -16,7 +16,7 @@ import pgmstudio as pgm
 from pgmstudio import i18n
 from pgmstudio.formats.examples import bundled_files, example_to_show
 from pgmstudio.formats.typed.arrays import read_array
-from pgmstudio.formats.typed.basics import read_states, read_variables
+from pgmstudio.formats.typed.names import read_states, read_variables
 from pgmstudio.formats.wording import NAME, PROSE, reworded, translated, words
 from pgmstudio.model.following import matching
 from scripts import translate

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import click
 
-from pgmstudio.formats.typed.basics import read_findings
+from pgmstudio.formats.typed.names import read_findings
 from pgmstudio.formats.typed.sequences import with_typed
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document

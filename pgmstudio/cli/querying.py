@@ -13,7 +13,7 @@ from pgmstudio.api.asking import question
 from pgmstudio.cli.findings import asked_of, evidence_option, saved_evidence_option
 from pgmstudio.explain import gaussian_reports, reports, sequence_reports
 from pgmstudio.formats.examples import example_or_file
-from pgmstudio.formats.typed.basics import read_variables
+from pgmstudio.formats.typed.names import read_variables
 from pgmstudio.i18n import _
 from pgmstudio.inference.gaussian.query import GaussianBeliefs
 from pgmstudio.inference.queries import DEFAULT_METHOD, METHODS, SEARCHES

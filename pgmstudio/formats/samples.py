@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from pgmstudio.formats.atomic import write_atomically
-from pgmstudio.formats.typed.basics import inert
+from pgmstudio.formats.typed.cells import inert
 from pgmstudio.inference.sampling.options import Method
 from pgmstudio.inference.sampling.sampler import Batch
 from pgmstudio.model.model import Model

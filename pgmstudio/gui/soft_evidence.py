@@ -5,7 +5,7 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QFormLayout, QFrame, QLineEdit
 
 from pgmstudio.explain.text import pretty
-from pgmstudio.formats.typed.basics import read_number
+from pgmstudio.formats.typed.numbers import read_number
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, framed, row, scrolling
 from pgmstudio.i18n import _

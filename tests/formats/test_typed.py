@@ -1,7 +1,9 @@
 import pytest
 
 import pgmstudio as pgm
-from pgmstudio.formats.typed.basics import read_findings, read_number, read_number_list, write_cells
+from pgmstudio.formats.typed.cells import write_cells
+from pgmstudio.formats.typed.names import read_findings
+from pgmstudio.formats.typed.numbers import read_number, read_number_list
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ import numpy as np
 
 from pgmstudio.explain.numbers import from_log, significant
 from pgmstudio.explain.practice.exercise import Exercise, Measure, Slip
-from pgmstudio.formats.typed.basics import read_number
+from pgmstudio.formats.typed.numbers import read_number
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.formats.data.margins import ends_with_totals, starts_with_units
-from pgmstudio.formats.typed.basics import inert
+from pgmstudio.formats.typed.cells import inert
 from pgmstudio.i18n import _, ngettext
 from pgmstudio.model.bins import number_in
 from pgmstudio.model.errors import FileError

@@ -8,7 +8,7 @@ import numpy as np
 
 from pgmstudio.formats.atomic import write_atomically
 from pgmstudio.formats.samples import csv_bytes
-from pgmstudio.formats.typed.basics import inert
+from pgmstudio.formats.typed.cells import inert
 from pgmstudio.model.sheet import Sheet
 from pgmstudio.model.watch import UNWATCHED, Watch
 

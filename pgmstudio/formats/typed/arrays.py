@@ -6,7 +6,7 @@ import re
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pgmstudio.formats.typed.basics import is_number, narrowed, read_number
+from pgmstudio.formats.typed.numbers import is_number, narrowed, read_number
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.table import Floats

@@ -3,7 +3,8 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from pgmstudio.formats.typed.basics import inert, is_number, read_cells, read_number, write_cells
+from pgmstudio.formats.typed.cells import inert, read_cells, write_cells
+from pgmstudio.formats.typed.numbers import is_number, read_number
 from pgmstudio.i18n import _
 from pgmstudio.model import cells
 from pgmstudio.model.cells import Reading

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pgmstudio.formats.typed.basics import read_variables
+from pgmstudio.formats.typed.names import read_variables
 from pgmstudio.i18n import _
 from pgmstudio.model.constraints import Arrow, names_of
 from pgmstudio.model.errors import ModelError

@@ -2,7 +2,8 @@
 
 import re
 
-from pgmstudio.formats.typed.basics import is_number, read_cells, read_number
+from pgmstudio.formats.typed.cells import read_cells
+from pgmstudio.formats.typed.numbers import is_number, read_number
 from pgmstudio.i18n import _
 from pgmstudio.model.chain import check_chain_size
 from pgmstudio.model.errors import ModelError

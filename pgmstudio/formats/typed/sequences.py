@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from pgmstudio.formats.typed.basics import read_findings
+from pgmstudio.formats.typed.names import read_findings
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPoint, Qt
 
 from pgmstudio.explain.numbers import short_of_one
 from pgmstudio.explain.text import Tone, pretty, symbol
-from pgmstudio.formats.typed.basics import read_number
 from pgmstudio.formats.typed.blocks import exact_text
+from pgmstudio.formats.typed.numbers import read_number
 from pgmstudio.gui.editors.rule_editor import RuleEditor
 from pgmstudio.gui.editors.typing_grid import TypingGrid
 from pgmstudio.gui.preferences import Preferences

@@ -1,7 +1,7 @@
 """Editors for factors that a rule defines, by the rule's own few parameters."""
 
 from pgmstudio.explain.text import pretty
-from pgmstudio.formats.typed.basics import read_number
+from pgmstudio.formats.typed.numbers import read_number
 from pgmstudio.gui.editors.deterministic import DeterministicEditor
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.editors.noisy import NoisyEditor

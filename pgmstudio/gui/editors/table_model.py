@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 
 from pgmstudio.explain.numbers import short_of_one, significant
 from pgmstudio.explain.text import Tone, pretty, symbol
-from pgmstudio.formats.typed.basics import read_number
 from pgmstudio.formats.typed.blocks import exact_text, value_headers
+from pgmstudio.formats.typed.numbers import read_number
 from pgmstudio.gui.session import Session
 from pgmstudio.gui.widgets.grid import Cell, Index, Sheet, SheetModel
 from pgmstudio.i18n import _

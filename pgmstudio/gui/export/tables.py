@@ -9,8 +9,8 @@ from typing import NamedTuple
 from pgmstudio.explain.numbers import from_log, short_of_one
 from pgmstudio.explain.sequence_reports import pieces
 from pgmstudio.explain.text import pretty
-from pgmstudio.formats.typed.basics import inert
 from pgmstudio.formats.typed.blocks import exact_text, value_headers
+from pgmstudio.formats.typed.cells import inert
 from pgmstudio.gui.export.tex import escaped, fragment
 from pgmstudio.i18n import _
 from pgmstudio.inference.results import Beliefs, Best

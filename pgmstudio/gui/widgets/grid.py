@@ -36,7 +36,7 @@ from PySide6.QtWidgets import (
 )
 
 from pgmstudio.explain.text import Tone
-from pgmstudio.formats.typed.basics import write_cells
+from pgmstudio.formats.typed.cells import write_cells
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.theme import Theme
 from pgmstudio.gui.waiting import progress

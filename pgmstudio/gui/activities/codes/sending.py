@@ -7,7 +7,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.codes.reception import damage, verdict
-from pgmstudio.formats.typed.basics import narrowed, read_cells, read_number
+from pgmstudio.formats.typed.cells import read_cells
+from pgmstudio.formats.typed.numbers import narrowed, read_number
 from pgmstudio.gui.activities.codes.choosing import LONGEST_TEXT
 from pgmstudio.gui.activities.codes.retransmitting import flip, retransmit
 from pgmstudio.gui.editors.fields import Field

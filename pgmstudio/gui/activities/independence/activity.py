@@ -13,7 +13,7 @@ from pgmstudio.explain.independence import Question, Verdict, separator_text, ve
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.reasons import BallWave, Page
 from pgmstudio.explain.text import Span
-from pgmstudio.formats.typed.basics import read_variables
+from pgmstudio.formats.typed.names import read_variables
 from pgmstudio.graphs.diagrams import edge_diagram, moral_diagram
 from pgmstudio.graphs.equivalence import graph_only
 from pgmstudio.gui.activities.activity import Activity

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QGridLayout, QLayout
 
 from pgmstudio.explain.kalman import wording
-from pgmstudio.formats.typed.basics import narrowed
+from pgmstudio.formats.typed.numbers import narrowed
 from pgmstudio.formats.typed.series import read_series, series_text
 from pgmstudio.gui.activities.kalman.following import template_in
 from pgmstudio.gui.editors.fields import Field

@@ -77,8 +77,6 @@ class EvaluateTopic(Activity):
             _("Pseudo-count"): self.pseudo_count,
             _("Missing values"): self.missing,
         }
-        for name, field in rows.items():
-            field.setAccessibleName(name)
         self._rare = list(rows.values())
         self._form = form(
             {

@@ -10,7 +10,7 @@ from pgmstudio.explain.answers import certain_beliefs
 from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.searching import SearchStory
 from pgmstudio.explain.text import Tone
-from pgmstudio.formats.typed.basics import read_states
+from pgmstudio.formats.typed.names import read_states
 from pgmstudio.graphs.statements import markov_blanket
 from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.walkthrough import Walkthrough

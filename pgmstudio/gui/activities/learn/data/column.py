@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.data import read_as
 from pgmstudio.explain.text import Tone
-from pgmstudio.formats.typed.basics import read_number
+from pgmstudio.formats.typed.numbers import read_number
 from pgmstudio.gui.activities.learn.data.choice_grid import ChoiceGrid
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.session import LongEdit

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPointF
 
-from pgmstudio.formats.typed.basics import read_number
 from pgmstudio.formats.typed.blocks import exact_text
 from pgmstudio.formats.typed.matrices import read_matrix
+from pgmstudio.formats.typed.numbers import read_number
 from pgmstudio.graphs.state_diagram import state_key
 from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.derived import DerivedDrawing

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from pgmstudio.explain.numbers import significant
 from pgmstudio.explain.text import pretty, symbol, symbols
-from pgmstudio.formats.typed.basics import read_number
+from pgmstudio.formats.typed.numbers import read_number
 from pgmstudio.gui.editors.typing_grid import TypingGrid
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio

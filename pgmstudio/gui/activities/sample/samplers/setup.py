@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 from pgmstudio.explain.methods import method_heading
 from pgmstudio.explain.sampling.methods import method_summary
 from pgmstudio.explain.sampling.story import MOST_RANDOMS
-from pgmstudio.formats.typed.basics import narrowed, read_number_list, read_states, read_variables
+from pgmstudio.formats.typed.names import read_states, read_variables
+from pgmstudio.formats.typed.numbers import narrowed, read_number_list
 from pgmstudio.gui.editors.fields import OptionField
 from pgmstudio.gui.editors.number_boxes import MOST_IN_A_BOX, whole_box
 from pgmstudio.gui.remembering import Choice, Remembered

@@ -13,7 +13,7 @@ from pgmstudio.explain.mean_field import MeanFieldNarrator
 from pgmstudio.explain.optima import start_name, start_titles
 from pgmstudio.explain.text import Tone, symbols_of
 from pgmstudio.explain.worksheet import Notation
-from pgmstudio.formats.typed.basics import read_findings
+from pgmstudio.formats.typed.names import read_findings
 from pgmstudio.gui.activities.steps.methods.method import Method
 from pgmstudio.gui.activities.steps.methods.two_peaks import TwoPeaksPage
 from pgmstudio.gui.canvas.marks import Key, Marks

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from pgmstudio.explain.diagrams import for_stepping
 from pgmstudio.explain.eliminating import heuristic_name
 from pgmstudio.explain.text import Tone
-from pgmstudio.formats.typed.basics import read_variables
+from pgmstudio.formats.typed.names import read_variables
 from pgmstudio.graphs.diagrams import filled_diagram
 from pgmstudio.graphs.triangulation import Elimination, Heuristic
 from pgmstudio.gui.canvas.building import Scene

@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QPointF
 
 from pgmstudio.explain.diagrams import for_stepping, tree_diagram
-from pgmstudio.formats.typed.basics import read_variables
+from pgmstudio.formats.typed.names import read_variables
 from pgmstudio.graphs.layout import arrange
 from pgmstudio.graphs.sketches import sketch_of
 from pgmstudio.gui.canvas.brush import around
