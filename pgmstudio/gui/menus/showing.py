@@ -161,14 +161,14 @@ def activity_menu(window: "Window") -> Submenu:
         window.show_topic("steps", "model")
 
     def fill_algorithms(menu: QMenu) -> None:
-        from pgmstudio.gui.activities.steps.methods.table import METHODS, offered_methods
+        from pgmstudio.gui.activities.steps.methods.table import method_titles, offered_methods
 
         usable = window.has_model() and "model" in window.stepping.offered
         offered = offered_methods(window.studio.session.source)
         # Asking the panel would build it, which holds the window.
         chosen = window.steps.switch.choice if "model" in window.stepping.topics else offered[0]
-        for key, method in METHODS.items():
-            add_choice(menu, _(method.title), key == chosen, partial(choose, key))
+        for key, title in method_titles().items():
+            add_choice(menu, title, key == chosen, partial(choose, key))
             menu.actions()[-1].setEnabled(usable and key in offered)
 
     def playing(id: str, title: str, run: Callable[[Player], object], *keys: Keys) -> Entry:

@@ -10,6 +10,7 @@ from pgmstudio.gui.activities.steps.methods.forward_backward import ForwardBackw
 from pgmstudio.gui.activities.steps.methods.mean_field import MeanField
 from pgmstudio.gui.activities.steps.methods.method import Method
 from pgmstudio.gui.activities.steps.methods.propagation import Propagation
+from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 
 METHODS: dict[str, type[Method[Any]]] = {
@@ -26,3 +27,7 @@ METHODS: dict[str, type[Method[Any]]] = {
 def offered_methods(source: Document) -> list[str]:
     """A document opens on the first."""
     return [key for key, method in METHODS.items() if method.applies(source)]
+
+
+def method_titles() -> dict[str, str]:
+    return {key: _(method.title) for key, method in METHODS.items()}
