@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pgmstudio.inference.gaussian import series_checks
 from pgmstudio.inference.gaussian.density import Contradiction, Gaussian, summarised
 from pgmstudio.inference.gaussian.rows import FIRST, equations
-from pgmstudio.inference.gaussian.sweeps import Series, Sweeps, impossible_measurement
+from pgmstudio.inference.gaussian.series import Series
+from pgmstudio.inference.gaussian.sweeps import impossible_measurement
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
@@ -47,9 +49,8 @@ def joined_to(state: Gaussian, matrix: Floats, noise: Floats) -> Floats:
 class KalmanRun:
     def __init__(self, series: Series, watch: Watch) -> None:
         self._series = series
-        self._forward, self._backward, self.filtered, self.smoothed, self.log_likelihood = Sweeps(
-            series, watch
-        ).everything()
+        found = series_checks.everything(series, watch)
+        self._forward, self._backward, self.filtered, self.smoothed, self.log_likelihood = found
 
     def __len__(self) -> int:
         return len(self._forward)

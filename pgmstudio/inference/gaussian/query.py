@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+import numpy as np
+
 from pgmstudio.graphs.clusters import bethe_graph, clique_tree
 from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.graphs.triangulation import EliminationGraph, Heuristic
 from pgmstudio.i18n import _
+from pgmstudio.inference.gaussian import graph_checks
 from pgmstudio.inference.gaussian.density import Contradiction, Gaussian
 from pgmstudio.inference.gaussian.problem import Problem, check_width, problem_of
 from pgmstudio.inference.gaussian.rows import VARIANCE
@@ -19,7 +22,7 @@ from pgmstudio.inference.loopy import LoopyOptions, Round, iterate
 from pgmstudio.inference.messages import LoopyPlan, TreePlan
 from pgmstudio.inference.options import Options, read_options
 from pgmstudio.inference.results import Answer, Convergence
-from pgmstudio.model.errors import ImpossibleEvidence, ModelError, NeedsDiscrete
+from pgmstudio.model.errors import Error, ImpossibleEvidence, ModelError, NeedsDiscrete
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.spelling import some
@@ -64,7 +67,7 @@ class GaussianBeliefs(Answer, Mapping[str, Gaussian]):
 class _Compiled(NamedTuple):
     plan: TreePlan | LoopyPlan
     program: GaussianProgram
-    marginals: Mapping[int, int]
+    marginals: dict[int, int]
 
 
 def _clique_plan(problem: Problem, watch: Watch, together: Scope = ()) -> TreePlan:
@@ -92,6 +95,13 @@ def _add_marginals(plan: TreePlan, slot: int, ids: Sequence[int]) -> dict[int, i
 @functools.lru_cache(maxsize=4)
 def _cache_of(model: Model) -> dict[bool, _Compiled]:
     return {}
+
+
+def _compiled(model: Model, propagates: bool, watch: Watch) -> _Compiled:
+    cache = _cache_of(model)
+    if propagates not in cache:
+        cache[propagates] = _compile(model, propagates, watch)
+    return cache[propagates]
 
 
 def _compile(model: Model, propagates: bool, watch: Watch) -> _Compiled:
@@ -138,15 +148,14 @@ def run_loops(
 def _answer(
     model: Model, evidence: Evidence, loopy: LoopyOptions | None, watch: Watch
 ) -> GaussianBeliefs:
-    cache, propagates = _cache_of(model), loopy is not None
-    if propagates not in cache:
-        cache[propagates] = _compile(model, propagates, watch)
-    plan, program, slots = cache[propagates]
+    plan, program, slots = _compiled(model, loopy is not None, watch)
     runner, ending = GaussianRunner(program, evidence), None
     if loopy and isinstance(plan, LoopyPlan):
         ending = run_loops(plan, runner, loopy, watch)
     else:
         runner.run_all(range(len(plan.steps)), watch)
+        asked = np.fromiter(slots.values(), np.int64)
+        graph_checks.Checks(program, evidence, runner, asked, model.directed).run(watch.part())
     log_z = runner.log_of(plan.total) + program.problem.log_constant
     return GaussianBeliefs(
         model, lambda id: runner.read(slots[id]), math.inf if math.isnan(log_z) else log_z, ending
@@ -167,7 +176,7 @@ def marginals(
     try:
         return _answer(model, evidence, loopy if method == "belief-propagation" else None, watch)
     except Contradiction:
-        raise impossible(model, evidence, watch) from None
+        raise contradicted(model, evidence, watch) from None
 
 
 def joint(model: Model, evidence: Evidence, ids: Scope, watch: Watch = UNWATCHED) -> Gaussian:
@@ -178,17 +187,23 @@ def joint(model: Model, evidence: Evidence, ids: Scope, watch: Watch = UNWATCHED
     plan = _clique_plan(problem, watch, ids)
     clique = next(c for c, scope in enumerate(plan.graph.scopes) if set(ids) <= set(scope))
     slot = plan.add([plan.belief(clique)], ids)
-    runner = GaussianRunner(GaussianProgram(problem, plan, plan.graph.scopes), evidence)
+    program = GaussianProgram(problem, plan, plan.graph.scopes)
+    runner = GaussianRunner(program, evidence)
     try:
         runner.run_all(range(len(plan.steps)), watch)
     except Contradiction:
-        raise impossible(model, evidence, watch) from None
+        raise contradicted(model, evidence, watch) from None
+    checks = graph_checks.Checks(program, evidence, runner, np.array([slot]), model.directed)
+    if checks.needed:
+        marginals(model, evidence, watch=watch.part())  # The harm may show only in other variables.
+        checks.run(watch.part())
     return runner.read(slot)
 
 
 def _contradict(model: Model, evidence: Evidence, watch: Watch) -> bool:
+    plan, program, _slots = _compiled(model, False, watch)
     try:
-        _answer(model, evidence, None, watch)
+        GaussianRunner(program, evidence).run_all(range(len(plan.steps)), watch)
     except Contradiction:
         return True
     return False
@@ -198,7 +213,15 @@ def _without(model: Model, ids: Sequence[int]) -> Model:
     return model.changed(factors=[factor for factor in model.factors if factor.id not in ids])
 
 
-def impossible(model: Model, evidence: Evidence, watch: Watch) -> ImpossibleEvidence:
+def contradicted(model: Model, evidence: Evidence, watch: Watch) -> Error:
+    """What to raise when exact equations have disagreed, which rounding alone may have done."""
+    _plan, program, slots = _compiled(model, False, watch)
+    if graph_checks.truly_at_odds(program, evidence, slots, watch):
+        return _impossible(model, evidence, watch)
+    return graph_checks.swamped()
+
+
+def _impossible(model: Model, evidence: Evidence, watch: Watch) -> ImpossibleEvidence:
     """If there are few enough findings and exact nodes, it names a set that cannot all hold."""
     rows = problem_of(model, split=False).rows if len(model.factors) < _MOST_SEARCHED else ()
     fixing = [

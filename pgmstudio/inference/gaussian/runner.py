@@ -1,6 +1,7 @@
 """Runs the plans of discrete propagation on Gaussian messages."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -12,7 +13,7 @@ from pgmstudio.inference.engine.plan import Plan, Step, Update
 from pgmstudio.inference.engine.runner import Steps
 from pgmstudio.inference.gaussian.density import Contradiction, Gaussian
 from pgmstudio.inference.gaussian.problem import Problem
-from pgmstudio.inference.gaussian.rows import FIRST, equations
+from pgmstudio.inference.gaussian.rows import FIRST, VALUE, VARIANCE, equations
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.limits import ENTRY_BYTES, MAX_INFERENCE_BYTES, format_bytes
@@ -39,7 +40,7 @@ class GaussianProgram:
         scope_starts = starts(map(len, plan.scopes))
         scopes = np.fromiter((place[id] for scope in plan.scopes for id in scope), np.int64)
         widths = _sums(dimensions[scopes], scope_starts)
-        heights = widths.copy()
+        heights = self._heights = widths.copy()
         self.given = np.concatenate([[], *problem.rows], axis=None)
         self.given_counts = np.array([len(rows) for rows in problem.rows], np.int64)
         heights[: len(problem.rows)] = self.given_counts
@@ -71,6 +72,27 @@ class GaussianProgram:
                 message.format(size=format_bytes(needed), limit=format_bytes(MAX_INFERENCE_BYTES))
             )
 
+    @cached_property
+    def row_starts(self) -> Steps:
+        """Where each row begins in the arena, whether it is in use or not."""
+        strides = np.repeat(FIRST + self.code.widths, self._heights)
+        return np.cumsum(strides) - strides
+
+    @property
+    def given_row_starts(self) -> Steps:
+        return self.row_starts[: self.given_counts.sum()]
+
+    @cached_property
+    def least_variance(self) -> float:
+        """Of any factor's noisy row, divided through by its largest coefficient; 0 if none."""
+        starts, sizes = self.given_row_starts, np.abs(self.given)
+        variances = self.given[starts + VARIANCE]
+        if not (noisy := variances > 0).any():
+            return 0.0
+        sizes[starts + VARIANCE] = sizes[starts + VALUE] = 0
+        with np.errstate(divide="ignore", over="ignore"):
+            return float((variances[noisy] / np.maximum.reduceat(sizes, starts)[noisy] ** 2).min())
+
 
 class GaussianRunner:
     """Slots start flat. A step that finds exact equations at odds raises `Contradiction`."""
@@ -91,6 +113,7 @@ class GaussianRunner:
             np.empty(program.room),
             np.empty(program.room),
         )
+        self.arena = memory.arena
         memory.arena[: len(program.given)] = program.given
         memory.counts[: len(program.given_counts)] = program.given_counts
         for id, finding in evidence.items():
@@ -112,12 +135,15 @@ class GaussianRunner:
             watch.check(done / len(groups))
             self.run(some)
 
-    def read(self, slot: int) -> Gaussian:
+    def rows(self, slot: int) -> Floats:
+        """A view of those in use."""
         start, stride = self._code.offsets[slot], FIRST + self._code.widths[slot]
-        stored = self._memory.arena[start : start + self._memory.counts[slot] * stride]
-        return Gaussian(stored.reshape(-1, stride))
+        return self.arena[start : start + self._memory.counts[slot] * stride].reshape(-1, stride)
 
-    def flat_among(self, slots: range) -> set[int]:
+    def read(self, slot: int) -> Gaussian:
+        return Gaussian(self.rows(slot))
+
+    def flat_among(self, slots: range | Steps) -> set[int]:
         """The places among these slots of those that are flat in some direction."""
         return set(np.flatnonzero(self._memory.counts[slots] < self._code.widths[slots]).tolist())
 
@@ -135,7 +161,7 @@ class GaussianRunner:
     def probabilities(self, slots: range) -> Floats:
         """The slots' numbers end to end, by which a loop sees that it oscillates."""
         offsets = self._code.offsets
-        return self._memory.arena[offsets[slots.start] : offsets[slots.stop]].copy()
+        return self.arena[offsets[slots.start] : offsets[slots.stop]].copy()
 
 
 def finding_rows(value: Sequence[float]) -> Floats:

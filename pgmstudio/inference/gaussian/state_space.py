@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.gaussian import series_checks
 from pgmstudio.inference.gaussian.kalman import KalmanRun
 from pgmstudio.inference.gaussian.rows import decorrelation
-from pgmstudio.inference.gaussian.sweeps import Estimates, Series, Sweeps
+from pgmstudio.inference.gaussian.series import Estimates, Series
 from pgmstudio.inference.options import generator, require_whole
 from pgmstudio.model import arrays
 from pgmstudio.model.errors import ModelError, TooLarge
@@ -110,18 +111,18 @@ class StateSpace:
         self, y: ArrayLike, u: ArrayLike | None = None, *, watch: Watch = UNWATCHED
     ) -> Estimates:
         """Each state given the measurements up to its own. Gaps at the end give a forecast."""
-        return Sweeps(self._with_data(y, u), watch).filtered()
+        return series_checks.filtered(self._with_data(y, u), watch)
 
     def smooth(
         self, y: ArrayLike, u: ArrayLike | None = None, *, watch: Watch = UNWATCHED
     ) -> Estimates:
         """Each state given all the measurements."""
-        return Sweeps(self._with_data(y, u), watch).smoothed()
+        return series_checks.smoothed(self._with_data(y, u), watch)
 
     def log_likelihood(
         self, y: ArrayLike, u: ArrayLike | None = None, *, watch: Watch = UNWATCHED
     ) -> float:
-        return Sweeps(self._with_data(y, u), watch).log_likelihood()
+        return series_checks.log_likelihood(self._with_data(y, u), watch)
 
     def run(
         self, y: ArrayLike, u: ArrayLike | None = None, *, watch: Watch = UNWATCHED

@@ -102,8 +102,10 @@ class GaussianTrace(Phased[GaussianStep]):
         self._messages: list[Gaussian] = []
         self._sent_at: dict[Arc, list[int]] = defaultdict(list)
         self._check_length(2 * len(graph.links))
-        # This also finds contradictions that the chosen messages would not reach.
-        exact = query.marginals(model, evidence, watch=watch)
+        # This also finds contradictions that the chosen messages would not reach, and checks
+        # that rounding does not decide the beliefs.
+        method = "belief-propagation" if graph.is_forest else "junction-tree"
+        exact = query.marginals(model, evidence, method, watch=watch)
         self.reference = exact if compare and not graph.is_forest else None
         self.log_z = exact.log_z if graph.is_forest else math.nan
         try:
@@ -114,7 +116,7 @@ class GaussianTrace(Phased[GaussianStep]):
             else:
                 self._loop(watch)
         except Contradiction:
-            raise query.impossible(model, evidence, watch) from None
+            raise query.contradicted(model, evidence, watch) from None
         self.sending = range(len(self))
 
     def _check_length(self, more: int) -> None:

@@ -1,6 +1,7 @@
 """Random Gaussian models, and their answers by dense algebra, apart from the engine."""
 
 from decimal import Decimal, localcontext
+from fractions import Fraction
 
 import numpy as np
 
@@ -153,3 +154,47 @@ def series_posterior(space, y, u=None):
     )
     blocks = [covariance[t * n : t * n + n, t * n : t * n + n] for t in range(length)]
     return mean[: length * n].reshape(length, n), np.array(blocks), log
+
+
+def _fractions(array):
+    return np.vectorize(lambda number: Fraction(str(number)), otypes=[object])(array)
+
+
+def _without(columns, row):
+    """A basis of the mixtures of these columns that the row does not see."""
+    seen = row @ columns
+    if not seen.any():
+        return columns
+    pivot = np.flatnonzero(seen)[0]
+    return np.delete(columns - np.outer(columns[:, pivot], seen / seen[pivot]), pivot, axis=1)
+
+
+def flat_components(F, H, y):
+    """In fractions: which components a flat prior leaves flat, when filtered and when smoothed."""
+    F, H = _fractions(F), _fractions(np.broadcast_to(H, (*y.shape, len(F))))
+    n, filtered = len(F), []
+    both = _fractions(np.vstack([np.eye(n, dtype=int)] * 2))  # Now, and at the start.
+    for rows, values in zip(H, y, strict=True):
+        both[:n] = F @ both[:n]
+        for row in rows[~np.isnan(values)]:
+            both = _without(both, np.append(row, [0] * n))
+        filtered.append((both[:n] != 0).any(axis=1))
+    state, smoothed = both[n:], []
+    for _values in y:
+        state = F @ state
+        smoothed.append((state != 0).any(axis=1))
+    return np.array(filtered), np.array(smoothed)
+
+
+def partly_unseen(seed):
+    """F and H in decimals, such that the outputs never see some mixtures of the states."""
+    rng = np.random.default_rng(seed)
+    n, m = rng.integers(2, 6), rng.integers(1, 3)
+    watched, F, H = rng.integers(1, n), tenths(rng, n, n) / 2, tenths(rng, m, n)
+    F[:watched, watched:], H[:, watched:] = 0, 0
+    for _ in range(2 * n):
+        (i, j), share = rng.permutation(n)[:2], int(rng.choice([-1, 1]))
+        F[i] += share * F[j]
+        F[:, j] -= share * F[:, i]
+        H[:, j] -= share * H[:, i]
+    return F, H
