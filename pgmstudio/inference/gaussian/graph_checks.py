@@ -16,9 +16,8 @@ from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
-# What calls for a second run, and so only saves time: a variance this many times the least that
-# was given, or an exact value that is left of numbers this many times as large.
-_VAST, _CANCELLED = 1e14, 1e3
+# An exact value that is left of numbers this many times as large calls for a second run.
+_CANCELLED = 1e3
 # Shares of a value. Exact nodes drop remainders of up to 1e-10, so the noise must be above that.
 _TRACE, _LOUD_TRACE, _FIT = 1e-9, 1e-7, 1e-8
 _ALIKE = 1e-9
@@ -99,26 +98,18 @@ def _moments(belief: Gaussian) -> tuple[Floats, Floats]:
 
 
 class Checks:
-    """Of the beliefs in these slots, once `runner` has run all of its plan.
-
-    A `proper` model is one that can leave nothing flat.
-    """
+    """Of the beliefs in these slots, once `runner` has run all of its plan."""
 
     def __init__(
-        self,
-        program: GaussianProgram,
-        evidence: Evidence,
-        runner: GaussianRunner,
-        slots: Steps,
-        proper: bool,
+        self, program: GaussianProgram, evidence: Evidence, runner: GaussianRunner, slots: Steps
     ) -> None:
         self._program, self._evidence, self._runner, self._slots = program, evidence, runner, slots
         variances = runner.arena[program.row_starts + VARIANCE]
         values = np.abs(runner.arena[program.row_starts + VALUE])
         self._size = values.max(initial=0)
         self.needed: list[Callable[[Watch], None]] = []
-        flat = not proper and bool(runner.flat_among(slots))
-        vast = not proper and variances.max(initial=0) > _VAST * program.least_variance
+        flat = bool(runner.flat_among(slots))
+        vast = variances.max(initial=0) > rounding.VAST * program.least_variance
         if flat or vast:
             self.needed.append(self._require_same_when_shaken)
         cancelled = (

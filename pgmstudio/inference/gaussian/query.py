@@ -1,5 +1,6 @@
 """Queries of Gaussian models: exact on a clique tree, or by propagation on the factor graph."""
 
+import contextlib
 import functools
 import math
 from collections import defaultdict
@@ -22,7 +23,7 @@ from pgmstudio.inference.loopy import LoopyOptions, Round, iterate
 from pgmstudio.inference.messages import LoopyPlan, TreePlan
 from pgmstudio.inference.options import Options, read_options
 from pgmstudio.inference.results import Answer, Convergence
-from pgmstudio.model.errors import Error, ImpossibleEvidence, ModelError, NeedsDiscrete
+from pgmstudio.model.errors import Error, ImpossibleEvidence, ModelError, NeedsDiscrete, TooLarge
 from pgmstudio.model.evidence import Evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.spelling import some
@@ -155,7 +156,7 @@ def _answer(
     else:
         runner.run_all(range(len(plan.steps)), watch)
         asked = np.fromiter(slots.values(), np.int64)
-        graph_checks.Checks(program, evidence, runner, asked, model.directed).run(watch.part())
+        graph_checks.Checks(program, evidence, runner, asked).run(watch.part())
     log_z = runner.log_of(plan.total) + program.problem.log_constant
     return GaussianBeliefs(
         model, lambda id: runner.read(slots[id]), math.inf if math.isnan(log_z) else log_z, ending
@@ -193,7 +194,7 @@ def joint(model: Model, evidence: Evidence, ids: Scope, watch: Watch = UNWATCHED
         runner.run_all(range(len(plan.steps)), watch)
     except Contradiction:
         raise contradicted(model, evidence, watch) from None
-    checks = graph_checks.Checks(program, evidence, runner, np.array([slot]), model.directed)
+    checks = graph_checks.Checks(program, evidence, runner, np.array([slot]))
     if checks.needed:
         marginals(model, evidence, watch=watch.part())  # The harm may show only in other variables.
         checks.run(watch.part())
@@ -215,10 +216,11 @@ def _without(model: Model, ids: Sequence[int]) -> Model:
 
 def contradicted(model: Model, evidence: Evidence, watch: Watch) -> Error:
     """What to raise when exact equations have disagreed, which rounding alone may have done."""
-    _plan, program, slots = _compiled(model, False, watch)
-    if graph_checks.truly_at_odds(program, evidence, slots, watch):
-        return _impossible(model, evidence, watch)
-    return graph_checks.swamped()
+    with contextlib.suppress(TooLarge):  # Propagation takes models that no clique tree can.
+        _plan, program, slots = _compiled(model, False, watch)
+        if not graph_checks.truly_at_odds(program, evidence, slots, watch):
+            return graph_checks.swamped()
+    return _impossible(model, evidence, watch)
 
 
 def _impossible(model: Model, evidence: Evidence, watch: Watch) -> ImpossibleEvidence:

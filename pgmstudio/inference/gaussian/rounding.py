@@ -6,8 +6,10 @@ Shaking would not do for both: exact rows drop the same small remainders in ever
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.gaussian.rows import FIRST, VALUE, VARIANCE
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.table import Floats
@@ -18,14 +20,18 @@ _LOUDER, _MOST_DEVIATIONS = 10, 2
 # Shares by which coefficients and variances are shaken, and by which a variance may then change.
 _SHAKE, _VARIANCE_SHAKE, _MOST_CHANGE = 1e-15, 1e-11, 1e-3
 _DWARFS = 1e6
+VAST = 1e14
+"""A variance this many times the model's own noise may have been measured by rounding."""
 
 
 def undecided() -> ModelError:
-    reason = _("Rounding hides whether the observations determine every variable. Add a prior.")
+    reason = _(
+        "Rounding passes for a measurement of something unobserved. Observe it, or give it a prior."
+    )
     return ModelError(reason)
 
 
-def is_slight(variances: Floats, sizes: Floats) -> Floats:
+def is_slight(variances: Floats, sizes: Floats) -> NDArray[np.bool_]:
     return np.sqrt(np.maximum(variances, 0)) < _SLIGHT * sizes
 
 
@@ -56,13 +62,13 @@ def same_means(means: Floats, variances: Floats, others: Floats, sizes: Floats |
     return bool(((np.abs(means - others) <= allowed) | np.isnan(means)).all())
 
 
-def same_variances(variances: Floats, others: Floats) -> Floats:
+def same_variances(variances: Floats, others: Floats) -> NDArray[np.bool_]:
     return np.isclose(variances, others, _MOST_CHANGE, 0, equal_nan=True)
 
 
-def ranks(messages: Floats) -> Floats:
+def ranks(messages: Floats) -> Ints:
     """How many rows each has that are not padding."""
-    counts: Floats = messages[..., FIRST:].any(axis=-1).sum(axis=-1)
+    counts: Ints = messages[..., FIRST:].any(axis=-1).sum(axis=-1)
     return counts
 
 
@@ -75,8 +81,8 @@ def _faintest(messages: Floats) -> Floats:
     return faintest
 
 
-def same_reach(messages: Floats, others: Floats) -> Floats:
+def same_reach(messages: Floats, others: Floats) -> NDArray[np.bool_]:
     """Whether each has as many rows as the other, and its faintest row is as faint."""
     as_faint = same_variances(_faintest(messages), _faintest(others))
-    same: Floats = as_faint & (ranks(messages) == ranks(others))
+    same: NDArray[np.bool_] = as_faint & (ranks(messages) == ranks(others))
     return same

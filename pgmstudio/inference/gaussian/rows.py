@@ -13,8 +13,6 @@ VARIANCE, VALUE, FIRST = 0, 1, 2
 
 ROUNDING = 1e-13
 """A number that a subtraction leaves this much smaller counts as 0."""
-SINGULAR = 1e-10
-"""A coefficient that exact equations leave this much smaller counts as 0."""
 
 
 def decorrelation(covariance: Floats) -> tuple[Floats, Floats]:

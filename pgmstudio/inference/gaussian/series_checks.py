@@ -6,7 +6,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from pgmstudio.i18n import _
+from pgmstudio.inference.arrays import Ints
 from pgmstudio.inference.gaussian import rounding
+from pgmstudio.inference.gaussian.density import Gaussian
 from pgmstudio.inference.gaussian.rows import VARIANCE, decorrelation
 from pgmstudio.inference.gaussian.series import Estimates, Series
 from pgmstudio.inference.gaussian.sweeps import Sweeps
@@ -43,16 +45,31 @@ def _require_exact_dynamics(series: Series, smoothed: Estimates) -> None:
         raise _swamped()
 
 
+def _shaken(series: Series) -> Series:
+    noises = rounding.shaken_variances(decorrelation(series.R)[1])
+    return series._replace(F=rounding.shaken(series.F), H=rounding.shaken(series.H), noises=noises)
+
+
+def _ends_alike(series: Series, last: Gaussian, watch: Watch) -> bool:
+    """An unseen mixture of states that keeps growing is in the end measured by its rounding."""
+    largest, gain = last.rows[:, VARIANCE].max(initial=0), np.abs(series.H).max(initial=0)
+    if not largest * gain**2 > rounding.VAST * (series.R.max() + series.Q.max() * gain**2) > 0:
+        return True
+    shaken = Sweeps(_shaken(series), watch)
+    try:
+        shaken.log_likelihood()
+    except ImpossibleEvidence:
+        return False
+    return bool(rounding.same_reach(last.rows, shaken.last.rows))
+
+
 def _plain_and_shaken(series: Series, watch: Watch) -> tuple[Sweeps, Sweeps]:
     """Which directions are flat does not depend on the noises, so these have the plainest."""
-    n, m = len(series.F), len(series.R)
-    plain = series._replace(Q=np.eye(n), R=np.eye(m))
-    noises = rounding.shaken_variances(np.ones(m))
-    shaken = plain._replace(F=rounding.shaken(plain.F), H=rounding.shaken(plain.H), noises=noises)
-    return Sweeps(plain, watch), Sweeps(shaken, watch)
+    plain = series._replace(Q=np.eye(len(series.F)), R=np.eye(len(series.R)))
+    return Sweeps(plain, watch), Sweeps(_shaken(plain), watch)
 
 
-def _sure_ranks(series: Series, watch: Watch) -> Floats:
+def _sure_ranks(series: Series, watch: Watch) -> Ints:
     """How many directions are surely measured at each step, until a flat prior is overcome.
 
     Steps at which rounding has a say are borne only if the smoother shows the state to be
@@ -113,10 +130,14 @@ class _Run:
         return bool(fits.all()) and not np.isnan(means).all()
 
     def settle(self, filtered: Estimates | None = None, forward: Floats | None = None) -> None:
-        """Make flat again, in those that are given, what only rounding has measured."""
+        """What only rounding has measured is refused, or made flat again in the arrays given."""
         series, n = self._series, len(self._series.F)
+        if not _ends_alike(series, self.sweeps.last, self._watch):
+            raise _swamped() if self.delicate else rounding.undecided()
         if series.covariance is not None or not len(series.y):
             return
+        if not (filtered or self.sweeps.last.proper):
+            return  # The smoother and the likelihood then claim nothing.
         ranks = _sure_ranks(series, self._watch)
         if ranks[-1] < n and self.sweeps.last.proper:
             raise rounding.undecided()
@@ -127,7 +148,9 @@ class _Run:
             # A message's faintest rows come last.
             forward[: len(ranks)][np.arange(n) >= ranks[:, None]] = 0
 
-    def require_steady(self, found: Estimates, estimate: Callable[[Sweeps], Estimates]) -> None:
+    def require_same_with_noise(
+        self, found: Estimates, estimate: Callable[[Sweeps], Estimates]
+    ) -> None:
         if self.delicate:
             others = estimate(Sweeps(self._louder, self._watch)).means
             sizes = self._size + np.abs(found.means).max(axis=1, keepdims=True)
@@ -139,7 +162,7 @@ def _filtered(run: _Run) -> Estimates:
     with run.doubting_contradictions():
         found = run.sweeps.filtered()
     run.settle(found)
-    run.require_steady(found, Sweeps.filtered)
+    run.require_same_with_noise(found, Sweeps.filtered)
     return found
 
 
@@ -153,7 +176,7 @@ def smoothed(series: Series, watch: Watch) -> Estimates:
         found = run.sweeps.smoothed()
     run.settle()
     _require_exact_dynamics(series, found)
-    run.require_steady(found, Sweeps.smoothed)
+    run.require_same_with_noise(found, Sweeps.smoothed)
     return found
 
 
@@ -173,7 +196,7 @@ def everything(series: Series, watch: Watch) -> tuple[Floats, Floats, Estimates,
     with run.doubting_contradictions():
         forward, backward, filtered, smoothed = run.sweeps.everything()
     run.settle(filtered, forward)
-    run.require_steady(filtered, Sweeps.filtered)
+    run.require_same_with_noise(filtered, Sweeps.filtered)
     _require_exact_dynamics(series, smoothed)
-    run.require_steady(smoothed, Sweeps.smoothed)
+    run.require_same_with_noise(smoothed, Sweeps.smoothed)
     return forward, backward, filtered, smoothed, run.sweeps.total

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmstudio.inference.gaussian.rows import FIRST, ROUNDING, SINGULAR
+from pgmstudio.inference.gaussian.rows import FIRST, ROUNDING
 from pgmstudio.inference.gaussian.series import Series
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
+_SINGULAR = 1e-10
 _MOST_ENTRIES = 400_000
 
 
@@ -35,7 +36,7 @@ class _Span:
 
     def beyond(self, rows: Floats) -> Floats:
         """What is left of each row outside the space, at the places in `free`."""
-        return _product(rows, self.normals, SINGULAR)
+        return _product(rows, self.normals, _SINGULAR)
 
     def add(self, row: Floats) -> Floats | None:
         """Return the part of it that is new, if any is."""
@@ -49,7 +50,7 @@ class _Span:
         new[self.free] = left
         taken = np.outer(self.normals[:, pivot], left)
         normals = self.normals - taken
-        normals[np.abs(normals) <= SINGULAR * np.abs(taken)] = 0
+        normals[np.abs(normals) <= _SINGULAR * np.abs(taken)] = 0
         self.normals = np.delete(normals, pivot, axis=1)
         del self.free[pivot]
         return new
@@ -93,14 +94,14 @@ def _stage(steps: slice, transition: Floats, unseen: Floats) -> Stage:
     """Of the `unseen` columns, those that F wipes out in time do not stay flat."""
     while True:
         image = _Span(len(transition))
-        moved = _product(transition, unseen, SINGULAR).T
+        moved = _product(transition, unseen, _SINGULAR).T
         lasting = [new for row in moved if (new := image.add(row)) is not None]
         if len(lasting) == unseen.shape[1]:
             break
         unseen = np.reshape(lasting, (-1, len(transition))).T
     basis, columns = image.normals.T, image.free
     rest = np.delete(np.arange(len(transition)), columns)
-    within = transition[np.ix_(rest, rest)] - transition[np.ix_(rest, columns)] @ basis[:, rest]
+    within = transition[rest][:, rest] - transition[rest][:, columns] @ basis[:, rest]
     return Stage(steps, basis, columns, float(np.linalg.slogdet(within)[1]))
 
 
@@ -127,7 +128,7 @@ def stages(series: Series, watch: Watch) -> Iterator[Stage]:
     while waiting := list(rows):
         for row in watch.over(waiting):
             if (new := seen.add(row)) is not None:
-                waiting.append(_product(new, series.F, SINGULAR))
+                waiting.append(_product(new, series.F, _SINGULAR))
         if not seen.free:
             return
         stop, rows = _next_news(series, seen, start + 1)

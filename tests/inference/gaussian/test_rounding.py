@@ -85,7 +85,7 @@ def test_what_a_sensor_that_reported_once_left_flat_is_flat_or_refused(seed):
     try:
         assert is_nan(system.filter(y)) == filtered.any(axis=1).tolist()
     except pgm.ModelError as error:
-        assert "Add a prior" in str(error)
+        assert "give it a prior" in str(error)
 
 
 def test_regressors_that_add_up_to_another_leave_the_fit_flat():
@@ -108,12 +108,23 @@ def test_a_flat_prior_on_slow_seasons_is_not_refused():
     assert_allclose(flat.filter(y).means[-1], vague.filter(y).means[-1], atol=1e-6)
 
 
+def test_an_unseen_mixture_is_refused_once_it_has_outgrown_the_digits():
+    F, H = (each.astype(float) for each in partly_unseen(2))
+    F *= 1.5 / max(abs(np.linalg.eigvals(F)))
+    one, y = np.eye(len(F)), np.ones((120, len(H)))
+    system = pgm.StateSpace(F, H, one, np.eye(len(H)), np.zeros(len(F)), one)
+    variances = system.filter(y[:30]).variances.max(axis=1)
+    assert variances[-1] / variances[-2] == pytest.approx(1.5**2, rel=1e-3)
+    with pytest.raises(pgm.ModelError, match="Observe it"):
+        system.filter(y)
+
+
 @pytest.mark.parametrize("ask", [pgm.marginals, pgm.trace, lambda model: pgm.joint(model, ["x40"])])
 @pytest.mark.parametrize("seed", [1, 11])
 def test_a_long_drawn_graph_that_loses_its_flat_direction_is_refused(seed, ask):
     system, y, _filtered, smoothed = flat_case(seed)
     assert smoothed.any(axis=1).all()
-    with pytest.raises(pgm.ModelError, match="Add a prior"):
+    with pytest.raises(pgm.ModelError, match="give it a prior"):
         ask(drawn(system, y))
 
 
@@ -139,3 +150,11 @@ def test_a_drawn_graph_without_noise_that_is_well_observed_is_answered():
 @pytest.mark.parametrize(("seed", "n", "noise"), [(0, 14, 6.3e-25), (4, 13, 1.2e-26)])
 def test_smoothing_with_next_to_no_noise_is_refused_or_right(seed, n, noise):
     assert refuses(pgm.StateSpace.smooth, slowly_turning(seed, n, [[noise]]), 150)
+
+
+def test_exact_measurements_that_are_at_odds_only_by_rounding_are_not_called_impossible():
+    """The sum that is seen decays, while the rounding of the difference stays."""
+    nothing = np.zeros((2, 2))
+    system = pgm.StateSpace([[0.7, -0.3], [-0.3, 0.7]], [1, 1], nothing, 0, [1, 2], np.eye(2))
+    with pytest.raises(pgm.ModelError, match="Rounding swamps"):
+        system.filter(system.simulate(60, seed=1)[1])
