@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from pgmstudio.inference.gaussian.rows import FIRST, VALUE, VARIANCE, simplified
+from pgmstudio.inference.gaussian.rows import FIRST, VALUE, VARIANCE, equations, simplified
+from pgmstudio.inference.gaussian.span import Span
 from pgmstudio.model.table import Floats
 
 
@@ -104,9 +105,24 @@ class Gaussian:
         columns = [VARIANCE, VALUE, *(FIRST + component for component in order)]
         return summarised(self.rows[:, columns], len(components))[0]
 
+    @cached_property
+    def span(self) -> Span:
+        """Its normals are the flat directions."""
+        span = Span(self.dimension)
+        for row in self.rows[:, FIRST:]:
+            span.add(row)
+        return span
+
+    def _pinned(self) -> "Gaussian":
+        """With a prior on its flat directions, which moves only the components that share them."""
+        pins = np.eye(self.dimension)[self.span.free]
+        return self.times(Gaussian(equations(pins, np.zeros(len(pins)), np.eye(len(pins)))))
+
     def component(self, number: int) -> tuple[float, float] | None:
         """One component's mean and variance, if it has them."""
         whole, at = (self, number) if self.proper else (self.marginal([number]), 0)
+        if not whole.proper and not self.uninformative and not self.span.shares[number]:
+            whole, at = self._pinned(), number  # Only rounding has tilted a flat direction into it.
         if not whole.proper:
             return None
         mean, covariance = whole._moments

@@ -97,6 +97,14 @@ def _moments(belief: Gaussian) -> tuple[Floats, Floats]:
     return means, variances
 
 
+def _flat_alike(own: Gaussian, other: Gaussian) -> bool:
+    """Rounding can tilt a flat direction, and so make a component flat that is not."""
+    if own.proper:
+        return True
+    steady = rounding.same_variances(own.span.shares, other.span.shares)
+    return all(own.component(number) for number in np.flatnonzero(~steady).tolist())
+
+
 class Checks:
     """Of the beliefs in these slots, once `runner` has run all of its plan."""
 
@@ -128,7 +136,7 @@ class Checks:
     def _require_same_when_shaken(self, watch: Watch) -> None:
         shaken = _shaken(self._program, self._evidence, watch)
         for own, other in watch.over(self._differing(shaken)):
-            if not rounding.same_reach(own.rows, other.rows):
+            if not (rounding.same_reach(own.rows, other.rows) and _flat_alike(own, other)):
                 raise rounding.undecided()
 
     def _require_same_with_noise(self, watch: Watch) -> None:

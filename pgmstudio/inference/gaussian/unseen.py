@@ -12,48 +12,11 @@ import numpy as np
 
 from pgmstudio.inference.gaussian.rows import FIRST, ROUNDING
 from pgmstudio.inference.gaussian.series import Series
+from pgmstudio.inference.gaussian.span import SINGULAR, Span, product
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
-_SINGULAR = 1e-10
 _MOST_ENTRIES = 400_000
-
-
-def _product(a: Floats, b: Floats, rounding: float) -> Floats:
-    """Entries that all but cancel are 0. Unlike a bound on norms, this does not depend on units."""
-    product = a @ b
-    return np.where(np.abs(product) > rounding * (np.abs(a) @ np.abs(b)), product, 0)
-
-
-class _Span:
-    """A space of rows, as the `normals` that are at right angles to it.
-
-    Those are columns, and their rows at the places in `free` are the identity.
-    """
-
-    def __init__(self, size: int) -> None:
-        self.normals, self.free = np.eye(size), list(range(size))
-
-    def beyond(self, rows: Floats) -> Floats:
-        """What is left of each row outside the space, at the places in `free`."""
-        return _product(rows, self.normals, _SINGULAR)
-
-    def add(self, row: Floats) -> Floats | None:
-        """Return the part of it that is new, if any is."""
-        left = self.beyond(row)
-        if not left.any():
-            return None
-        # The slope keeps rounding from choosing between equal pivots.
-        pivot = int((np.abs(left) * (1 - 1e-6 * np.arange(len(left)))).argmax())
-        left /= left[pivot]
-        new = np.zeros(len(row))
-        new[self.free] = left
-        taken = np.outer(self.normals[:, pivot], left)
-        normals = self.normals - taken
-        normals[np.abs(normals) <= _SINGULAR * np.abs(taken)] = 0
-        self.normals = np.delete(normals, pivot, axis=1)
-        del self.free[pivot]
-        return new
 
 
 class Stage(NamedTuple):
@@ -72,11 +35,11 @@ class Stage(NamedTuple):
         """The series of that part alone."""
         series, basis = series.part(self.steps), self.basis
         return series._replace(
-            F=_product(basis, series.F[:, self.columns], ROUNDING),
+            F=product(basis, series.F[:, self.columns], ROUNDING),
             H=series.H.take(self.columns, axis=2),
-            Q=_product(_product(basis, series.Q, ROUNDING), basis.T, ROUNDING),
+            Q=product(product(basis, series.Q, ROUNDING), basis.T, ROUNDING),
             mean=series.mean[self.columns],
-            pushes=None if series.pushes is None else _product(series.pushes, basis.T, ROUNDING),
+            pushes=None if series.pushes is None else product(series.pushes, basis.T, ROUNDING),
         )
 
     def narrowed(self, message: Floats) -> Floats:
@@ -87,14 +50,14 @@ class Stage(NamedTuple):
         size = len(self.basis)
         into[:, size:] = 0
         into[:, :size, :FIRST] = messages[:, :, :FIRST]
-        into[:, :size, FIRST:] = _product(messages[:, :, FIRST:], self.basis, ROUNDING)
+        into[:, :size, FIRST:] = product(messages[:, :, FIRST:], self.basis, ROUNDING)
 
 
 def _stage(steps: slice, transition: Floats, unseen: Floats) -> Stage:
     """Of the `unseen` columns, those that F wipes out in time do not stay flat."""
     while True:
-        image = _Span(len(transition))
-        moved = _product(transition, unseen, _SINGULAR).T
+        image = Span(len(transition))
+        moved = product(transition, unseen, SINGULAR).T
         lasting = [new for row in moved if (new := image.add(row)) is not None]
         if len(lasting) == unseen.shape[1]:
             break
@@ -105,7 +68,7 @@ def _stage(steps: slice, transition: Floats, unseen: Floats) -> Stage:
     return Stage(steps, basis, columns, float(np.linalg.slogdet(within)[1]))
 
 
-def _next_news(series: Series, seen: _Span, start: int) -> tuple[int, Floats]:
+def _next_news(series: Series, seen: Span, start: int) -> tuple[int, Floats]:
     """The first step from `start` on that measures something outside `seen`, with those rows."""
     (length, m), n, count = series.y.shape, len(series.F), 1
     while start < length:
@@ -123,12 +86,12 @@ def stages(series: Series, watch: Watch) -> Iterator[Stage]:
     """The stretches in which some of a flat state is watched, and some is not. They adjoin."""
     if series.covariance is not None:
         return
-    seen = _Span(len(series.F))
+    seen = Span(len(series.F))
     start, rows = _next_news(series, seen, 0)
     while waiting := list(rows):
         for row in watch.over(waiting):
             if (new := seen.add(row)) is not None:
-                waiting.append(_product(new, series.F, _SINGULAR))
+                waiting.append(product(new, series.F, SINGULAR))
         if not seen.free:
             return
         stop, rows = _next_news(series, seen, start + 1)

@@ -88,6 +88,15 @@ def test_what_a_sensor_that_reported_once_left_flat_is_flat_or_refused(seed):
         assert "give it a prior" in str(error)
 
 
+def test_a_component_that_is_seen_has_its_moments_beside_a_flat_mixture():
+    system, y, *_flat = flat_case(22)
+    y[::2] = np.nan
+    beliefs, run = pgm.marginals(drawn(system, y, first=20)), system.run(y)
+    for t in range(19, 23):
+        assert np.isfinite(beliefs[f"x{t + 1}"].variances).tolist() == [0, 1, 0, 0, 0]
+        assert_allclose(beliefs[f"x{t + 1}"].component(1), run.step(t).smoothed.component(1))
+
+
 def test_regressors_that_add_up_to_another_leave_the_fit_flat():
     random = np.random.default_rng(0)
     x = random.normal(size=(500, 3)) @ [[1, 0, 0, 0.1], [0, 1, 0, 0.7], [0, 0, 1, 0.3]]
