@@ -117,8 +117,12 @@ class Checks:
         self._size = values.max(initial=0)
         self.needed: list[Callable[[Watch], None]] = []
         flat = bool(runner.flat_among(slots))
-        vast = variances.max(initial=0) > rounding.VAST * program.least_variance
-        if flat or vast:
+        vast = program.row_starts[variances > rounding.VAST * program.least_variance]
+        # Far along a chain a message is faint by right, so only beliefs call for the check.
+        self.has_faint_messages = bool(len(vast))
+        offsets = program.code.offsets
+        is_vast = np.searchsorted(vast, offsets[slots + 1]) > np.searchsorted(vast, offsets[slots])
+        if flat or is_vast.any():
             self.needed.append(self._require_same_when_shaken)
         cancelled = (
             (values > 0) & (variances < 0) & (np.sqrt(np.abs(variances)) > _CANCELLED * values)

@@ -195,7 +195,7 @@ def joint(model: Model, evidence: Evidence, ids: Scope, watch: Watch = UNWATCHED
     except Contradiction:
         raise contradicted(model, evidence, watch) from None
     checks = graph_checks.Checks(program, evidence, runner, np.array([slot]))
-    if checks.needed:
+    if checks.needed or (checks.has_faint_messages and not model.directed):
         marginals(model, evidence, watch=watch.part())  # The harm may show only in other variables.
         checks.run(watch.part())
     return runner.read(slot)
