@@ -55,6 +55,12 @@ def summed(*dimensions):
     return pgm.gaussian_graph(variables, [(list(variables), node)])
 
 
+def whole_joint(count):
+    sources = {f"x{number}": 1 for number in range(count)}
+    graph = pgm.gaussian_graph(sources, [(name, pgm.normal(0, 1)) for name in sources])
+    return pgm.joint(graph, list(sources))
+
+
 def gaussian_ring(count):
     pairs = zip(names(count), np.roll(names(count), 1).tolist(), strict=True)
     nodes = [(pair, pgm.normal(1, 1, [1])) for pair in pairs]
@@ -252,6 +258,7 @@ LIMITS = {
     "a dimension": ("500", lambda: pgm.gaussian_graph({"X": 501}, [])),
     "a state's dimension": ("500", lambda: walker(501)),
     "one Gaussian step": ("2,000", lambda: pgm.marginals(summed(500, 500, 500, 500, 1))),
+    "a Gaussian joint": ("2,000", lambda: whole_joint(20_000)),
     "traced messages": (
         "300,000",
         lambda: len(pgm.trace(gaussian_ring(1000), rounds=76, tolerance=0)),

@@ -17,6 +17,7 @@ from pgmstudio.explain.text import (
     symbols,
     symbols_of,
 )
+from pgmstudio.graphs.cliques import maximal_cliques
 from pgmstudio.graphs.moral import moral_graph
 from pgmstudio.graphs.separation import ancestors, onward_from
 from pgmstudio.graphs.statements import lost_by_moralising, markov_blanket
@@ -27,6 +28,7 @@ from pgmstudio.model.factor import Factor
 from pgmstudio.model.frames import around
 from pgmstudio.model.model import Model
 from pgmstudio.model.rules import Rule
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 _MOST_TERMS = 40
 _MOST_CLIQUES = 2000
@@ -158,19 +160,8 @@ def relatives(model: Model, id: int | None) -> Anatomy:
     return Anatomy([Section(listing=listing)], list(groups.values()).__getitem__)
 
 
-def _maximal_cliques(model: Model) -> list[list[int]]:
-    import networkx as nx
-
-    return sorted(
-        map(
-            sorted,
-            itertools.islice(nx.find_cliques(nx.Graph(moral_graph(model))), _MOST_CLIQUES + 1),
-        )
-    )
-
-
-def cliques(model: Model) -> Anatomy:
-    found = _maximal_cliques(model)
+def cliques(model: Model, watch: Watch = UNWATCHED) -> Anatomy:
+    found = sorted(itertools.islice(maximal_cliques(moral_graph(model), watch), _MOST_CLIQUES + 1))
     heading = _("Maximal cliques of the moral graph") if model.has_arrows else _("Maximal cliques")
     text = (
         _("Only the first {count:,} are listed.").format(count=_MOST_CLIQUES)

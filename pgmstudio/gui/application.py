@@ -59,7 +59,7 @@ def make_application() -> QApplication:
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "pgmstudio.svg")))
     Collector(application)
     # Every call into Qt may hand the interpreter to a busy worker; get it back soon.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.00002)
     return application
 
 

@@ -6,22 +6,25 @@ import threading
 
 from PySide6.QtCore import QObject, QTimer
 
+from pgmstudio.gui.turns import Polite
+
 _DELAY_MILLISECONDS = 50
-_MANY, _PORTION, _DEEPEST = 200, 8, 12
+_MANY, _PORTION = 100, 8
 _UNSHARED = 2
 """The references to what only a list holds, as `getrefcount` sees them."""
 
 
-def free_gradually(held: list[object], depth: int = 0) -> None:
+def free_gradually(held: list[object]) -> None:
     """Empty the list. What nothing else holds is taken apart, and many alike go some at a time."""
-    are_many = len(held) > _MANY
-    while held and are_many:
-        del held[-_PORTION:]
+    watch = Polite(lambda _done: None)
     while held:
-        is_ours = depth < _DEEPEST and sys.getrefcount(held[-1]) == _UNSHARED
-        parts = gc.get_referents(held[-1]) if is_ours else []
+        parts = gc.get_referents(held[-1]) if sys.getrefcount(held[-1]) == _UNSHARED else []
         held.pop()
-        free_gradually(parts, depth + 1)
+        while len(parts) > _MANY:
+            watch.check()
+            del parts[-_PORTION:]
+        held += parts
+        del parts
 
 
 def let_go_later(owner: QObject, outdated: object) -> None:

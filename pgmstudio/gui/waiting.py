@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidget
 
 from pgmstudio.gui.jobs import outcome_of
-from pgmstudio.gui.turns import Polite
+from pgmstudio.gui.turns import Polite, windows_turn
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.watch import Watch
@@ -32,12 +32,16 @@ class _Shown(Watch):
         if fraction_done is not None:
             self._steps = round(_BAR_STEPS * fraction_done)
         if time.monotonic() > self._due and not self.cancelled:
-            self.dialog = self.dialog or self._open()
-            self.dialog.setMaximum(0 if self._steps is None else _BAR_STEPS)
-            self.dialog.setValue(self._steps or 0)
-            QApplication.processEvents()
+            self._show()
             self._due = time.monotonic() + _FRAME_SECONDS
         super().check()
+
+    @windows_turn()
+    def _show(self) -> None:
+        self.dialog = self.dialog or self._open()
+        self.dialog.setMaximum(0 if self._steps is None else _BAR_STEPS)
+        self.dialog.setValue(self._steps or 0)
+        QApplication.processEvents()
 
     def _open(self) -> QProgressDialog:
         dialog = QProgressDialog(self._doing, _("Cancel"), 0, 0, self._parent)

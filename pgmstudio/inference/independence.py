@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pgmstudio.graphs.cliques import maximal_cliques
 from pgmstudio.graphs.moral import moral_graph
 from pgmstudio.graphs.statements import Statement, global_statements
 from pgmstudio.i18n import _
@@ -108,12 +109,10 @@ def unexplained_zero(model: Model, graph: Model) -> dict[int, int] | None:
 
     Potentials on the cliques cannot give it weight 0, so the distribution does not factorise.
     """
-    import networkx as nx
-
     joint = enumeration.joint(model, {})
     cliques = (
         [model.variable_by_id[id] for id in clique]
-        for clique in nx.find_cliques(nx.Graph(moral_graph(graph)))
+        for clique in maximal_cliques(moral_graph(graph))
     )
     allowed = enumeration.product(
         (enumeration.summarise(joint, clique, True) for clique in cliques), joint.variables

@@ -54,15 +54,14 @@ def play(user, activity, topic, algorithm=None):
     ],
     ids=lambda place: place[-1],
 )
-def test_a_run_is_freed_when_another_document_is_opened(user, place):
+def test_a_run_is_freed_when_another_document_is_opened(user, qtbot, place):
     asia = pgm.example("asia")
     user.show(replace(asia, data=pgm.sample_data(asia, 20)))
     story = play(user, *place).story
     run = weakref.ref(story.narrator.trace if place[0] == "steps" else story)
     del story
     user.example("burglary")
-    gc.collect()
-    assert run() is None
+    qtbot.waitUntil(lambda: gc.collect() >= 0 and run() is None, timeout=60_000)
 
 
 def test_a_worker_frees_a_large_models_run(user, monkeypatch, qtbot):

@@ -14,6 +14,7 @@ from pgmstudio.graphs.clusters import bethe_graph, clique_tree
 from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.graphs.triangulation import EliminationGraph, Heuristic
 from pgmstudio.i18n import _
+from pgmstudio.inference.caching import WatchedCache
 from pgmstudio.inference.gaussian import graph_checks
 from pgmstudio.inference.gaussian.density import Contradiction, Gaussian
 from pgmstudio.inference.gaussian.problem import Problem, check_width, problem_of
@@ -73,13 +74,14 @@ class _Compiled(NamedTuple):
 
 def _clique_plan(problem: Problem, watch: Watch, together: Scope = ()) -> TreePlan:
     """Minimum degree, as for a sparse Cholesky factor. One clique holds all of `together`."""
+    check_width(sum(problem.dimensions[id] for id in together))
     structure, steps = problem.structure, []
     joined = Structure(structure.sizes, [*structure.scopes, together])
-    for step in EliminationGraph(joined).greedy(Heuristic.MIN_NEIGHBOURS):
+    for step in EliminationGraph(joined).greedy(Heuristic.MIN_NEIGHBOURS, watch=watch):
         watch.check()
         check_width(sum(problem.dimensions[id] for id in (step.variable, *step.neighbours)))
         steps.append(step)
-    plan = TreePlan(structure, clique_tree(structure, steps))
+    plan = TreePlan(structure, clique_tree(structure, steps, watch=watch), watch=watch)
     plan.add_total()
     return plan
 
@@ -93,35 +95,26 @@ def _add_marginals(plan: TreePlan, slot: int, ids: Sequence[int]) -> dict[int, i
     return _add_marginals(plan, slot, ids[:middle]) | _add_marginals(plan, slot, ids[middle:])
 
 
-@functools.lru_cache(maxsize=4)
-def _cache_of(model: Model) -> dict[bool, _Compiled]:
-    return {}
-
-
-def _compiled(model: Model, propagates: bool, watch: Watch) -> _Compiled:
-    cache = _cache_of(model)
-    if propagates not in cache:
-        cache[propagates] = _compile(model, propagates, watch)
-    return cache[propagates]
-
-
 def _compile(model: Model, propagates: bool, watch: Watch) -> _Compiled:
     problem = problem_of(model)
     plan: TreePlan | LoopyPlan
     if propagates:
         graph = bethe_graph(problem.structure)
-        plan = (TreePlan if graph.is_forest else LoopyPlan)(problem.structure, graph)
+        plan = (TreePlan if graph.is_forest else LoopyPlan)(problem.structure, graph, watch=watch)
         if isinstance(plan, TreePlan):
-            plan.add_answers()
+            plan.add_answers(watch=watch)
         slots = dict(zip(problem.dimensions, plan.marginals, strict=True))
     else:
         plan, slots, residents = _clique_plan(problem, watch), {}, defaultdict(list)
         for id in model.variable_by_id:
             residents[plan.graph.variable_homes[id]].append(id)
-        for clique, ids in residents.items():
+        for clique, ids in watch.over(residents.items()):
             slots |= _add_marginals(plan, plan.belief(clique), ids)
     watch.check()
     return _Compiled(plan, GaussianProgram(problem, plan, plan.graph.scopes), slots)
+
+
+_compiled = WatchedCache(_compile, 6)
 
 
 def run_loops(
@@ -149,7 +142,7 @@ def run_loops(
 def _answer(
     model: Model, evidence: Evidence, loopy: LoopyOptions | None, watch: Watch
 ) -> GaussianBeliefs:
-    plan, program, slots = _compiled(model, loopy is not None, watch)
+    plan, program, slots = _compiled(model, loopy is not None, watch=watch)
     runner, ending = GaussianRunner(program, evidence), None
     if loopy and isinstance(plan, LoopyPlan):
         ending = run_loops(plan, runner, loopy, watch)
@@ -202,7 +195,7 @@ def joint(model: Model, evidence: Evidence, ids: Scope, watch: Watch = UNWATCHED
 
 
 def _contradict(model: Model, evidence: Evidence, watch: Watch) -> bool:
-    plan, program, _slots = _compiled(model, False, watch)
+    plan, program, _slots = _compiled(model, False, watch=watch)
     try:
         GaussianRunner(program, evidence).run_all(range(len(plan.steps)), watch)
     except Contradiction:
@@ -217,7 +210,7 @@ def _without(model: Model, ids: Sequence[int]) -> Model:
 def contradicted(model: Model, evidence: Evidence, watch: Watch) -> Error:
     """What to raise when exact equations have disagreed, which rounding alone may have done."""
     with contextlib.suppress(TooLarge):  # Propagation takes models that no clique tree can.
-        _plan, program, slots = _compiled(model, False, watch)
+        _plan, program, slots = _compiled(model, False, watch=watch)
         if not graph_checks.truly_at_odds(program, evidence, slots, watch):
             return graph_checks.swamped()
     return _impossible(model, evidence, watch)

@@ -149,14 +149,14 @@ class GaussianTrace(Phased[GaussianStep]):
         self.add_phase(Stage.PICKED, len(arcs))
 
     def _pass_twice(self, roots: Iterable[int], watch: Watch) -> None:
-        plan = TreePlan(self._problem.structure, self.graph, roots)
+        plan = TreePlan(self._problem.structure, self.graph, roots, watch=watch)
         self._follow(plan, plan.arcs, watch)
         order, parent = self.rooted
         for stage in (Stage.COLLECT, Stage.DISTRIBUTE):
             self.add_phase(stage, len(parent), order[0] if len(order) == len(parent) + 1 else None)
 
     def _loop(self, watch: Watch) -> None:
-        plan = LoopyPlan(self._problem.structure, self.graph)
+        plan = LoopyPlan(self._problem.structure, self.graph, watch)
         runner, replay = self._runner(plan), self._runner(plan)
         replay.damping = self.options.damping
 

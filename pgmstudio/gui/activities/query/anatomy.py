@@ -14,6 +14,7 @@ from pgmstudio.gui.widgets.picker import Picker
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Error
+from pgmstudio.model.watch import Watch
 
 
 class ModelTab(QWidget):
@@ -60,23 +61,23 @@ class ModelTab(QWidget):
         written = session.document if source.slices else source
         chosen = [variable.id for variable in session.selection.variables(model)]
         subject = chosen[0] if len(chosen) == 1 else None
-        topics: dict[str, tuple[str, Callable[[], Anatomy]]] = {
-            "factorisation": (_("Factorisation"), lambda: anatomy.factorisation(written)),
-            "parameters": (_("Free parameters"), lambda: anatomy.parameters(source)),
+        topics: dict[str, tuple[str, Callable[[Watch], Anatomy]]] = {
+            "factorisation": (_("Factorisation"), lambda _watch: anatomy.factorisation(written)),
+            "parameters": (_("Free parameters"), lambda _watch: anatomy.parameters(source)),
             "relatives": (
                 _("Relatives and Markov blanket"),
-                lambda: anatomy.relatives(model, subject),
+                lambda _watch: anatomy.relatives(model, subject),
             ),
-            "cliques": (_("Maximal cliques"), lambda: anatomy.cliques(model)),
+            "cliques": (_("Maximal cliques"), lambda watch: anatomy.cliques(model, watch)),
         }
         if model.has_arrows:
-            topics["moralising"] = (_("Moralising"), lambda: anatomy.moralising(model))
+            topics["moralising"] = (_("Moralising"), lambda _watch: anatomy.moralising(model))
         self.topic = self.topic if self.topic in topics else "factorisation"
         self.picker.show_pick({key: title for key, (title, _make) in topics.items()}, self.topic)
         asked = (self.topic, model, source.frames, subject if self.topic == "relatives" else None)
         if asked != self._asked:
             self._asked, self._shown, self.lit, make = asked, None, (), topics[self.topic][1]
-            self._job.start(lambda _watch: make(), self._show)
+            self._job.start(make, self._show)
 
     def _show(self, outcome: Anatomy | Error) -> None:
         self._shown = None if isinstance(outcome, Error) else outcome

@@ -2,6 +2,7 @@
 
 import itertools
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPolygonF
 
@@ -10,7 +11,13 @@ from pgmstudio.gui.canvas.brush import Brush, advance, around, length, normal, t
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.room import Room, as_boxes
 
-_CURVE_STEPS = 16
+_SHARES = np.linspace(0, 1, 17)
+_BEZIER = np.transpose([(1 - _SHARES) ** 2, 2 * _SHARES * (1 - _SHARES), _SHARES**2])
+
+
+def _curve(*controls: QPointF) -> list[QPointF]:
+    points = _BEZIER @ [control.toTuple() for control in controls]
+    return list(itertools.starmap(QPointF, points.tolist()))
 
 
 class EdgeItem:
@@ -43,12 +50,7 @@ class EdgeItem:
             gap = 2 if self.edge.directed else 0
             start = self.source.border_towards(control if self.bow else b, gap)
             end = self.target.border_towards(control if self.bow else a, gap)
-            shares = (
-                [step / _CURVE_STEPS for step in range(_CURVE_STEPS + 1)] if self.bow else [0, 1]
-            )
-            self._points = [
-                start * (1 - t) ** 2 + control * (2 * t * (1 - t)) + end * t**2 for t in shares
-            ]
+            self._points = _curve(start, control, end) if self.bow else [start, end]
         return self._points
 
     def follow(self, points: list[QPointF]) -> None:

@@ -24,6 +24,7 @@ from pgmstudio.gui.activities.steps.methods.query_choice import QueryChoice
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Banner, Key, Marks
+from pgmstudio.gui.freeing import let_go_later
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Remembered, held
@@ -95,6 +96,7 @@ class CliqueTree(Method[CliqueTreeNarrator]):
 
     def forget_run(self) -> None:
         self._job.drop()
+        let_go_later(self._job, (self._narrator, self._scenes))
         self._narrator, self._scenes = None, {}
 
     def follow_elimination(self, order: Sequence[int]) -> None:

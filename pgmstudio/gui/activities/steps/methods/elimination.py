@@ -24,6 +24,7 @@ from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.derived import DerivedDrawing
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.canvas.tools.base import Pointer
+from pgmstudio.gui.freeing import let_go_later
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
@@ -104,6 +105,7 @@ class Elimination(Method[EliminationNarrator]):
 
     def forget_run(self) -> None:
         self._job.drop()
+        let_go_later(self._job, (self._trace, self._scene))
         self._trace, self._scene = None, UNFILLED
 
     def _show_costs(self) -> None:
