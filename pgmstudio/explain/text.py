@@ -53,6 +53,9 @@ def pretty(name: str) -> str:
     ['x₁', 'θₜ₋₁', 'light_on', '$a_$']
     """
 
+    if "_" not in name and "\\" not in name:
+        return name
+
     def greek(match: re.Match[str]) -> str:
         case = "CAPITAL" if match[1][0].isupper() else "SMALL"
         try:

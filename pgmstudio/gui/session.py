@@ -1,5 +1,6 @@
 """The open document, its history and its selection. Panels talk to this, not to each other."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -29,6 +30,14 @@ Wait: TypeAlias = Callable[[str, Callable[[Watch], Document]], Document]
 _UNDO_STEPS = 1000
 MOST_VARIABLES_AT_ONCE = 2000
 """Past this, deriving or drawing a model may outlast a few frames."""
+
+
+def _prepare(source: Document) -> Document:
+    """Work out what showing it will ask for, and its models remember."""
+    shown = derived(source)
+    for model, fact in itertools.product((source.model, shown.model), ("edges", "is_gaussian")):
+        getattr(model, fact)
+    return shown
 
 
 class _Swap(QUndoCommand):
@@ -160,7 +169,7 @@ class Session(QObject):
         """For one that can take a while, such as a paste. It runs on another thread."""
 
         def work(source: Document, watch: Watch) -> Document:
-            derived(after := edit(source, watch))
+            _prepare(after := edit(source, watch))
             return after
 
         return self._apply(text, lambda source: self._waited_for(text, partial(work, source)))
@@ -168,7 +177,7 @@ class Session(QObject):
     def _derive(self, text: str, source: Document) -> None:
         """It remembers what was slow, so `swap` finds that done."""
         if self.is_large and (source.frames or source.slices):
-            self._waited_for(text, lambda _watch: derived(source))
+            self._waited_for(text, lambda _watch: _prepare(source))
         else:
             derived(source)
 

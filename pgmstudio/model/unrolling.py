@@ -46,8 +46,9 @@ def stretch(model: Model, slices: Slices) -> range:
         return range(slices.length)
     most, each = MOST_DERIVED_VARIABLES, max(2, len(model.variables) - len(slices.outside))
     count = max(most // each, min(most // 40, 10 * most // each))
-    affordable = _MOST_DERIVED_ENTRIES // max(1, _entries(model, slices))
-    count = max(_FEWEST_DERIVED_SLICES, min(count, affordable))
+    if count > _FEWEST_DERIVED_SLICES:
+        count = min(count, _MOST_DERIVED_ENTRIES // max(1, _entries(model, slices)))
+    count = max(_FEWEST_DERIVED_SLICES, count)
     start = max(0, min(slices.shown_from, slices.length - count))
     return range(start, min(start + count, slices.length))
 

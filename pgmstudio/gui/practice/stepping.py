@@ -100,7 +100,8 @@ class Practice(QStackedWidget):
 
     def start(self) -> None:
         self._switch.switch(True)
-        self._tabs.choose("step")
+        if self._tabs.choice != "step":
+            self._tabs.choose("step")
         self.form.focus()
 
     def stop(self) -> None:

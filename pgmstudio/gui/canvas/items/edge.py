@@ -73,6 +73,8 @@ class EdgeItem:
         """Of a wire, its longest leg; of a curve, its middle."""
         if self.bow:
             return self.along(0.3), self.along(0.7)
+        if len(self.points) == 2:
+            return self.points[0], self.points[1]
         return max(itertools.pairwise(self.points), key=lambda leg: length(leg[1] - leg[0]))
 
     def label_rect(self) -> QRectF:
