@@ -22,7 +22,7 @@ from pgmstudio.gui.shield import shield_overrides
 from pgmstudio.gui.window import Window
 from pgmstudio.gui.windows import Windows
 
-_SHOWN_MILLISECONDS = 200
+_SHOWN_MILLISECONDS, _SETTLED_MILLISECONDS = 200, 3000
 _PARTING_SECONDS = 0.3
 
 
@@ -39,6 +39,8 @@ def make_ready(window: Window) -> threading.Thread:
     window.querying.topics["model"]
     worker = threading.Thread(target=_warm_up, daemon=True)
     worker.start()
+    # Building the largest panel and showing it would be too much for one click.
+    QTimer.singleShot(_SETTLED_MILLISECONDS, window, lambda: worker.is_alive() or window.steps)
     return worker
 
 

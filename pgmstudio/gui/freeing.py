@@ -18,6 +18,7 @@ def free_gradually(held: list[object]) -> None:
     """Empty the list. What nothing else holds is taken apart, and many alike go some at a time."""
     watch = Polite(lambda _done: None)
     while held:
+        watch.check()
         parts = gc.get_referents(held[-1]) if sys.getrefcount(held[-1]) == _UNSHARED else []
         held.pop()
         while len(parts) > _MANY:

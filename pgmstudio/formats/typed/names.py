@@ -61,7 +61,7 @@ def _split_finding(model: Model, text: str) -> tuple[Variable, bool, str]:
 def read_variables(model: Model, text: str) -> list[Variable]:
     """Variables by name or label, parted by commas or spaces; one-letter names may run together."""
     folded: dict[str, list[Variable]] = {}
-    for variable in model.variables.values():
+    for variable in model.variables.values() if text else ():
         for spelling in {variable.name.casefold(), variable.title.casefold()}:
             folded.setdefault(spelling, []).append(variable)
 

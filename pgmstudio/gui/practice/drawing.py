@@ -92,6 +92,7 @@ class Cover(QFrame):
 
     def show_question(self, question: Question | None) -> None:
         self.setVisible(question is not None)
+        self._canvas.setUpdatesEnabled(question is None)
         self._fit()
         if question:
             self.graph.part = question.part
