@@ -52,13 +52,12 @@ def in_the_window(file: Path, cases: Path) -> None:
     """In a process of its own, so that the peak of memory is its own."""
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     from PySide6.QtCore import QSettings
-    from PySide6.QtWidgets import QApplication
 
+    from pgmstudio.gui.application import make_application
     from pgmstudio.gui.preferences import Preferences
     from pgmstudio.gui.window import Window
 
-    application = QApplication([])
-    sys.setswitchinterval(0.0002)
+    application = make_application()
     settings = QSettings(str(file.with_suffix(".ini")), QSettings.Format.IniFormat)
     window = Window(Preferences(settings), file.parent)
     window.resize(1366, 768)
@@ -69,7 +68,7 @@ def in_the_window(file: Path, cases: Path) -> None:
         application.processEvents()
     topic, pauses, start = window.shown_data(), [], time.perf_counter()
     topic.open(cases)
-    while not session.source.data:
+    while not session.source.data or window.studio.data.job.busy:
         pauses.append(timed(application.processEvents)[0])
         time.sleep(0.005)
     loading = time.perf_counter() - start
