@@ -1,7 +1,7 @@
 """Models written down whole, in a script."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +20,7 @@ from pgmstudio.model.table import Table
 from pgmstudio.model.validity import checked
 from pgmstudio.model.variable import Variable
 
+_Pair = TypeVar("_Pair")
 States: TypeAlias = Mapping[str, int | Sequence[str]]
 Tables: TypeAlias = Iterable[tuple[str | Sequence[str], ArrayLike | Recipe]]
 
@@ -82,7 +83,7 @@ def build(kind: Kind, variables: States, tables: Tables, potentials: Tables = ()
     return Document(model)
 
 
-def checked_pairs(pairs: Tables, refusal: str) -> Tables:
+def checked_pairs(pairs: Iterable[_Pair], refusal: str) -> list[_Pair]:
     listed = list(pairs) if isinstance(pairs, Iterable) else [pairs]
     if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in listed):
         raise ModelError(refusal)

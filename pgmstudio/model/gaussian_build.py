@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any, NamedTuple, TypeAlias
 
 from pgmstudio.i18n import _
+from pgmstudio.model.build import checked_pairs
 from pgmstudio.model.document import Document
 from pgmstudio.model.edits import RULE_SIGNS, potential_names
 from pgmstudio.model.errors import ModelError
@@ -78,13 +79,10 @@ def _variable(id: int, name: str, dimension: int) -> Variable:
 
 
 def _build(kind: Kind, variables: Mapping[str, int], nodes: Nodes) -> Model:
-    pairs = list(nodes) if isinstance(nodes, Iterable) else [nodes]
-    if not isinstance(variables, Mapping) or not all(
-        isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs
-    ):
-        raise ModelError(
-            _("Give the variables as a dict, and the nodes as a list of (scope, node) pairs.")
-        )
+    refusal = _("Give the variables as a dict, and the nodes as a list of (scope, node) pairs.")
+    pairs = checked_pairs(nodes, refusal)
+    if not isinstance(variables, Mapping):
+        raise ModelError(refusal)
     model = Model(kind, [_variable(id, *item) for id, item in enumerate(variables.items())])
     names, factors = potential_names(kind), []
     for id, (scope, node) in enumerate(pairs, model.next_id):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 
 from pgmstudio.explain.answers import is_certain, scaled_entries
-from pgmstudio.explain.text import pretty, symbol, symbols
+from pgmstudio.explain.text import state_of, symbol, symbols
 from pgmstudio.explain.worksheet import Rows
 from pgmstudio.gui.activities.query.question import Question
 from pgmstudio.gui.notation import FOR_ANSWERS
@@ -77,8 +77,7 @@ class JointTab(Question[Factor]):
 
         def cell(row: int, column: int) -> Cell:
             if column < len(variables):
-                variable = variables[column]
-                return Cell(pretty(variable.states[rows.states(row)[variable.id]]), label=True)
+                return Cell(state_of(variables[column], rows.states(row)), label=True)
             share = columns[column - len(variables)].item(rows.entry(row))
             return Cell(write(share, certain or column > len(variables)), bar=share)
 

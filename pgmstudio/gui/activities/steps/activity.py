@@ -13,7 +13,7 @@ from pgmstudio.explain.worksheet import Rows
 from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.steps.methods.clique_tree import CliqueTree
 from pgmstudio.gui.activities.steps.methods.elimination import Elimination
-from pgmstudio.gui.activities.steps.methods.table import METHODS, offered_methods
+from pgmstudio.gui.activities.steps.methods.table import METHODS, method_titles, offered_methods
 from pgmstudio.gui.activities.steps.narration import Narration
 from pgmstudio.gui.activities.walkthrough import THE_END, Walkthrough
 from pgmstudio.gui.answers import same_question
@@ -51,9 +51,7 @@ class StepsActivity(Walkthrough[Narration]):
         self.methods = {key: method(studio) for key, method in METHODS.items()}
         self.method = self.methods["belief-propagation"]
         self._make_panel()
-        self.switch = FoldingSegments(
-            _("Algorithm"), {key: _(each.title) for key, each in METHODS.items()}, self._use
-        )
+        self.switch = FoldingSegments(_("Algorithm"), method_titles(), self._use)
         self.switch.setParent(studio.canvas)
         self.switch.move(12, 10)
         self.switch.hide()
