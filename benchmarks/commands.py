@@ -105,6 +105,8 @@ def pages(user: User, name: str, topic: Activity, tried: set[object]) -> Iterato
     for size in (17, 14):
         resize = partial(user.studio.preferences.choose, type_size=size)
         yield Action(f"{name}: type of {size}", resize)
+    for verb in ("start", "stop"):
+        yield Action(f"{name}: {verb} Present", getattr(user.window.teaching.present, verb))
 
 
 def topics(user: User, only: list[str]) -> Iterator[Action]:

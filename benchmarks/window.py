@@ -39,7 +39,7 @@ MODELS = [
     *("burglary", "alarm", "munin", "many_states:100"),
     *("grid:1000", "tree:1000", "star:5001", "comb:10000", "tree:10000"),
 ]
-PATIENCE_MILLISECONDS = 5000
+PATIENCE_MILLISECONDS, SETTLING_MILLISECONDS = 5000, 500
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -76,6 +76,7 @@ class User:
         while warming.is_alive():
             QApplication.processEvents()
             warming.join(0.01)
+        QTest.qWait(SETTLING_MILLISECONDS)
         self.studio, self.canvas = self.window.studio, self.window.studio.canvas
         # A timer that should fire every millisecond is late by as long as the window is held.
         self._beats: list[float] = []
@@ -103,6 +104,8 @@ class User:
             while any(job.busy for job in jobs):
                 QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             QApplication.processEvents()
+        while self.studio.preferences.restyling.busy or self.window.painting.is_put_off:
+            QApplication.processEvents()
         self._patience.stop()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -123,6 +126,7 @@ class User:
             spans.append(self.clock() - start)
             self._beats.append(self.clock())
             self.settle()
+        self._beats.append(self.clock())
         return max(b - a for a, b in itertools.pairwise(self._beats)), statistics.median(spans)
 
     def opening(self, path: Path) -> Iterator[Action]:

@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QStandardPaths, QTimer
@@ -17,12 +18,15 @@ import pgmstudio as pgm
 from pgmstudio.bundle import RESOURCES
 from pgmstudio.gui.activities import topics
 from pgmstudio.gui.collector import Collector, share_one_heap
+from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.menus.documents import read_example_titles
+from pgmstudio.gui.pacing import Stages
 from pgmstudio.gui.shield import shield_overrides
+from pgmstudio.gui.turns import resting
 from pgmstudio.gui.window import Window
 from pgmstudio.gui.windows import Windows
 
-_SHOWN_MILLISECONDS, _SETTLED_MILLISECONDS = 200, 3000
+_SHOWN_MILLISECONDS = 200
 _PARTING_SECONDS = 0.3
 
 
@@ -36,19 +40,27 @@ def _warm_up() -> None:
 
 def make_ready(window: Window) -> threading.Thread:
     """What the first model and the first clicks will need. Call it once the window is on screen."""
-    window.querying.topics["model"]
+    Stages(window).start(window.querying.making_ready("model"))
     worker = threading.Thread(target=_warm_up, daemon=True)
     worker.start()
-    # Building the largest panel and showing it would be too much for one click.
-    QTimer.singleShot(_SETTLED_MILLISECONDS, window, lambda: worker.is_alive() or window.steps)
+    _prepare_steps(window, worker)
     return worker
+
+
+def _prepare_steps(window: Window, warming: threading.Thread) -> None:
+    """The largest panel is built at the first quiet moment."""
+    if warming.is_alive() or any(job.busy for job in window.findChildren(Job)):
+        QTimer.singleShot(_SHOWN_MILLISECONDS, window, partial(_prepare_steps, window, warming))
+    else:
+        Stages(window).start(window.stepping.making_ready("model"))
 
 
 def _workers_end() -> bool:
     """Their work is cancelled. They get a moment to remove any file that is half written."""
     end = time.monotonic() + _PARTING_SECONDS
     for worker in set(threading.enumerate()) - {threading.current_thread()}:
-        worker.join(end - time.monotonic())
+        with resting():
+            worker.join(end - time.monotonic())
     return threading.active_count() == 1
 
 

@@ -8,8 +8,6 @@ import time
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from pgmstudio.gui.turns import windows_turn
-
 _TICK_MILLISECONDS = 100
 _IDLE_OBJECTS, _NEW_OBJECTS, _BURST_OBJECTS = 20, 2000, 50_000
 _LONG_SECONDS, _PAUSE_SECONDS = 0.01, 5
@@ -52,7 +50,6 @@ class Collector(QTimer):
         gc.disable()
         self.start()
 
-    @windows_turn()
     def tick(self) -> None:
         new = gc.get_count()[0]
         if abs(new - self._new) > _IDLE_OBJECTS:

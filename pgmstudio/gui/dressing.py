@@ -3,10 +3,12 @@
 Qt restyles every widget under a sheet, and most of a panel's hundreds are on hidden pages.
 """
 
+from collections.abc import Callable, Iterator
 from typing import cast
 
 from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
+from shiboken6 import isValid
 
 _MOST_UNDER_ONE_SHEET = 40
 _DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
@@ -36,6 +38,16 @@ def set_look(widget: QWidget, name: str, on: bool) -> None:
 
 class Dresser(QObject):
     sheet = ""
+    _due: list[QWidget] | None = None
+
+    def dress_again(self, call_parts: Callable[[], None]) -> Iterator[None]:
+        """Dress what `call_parts` has had sent to `dress`, a part at a time."""
+        due = self._due = []
+        call_parts()
+        self._due = None
+        for part in filter(isValid, due):
+            self._put_on(part)
+            yield
 
     def dress(self, *parts: QWidget | None) -> None:
         """Call it once they are built: under a style sheet, each reparenting is slow."""
@@ -45,8 +57,10 @@ class Dresser(QObject):
                 part.installEventFilter(self)
                 for child in part.findChildren(QWidget, options=_DIRECT):
                     self._dress_when_shown(child)
-            else:
+            elif self._due is None:
                 self._put_on(part)
+            else:
+                self._due.append(part)
 
     def _put_on(self, part: QWidget) -> None:
         if part.styleSheet() != self.sheet:

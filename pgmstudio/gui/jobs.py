@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from pgmstudio.gui.freeing import free_gradually
-from pgmstudio.gui.turns import Polite, windows_turn
+from pgmstudio.gui.turns import Polite, resting
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error, TooLarge
 from pgmstudio.model.watch import Watch
@@ -93,7 +93,8 @@ class Job(QObject):
 
     def wait(self, seconds: float | None = None) -> None:
         if thread := self._thread:
-            thread.join(seconds)
+            with resting():
+                thread.join(seconds)
 
     def _forget(self) -> bool:
         request, self._latest, self.progress = self._latest, None, None
@@ -122,7 +123,6 @@ class Job(QObject):
                 self._thread = None
             return request
 
-    @windows_turn()
     def _deliver(self, request: _Request, outcome: object) -> None:
         if self._latest is None or request.watch is not self._latest.watch:
             return

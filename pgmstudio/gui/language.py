@@ -13,6 +13,7 @@ from pgmstudio.formats.examples import example_to_show
 from pgmstudio.formats.wording import reworded, words
 from pgmstudio.gui.teaching.recall import captured
 from pgmstudio.model.document import Document
+from pgmstudio.model.watch import Watch
 
 if TYPE_CHECKING:
     from pgmstudio.gui.window import Window
@@ -35,8 +36,6 @@ class Handover:
 
     def __init__(self, window: "Window") -> None:
         self._old = window
-        self._scene = captured(window) if window.has_model() else None
-        self._presenting = window.teaching.present.on
         self._words = self._bundled_words()
 
     def _bundled_words(self) -> list[tuple[str, str]]:
@@ -45,17 +44,31 @@ class Handover:
 
     def _rewording(self) -> Callable[[Document], Document]:
         """An example's words change with the language, unless the user has replaced them."""
+        if not self._words:
+            return lambda document: document
         new = dict(
             zip(self._words, (text for _context, text in self._bundled_words()), strict=True)
         )
         return partial(reworded, say=lambda context, text: new.get((context, text), text))
 
+    def prepare(self, window: "Window", watch: Watch) -> None:
+        """The slow part, which may still be cancelled: it leaves the old window as it is."""
+        watch.check()
+        if self._old.has_model():
+            key = self._old.bar.activities.choice
+            shown = key, self._old.activities[key].switch.choice
+            for activity, topic in (("query", "model"), shown):
+                for _stage in window.activities[activity].making_ready(topic):
+                    watch.check()
+        watch.check()
+
     def finish(self, window: "Window") -> None:
         old, session, lesson = self._old, window.studio.session, window.teaching.lesson
+        scene, presenting = old.has_model() and captured(old), old.teaching.present.on
         old.teaching.present.stop()
         window.setGeometry(old.normalGeometry())
         window.setWindowState(old.windowState())
-        if self._scene:
+        if scene:
             rewording = self._rewording()
             session.open(rewording(old.studio.session.source))
             if (number := old.teaching.lesson.number) is not None:
@@ -64,9 +77,9 @@ class Handover:
             window.show_activity(None)
             session.take_over(old.studio.session, rewording)
             window.files.take_over(old.files)
-            [scene] = rewording(replace(old.studio.session.source, scenes=(self._scene,))).scenes
+            [scene] = rewording(replace(old.studio.session.source, scenes=(scene,))).scenes
             lesson.recall.set_up(scene)
-            if self._presenting:
+            if presenting:
                 window.teaching.present.start()
         old.studio.session.history.setClean()
         old.close()

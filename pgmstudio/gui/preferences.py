@@ -1,5 +1,6 @@
 """What the user chose about the window, kept between runs."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -9,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from pgmstudio.explain.numbers import ProbabilityFormat
 from pgmstudio.gui.dressing import Dresser
+from pgmstudio.gui.pacing import Stages
 from pgmstudio.gui.theme import DARK, LIGHT, Theme, palette, style_sheet
-from pgmstudio.gui.turns import windows_turn
 
 USUAL_TYPE_SIZE = 14
 _PRESENT_TYPE_SIZE, _PRESENT_CONTROL_SIZE, _PRESENT_LINE_WEIGHT = 20, 16, 1.8
@@ -45,7 +46,7 @@ class Preferences(QObject):
     def __init__(self, settings: QSettings, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.settings, self._dresser = settings, Dresser(self)
-        self.dress = self._dresser.dress
+        self.dress, self.restyling = self._dresser.dress, Stages(self)
         self._own = stored_choices(self.settings)
         self.presenting = False
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
@@ -72,6 +73,7 @@ class Preferences(QObject):
         """Large type and thick lines, which are never saved."""
         self.presenting = on
         self._restyle()
+        self.restyling.finish()
 
     @property
     def line_weight(self) -> float:
@@ -82,7 +84,6 @@ class Preferences(QObject):
         """In Present, buttons leave the room to what the class reads."""
         return _PRESENT_CONTROL_SIZE if self.presenting else self.choices.type_size
 
-    @windows_turn()
     def _restyle(self) -> None:
         large = msgspec.structs.replace(self._own, type_size=_PRESENT_TYPE_SIZE)
         self.choices = large if self.presenting else self._own
@@ -90,12 +91,15 @@ class Preferences(QObject):
         dark = system_is_dark if self.choices.theme == "system" else self.choices.theme == "dark"
         self.theme: Theme = DARK if dark else LIGHT
         sheet = style_sheet(self.theme, self.choices.type_size, self._control_size)
-        if sheet != self._dresser.sheet:
+        self.restyling.start(self._stages(sheet, self.restyling.busy))
+
+    def _stages(self, sheet: str, half_dressed: bool) -> Iterator[None]:
+        if half_dressed or sheet != self._dresser.sheet:
             self._dresser.sheet, font = sheet, QApplication.font()
             font.setPixelSize(self.choices.type_size)
             QApplication.setFont(font)
             QApplication.setPalette(palette(self.theme))
-            self.restyled.emit()
+            yield from self._dresser.dress_again(self.restyled.emit)
         self.changed.emit()
 
     @property

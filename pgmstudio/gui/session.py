@@ -10,7 +10,6 @@ from typing import TypeAlias, cast
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from pgmstudio.gui.turns import windows_turn
 from pgmstudio.i18n import _
 from pgmstudio.inference.derived import derived
 from pgmstudio.inference.staging import is_trial
@@ -246,7 +245,6 @@ class Session(QObject):
         self.shown_from = time
         self.swap(self.source)
 
-    @windows_turn()
     def swap(self, source: Document) -> None:
         with self.announcing():
             self.changing.emit(source)
@@ -260,7 +258,6 @@ class Session(QObject):
             if selected != self.selection:
                 self.selection_changed.emit()
 
-    @windows_turn()
     def select(self, selection: Selection) -> None:
         if selection != self.selection:
             self.selection = selection

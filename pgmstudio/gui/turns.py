@@ -1,53 +1,56 @@
 """Sharing the interpreter between the window's thread and the workers.
 
 The window lets go of it in each call to Qt, and waits to get it back from a busy worker. So
-painting would take many times as long, if the workers did not stand aside.
+whatever it does would take many times as long, if the workers did not stand aside.
 """
 
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, Signal
 
 from pgmstudio.model.watch import Watch
 
 _WORKERS_TURN_SECONDS, _WINDOWS_TURN_SECONDS, _PAUSE_SECONDS = 0.01, 0.15, 0.0001
-_LONG_TURN_SECONDS = 0.03
-_turns: list[tuple[threading.Event, float]] = []
-"""The window's turns under way: what is set when each ends, and when it lapses."""
-_worked_long = threading.Event()
+
+
+class _Bell(QObject):
+    """Workers ring it. The window answers once it is done with the event in hand."""
+
+    _rung = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.answered, self.window_rests, self._lapses = threading.Event(), False, 0.0
+        self.answered.set()
+        self._rung.connect(self._answer, Qt.ConnectionType.QueuedConnection)
+
+    def _answer(self) -> None:
+        self.answered.set()
+
+    def stand_aside(self) -> None:
+        """The wait lapses, since the window may be waiting for this very worker."""
+        if self.answered.is_set() and not self.window_rests:
+            self._lapses = time.monotonic() + _WINDOWS_TURN_SECONDS
+            self.answered.clear()
+            self._rung.emit()
+        self.answered.wait(self._lapses - time.monotonic())
+
+
+_bell = _Bell()
 
 
 @contextmanager
-def windows_turn() -> Iterator[None]:
-    """It lapses, since the window may go on to wait for the user or for a worker."""
-    began, ended = time.monotonic(), threading.Event()
-    _turns.append(turn := (ended, began + _WINDOWS_TURN_SECONDS))
+def resting() -> Iterator[None]:
+    """Around the window's own wait for a worker."""
+    _bell.window_rests = True
+    _bell.answered.set()
     try:
         yield
     finally:
-        _turns.remove(turn)
-        ended.set()
-        if time.monotonic() > began + _LONG_TURN_SECONDS:
-            _worked_long.set()
-
-
-def paint_in_turn(window: QObject, paint: Callable[[], object]) -> None:
-    """After a long turn, the clicks and keys that have been waiting are served first."""
-    turn = ExitStack()
-    turn.enter_context(windows_turn())
-
-    def finish() -> None:
-        with turn:
-            paint()
-        _worked_long.clear()
-
-    if _worked_long.is_set():
-        QTimer.singleShot(0, window, finish)
-    else:
-        finish()
+        _bell.window_rests = False
 
 
 class Polite(Watch):
@@ -62,7 +65,6 @@ class Polite(Watch):
             # Many of numpy's calls let go of the interpreter for an instant. A loop of them keeps
             # restarting the window's wait, which then never gets as far as asking for its turn.
             time.sleep(_PAUSE_SECONDS)
-            for ended, lapses in _turns[-1:]:
-                ended.wait(lapses - time.monotonic())
+            _bell.stand_aside()
             self._pause_at = time.monotonic() + _WORKERS_TURN_SECONDS
         super().check(fraction_done)

@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidget
 
 from pgmstudio.gui.jobs import outcome_of
-from pgmstudio.gui.turns import Polite, windows_turn
+from pgmstudio.gui.turns import Polite, resting
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.watch import Watch
@@ -21,10 +21,10 @@ _BAR_STEPS = 1000
 
 
 class _Shown(Watch):
-    def __init__(self, parent: QWidget, doing: str) -> None:
+    def __init__(self, parent: QWidget, doing: str, everywhere: bool) -> None:
         super().__init__()
-        self._parent, self._doing = parent, doing
-        self._due = time.monotonic() + PATIENCE_SECONDS
+        self._parent, self._doing, self._everywhere = parent, doing, everywhere
+        self._due = time.monotonic() + (-1 if everywhere else PATIENCE_SECONDS)
         self._steps: int | None = None
         self.dialog: QProgressDialog | None = None
 
@@ -36,7 +36,6 @@ class _Shown(Watch):
             self._due = time.monotonic() + _FRAME_SECONDS
         super().check()
 
-    @windows_turn()
     def _show(self) -> None:
         self.dialog = self.dialog or self._open()
         self.dialog.setMaximum(0 if self._steps is None else _BAR_STEPS)
@@ -46,7 +45,8 @@ class _Shown(Watch):
     def _open(self) -> QProgressDialog:
         dialog = QProgressDialog(self._doing, _("Cancel"), 0, 0, self._parent)
         dialog.setWindowTitle("pgmstudio")
-        dialog.setWindowModality(Qt.WindowModality.WindowModal)
+        modal = Qt.WindowModality
+        dialog.setWindowModality(modal.ApplicationModal if self._everywhere else modal.WindowModal)
         dialog.setBar(QProgressBar(textVisible=False))
         dialog.setAutoReset(False)
         dialog.canceled.connect(self.cancel)
@@ -55,9 +55,12 @@ class _Shown(Watch):
 
 
 @contextmanager
-def progress(parent: QWidget, doing: str) -> Iterator[Watch]:
-    """For work on the window's thread, as painting is. Its checks keep the window alive."""
-    watch = _Shown(parent, doing)
+def progress(parent: QWidget, doing: str, everywhere: bool = False) -> Iterator[Watch]:
+    """For work on the window's thread, as painting is. Its checks keep the window alive.
+
+    Work on every window always lasts, so the first check shows the dialog, over them all.
+    """
+    watch = _Shown(parent, doing, everywhere)
     try:
         yield watch
     finally:
@@ -65,6 +68,11 @@ def progress(parent: QWidget, doing: str) -> Iterator[Watch]:
             watch.dialog.reset()
             watch.dialog.hide()
             watch.dialog.deleteLater()
+
+
+def _ends(future: futures.Future[Any], seconds: float | None) -> bool:
+    with resting():
+        return bool(futures.wait([future], seconds).done)
 
 
 def awaited(watch: Watch, work: Callable[[Watch], _Result], writes: bool = False) -> _Result:
@@ -82,12 +90,13 @@ def awaited(watch: Watch, work: Callable[[Watch], _Result], writes: bool = False
     future = pool.submit(outcome_of, work, own)
     pool.shutdown(wait=False)
     try:
-        while not futures.wait([future], _FRAME_SECONDS / 6).done:
+        while not _ends(future, _FRAME_SECONDS / 6):
             watch.check(done)
     except Cancelled:
         own.cancel()
         if not writes:
             raise
+        _ends(future, None)
     if isinstance(outcome := future.result(), Error):
         raise outcome
     return outcome

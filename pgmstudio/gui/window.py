@@ -30,13 +30,13 @@ from pgmstudio.gui.focus import Focus
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.menus import all_menus
 from pgmstudio.gui.node_menus import context_menu
+from pgmstudio.gui.pacing import Painting
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.teaching.controls import Teaching
 from pgmstudio.gui.theme import LINE_ROLE
 from pgmstudio.gui.top_bar import TopBar
 from pgmstudio.gui.tour import Tour
-from pgmstudio.gui.turns import paint_in_turn, windows_turn
 from pgmstudio.gui.waiting import progress
 from pgmstudio.gui.welcome import Welcome
 from pgmstudio.gui.widgets.basics import column, framed
@@ -71,6 +71,7 @@ class Window(QMainWindow):
 
     def __init__(self, preferences: Preferences, recovery_folder: Path) -> None:
         super().__init__()
+        self.painting = Painting(self, preferences.restyling)
         self.studio = studio = Studio(self, preferences)
         # Before all else that follows `ready`, and after topics, however late they are built.
         studio.session.ready.connect(self._show_workspace)
@@ -215,7 +216,6 @@ class Window(QMainWindow):
         self.show_topic(*next(opening, ("query", self.querying.offered[0])))
         self.studio.canvas.fit(animate=False)
 
-    @windows_turn()
     def show_activity(self, key: str | None) -> None:
         if key is None or not self.activities[key].active:
             self.studio.canvas.notify("")
@@ -232,7 +232,6 @@ class Window(QMainWindow):
                 self.activities[key].enter()
         self._refresh()
 
-    @windows_turn()
     def show_topic(self, key: str, topic: str) -> None:
         group = self.activities[key]
         if topic in group.offered:
@@ -338,7 +337,7 @@ class Window(QMainWindow):
                 event.accept()
                 return True
         if event.type() == QEvent.Type.UpdateRequest:
-            paint_in_turn(self, partial(super().event, QEvent(event.type())))
+            self.painting.ask(partial(super().event, QEvent(event.type())))
             return True
         return super().event(event)
 

@@ -12,7 +12,10 @@ from pgmstudio.gui.crash_report import CrashReport
 from pgmstudio.gui.files import Files
 from pgmstudio.gui.language import Handover, speak
 from pgmstudio.gui.preferences import Preferences, stored_choices
+from pgmstudio.gui.waiting import progress
 from pgmstudio.gui.window import Window
+from pgmstudio.i18n import _
+from pgmstudio.model.errors import Cancelled
 
 _CASCADE = QPoint(32, 32)
 _TITLE_BAR = 32
@@ -27,6 +30,9 @@ class Windows(QObject):
         speak(self._language)
 
     def open(self) -> Window:
+        return self._show(self._make())
+
+    def _make(self) -> Window:
         # Preferences of its own, since one window may present while another does not.
         preferences = Preferences(self._settings)
         window = Window(preferences, self._recovery_folder)
@@ -34,6 +40,9 @@ class Windows(QObject):
         preferences.stored.connect(self._share)
         window.another_wanted.connect(self.open)
         window.closed.connect(partial(self._forget, window))
+        return window
+
+    def _show(self, window: Window) -> Window:
         if self.all and not (front := self.front).isFullScreen():
             window.resize(front.size())
             window.move(front.pos() + _CASCADE)
@@ -75,10 +84,23 @@ class Windows(QObject):
         if (chosen := front.studio.preferences.choices.language) == self._language:
             return
         handovers = [Handover(each) for each in sorted(self.all, key=lambda each: each is front)]
-        self._language = chosen
-        speak(chosen)
-        for handover in handovers:
-            handover.finish(self.open())
+        before, self._language, made = self._language, chosen, list[Window]()
+        with progress(front, _("Changing the language…"), everywhere=True) as watch:
+            try:
+                watch.check()
+                speak(chosen)
+                for handover in handovers:
+                    made.append(self._make())
+                    handover.prepare(made[-1], watch)
+            except Cancelled:
+                for window in made:
+                    window.deleteLater()
+                speak(before)
+                self._language = before
+                front.studio.preferences.choose(language=before)
+                return
+            for handover, window in zip(handovers, made, strict=True):
+                handover.finish(self._show(window))
 
     def _forget(self, window: Window) -> None:
         """The last one stays, since the application ends with it."""

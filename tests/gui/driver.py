@@ -6,13 +6,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit
 
 from pgmstudio.graphs.layout import placed
-from pgmstudio.gui import waiting
+from pgmstudio.gui import pacing, waiting
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.window import Window
 
-# On a busy machine, a dialog of progress would otherwise come between a test and its answers.
-waiting.PATIENCE_SECONDS = 10**6
+# On a busy machine, a pause or a dialog would otherwise come between a test and its answers.
+waiting.PATIENCE_SECONDS = pacing.STRETCH_SECONDS = 10**6
 
 LEFT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 NONE, CTRL, SHIFT = Qt.NoModifier, Qt.ControlModifier, Qt.ShiftModifier
@@ -62,6 +62,8 @@ class Driver:
             QApplication.processEvents()
             busy = [job for job in busy if job.busy]
             busy = busy or [job for job in self.window.findChildren(Job) if job.busy]
+            if self.studio.preferences.restyling.busy:
+                continue
             if not busy:
                 QApplication.processEvents()
                 return

@@ -11,6 +11,7 @@ from pgmstudio.gui.language import speak
 from pgmstudio.model.document import Document
 from pgmstudio.model.model import Kind, Model
 from tests.gui.driver import At
+from tests.gui.holding import at_progress, cancel
 
 
 @pytest.fixture
@@ -129,3 +130,13 @@ def test_a_new_variable_has_states_in_the_language_of_the_window(start):
     user.add("Rain", 300, 300)
     assert user.model.variables["Rain"].states == ("假", "真")
     assert pgm.marginals(user.session.source, {"Rain": True})["Rain"].tolist() == [0, 1]
+
+
+def test_a_cancelled_switch_leaves_the_window_and_the_choice_as_they_were(start):
+    windows, user = start()
+    user.show(pgm.example("asia"))
+    with at_progress(cancel):
+        switch(windows, "zh_CN")
+    assert windows.all == [user.window]
+    assert user.studio.preferences.choices.language == "system"
+    assert "Cancel" in cancel_button()

@@ -1,6 +1,6 @@
 """An activity made of several topics, each an activity itself."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
@@ -95,6 +95,12 @@ class Group(Activity):
         topic.start_afresh()
         self.studio.status.follow_jobs()
         return topic
+
+    def making_ready(self, key: str) -> Iterator[None]:
+        """Build and dress a topic ahead of time. That and showing it are too much for one click."""
+        topic = self.topics[key]
+        yield
+        self.studio.preferences.dress(self._above, topic.panel, topic.footer)
 
     def shown_player(self) -> Player | None:
         return self.topic.shown_player()

@@ -18,7 +18,6 @@ from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.practice.stepping import Ahead, Picking, Practice
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.turns import windows_turn
 from pgmstudio.gui.widgets.basics import (
     PANEL_MARGINS,
     STRETCH,
@@ -230,7 +229,6 @@ class Walkthrough(Activity, Generic[_Story]):
         else:
             self._begin()
 
-    @windows_turn()
     def _begin(self, grounded: object = None) -> None:
         try:
             if isinstance(grounded, Error):
@@ -307,7 +305,6 @@ class Walkthrough(Activity, Generic[_Story]):
         self.tabs.show_choice(page)
         self._stack.setCurrentWidget(self._pages[page])
 
-    @windows_turn()
     def _turn_to(self, page: str) -> None:
         self.show_page(page)
         self.show()
@@ -320,7 +317,6 @@ class Walkthrough(Activity, Generic[_Story]):
         """Whether a move from that position is to turn the page from the set-up to the step."""
         return True
 
-    @windows_turn()
     def moved(self, forward: bool) -> None:
         before, self._place = self._place, self.player.position
         if self.story is None:

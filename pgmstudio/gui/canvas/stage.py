@@ -196,6 +196,8 @@ class Stage(Viewport):
         fits = self.is_drawn and self.shown_figure.scale == self.preferences.type_scale
         if not fits or self.preferences.presenting:
             self.rebuild(animate=False)
+            if self._keeps_fit:
+                self.fit(animate=False)
         self.update()
 
     def show_scene(self, scene: Scene) -> None:

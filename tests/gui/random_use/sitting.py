@@ -15,7 +15,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from pgmstudio.gui import session, waiting
+from pgmstudio.gui import pacing, session, waiting
 from pgmstudio.gui.application import make_application
 from pgmstudio.gui.collector import return_free_pages
 from pgmstudio.gui.jobs import Job
@@ -68,7 +68,8 @@ def memory_at_rest(player):
 
 def sit(seed, folder):
     _application = make_application()
-    waiting.PATIENCE_SECONDS = 0.05  # The driver turns dialogs of progress off.
+    # The driver turns dialogs of progress and pauses off.
+    waiting.PATIENCE_SECONDS, pacing.STRETCH_SECONDS = 0.05, 0.02
     # Offscreen, Qt says at every menu what it cannot do.
     qInstallMessageHandler(lambda _kind, _place, text: "This plugin" in text or print(text))
     sys.excepthook = report_failure

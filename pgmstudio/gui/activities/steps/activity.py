@@ -78,6 +78,7 @@ class StepsActivity(Walkthrough[Narration]):
         self.assemble(framed(setups), {"details": ("", self.details)})
         self.parts.insertWidget(0, self._arithmetic_row)
         self.parts.insertWidget(self.parts.count() - 1, self.notation)
+        self._show_controls()
         self.show_page("setup")
 
     @property
@@ -185,12 +186,14 @@ class StepsActivity(Walkthrough[Narration]):
         if rewired or homes[0] != homes[1] or not same_question(before, now):
             self.rerun_at(0 if rewired else None)
 
-    def _show_method(self) -> None:
-        """Only the controls that apply to it."""
-        method, tabs = self.method, self.tabs.buttons
+    def _show_controls(self) -> None:
         for each in self.methods.values():
             for part in filter(None, (each.setup, each.idea)):
-                part.setVisible(each is method)
+                part.setVisible(each is self.method)
+
+    def _show_method(self) -> None:
+        method, tabs = self.method, self.tabs.buttons
+        self._show_controls()
         tabs["idea"].setVisible(method.idea is not None)
         tabs["details"].setText(_(method.details_title))
         tabs["details"].setAccessibleName(tabs["details"].text())
