@@ -11,22 +11,29 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QMenu
 from shiboken6 import isValid
 from timing import markdown_table
 from window import Action, User, file_of, sitting
 
 import pgmstudio as pgm
 from pgmstudio.gui.activities.activity import Activity
+from pgmstudio.gui.editors.states import StateChips
+from pgmstudio.gui.node_menus import add_evidence_entries
 from pgmstudio.gui.search import Search
+from pgmstudio.gui.soft_evidence import SoftEvidence
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.model.selection import Selection
 
 MODELS = [
     *("munin", "many_states:100", "star:5001", "tree:10000", "plate:10000"),
     *("ising:2500", "ldpc:5000", "weather:1000000", "gaussian_chain:10000"),
+    *("wide_variable:10000", "wide_table:18", "wide_gaussian:100"),
 ]
-LONG_SECONDS, ROWS = 0.1, 200
+LONG_SECONDS, ROWS, CELLS = 0.1, 200, 10**6
+DIRECT, ENTER = Qt.FindChildOption.FindDirectChildrenOnly, Qt.Key.Key_Return
 LEFT_OUT = (
     *("new-", "window", "open", "save", "export-", "close", "quit"),
     *("about", "tour", "language-", "activity-"),
@@ -58,6 +65,39 @@ def commands(user: User, chosen: str, selection: Selection, only: list[str]) -> 
             )
             user.studio.views.choose("graph")
             window.show_activity("query")
+
+
+def by_hand(user: User, hub: int, only: list[str]) -> Iterator[Action]:
+    """What is in no command or panel of its own: menus, typing and pasted cells."""
+    window, session, canvas = user.window, user.studio.session, user.canvas
+    if not any(word in "by hand" for word in only):
+        return
+    session.select(Selection())
+    yield Action("Select one", partial(session.select, Selection((hub,))))
+    yield Action("Its menu", partial(canvas.menu_wanted.emit, None, QPoint()))
+    for menu in window.menuBar().findChildren(QMenu, options=DIRECT):
+        yield Action(f"Menu {menu.title()}", partial(menu.popup, QPoint()))
+    add_evidence_entries(menu := QMenu(), user.studio.commands)
+    for entry in [each for each in menu.actions() if not each.menu()][::-1]:
+        yield Action(entry.text(), entry.trigger)
+        if canvas.findChild(SoftEvidence):
+            yield Action("Apply it", partial(QTest.keyClick, window.focusWidget(), ENTER))
+    chips = window.query.inspector.findChild(StateChips)
+    if chips and chips.isVisible():
+        yield Action("Add a state", chips.add)
+        yield Action("Remove a state", partial(chips.remove, 0))
+    while session.history.index():
+        yield Action(f"Undoing {session.history.undoText()}", session.undo)
+    window.menus.by_id["search"].trigger()
+    yield Action("Type in the search", partial(QTest.keyClick, window.focusWidget(), "x"))
+    QTest.keyClick(window.focusWidget(), Qt.Key.Key_Escape)
+    if session.model.directed and not session.model.is_gaussian:
+        rows = max(ROWS, CELLS // len(session.model.variables))
+        pgm.save_data(pgm.sample_data(session.source, rows), path := user.folder / "cells.csv")
+        QApplication.clipboard().setText(path.read_text())
+        yield Action("Paste data", lambda: window.shown_data().paste())
+        session.history.setIndex(0)
+        window.show_activity("query")
 
 
 def pick_last(choices: QComboBox) -> None:
@@ -130,6 +170,7 @@ def everything(user: User, path: Path, only: list[str]) -> Iterator[Action]:
     hub = max(model.children, key=lambda id: len(model.children[id]))
     yield from commands(user, "one", Selection((hub,)), only)
     yield from commands(user, "all", Selection(tuple(model.variable_by_id)), only)
+    yield from by_hand(user, hub, only)
     if model.directed and not model.is_gaussian:
         data = pgm.sample_data(session.source, ROWS)
         yield Action("New data", partial(session.edit, "Data", partial(replace, data=data)))

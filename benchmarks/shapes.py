@@ -99,4 +99,24 @@ def gaussian_chain(size: int) -> Document:
     )
 
 
-KINDS = SHAPES | {each.__name__: each for each in (plate, ising, ldpc, weather, gaussian_chain)}
+def wide_variable(states: int) -> Document:
+    """One variable with that many states, and its child."""
+    rng = np.random.default_rng(0)
+    tables = [("a", rng.dirichlet(np.ones(states))), (["a", "b"], rng.dirichlet([1, 1], states))]
+    return pgm.bayesian_network({"a": states, "b": 2}, tables)
+
+
+def wide_table(parents: int) -> Document:
+    """One variable with that many parents, and two children."""
+    return _network([*[[]] * parents, range(parents), [parents], [parents]])
+
+
+def wide_gaussian(dimension: int) -> Document:
+    """A vector and its child."""
+    zero, unit = np.zeros(dimension), np.eye(dimension)
+    tables = [("a", pgm.normal(zero, unit)), (["a", "b"], pgm.normal(zero, unit, weights=[unit]))]
+    return pgm.gaussian_network({"a": dimension, "b": dimension}, tables)
+
+
+_OTHERS = plate, ising, ldpc, weather, gaussian_chain, wide_variable, wide_table, wide_gaussian
+KINDS = SHAPES | {each.__name__: each for each in _OTHERS}

@@ -109,6 +109,6 @@ class ProbabilityFormat(NamedTuple):
         mark = "<" if probability <= least / 2 else ">" if probability >= 1 - least / 2 else ""
         return f"{mark}{shown * scale:.{places}f}{unit}"
 
-    def each(self, distribution: list[float]) -> list[str]:
+    def each(self, distribution: list[float], part: slice = slice(None)) -> list[str]:
         certain = len(distribution) - distribution.count(0) == 1
-        return [self(probability, certain) for probability in distribution]
+        return [self(probability, certain) for probability in distribution[part]]

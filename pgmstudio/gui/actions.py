@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 Keys: TypeAlias = str | QKeySequence.StandardKey
 
+UNSEARCHED = "unsearched"
+"""The property of a menu that would add thousands of commands."""
 _RARE_KEYS = r"F1[3-9]|F2\d|New|Open|Save|Close|Undo|Redo|Cut|Copy|Paste|Find|Zoom \w+"
 """Keys that a platform binds and few keyboards have."""
 
@@ -53,6 +55,8 @@ def _unmarked(title: str) -> str:
 
 def commands_in(menu: QWidget, place: tuple[str, ...] = ()) -> Iterator[Command]:
     """What a menu or a menu bar would offer if it were opened now, at every depth."""
+    if menu.property(UNSEARCHED):
+        return
     if isinstance(menu, QMenu):
         menu.aboutToShow.emit()
     children = menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly)

@@ -33,7 +33,8 @@ _PARTING_SECONDS = 0.3
 def _warm_up() -> None:
     pgm.marginals(pgm.factor_graph({"x": 2}, [("x", [1, 1])]))
     topics.import_all()
-    importlib.import_module("pgmstudio.gui.export.asking")
+    for module in ("pgmstudio.gui.export.asking", "scipy.special"):
+        importlib.import_module(module)
     read_example_titles()
     gc.freeze()
 

@@ -13,7 +13,10 @@ from pgmstudio.inference.gaussian.query import GaussianBeliefs
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ImpossibleEvidence
 from pgmstudio.model.interventions import merely_seen
+from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch
+
+_MOST_INVERTED_AT_ONCE = 30
 
 
 class GaussianAnswer(NamedTuple):
@@ -31,16 +34,19 @@ class GaussianAnswer(NamedTuple):
         )
 
 
-def warm_up(beliefs: GaussianBeliefs) -> None:
-    """Read a belief as painting will, so that no kernel is compiled on the window's thread."""
+def warm_up(model: Model, beliefs: GaussianBeliefs, watch: Watch) -> None:
+    """Read as painting will, so that the window's thread compiles and inverts nothing."""
     for name in list(beliefs)[:1]:
         beliefs[name].marginal([0]).component(0)
+    for name, variable in model.variables.items():
+        if variable.dimension > _MOST_INVERTED_AT_ONCE:
+            watch.check()
+            beliefs[name].component(0)
 
 
 def gaussian_answer(document: Document, method: str, watch: Watch) -> GaussianAnswer:
     ask = functools.partial(query.marginals, method=method, watch=watch)
     beliefs, others = ask(document.model, document.findings), {}
-    warm_up(beliefs)
     with contextlib.suppress(ImpossibleEvidence):
         if document.findings:
             others[Tone.RESULT] = (
@@ -52,4 +58,6 @@ def gaussian_answer(document: Document, method: str, watch: Watch) -> GaussianAn
                 _("if only seen"),
                 ask(document.unforced, merely_seen(document.findings)),
             )
+    for each in (beliefs, *(other for _title, other in others.values())):
+        warm_up(document.model, each, watch)
     return GaussianAnswer(beliefs, others)

@@ -1,13 +1,16 @@
 """Menus whose entries depend on what is selected."""
 
+import math
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from pgmstudio.explain.text import cluster_name, pretty
 from pgmstudio.graphs.diagrams import Shape
+from pgmstudio.gui.actions import UNSEARCHED
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.gaussian_findings import add_value_entries
 from pgmstudio.gui.canvas.items.state import StateItem
@@ -19,7 +22,7 @@ from pgmstudio.model.evidence import forced
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.variable import Variable
 
-_MOST_INLINE_STATES = 8
+_MOST_INLINE_STATES, _MOST_LISTED_STATES = 8, 100
 
 
 def add_evidence_entries(menu: QMenu, commands: Commands) -> bool:
@@ -58,36 +61,49 @@ def _add_finding_entries(menu: QMenu, commands: Commands, variable: Variable) ->
     ).setEnabled(bool(finding))
 
 
+def _list_states(
+    menu: QMenu, states: Sequence[str], part: range, add: Callable[[QMenu, int, str], None]
+) -> None:
+    """Many go into submenus, each filled as it is first opened."""
+    if len(part) <= _MOST_LISTED_STATES:
+        for index in part:
+            add(menu, index, pretty(states[index]))
+        return
+    size = max(_MOST_LISTED_STATES, math.ceil(len(part) / _MOST_LISTED_STATES))
+    for run in (part[start : start + size] for start in range(0, len(part), size)):
+        inner = menu.addMenu(literal(f"{pretty(states[run[0]])} … {pretty(states[run[-1]])}"))
+        inner.setProperty(UNSEARCHED, True)
+        fill = partial(_list_states, inner, states, run, add)
+        inner.aboutToShow.connect(fill, Qt.ConnectionType.SingleShotConnection)
+
+
 def _add_state_entries(menu: QMenu, commands: Commands, variable: Variable) -> None:
     session, canvas = commands.session, commands.canvas
     finding = session.document.findings.get(variable.id)
     inline = len(variable.states) <= _MOST_INLINE_STATES
-    observing = menu if inline else menu.addMenu(_("Observe"))
-    for index, state in enumerate(map(pretty, variable.states)):
-        text = _("Observe {state}").format(state=state) if inline else state
-        add_choice(
-            observing,
-            text,
-            bool(finding and finding.state == index),
-            partial(commands.observe, variable.id, index),
-        )
-    ruling_out = menu.addMenu(_("Rule out"))
-    for index, state in enumerate(map(pretty, variable.states)):
-        ruled_out = bool(finding and finding.state is None and not finding.weights[index])
-        add_choice(ruling_out, state, ruled_out, partial(commands.rule_out, variable.id, index))
 
+    def observing(into: QMenu, index: int, state: str) -> None:
+        text = _("Observe {state}").format(state=state) if inline else state
+        observed = bool(finding and finding.state == index)
+        add_choice(into, text, observed, partial(commands.observe, variable.id, index))
+
+    def ruling_out(into: QMenu, index: int, state: str) -> None:
+        ruled_out = bool(finding and finding.state is None and not finding.weights[index])
+        add_choice(into, state, ruled_out, partial(commands.rule_out, variable.id, index))
+
+    def setting(into: QMenu, index: int, state: str) -> None:
+        done = bool(finding and finding.forced and finding.state == index)
+
+        def toggle() -> None:
+            commands.set_finding(variable.id, None if done else forced(variable, index))
+
+        add_choice(into, f"do({state})", done, toggle)
+
+    states, every = variable.states, range(len(variable.states))
+    _list_states(menu if inline else menu.addMenu(_("Observe")), states, every, observing)
+    _list_states(menu.addMenu(_("Rule out")), states, every, ruling_out)
     if session.model.directed:
-        setting = menu.addMenu(_("Intervene"))
-        for index, state in enumerate(map(pretty, variable.states)):
-            done = bool(finding and finding.forced and finding.state == index)
-            add_choice(
-                setting,
-                f"do({state})",
-                done,
-                partial(
-                    commands.set_finding, variable.id, None if done else forced(variable, index)
-                ),
-            )
+        _list_states(menu.addMenu(_("Intervene")), states, every, setting)
 
     def type_likelihoods() -> None:
         canvas.reveal([variable.id])

@@ -1,5 +1,6 @@
 """Long work on the window's own thread, with waiting clicks and keys served in between."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,26 +17,21 @@ class Stages(QObject):
         super().__init__(parent)
         self._left: Iterator[None] = iter(())
         self._resuming = QTimer(self, singleShot=True, interval=0)
-        self._resuming.timeout.connect(self._go_on)
-
-    @property
-    def busy(self) -> bool:
-        return self._resuming.isActive()
+        self._resuming.timeout.connect(lambda: self._go_on())
+        self.busy = False
 
     def start(self, stages: Iterator[None]) -> None:
         self._left = stages
         self._go_on()
 
     def finish(self) -> None:
-        self._resuming.stop()
-        for _stage in self._left:
-            pass
+        self._go_on(math.inf)
 
-    def _go_on(self) -> None:
-        self._resuming.stop()
-        end = time.monotonic() + STRETCH_SECONDS
-        if any(time.monotonic() > end for _stage in self._left):
-            self._resuming.start()
+    def _go_on(self, extra_seconds: float = 0) -> None:
+        stages, end = self._left, time.monotonic() + STRETCH_SECONDS + extra_seconds
+        self.busy = any(time.monotonic() > end for _stage in stages)
+        self.busy |= stages is not self._left  # A stage has started others.
+        self._resuming.start() if self.busy else self._resuming.stop()
 
 
 class Painting:

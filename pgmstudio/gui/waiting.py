@@ -6,7 +6,7 @@ from concurrent import futures
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidget
 
 from pgmstudio.gui.jobs import outcome_of
@@ -20,18 +20,24 @@ PATIENCE_SECONDS, _FRAME_SECONDS = 0.05, 0.03
 _BAR_STEPS = 1000
 
 
+_waits_began: list[float] = []
+"""Those of the event in hand, which share the user's patience."""
+
+
 class _Shown(Watch):
-    def __init__(self, parent: QWidget, doing: str, everywhere: bool) -> None:
+    def __init__(self, parent: QWidget, doing: str, patience: float, everywhere: bool) -> None:
         super().__init__()
         self._parent, self._doing, self._everywhere = parent, doing, everywhere
-        self._due = time.monotonic() + (-1 if everywhere else PATIENCE_SECONDS)
+        _waits_began.append(time.monotonic())
+        QTimer.singleShot(0, _waits_began.clear)
+        self._due = _waits_began[0] + patience * PATIENCE_SECONDS
         self._steps: int | None = None
         self.dialog: QProgressDialog | None = None
 
     def check(self, fraction_done: float | None = None) -> None:
         if fraction_done is not None:
             self._steps = round(_BAR_STEPS * fraction_done)
-        if time.monotonic() > self._due and not self.cancelled:
+        if time.monotonic() >= self._due and not self.cancelled:
             self._show()
             self._due = time.monotonic() + _FRAME_SECONDS
         super().check()
@@ -55,12 +61,14 @@ class _Shown(Watch):
 
 
 @contextmanager
-def progress(parent: QWidget, doing: str, everywhere: bool = False) -> Iterator[Watch]:
+def progress(
+    parent: QWidget, doing: str, patience: float = 1, everywhere: bool = False
+) -> Iterator[Watch]:
     """For work on the window's thread, as painting is. Its checks keep the window alive.
 
-    Work on every window always lasts, so the first check shows the dialog, over them all.
+    `patience` is a share of the usual time without a dialog. That may be over windows `everywhere`.
     """
-    watch = _Shown(parent, doing, everywhere)
+    watch = _Shown(parent, doing, patience, everywhere)
     try:
         yield watch
     finally:
@@ -103,7 +111,11 @@ def awaited(watch: Watch, work: Callable[[Watch], _Result], writes: bool = False
 
 
 def waited_for(
-    parent: QWidget, doing: str, work: Callable[[Watch], _Result], writes: bool = False
+    parent: QWidget,
+    doing: str,
+    work: Callable[[Watch], _Result],
+    writes: bool = False,
+    patience: float = 1,
 ) -> _Result:
-    with progress(parent, doing) as watch:
+    with progress(parent, doing, patience) as watch:
         return awaited(watch, work, writes)

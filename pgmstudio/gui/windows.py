@@ -85,7 +85,7 @@ class Windows(QObject):
             return
         handovers = [Handover(each) for each in sorted(self.all, key=lambda each: each is front)]
         before, self._language, made = self._language, chosen, list[Window]()
-        with progress(front, _("Changing the language…"), everywhere=True) as watch:
+        with progress(front, _("Changing the language…"), patience=0, everywhere=True) as watch:
             try:
                 watch.check()
                 speak(chosen)

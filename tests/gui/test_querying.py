@@ -3,6 +3,7 @@ import threading
 from PySide6.QtTest import QTest
 
 import pgmstudio as pgm
+from pgmstudio.gui.actions import commands_in
 from pgmstudio.gui.soft_evidence import SoftEvidence
 from pgmstudio.inference import queries
 from tests.data import model_of
@@ -68,6 +69,29 @@ def test_negative_and_soft_evidence(user):
     QTest.keyClicks(popup.fields[0], "3/7\r")
     user.settle()
     assert user.shown("I") == ["50.0%", "50.0%"]
+
+
+def with_states(count):
+    return pgm.bayesian_network({"x": count}, [("x", [1 / count] * count)])
+
+
+def test_soft_evidence_on_many_states_is_typed_in_a_table(user):
+    user.show(with_states(10_000))
+    user.menu(user.title("x"), "Soft evidence…")
+    user.type("3")
+    user.type("1/2", then="F2")
+    user.press("Apply")
+    [finding] = user.session.source.findings.values()
+    assert finding.weights[:3] == (3, 0.5, 1)
+
+
+def test_a_menu_parts_many_states_and_the_search_leaves_them_out(user):
+    user.show(with_states(250))
+    user.menu(user.title("x"), "Observe", "200 … 249", "234")
+    [finding] = user.session.source.findings.values()
+    assert finding.state == 234
+    titles = [each.title for each in commands_in(user.window.menuBar())]
+    assert "Retract finding" in titles and "234" not in titles
 
 
 def test_circles_are_observed_from_their_menu(user):

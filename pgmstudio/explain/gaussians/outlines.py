@@ -54,9 +54,10 @@ class _Plane(NamedTuple):
 
 def _plane(density: Gaussian) -> _Plane | None:
     """None if nothing is known of the first components, or a loop has driven them off any axis."""
-    shown = density.marginal(range(min(density.dimension, 2)))
+    shown = density if density.proper else density.marginal(range(min(density.dimension, 2)))
     if shown.mean is not None and shown.covariance is not None:
-        return _Plane(shown.mean, shown.covariance) if abs(shown.mean).max() < _FURTHEST else None
+        mean, covariance = shown.mean[:2], shown.covariance[:2, :2]
+        return _Plane(mean, covariance) if abs(mean).max() < _FURTHEST else None
     if shown.uninformative:
         return None
     [across], [level], [variance] = shown.equations()

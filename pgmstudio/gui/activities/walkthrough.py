@@ -53,6 +53,7 @@ class Story(Protocol):
         """For the status bar: the method, whether it is exact, and how far it has come."""
 
 
+_MOST_AT_ONCE = 500
 _Story = TypeVar("_Story", bound=Story)
 Pages: TypeAlias = Mapping[str, tuple[str, QWidget]]
 """Each page's title and content."""
@@ -224,7 +225,8 @@ class Walkthrough(Activity, Generic[_Story]):
         self.story = None
         self._set_waiting(True)
         self.studio.canvas.show_marks(_waiting(self.studio.canvas.marks))
-        if self.session.is_large and (groundwork := self.groundwork()):
+        takes_long = self.session.is_large or len(self.session.model.variables) > _MOST_AT_ONCE
+        if takes_long and (groundwork := self.groundwork()):
             self.job.start(lambda _watch: groundwork(), self._begin, after_painting=True)
         else:
             self._begin()

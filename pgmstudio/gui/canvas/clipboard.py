@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable
 
-from PySide6.QtCore import QMimeData, QPointF, QRectF
+from PySide6.QtCore import QByteArray, QMimeData, QPointF, QRectF
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio.formats import native
@@ -35,10 +35,10 @@ def copy(commands: Commands) -> bool:
     """False if it was cancelled."""
     selected, data = _selected_part(commands), QMimeData()
 
-    def write(watch: Watch) -> tuple[bytes, str]:
+    def write(watch: Watch) -> tuple[QByteArray, str]:
         part = selected(watch)
         words = [*part.variables, *(note.text for note in part.notes.values())]
-        return native.write(part), "\n".join(words)
+        return QByteArray(native.write(part)), "\n".join(words)
 
     try:
         nodes, text = waited_for(commands.canvas, _("Preparing…"), write)
@@ -68,8 +68,12 @@ def paste(commands: Commands) -> None:
     if not has_nodes():
         commands.canvas.notify(_("Copy some nodes first. To paste numbers, click a table's cell."))
         return
-    text = bytes(data.data(_MIME_TYPE).data()).decode(errors="replace")
-    _insert(commands, _("Paste"), lambda watch: placed(native.read(text), watch=watch))
+    nodes = data.data(_MIME_TYPE)
+
+    def read(watch: Watch) -> Document:
+        return placed(native.read(str(nodes.data(), errors="replace")), watch=watch)
+
+    _insert(commands, _("Paste"), read)
 
 
 def duplicate(commands: Commands) -> None:

@@ -43,7 +43,7 @@ def paint_balls(brush: Brush, figure: Figure, travelled: float) -> None:
 
 def paint_sent(brush: Brush, edges: Collection[EdgeItem]) -> None:
     current = {(message.source, message.target) for message in brush.marks.messages}
-    for edge in edges:
+    for edge in brush.watch.over(edges if brush.marks.sent else ()):
         for arc in (edge.key, edge.key[::-1]):
             if arc not in current and (tone := brush.marks.sent.get(arc)):
                 colour, width = (

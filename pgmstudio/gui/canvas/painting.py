@@ -70,12 +70,12 @@ def paint_figure(
         painter.setOpacity(_opacity(marks, [item.key], travelled))
         item.paint(brush)
     painter.setOpacity(1)
-    for item in visible:
+    for item in brush.watch.over(visible):
         if badge := marks.badge(item.key):
             _paint_badge(brush, item, badge)
     messages.paint_messages(brush, messages.place_bubbles(figure, brush), travelled)
     messages.paint_balls(brush, figure, travelled)
-    for edge in edges:
+    for edge in brush.watch.over(edges):
         edge.paint_label(brush)
 
 
@@ -116,7 +116,7 @@ def _paint_hairlines(
 ) -> tuple[list[EdgeItem], list[EdgeItem]]:
     """A large figure's edges are mostly long and plain: as hairlines, they take one quick call.
 
-    Return the edges that are left to paint, and the painted ones whose middles are near.
+    Return the edges that are left to paint, and the painted ones that may need a label or an arrow.
     """
     marks, painter, theme, keys = brush.marks, brush.painter, brush.theme, edges.order
     special = {*brush.selected, *marks.lit_edges, *(key[::-1] for key in marks.lit_edges)}
@@ -137,7 +137,12 @@ def _paint_hairlines(
     painter.fillPath(heads, theme.edge)
     near = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
     centred = sorted(plain.intersection(edges.centred_in(near)))
-    return edges.at(left), edges.at(centred if len(centred) <= _MOST_ANNOTATED_EDGES else ())
+    annotated = (
+        row
+        for row in (centred if len(centred) <= _MOST_ANNOTATED_EDGES else ())
+        if marks.sent or edges.given[keys[row]].label
+    )
+    return edges.at(left), edges.at(annotated)
 
 
 def _opacity(marks: Marks, keys: Sequence[int], travelled: float) -> float:

@@ -29,7 +29,9 @@ class DimensionBox(QSpinBox):
     def _resize(self, dimension: int) -> None:
         id = self._variable.id
         if id in self._session.source.model.variable_by_id:
-            self._session.edit(_("Change dimension"), lambda d: set_dimension(d, id, dimension))
+            self._session.long_edit(
+                _("Change dimension"), lambda d, _watch: set_dimension(d, id, dimension)
+            )
         self.show_variable(self._variable)
 
 

@@ -27,6 +27,8 @@ class StateChips(QListWidget):
         )
         self.setFlow(QListWidget.Flow.LeftToRight)
         self.setSpacing(2)
+        self.setLayoutMode(QListWidget.LayoutMode.Batched)
+        self.setBatchSize(1000)
         self.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)

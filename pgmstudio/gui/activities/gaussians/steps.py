@@ -102,7 +102,7 @@ class GaussianSteps(Walkthrough[GaussianStory]):
 
         def work(watch: Watch) -> GaussianStory:
             trace = GaussianTrace(model, evidence, roots, options, arcs, watch, compare=True)
-            warm_up(trace.beliefs)
+            warm_up(model, trace.beliefs, watch)
             return GaussianStory(trace, by_hand=arcs is not None)
 
         return work

@@ -1,14 +1,17 @@
 """A variable as a card with a bar for each state."""
 
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
 
 from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.graphs import geometry
 from pgmstudio.graphs.geometry import MOST_ROWS, ROW_HEIGHT, TITLE_HEIGHT
 from pgmstudio.gui.canvas.brush import LEFT, RIGHT, Brush, advance, elided
+from pgmstudio.gui.canvas.bulk import draw_boxes
 from pgmstudio.gui.canvas.items.variable import VariableItem
 from pgmstudio.i18n import _
+from pgmstudio.model.table import Floats
 from pgmstudio.model.variable import Variable
 
 _PAD = 10
@@ -66,12 +69,11 @@ class CardItem(VariableItem):
     def paint_body(self, brush: Brush) -> None:
         finding = brush.findings.get(self.key)
         beliefs, bars = self.numbers(brush.marks.beliefs), self.numbers(brush.bars)
-        texts = brush.probability.each(beliefs) if beliefs else None
         ticks = [] if finding and finding.state is not None else self._ticks(brush)
         if len(self.variable.states) <= MOST_ROWS:
-            self._paint_rows(brush, bars, texts, ticks)
+            self._paint_rows(brush, bars, brush.probability.each(beliefs or []), ticks)
         else:
-            self._paint_histogram(brush, bars, texts, ticks)
+            self._paint_histogram(brush, bars, beliefs, ticks)
 
     def _ticks(self, brush: Brush) -> Ticks:
         sources = {Tone.RESULT: brush.marks.prior, Tone.THIRD: brush.marks.exact}
@@ -94,7 +96,7 @@ class CardItem(VariableItem):
         self,
         brush: Brush,
         bars: list[float] | None,
-        texts: list[str] | None,
+        texts: list[str],
         ticks: Ticks,
     ) -> None:
         theme, finding, rect = brush.theme, brush.findings.get(self.key), self.rect
@@ -134,7 +136,7 @@ class CardItem(VariableItem):
         self,
         brush: Brush,
         bars: list[float] | None,
-        texts: list[str] | None,
+        beliefs: list[float] | None,
         ticks: Ticks,
     ) -> None:
         theme, states, painter = brush.theme, self.variable.states, brush.painter
@@ -148,28 +150,27 @@ class CardItem(VariableItem):
         named = hovered if hovered is not None else brush.marks.chosen.get(self.key)
         if named is not None:
             self._paint_backdrop(brush, named)
-        if not bars or not texts:
+        if not bars or not beliefs:
             return
-        tallest, colour = (
-            max(*bars, *(max(shares) for _tint, shares in ticks)),
-            self.bar_colour(brush),
-        )
-        for state, share in enumerate(bars):
-            cell, height = self._cell(state), plot.height() * share / tallest
-            if share > 0:
-                painter.fillRect(
-                    QRectF(
-                        cell.x(),
-                        cell.bottom() - max(height, 1),
-                        cell.width() * 0.85,
-                        max(height, 1),
-                    ),
-                    colour,
-                )
-            for tint, shares in ticks:
-                level = cell.bottom() - plot.height() * shares[state] / tallest
-                painter.fillRect(QRectF(cell.x(), level - 0.7, cell.width(), 1.4), tint)
+        tallest = max(max(shares) for shares in (bars, *(shares for _tint, shares in ticks)))
+        width, unit = plot.width() / len(states), plot.height() / tallest
+        lefts, heights = plot.x() + width * np.arange(len(states)), unit * np.array(bars)
+        feet = np.full(len(states), plot.bottom())
+        columns = np.column_stack([lefts, feet - heights.clip(1), lefts + 0.85 * width, feet])
+        _fill(painter, columns[heights > 0], self.bar_colour(brush))
+        for tint, shares in ticks:
+            levels = feet - unit * np.array(shares)
+            _fill(
+                painter, np.column_stack([lefts, levels - 0.7, lefts + width, levels + 0.7]), tint
+            )
         named = bars.index(max(bars)) if named is None else named
         line = QRectF(plot.x(), plot.bottom(), plot.width(), ROW_HEIGHT)
         brush.text(line, elided(pretty(states[named]), line.width() - 60, 14), 14, theme.ink, LEFT)
-        brush.text(line, texts[named], 14, theme.outline if brush.marks.stale else theme.ink, RIGHT)
+        [text] = brush.probability.each(beliefs, slice(named, named + 1))
+        brush.text(line, text, 14, theme.outline if brush.marks.stale else theme.ink, RIGHT)
+
+
+def _fill(painter: QPainter, boxes: Floats, colour: QColor) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    draw_boxes(painter, boxes)

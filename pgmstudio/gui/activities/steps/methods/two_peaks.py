@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QSlider, QWidget
 from pgmstudio.explain import gaussian_fit as words
 from pgmstudio.explain.gaussian_fit import DEVIATIONS, NAMES, REACH, Fit
 from pgmstudio.explain.text import Tone
+from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, form, row, show_value
@@ -18,6 +19,7 @@ from pgmstudio.gui.widgets.plot import Plot
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.i18n import _
 from pgmstudio.inference.mean_field.two_peaks import Gaussian, TwoPeaks
+from pgmstudio.model.errors import Error
 
 _TICKS = 100
 _FRAME_MILLISECONDS = 30
@@ -81,6 +83,7 @@ class TwoPeaksPage(QWidget):
         self._canvas, self._preferences = studio.canvas, studio.preferences
         self.p, self.fits = TwoPeaks(), list[Fit]()
         self._frames: list[Gaussian] = []
+        self._job = Job(self, "")
         self._timer = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._timer.timeout.connect(self._next_frame)
         self.picture = _Picture(studio.preferences)
@@ -161,7 +164,7 @@ class TwoPeaksPage(QWidget):
             self.divergences[which].say(text)
 
     def _by_hand(self, mean: float, deviation: float) -> None:
-        self._timer.stop()
+        self._stop()
         low, high = DEVIATIONS
         self._show_q(Gaussian(min(max(mean, -REACH), REACH), min(max(deviation, low), high)))
 
@@ -170,12 +173,23 @@ class TwoPeaksPage(QWidget):
         self._by_hand(q.mean + _NUDGE * across, q.deviation + _NUDGE * down)
 
     def _retarget(self, **changes: float) -> None:
-        self._timer.stop()
+        self._stop()
         self.p, self.fits = self.p._replace(**changes), []
         self._show_target()
 
     def _minimise(self, as_mean_field: bool) -> None:
-        self._fit = fit = Fit.of(as_mean_field, self.picture.q, self.p)
+        self._stop()
+        q, p = self.picture.q, self.p
+        self._job.start(lambda _watch: Fit.of(as_mean_field, q, p), self._play)
+
+    def _stop(self) -> None:
+        self._job.drop()
+        self._timer.stop()
+
+    def _play(self, fit: Fit | Error) -> None:
+        if isinstance(fit, Error):
+            return
+        self._fit = fit
         shown = _MOST_FRAMES if self._preferences.choices.motion else 0
         self._frames = [*fit.path[:shown], fit.path[-1]]
         self._timer.start()
