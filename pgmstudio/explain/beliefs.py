@@ -1,5 +1,6 @@
 """The state of a run of messages: what variables, clusters and the ends of a link believe."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
@@ -146,11 +147,12 @@ class ClusterNarrator(Narrator[_Trace]):
         trace, digits = self.trace, notation.digits + 1
         digits = AsFractions(digits) if notation.fractions else digits
 
+        @functools.cache
+        def logs(id: int) -> Floats:
+            return trace.summary(trace.graph.variable_homes[id], [id], position).kind.logs
+
         def raw(variable: Variable, state: int) -> str:
-            summary = trace.summary(
-                trace.graph.variable_homes[variable.id], [variable.id], position
-            )
-            return notation.write(float(summary.kind.logs[state]), trace.arithmetic)
+            return notation.write(float(logs(variable.id)[state]), trace.arithmetic)
 
         def shares(beliefs: Mapping[str, Floats]) -> Callable[[Variable, int], str]:
             return lambda variable, state: short_of_one(

@@ -1,6 +1,7 @@
 """Numbers as text. A tiny probability is never 0, and a near-certain one never 100%."""
 
 import math
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
@@ -109,6 +110,7 @@ class ProbabilityFormat(NamedTuple):
         mark = "<" if probability <= least / 2 else ">" if probability >= 1 - least / 2 else ""
         return f"{mark}{shown * scale:.{places}f}{unit}"
 
-    def each(self, distribution: list[float], part: slice = slice(None)) -> list[str]:
+    def among(self, distribution: list[float]) -> Callable[[int], str]:
+        """Writes one state's probability."""
         certain = len(distribution) - distribution.count(0) == 1
-        return [self(probability, certain) for probability in distribution[part]]
+        return lambda state: self(distribution[state], certain)

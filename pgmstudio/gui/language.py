@@ -65,7 +65,7 @@ class Handover:
     def finish(self, window: "Window") -> None:
         old, session, lesson = self._old, window.studio.session, window.teaching.lesson
         scene, presenting = old.has_model() and captured(old), old.teaching.present.on
-        old.teaching.present.stop()
+        old.teaching.present.stop_at_once()
         window.setGeometry(old.normalGeometry())
         window.setWindowState(old.windowState())
         if scene:

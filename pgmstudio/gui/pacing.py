@@ -28,10 +28,12 @@ class Stages(QObject):
         self._go_on(math.inf)
 
     def _go_on(self, extra_seconds: float = 0) -> None:
+        self._resuming.stop()
         stages, end = self._left, time.monotonic() + STRETCH_SECONDS + extra_seconds
         self.busy = any(time.monotonic() > end for _stage in stages)
         self.busy |= stages is not self._left  # A stage has started others.
-        self._resuming.start() if self.busy else self._resuming.stop()
+        if self.busy:
+            self._resuming.start()
 
 
 class Painting:

@@ -1,6 +1,6 @@
 """What the user chose about the window, kept between runs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -49,6 +49,7 @@ class Preferences(QObject):
         self.dress, self.restyling = self._dresser.dress, Stages(self)
         self._own = stored_choices(self.settings)
         self.presenting = False
+        self._afterwards: list[Callable[[], None]] = []
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         self._restyle()
 
@@ -69,11 +70,11 @@ class Preferences(QObject):
         stored = str(self.settings.value("panel"))
         return min(int(stored), _WIDEST_PANEL) if stored.isdecimal() else _USUAL_PANEL_WIDTH
 
-    def present(self, on: bool) -> None:
+    def present(self, on: bool, then: Callable[[], None]) -> None:
         """Large type and thick lines, which are never saved."""
         self.presenting = on
+        self._afterwards.append(then)
         self._restyle()
-        self.restyling.finish()
 
     @property
     def line_weight(self) -> float:
@@ -101,6 +102,9 @@ class Preferences(QObject):
             QApplication.setPalette(palette(self.theme))
             yield from self._dresser.dress_again(self.restyled.emit)
         self.changed.emit()
+        while self._afterwards:
+            yield
+            self._afterwards.pop(0)()
 
     @property
     def type_scale(self) -> float:

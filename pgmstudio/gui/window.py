@@ -373,8 +373,9 @@ class Window(QMainWindow):
         if not self.files.may_discard():
             event.ignore()
             return
+        self.studio.preferences.restyling.finish()
         self.studio.preferences.settings.setValue("geometry", self.teaching.present.own_geometry())
-        self.teaching.present.stop()
+        self.teaching.present.stop_at_once()
         self.teaching.lesson.recall.abandon()
         self.studio.session.history.setClean()
         self.studio.session.history.blockSignals(True)

@@ -280,7 +280,9 @@ class Driver:
     def shown(self, name):
         """The numbers written on a card."""
         beliefs = self.item(name).numbers(self.canvas.marks.beliefs)
-        return beliefs and self.studio.preferences.probability.each(beliefs)
+        return beliefs and list(
+            map(self.studio.preferences.probability.among(beliefs), range(len(beliefs)))
+        )
 
     @property
     def notice(self):

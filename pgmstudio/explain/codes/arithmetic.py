@@ -59,7 +59,7 @@ class Arithmetic(NamedTuple):
         """As `value`, in the room under a bit."""
         if self.ratios:
             return self.value(ratio)
-        return ProbabilityFormat(False, self.digits).each(chances(np.asarray(ratio)).tolist())[1]
+        return ProbabilityFormat(False, self.digits).among(chances(np.asarray(ratio)).tolist())(1)
 
     def bubble(self, ratio: float) -> list[tuple[float, str]]:
         """One row for the canvas, whose bar is P(1)."""

@@ -1,7 +1,7 @@
 """One variable's draw in words, as arithmetic, and as a random number falling in an interval."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -119,35 +119,35 @@ class Telling:
 
     def _products(self, states: Sequence[int], lit: int) -> Section:
         parts, products = self._choice.parts, self._log_products()
-        lines = [
-            [
-                self._states[state],
-                *(self._weight(part.logs[state]) for part in parts),
-                self._weight(products[state]),
-            ]
-            for state in states
-        ]
+        logs = [*(part.logs for part in parts), np.array(products)]
+
+        def cell(row: int, column: int) -> str:
+            state = states[row]
+            return self._weight(logs[column - 1][state]) if column else self._states[state]
+
         headings = [self._name, *map(self._label, parts), _("product")]
         if len(parts) > 2 and len(states) <= len(parts):
-            first, *turned = (list(line) for line in zip(headings, *lines, strict=True))
+            rows = range(len(states))
+            first, *turned = ([h, *(cell(row, n) for row in rows)] for n, h in enumerate(headings))
             return Section(listing=Listing.of(first, turned, [len(parts)]))
         # One factor is its own product.
-        listing = Listing.of(headings[: 2 if len(parts) == 1 else None], lines)
+        listing = Listing(headings[: 2 if len(parts) == 1 else None], len(states), cell)
         return Section(listing=listing.at(states.index(lit)))
 
-    def _intervals(self, shares: Sequence[str] = ()) -> Section:
-        """`shares` are the chances as quotients, before they are worked out."""
+    def _intervals(self, share: Callable[[int], str] | None = None) -> Section:
+        """`share` gives a state's chance as a quotient, before it is worked out."""
         choice = self._choice
         ends = [0.0, *np.minimum(np.cumsum(choice.chances), 1).round(15).tolist()]
-        lines = [
-            [
-                name,
-                (f"{shares[state]} = " if shares else "") + self._number(chance),
-                f"[{self._number(ends[state])}, {self._number(ends[state + 1])})" if chance else "",
-            ]
-            for state, (name, chance) in enumerate(zip(self._states, choice.chances, strict=True))
-        ]
-        listing = Listing.of([self._name, _("probability"), _("interval")], lines)
+
+        def cell(state: int, column: int) -> str:
+            chance, (start, end) = choice.chances[state], map(self._number, ends[state : state + 2])
+            return [
+                self._states[state],
+                (f"{share(state)} = " if share else "") + self._number(chance),
+                f"[{start}, {end})" if chance else "",
+            ][column]
+
+        listing = Listing([self._name, _("probability"), _("interval")], len(self._states), cell)
         return Section(listing=listing.at(choice.state))
 
     def _ruler(self, names: Sequence[str], chances: Sequence[float], at: int, u: float) -> Ruler:
@@ -252,7 +252,7 @@ class Telling:
         total = self._weight(float(np.logaddexp.reduce(products)))
         sections = [
             self._products(range(len(products)), choice.state),
-            self._intervals([quotient(self._weight(log), total) for log in products]),
+            self._intervals(lambda state: quotient(self._weight(products[state]), total)),
         ]
         stays = draw.before.get(choice.variable) == choice.state
         outcome = _("{state}, as before.") if stays else _("Now {state}.")

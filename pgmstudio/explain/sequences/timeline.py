@@ -70,11 +70,9 @@ class Timeline:
                 _("With the evidence, this path has probability {joint}.").format(joint=joint)
             )
         if reading.asked is Asked.PREDICT:
-            shares = zip(
-                variable.states, write.each(self._beliefs[self._horizon].tolist()), strict=True
-            )
+            share = write.among(self._beliefs[self._horizon].tolist())
             text = _("In slice {number:,}: {shares}.")
-            named = listed(f"{pretty(state)} {share}" for state, share in shares)
+            named = listed(f"{pretty(state)} {share(n)}" for n, state in enumerate(variable.states))
             sentences.append(text.format(number=self._horizon + 1, shares=named))
         elif variable.id in reading.right:
             text = (
@@ -132,14 +130,15 @@ class Timeline:
     def listing(self, write: ProbabilityFormat) -> Listing:
         states, truth, path = [*map(pretty, self._variable.states)], self._truth, self._path
 
-        def line(time: int) -> list[str]:
-            answer = (
-                write.each(self._beliefs[time].tolist())
-                if path is None
-                else [[*states, "?"][path[time]]]
-            )
-            true = states[truth.states[time]] if truth.knows(time) else ""
-            return [f"{time + 1:,}", self._seen(time) or "?", *answer, true]
+        def cell(row: int, column: int) -> str:
+            time = self.times[row]
+            if column < 2:
+                return (self._seen(time) or "?") if column else f"{time + 1:,}"
+            if column == 2 + len(answers):
+                return states[truth.states[time]] if truth.knows(time) else ""
+            if path is None:
+                return write.among(self._beliefs[time].tolist())(column - 2)
+            return [*states, "?"][int(path[time])]
 
         def tone(row: int) -> Tone | None:
             predicted = self._reading.asked is Asked.PREDICT and self.times[row] == self._horizon
@@ -148,6 +147,4 @@ class Timeline:
         answers = states if path is None else [symbol(self._variable)]
         headings = [_("slice"), _("seen"), *answers, *[_("truth")] * bool(truth)]
         focus = self._focus - self.times.start if self._focus in self.times else None
-        return Listing(
-            headings, len(self.times), lambda r, c: line(self.times[r])[c], 1, tone, focus
-        )
+        return Listing(headings, len(self.times), cell, 1, tone, focus)

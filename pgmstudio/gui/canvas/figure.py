@@ -1,6 +1,7 @@
 """A diagram with every node sized and placed. It can be rebuilt from the document at any time."""
 
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -20,6 +21,7 @@ from pgmstudio.gui.canvas.skeleton import Skeleton, in_placing_order
 from pgmstudio.gui.canvas.tags import Tags
 from pgmstudio.model.document import Point
 from pgmstudio.model.frames import outermost_first
+from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 _MOST_BOWED_EDGES = 130
@@ -27,6 +29,15 @@ _MOST_TIDIED_NODES = 400
 _MOST_WIRES = 400
 _NOWHERE = -1e12
 _BOWS = [sign * bow for bow in (40, 75, 115, 165) for sign in (1, -1)]
+
+
+def _clear_bows(edge: EdgeItem, boxes: Floats) -> Iterator[float]:
+    """The slightest mostly do, so they are tried apart."""
+    for bows in (_BOWS[:2], _BOWS[2:]):
+        points = edge.curves(bows)[:, ::2]
+        segments = np.concatenate([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 4)
+        blocked = crossings(boxes, segments).any(axis=0).reshape(len(bows), -1).any(axis=1)
+        yield from itertools.compress(bows, np.logical_not(blocked).tolist())
 
 
 class Figure:
@@ -154,10 +165,7 @@ class Figure:
             edge.bend(0)
             if len(self.edges) <= _MOST_BOWED_EDGES and blocked[:, index].any():
                 others = np.delete(solid, self.edges.ends[index], axis=0)
-                for bow in [*_BOWS, 0]:
-                    edge.bend(bow)
-                    if not crossings(others, as_segments([edge])).any():
-                        break
+                edge.bend(next(_clear_bows(edge, others), 0))
         for node in self._floating:
             edge_of_pair = self.edge_between(*node.members) if len(node.members) == 2 else None
             if edge_of_pair and edge_of_pair.bow and node.shape is Shape.POTENTIAL:

@@ -214,9 +214,7 @@ class Pixels(QWidget):
         finding = self._session.document.findings.get(variable.id)
         lines = [finding.describe(variable) if finding else variable.name]
         if picture.beliefs and variable.name in picture.beliefs and not self._canvas.marks.stale:
-            texts = self._canvas.preferences.probability.each(
-                picture.beliefs[variable.name].tolist()
-            )
-            pairs = zip(variable.states[:MOST_ROWS], texts, strict=False)
-            lines += [f"{pretty(state)}: {text}" for state, text in pairs]
+            shares = picture.beliefs[variable.name].tolist()
+            text, states = self._canvas.preferences.probability.among(shares), variable.states
+            lines += [f"{pretty(name)}: {text(n)}" for n, name in enumerate(states[:MOST_ROWS])]
         return lines

@@ -50,10 +50,13 @@ class StateChips(QListWidget):
 
     def show_variable(self, variable: Variable) -> None:
         """Items are reused, so that an edit never deletes the one being typed in."""
-        self._variable = variable
+        shown, self._variable = self._variable, variable
+        if shown is None or shown.states != variable.states:
+            self._show_states(variable)
+
+    def _show_states(self, variable: Variable) -> None:
         self.blockSignals(True)
-        while self.count() > len(variable.states):
-            self.takeItem(self.count() - 1)
+        self.model().removeRows(len(variable.states), self.count() - len(variable.states))
         while self.count() < len(variable.states):
             item = QListWidgetItem(self)
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
@@ -72,8 +75,7 @@ class StateChips(QListWidget):
         accepted = self._session.long_edit(
             text, lambda document, watch: document.with_states(variable.id, states, sources, watch)
         )
-        if not accepted:
-            self.show_variable(variable)
+        self._show_states(self._variable or variable)  # The typed text may not have been taken.
         return accepted
 
     def _names(self) -> list[str]:

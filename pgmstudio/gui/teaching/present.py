@@ -1,5 +1,6 @@
 """Present: the window at full screen, in large type, with nothing to draw with."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QRectF, Qt, QTimer, Signal
@@ -124,10 +125,14 @@ class Present(QObject):
 
     def start(self) -> None:
         window = self._window
+        self._studio.preferences.restyling.finish()
         self._state, self._sizes = window.windowState(), window.splitter.sizes()
         self._geometry = window.saveGeometry()
         window.tour.stop()
-        self._switch(True)
+        self._switch(True, self._fill_screen)
+
+    def _fill_screen(self) -> None:
+        window = self._window
         window.windowHandle().installEventFilter(self.halo)
         self._studio.canvas.installEventFilter(self)
         window.showFullScreen()
@@ -159,15 +164,23 @@ class Present(QObject):
 
     def stop(self) -> None:
         if self.on:
-            window = self._window
-            window.windowHandle().removeEventFilter(self.halo)
+            self._studio.preferences.restyling.finish()
+            self._window.windowHandle().removeEventFilter(self.halo)
             self._studio.canvas.removeEventFilter(self)
             self.halo.hide()
-            self._switch(False)
-            window.setWindowState(self._state)
-            window.splitter.setSizes([window.splitter.width() - self._sizes[1] - 1, self._sizes[1]])
+            self._switch(False, self._restore_window)
 
-    def _switch(self, on: bool) -> None:
+    def stop_at_once(self) -> None:
+        """For a window that is about to go."""
+        self.stop()
+        self._studio.preferences.restyling.finish()
+
+    def _restore_window(self) -> None:
+        splitter, panel = self._window.splitter, self._sizes[1]
+        self._window.setWindowState(self._state)
+        splitter.setSizes([splitter.width() - panel - 1, panel])
+
+    def _switch(self, on: bool, resize: Callable[[], None]) -> None:
         window, canvas = self._window, self._studio.canvas
         self._studio.session.finishing_input.emit()
         # Left to themselves, time slices are fitted afresh: fewer of them, and larger.
@@ -178,15 +191,19 @@ class Present(QObject):
         window.bar.show_tools(not on)
         canvas.choices.put_away(on)
         self._take_tool()
-        self._studio.preferences.present(on)
         self.fold_bar()
         self.show_panel(self.panel_wanted)
-        canvas.frame(framing)
-        if time:
-            canvas.show_slice(time)
-            canvas.steered = False
-        self._following.start()
         canvas.setFocus()
+
+        def frame() -> None:
+            canvas.frame(framing)
+            if time:
+                canvas.show_slice(time)
+                canvas.steered = False
+            self._following.start()
+            resize()
+
+        self._studio.preferences.present(on, then=frame)
 
     def fold_bar(self) -> None:
         """Scenes choose the activity, so its bar gives way until the pointer goes to the top."""

@@ -47,7 +47,7 @@ from pgmstudio.model.watch import Watch
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
-_MEASURED_CELLS, _MEASURED_COLUMNS = 72, 500
+_MEASURED_CELLS, _MEASURED_COLUMNS = 72, 150
 # The part of a column's padding that text may take without being cut.
 _SLACK = 5
 

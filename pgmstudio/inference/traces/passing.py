@@ -46,6 +46,7 @@ class MessageTrace(Trace):
         super().__init__(model, evidence, arithmetic)
         self.graph, self.rooted = graph, rooted
         self.sending = range(0)
+        self._latest_belief: tuple[int, int, Factor] | None = None
         self._hub_beliefs: dict[int, tuple[int, Factor]] = {}
         """The latest of each, with its position: the canvas and every cell of a page ask for it."""
 
@@ -99,8 +100,12 @@ class MessageTrace(Trace):
     def belief(self, cluster: int, position: int) -> Factor:
         """The product of all that a cluster has by then, not normalised."""
         if not self._is_hub(cluster):
-            factors = (term.factor for term in self.terms(cluster, position))
-            return enumeration.product(factors, self.variables(cluster))
+            latest = self._latest_belief
+            if latest is None or latest[:2] != (cluster, position):
+                factors = (term.factor for term in self.terms(cluster, position))
+                product = enumeration.product(factors, self.variables(cluster))
+                latest = self._latest_belief = cluster, position, product
+            return latest[2]
         known = self._hub_beliefs.get(cluster)
         if known is None or known[0] != position:
             by_scope: dict[tuple[int, ...], list[Factor]] = defaultdict(list)

@@ -24,9 +24,7 @@ _TOLERANCE = 1e-6
 class MeanFieldStep:
     def __init__(self, entries: Entries, rows: Rows) -> None:
         self._entries, self.rows = entries, rows
-        variables = rows.model.variables.values()
-        self._findings = [[hard(v, state) for state in range(len(v.states))] for v in variables]
-        self._states = sum(map(len, self._findings))
+        self._states = sum(len(variable.states) for variable in rows.model.variables.values())
         require_memory(len(rows) * self._states)
         spans = [entries.place(factor) for factor in rows.model.factors]
         self._places = np.concatenate([np.arange(span.start, span.stop) for span in spans])
@@ -42,8 +40,8 @@ class MeanFieldStep:
         ascent = climb.ascent
         for case, q in enumerate(self._q):
             states = self.rows.codes[:, case].tolist()
-            given = zip(model.variable_by_id, self._findings, states, strict=True)
-            climb.observe({id: findings[state] for id, findings, state in given if state >= 0})
+            given = zip(model.variable_by_id.values(), states, strict=True)
+            climb.observe({v.id: hard(v, state) for v, state in given if state >= 0})
             try:
                 if not q.any() or ascent.start(q) == -math.inf:
                     climb.start(options, watch)

@@ -176,7 +176,7 @@ class CodeTopic(Activity):
         if ratios is None:
             return word_marks(sent.code, sent.sent, reception.received, reception.word, None)
         pairs, written = chances(ratios), self.studio.preferences.probability
-        belief = ("P(1)", lambda bit: written.each(pairs[bit].tolist())[1])
+        belief = ("P(1)", lambda bit: written.among(pairs[bit].tolist())(1))
         marks = word_marks(sent.code, sent.sent, reception.received, reception.word, belief)
         names = (self.session.model.variable_by_id[bit].name for bit in range(len(pairs)))
         return replace(marks, beliefs=dict(zip(names, pairs, strict=True)))

@@ -103,7 +103,7 @@ class EffectTab(Question[Effect]):
             if column == 4:
                 return Cell(change_sign(then[state], now[state]))
             shares = then if column == 2 else now
-            return Cell(write.each(shares)[state], bar=shares[state])
+            return Cell(write.among(shares)(state), bar=shares[state])
 
         headings = [Cell("", left=True), Cell(""), Cell(_("before")), Cell(_("after")), Cell("")]
         self.grid.setVisible(bool(rows))

@@ -1,5 +1,7 @@
 """A variable as a card with a bar for each state."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -15,6 +17,7 @@ from pgmstudio.model.table import Floats
 from pgmstudio.model.variable import Variable
 
 _PAD = 10
+Text = Callable[[int], str]
 Ticks = list[tuple[QColor, list[float]]]
 
 
@@ -69,11 +72,12 @@ class CardItem(VariableItem):
     def paint_body(self, brush: Brush) -> None:
         finding = brush.findings.get(self.key)
         beliefs, bars = self.numbers(brush.marks.beliefs), self.numbers(brush.bars)
+        text = brush.probability.among(beliefs) if beliefs else None
         ticks = [] if finding and finding.state is not None else self._ticks(brush)
         if len(self.variable.states) <= MOST_ROWS:
-            self._paint_rows(brush, bars, brush.probability.each(beliefs or []), ticks)
+            self._paint_rows(brush, bars, text, ticks)
         else:
-            self._paint_histogram(brush, bars, beliefs, ticks)
+            self._paint_histogram(brush, bars, text, ticks)
 
     def _ticks(self, brush: Brush) -> Ticks:
         sources = {Tone.RESULT: brush.marks.prior, Tone.THIRD: brush.marks.exact}
@@ -96,7 +100,7 @@ class CardItem(VariableItem):
         self,
         brush: Brush,
         bars: list[float] | None,
-        texts: list[str],
+        text: Text | None,
         ticks: Ticks,
     ) -> None:
         theme, finding, rect = brush.theme, brush.findings.get(self.key), self.rect
@@ -127,16 +131,16 @@ class CardItem(VariableItem):
                     18 - 7 * order,
                 )
                 brush.painter.fillRect(tick, tint)
-            if texts:
+            if text:
                 brush.text(
-                    line, texts[state], 14, theme.outline if brush.marks.stale else theme.ink, RIGHT
+                    line, text(state), 14, theme.outline if brush.marks.stale else theme.ink, RIGHT
                 )
 
     def _paint_histogram(
         self,
         brush: Brush,
         bars: list[float] | None,
-        beliefs: list[float] | None,
+        text: Text | None,
         ticks: Ticks,
     ) -> None:
         theme, states, painter = brush.theme, self.variable.states, brush.painter
@@ -150,7 +154,7 @@ class CardItem(VariableItem):
         named = hovered if hovered is not None else brush.marks.chosen.get(self.key)
         if named is not None:
             self._paint_backdrop(brush, named)
-        if not bars or not beliefs:
+        if not bars or not text:
             return
         tallest = max(max(shares) for shares in (bars, *(shares for _tint, shares in ticks)))
         width, unit = plot.width() / len(states), plot.height() / tallest
@@ -166,8 +170,7 @@ class CardItem(VariableItem):
         named = bars.index(max(bars)) if named is None else named
         line = QRectF(plot.x(), plot.bottom(), plot.width(), ROW_HEIGHT)
         brush.text(line, elided(pretty(states[named]), line.width() - 60, 14), 14, theme.ink, LEFT)
-        [text] = brush.probability.each(beliefs, slice(named, named + 1))
-        brush.text(line, text, 14, theme.outline if brush.marks.stale else theme.ink, RIGHT)
+        brush.text(line, text(named), 14, theme.outline if brush.marks.stale else theme.ink, RIGHT)
 
 
 def _fill(painter: QPainter, boxes: Floats, colour: QColor) -> None:

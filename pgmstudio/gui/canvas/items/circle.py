@@ -1,5 +1,6 @@
 """A variable as a textbook circle."""
 
+import heapq
 from dataclasses import replace
 
 from PySide6.QtCore import QRectF
@@ -88,11 +89,9 @@ class CircleItem(VariableItem):
         beliefs, bars = self.numbers(brush.marks.beliefs), self.numbers(brush.bars)
         if not beliefs or not bars:
             return
-        texts, names = brush.probability.each(beliefs), self._names_width()
+        text, names = brush.probability.among(beliefs), self._names_width()
         exact = self.numbers(brush.marks.exact)
-        likeliest = sorted(range(len(beliefs)), key=lambda state: -beliefs[state])[
-            :_MOST_SMALL_ROWS
-        ]
+        likeliest = heapq.nlargest(_MOST_SMALL_ROWS, range(len(beliefs)), beliefs.__getitem__)
         for row, state in enumerate(sorted(likeliest)):
             line = QRectF(rect.x(), rect.y() + 2 + _ROW * row, rect.width(), _ROW)
             brush.text(
@@ -110,7 +109,7 @@ class CircleItem(VariableItem):
             )
             brush.text(
                 line.adjusted(0, 0, -self._exact_width(brush), 0),
-                texts[state],
+                text(state),
                 _SIZE,
                 brush.theme.ink,
                 RIGHT,
@@ -120,4 +119,4 @@ class CircleItem(VariableItem):
                 brush.painter.fillRect(
                     QRectF(line.x() + names + 42 * exact[state] - 1, line.y() + 2, 2, 13), colour
                 )
-                brush.text(line, brush.probability.each(exact)[state], _SIZE, colour, RIGHT)
+                brush.text(line, brush.probability.among(exact)(state), _SIZE, colour, RIGHT)

@@ -1,6 +1,7 @@
 """An edge: straight, or bowed where it would pass behind a node."""
 
 import itertools
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -10,14 +11,10 @@ from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.gui.canvas.brush import Brush, advance, around, length, normal, triangle, unit
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.room import Room, as_boxes
+from pgmstudio.model.table import Floats
 
 _SHARES = np.linspace(0, 1, 17)
 _BEZIER = np.transpose([(1 - _SHARES) ** 2, 2 * _SHARES * (1 - _SHARES), _SHARES**2])
-
-
-def _curve(*controls: QPointF) -> list[QPointF]:
-    points = _BEZIER @ [control.toTuple() for control in controls]
-    return list(itertools.starmap(QPointF, points.tolist()))
 
 
 class EdgeItem:
@@ -45,13 +42,25 @@ class EdgeItem:
     @property
     def points(self) -> list[QPointF]:
         if self._points is None:
-            a, b = self.source.rect.center(), self.target.rect.center()
-            control = (a + b) / 2 + normal(unit(b - a)) * (2 * self.bow)
-            gap = 2 if self.edge.directed else 0
-            start = self.source.border_towards(control if self.bow else b, gap)
-            end = self.target.border_towards(control if self.bow else a, gap)
-            self._points = _curve(start, control, end) if self.bow else [start, end]
+            if self.bow:
+                self._points = list(itertools.starmap(QPointF, self.curves([self.bow])[0].tolist()))
+            else:
+                self._points = self._ends(self.target.rect.center(), self.source.rect.center())
         return self._points
+
+    def _ends(self, leaving_for: QPointF, coming_from: QPointF) -> list[QPointF]:
+        gap = 2 if self.edge.directed else 0
+        start = self.source.border_towards(leaving_for, gap)
+        return [start, self.target.border_towards(coming_from, gap)]
+
+    def curves(self, bows: Sequence[float]) -> Floats:
+        """The points that it would have with each of these."""
+        a, b = self.source.rect.center(), self.target.rect.center()
+        middle, across, controls = (a + b) / 2, normal(unit(b - a)) * 2, []
+        for bow in bows:
+            start, end = self._ends(control := middle + across * bow, control)
+            controls.append([start.toTuple(), control.toTuple(), end.toTuple()])
+        return np.asarray(_BEZIER @ controls)
 
     def follow(self, points: list[QPointF]) -> None:
         self._points = points
@@ -78,14 +87,20 @@ class EdgeItem:
         return max(itertools.pairwise(self.points), key=lambda leg: length(leg[1] - leg[0]))
 
     def label_rect(self) -> QRectF:
-        return self.label_at(self.label_share)
+        return self.labels_at([self.label_share])[0]
 
-    def label_at(self, share: float) -> QRectF:
-        return around(self.along(share), max(advance(self.edge.label, 13) + 12, 22), 21)
+    def label_size(self) -> tuple[float, float]:
+        return max(advance(self.edge.label, 13) + 12, 22), 21
+
+    def labels_at(self, shares: Sequence[float]) -> list[QRectF]:
+        points = np.array([point.toTuple() for point in self.points]) @ [1, 1j]
+        ways = np.cumsum(abs(np.diff(points, prepend=points[0])))
+        spots = np.interp(ways[-1] * np.array(shares), ways, points).tolist()
+        return [around(QPointF(spot.real, spot.imag), *self.label_size()) for spot in spots]
 
     def slide_label(self, room: Room) -> None:
         shares = (0.5,) if self.source is self.target else (0.5, 0.38, 0.62, 0.27, 0.73, 0.17)
-        places = [self.label_at(share) for share in shares]
+        places = self.labels_at(shares)
         self.label_share = shares[places.index(room.take(as_boxes(places)))]
 
     def paint_label(self, brush: Brush) -> None:

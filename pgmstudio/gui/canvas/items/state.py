@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 
 from pgmstudio.explain.text import Tone, pretty
@@ -84,8 +84,8 @@ class TransitionItem(EdgeItem):
             self._points = loop_points(self.source, self.outwards)
         return super().points
 
-    def label_at(self, share: float) -> QRectF:
-        return around(self.along(share), max(advance(self.edge.label, _LABEL_SIZE) + 12, 24), 22)
+    def label_size(self) -> tuple[float, float]:
+        return max(advance(self.edge.label, _LABEL_SIZE) + 12, 24), 22
 
     def _colour(self, brush: Brush) -> QColor | None:
         tone = brush.marks.lit_edges.get(self.key)

@@ -42,11 +42,13 @@ class Rulers(QWidget):
         brush.text(QRectF(0, line, size, line), "0", size, theme.muted)
         brush.text(QRectF(track.right() + 1, line, size, line), "1", size, theme.muted)
         left, lit = track.left(), theme.wash(theme.tones[ruler.tone], 0.25)
+        brush.box(track, theme.outline, theme.outline)  # Shows where parts are too thin to draw.
         for index, (name, chance) in enumerate(zip(ruler.names, ruler.chances, strict=True)):
             part, chosen = QRectF(left, line, track.width() * chance, line), index == ruler.chosen
             left = part.right()
-            if chance:
-                brush.box(part, lit if chosen else theme.track, theme.outline)
+            if part.width() < 1 and not chosen:
+                continue
+            brush.box(part, lit if chosen else theme.track, theme.outline)
             if advance(name, size, chosen) + 4 < part.width():
                 brush.text(part, name, size, theme.ink, bold=chosen)
         x, colour = track.left() + track.width() * ruler.random, theme.tones[Tone.RESULT]
