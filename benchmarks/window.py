@@ -39,7 +39,7 @@ MODELS = [
     *("burglary", "alarm", "munin", "many_states:100"),
     *("grid:1000", "tree:1000", "star:5001", "comb:10000", "tree:10000"),
 ]
-PATIENCE_MILLISECONDS, SETTLING_MILLISECONDS = 5000, 500
+PATIENCE_MILLISECONDS, SETTLING_MILLISECONDS = 5000, 1000
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 

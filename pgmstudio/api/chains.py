@@ -77,10 +77,10 @@ def gibbs_chain(
     evidence: Observations = None,
     *,
     variables: Names | None = None,
-    scan: str = "order",
+    scan: str = "in-order",
     watch: Watch = UNWATCHED,
 ) -> Document:
-    """The chain that redraws `variables`, or all: in "order", or one of them at "random"."""
+    """The chain that redraws `variables`, or all: "in-order", or one of them at "random"."""
     plain, findings = question(model, evidence)
     updated = None if variables is None else ids_of(plain, variables)
     return Document.of_chain(samplers.gibbs(plain, findings, updated, scan, watch))

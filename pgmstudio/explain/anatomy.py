@@ -197,9 +197,10 @@ def moralising(model: Model) -> Anatomy:
 
     def home(row: int) -> list[int]:
         clique = list(model.factors[row].ids)
-        for other in sorted(min((graph[id] for id in clique), key=len, default=())):
-            if graph[other].issuperset(clique):
-                clique.append(other)
+        common = set.intersection(*sorted((graph[id] for id in clique), key=len) or [set()])
+        while common:
+            clique.append(min(common))
+            common &= graph[clique[-1]]
         return clique
 
     def cell(row: int, column: int) -> str:

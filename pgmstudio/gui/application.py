@@ -44,16 +44,17 @@ def make_ready(window: Window) -> threading.Thread:
     Stages(window).start(window.querying.making_ready("model"))
     worker = threading.Thread(target=_warm_up, daemon=True)
     worker.start()
-    _prepare_steps(window, worker)
+    _prepare_panels(window, worker)
     return worker
 
 
-def _prepare_steps(window: Window, warming: threading.Thread) -> None:
-    """The largest panel is built at the first quiet moment."""
+def _prepare_panels(window: Window, warming: threading.Thread) -> None:
+    """At the first quiet moment: the largest panel, and those that a model may open in."""
     if warming.is_alive() or any(job.busy for job in window.findChildren(Job)):
-        QTimer.singleShot(_SHOWN_MILLISECONDS, window, partial(_prepare_steps, window, warming))
+        QTimer.singleShot(_SHOWN_MILLISECONDS, window, partial(_prepare_panels, window, warming))
     else:
-        Stages(window).start(window.stepping.making_ready("model"))
+        first = [(window.stepping, "model"), *((window.querying, key) for key in topics.QUERY)]
+        Stages(window).start(stage for group, key in first for stage in group.making_ready(key))
 
 
 def _workers_end() -> bool:

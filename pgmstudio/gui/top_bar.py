@@ -140,7 +140,9 @@ class TopBar(QFrame):
         self._restyle()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_titles()
+        # Trying the icons changes the height, which must not set off another try.
+        if event.size().width() != event.oldSize().width():
+            self._fit_titles()
 
     def _restyle(self) -> None:
         """Icons wait until the bar is seen, since loading their font takes a moment."""

@@ -1,6 +1,6 @@
 """Several windows, and what is remembered between runs."""
 
-from PySide6.QtCore import QEvent, QPoint
+from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtWidgets import QApplication, QWidget
 
 import pgmstudio as pgm
@@ -115,3 +115,21 @@ def test_a_fault_is_reported_once_even_after_the_first_window_has_gone(run):
     assert [len(w.findChildren(CrashReport)) for w in windows.all] == [1, 0]
     third.window.menus.by_id["theme-dark"].trigger()
     assert second.studio.preferences.choices.theme == "dark"
+
+
+def test_a_window_too_narrow_for_the_bars_icons_comes_to_rest(user):
+    class Counter(QObject):
+        resizes = 0
+
+        def eventFilter(self, watched, event):
+            self.resizes += event.type() == QEvent.Type.Resize
+            return False
+
+    user.example("asia").window.resize(860, 700)
+    for _pass in range(10):
+        user.settle()
+    user.canvas.installEventFilter(counter := Counter())
+    for _pass in range(10):
+        user.settle()
+    assert not user.window.bar.shortcuts["layout"].isVisible()
+    assert counter.resizes == 0

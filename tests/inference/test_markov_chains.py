@@ -98,7 +98,7 @@ def test_gibbs_kernels_are_the_conditionals_and_combine(name):
             assert_allclose(row, expected, atol=1e-12)
     matrices, posterior = [k.matrix for k in kernels], pgm.joint(model, free, evidence).values
     for scan, expected in (
-        ("order", np.linalg.multi_dot(matrices)),
+        ("in-order", np.linalg.multi_dot(matrices)),
         ("random", np.mean(matrices, 0)),
     ):
         chain = pgm.gibbs_chain(model, evidence, scan=scan)

@@ -83,7 +83,7 @@ def _metropolis_sections(
 def gibbs_origin(document: Document, kernel: int | str, start: int, watch: Watch) -> Origin:
     """`kernel` is the id of the one variable that is redrawn, or the scan over them all."""
     model, findings = document.model, document.findings
-    updated, scan = (None, kernel) if isinstance(kernel, str) else ([kernel], "order")
+    updated, scan = (None, kernel) if isinstance(kernel, str) else ([kernel], "in-order")
     free = samplers.free_variables(model, findings)
     chain = samplers.gibbs(model, findings, updated, scan, watch, brief=len(free) > 2)
     count = len(chain.states)
@@ -108,7 +108,7 @@ def _gibbs_sections(
             "{name} is redrawn given all the others, which stay as they are. That keeps the "
             "posterior stationary, but alone it cannot change the others."
         ).format(name=symbol(kernel))
-    elif kernel == "order":
+    elif kernel == "in-order":
         heading = f"T = {' '.join(kernels)}"
         text = _("A step redraws each variable in turn: the product of their kernels.")
     else:

@@ -101,6 +101,7 @@ class Group(Activity):
         topic = self.topics[key]
         yield
         self.studio.preferences.dress(self._above, topic.panel, topic.footer)
+        yield
 
     def shown_player(self) -> Player | None:
         return self.topic.shown_player()

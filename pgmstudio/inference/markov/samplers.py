@@ -11,6 +11,7 @@ import numpy as np
 from pgmstudio.i18n import _
 from pgmstudio.inference import enumeration
 from pgmstudio.inference.problem import hard_states
+from pgmstudio.inference.sampling.options import Scan
 from pgmstudio.model.chain import MAX_CHAIN_STATES, Chain, chain_of
 from pgmstudio.model.errors import ImpossibleEvidence, ModelError, TooLarge
 from pgmstudio.model.evidence import Evidence
@@ -19,7 +20,6 @@ from pgmstudio.model.table import Floats, Table
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.watch import UNWATCHED, Watch
 
-SCANS = ("order", "random")
 _MOST_ASSIGNMENTS = 2**16
 
 
@@ -98,7 +98,7 @@ def gibbs(
     model: Model,
     evidence: Evidence,
     updated: Sequence[int] | None = None,
-    scan: str = "order",
+    scan: str = Scan.IN_ORDER,
     watch: Watch = UNWATCHED,
     brief: bool = False,
 ) -> Chain:
@@ -107,19 +107,19 @@ def gibbs(
     The states are the possible assignments, and the chain's `target` is their posterior. If
     `brief`, their names give only the first letters of each value.
     """
-    if scan not in SCANS:
-        raise ModelError(_("The scan is one of {names}.").format(names=", ".join(SCANS)))
+    if scan not in list(Scan):
+        raise ModelError(_("The scan is one of {names}.").format(names=", ".join(Scan)))
     assignments, logs = _possible(model, evidence)
     free = free_variables(model, evidence)
     axes = {variable.id: axis for axis, variable in enumerate(free)}
     updated = list(axes) if updated is None else updated
     if not updated or not set(updated) <= axes.keys():
         raise ModelError(_("Name variables to redraw that are not observed and have two states."))
-    matrix = np.eye(len(logs)) * (scan == "order")
+    matrix = np.eye(len(logs)) * (scan == Scan.IN_ORDER)
     for done, id in enumerate(updated):
         watch.check(done / len(updated))
         kernel = _kernel(assignments, logs, axes[id])
-        matrix = matrix @ kernel if scan == "order" else matrix + kernel / len(updated)
+        matrix = matrix @ kernel if scan == Scan.IN_ORDER else matrix + kernel / len(updated)
     words = [_initials(variable.states) if brief else variable.states for variable in free]
     names = [
         (" " if brief else ", ").join(each[state] for each, state in zip(words, row, strict=True))

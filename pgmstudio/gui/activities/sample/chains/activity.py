@@ -59,7 +59,7 @@ class ChainsActivity(Walkthrough[ChainStory]):
         document, setup = self.session.source, self.setup
         setup.source.show_choice("gibbs" if document.variables and not document.chain else "own")
         setup.way.show_choice("distribution")
-        setup.kernel, setup.gibbs_start, self._drawn = "order", 0, None
+        setup.kernel, setup.gibbs_start, self._drawn = "in-order", 0, None
 
     def leave(self) -> None:
         super().leave()

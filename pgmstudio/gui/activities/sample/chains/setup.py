@@ -47,7 +47,7 @@ class ChainSetup(QWidget):
     ) -> None:
         super().__init__()
         self._drawing, self._rerun, preferences = drawing, rerun, drawing.canvas.preferences
-        self.kernel: int | str = "order"
+        self.kernel: int | str = "in-order"
         self.gibbs_start = 0
         sources = {
             "own": _("My chain"),
@@ -133,11 +133,11 @@ class ChainSetup(QWidget):
             if chain.states and part in shown:
                 view.show_sheet(view.table.sheet_of(chain.factors[part]), steady=True)
         kernels: dict[int | str, str] = {
-            "order": _("every variable, in order"),
+            "in-order": _("every variable, in order"),
             "random": _("one variable, at random"),
         }
         kernels.update((id, _("only {name}").format(name=name)) for id, name in variables.items())
-        self.kernel = self.kernel if self.kernel in kernels else "order"
+        self.kernel = self.kernel if self.kernel in kernels else "in-order"
         self.kernels.show_pick(kernels, self.kernel)
         self._gibbs_rows.setVisible(source == "gibbs" and bool(variables))
         self.made.setEnabled(False)
