@@ -183,12 +183,12 @@ def main() -> None:
         holds = {}
         for model in ["asia", *models]:
             for action in everything(user, file_of(model, user.folder), only):
-                holds[model, action.name] = user.time(action)[0]
-    long = [key for key, hold in holds.items() if hold > LONG_SECONDS]
+                holds[model, action.name] = user.time(action)[0], user.work_in_hold
+    long = [key for key, hold in holds.items() if hold[0] > LONG_SECONDS]
     worst = sorted(long, key=holds.__getitem__, reverse=True)
     print(f"Of {len(holds):,} actions, {len(long):,} held the window too long:\n")
-    rows = [[name, model, f"{1000 * holds[model, name]:,.0f}"] for model, name in worst]
-    print(markdown_table(["Action", "Model", "ms"], rows))
+    rows = [[key[1], key[0], *(f"{1000 * each:,.0f}" for each in holds[key])] for key in worst]
+    print(markdown_table(["Action", "Model", "ms", "Processor, ms"], rows))
 
 
 if __name__ == "__main__":

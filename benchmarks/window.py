@@ -80,8 +80,9 @@ class User:
         self.studio, self.canvas = self.window.studio, self.window.studio.canvas
         # A timer that should fire every millisecond is late by as long as the window is held.
         self._beats: list[float] = []
+        self._work_done: list[float] = []
         self._heart = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-        self._heart.timeout.connect(lambda: self._beats.append(clock()))
+        self._heart.timeout.connect(self._beat)
         self._heart.start()
         # Work that shows its progress may take as long as it needs, but is not waited for.
         self._patience = QTimer(interval=PATIENCE_MILLISECONDS)
@@ -89,6 +90,16 @@ class User:
         self._dismissing = QTimer(interval=20)
         self._dismissing.timeout.connect(dismiss)
         self._dismissing.start()
+
+    def _beat(self) -> None:
+        self._beats.append(self.clock())
+        self._work_done.append(time.process_time())
+
+    @property
+    def work_in_hold(self) -> float:
+        """Processor time in the last action's longest hold. With little, the machine stalled."""
+        at = max(range(1, len(self._beats)), key=lambda n: self._beats[n] - self._beats[n - 1])
+        return self._work_done[at] - self._work_done[at - 1]
 
     def _give_up(self) -> None:
         self.studio.status.cancel_work()
@@ -117,16 +128,17 @@ class User:
 
     def time(self, action: Action) -> tuple[float, float]:
         """The longest hold, background work included, and the median time to finish."""
-        self._beats, spans = [self.clock()], []
+        self._beats, self._work_done, spans = [], [], []
+        self._beat()
         for _turn in range(action.times):
             start = self.clock()
             self._patience.start()
             action.act()
             self._wait(lambda job: job.description or job.parent() is self.canvas)
             spans.append(self.clock() - start)
-            self._beats.append(self.clock())
+            self._beat()
             self.settle()
-        self._beats.append(self.clock())
+        self._beat()
         return max(b - a for a, b in itertools.pairwise(self._beats)), statistics.median(spans)
 
     def opening(self, path: Path) -> Iterator[Action]:

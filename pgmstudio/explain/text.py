@@ -42,6 +42,7 @@ Formula: TypeAlias = list[Span]
 
 _GREEK = re.compile(r"\\([A-Za-z][a-z]+)")
 _SUBSCRIPT = re.compile(r"_\{([^{}]+)\}|(?<=^\w)_(\d+|\w)$")
+_UNMARKED = str.maketrans("", "", "_{}")
 _LOWERED = str.maketrans("0123456789+-=()aehijklmnoprstuvx,", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ,")
 
 
@@ -82,7 +83,7 @@ def cluster_name(number: int) -> str:
 
 def symbol(variable: Variable) -> str:
     """The name for formulas and circles; a label that spells it with a subscript is preferred."""
-    spelled = variable.label and re.sub(r"[_{}]", "", variable.label) == variable.name
+    spelled = variable.label and variable.label.translate(_UNMARKED) == variable.name
     return pretty(variable.label if spelled else variable.name)
 
 

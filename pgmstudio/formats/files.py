@@ -1,5 +1,6 @@
 """The table of formats, and loading and saving through it."""
 
+import contextlib
 import gc
 import gzip
 import os
@@ -166,9 +167,18 @@ def _fitted(document: Document, format: Format) -> Fitted:
     )
 
 
+def _begins_as_native(path: Path) -> bool:
+    """So that a large file need not be read whole each time it is saved."""
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        return bool(NATIVE.signature.search(file.read(SIGNATURE_SPAN).decode(errors="replace")))
+    return False
+
+
 def _is_an_original(path: Path, format: Format) -> bool:
     """Whether a model file is there that holds more than writing it again in `format` would."""
     if not path.is_file():
+        return False
+    if format is NATIVE and _begins_as_native(path):
         return False
     try:
         text = read_text(path)
@@ -230,8 +240,9 @@ class Export:
 
     def write(self, watch: Watch = UNWATCHED) -> None:
         with _Naming(self.path):
-            data = self._writer(self._document)
-            if self._writer is NATIVE.write and len(data) > MAX_FILE_BYTES:
+            is_native, document = self._writer is native.write, self._document
+            data = native.write(document, watch) if is_native else self._writer(document)
+            if is_native and len(data) > MAX_FILE_BYTES:
                 limit = format_bytes(MAX_FILE_BYTES)
                 reason = _("The file would hold more than {limit}, and could not be opened again.")
                 raise FileError(reason.format(limit=limit))

@@ -56,7 +56,7 @@ class Collector(QTimer):
             self._new, self._busy_at = new, time.monotonic()
         if new > _BURST_OBJECTS:
             self._freeze()
-        elif self._young_seconds > _LONG_SECONDS:
+        elif self._young_seconds > _LONG_SECONDS / 2:
             self._collect_unfrozen()
         elif new > _NEW_OBJECTS:
             self._young_seconds += _seconds_to_collect(1)

@@ -26,6 +26,7 @@ from pgmstudio.gui.export.model import export_model
 from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.recovery import Autosave, Origin, Orphan, Stamp, orphans
+from pgmstudio.gui.session import prepared
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.waiting import waited_for
 from pgmstudio.i18n import _
@@ -125,7 +126,7 @@ class Files(QObject):
             elif not isinstance(outcome, Cancelled):
                 tell(self._window, _("The file could not be opened."), str(outcome))
 
-        self._job.start(lambda watch: placed(read(), scale, watch), deliver)
+        self._job.start(lambda watch: prepared(placed(read(), scale, watch)), deliver)
 
     def open(self, path: Path) -> None:
         if is_data_file(path):

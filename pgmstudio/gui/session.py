@@ -10,7 +10,9 @@ from typing import TypeAlias, cast
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from pgmstudio.explain.text import symbol
 from pgmstudio.i18n import _
+from pgmstudio.inference.codes.reception import is_code
 from pgmstudio.inference.derived import derived
 from pgmstudio.inference.staging import is_trial
 from pgmstudio.model.document import Document
@@ -31,12 +33,15 @@ MOST_VARIABLES_AT_ONCE = 2000
 """Past this, deriving or drawing a model may outlast a few frames."""
 
 
-def _prepare(source: Document) -> Document:
-    """Work out what showing it will ask for, and its models remember."""
+def prepared(source: Document) -> Document:
+    """Work out on a worker what showing it will ask for, all of which is remembered."""
     shown = derived(source)
     for model, fact in itertools.product((source.model, shown.model), ("edges", "is_gaussian")):
         getattr(model, fact)
-    return shown
+    is_code(source)
+    for variable in source.model.variables.values():
+        symbol(variable)
+    return source
 
 
 class _Swap(QUndoCommand):
@@ -98,6 +103,7 @@ class Session(QObject):
         self._wait = wait
         self.source = self.document = Document(Model(Kind.BAYESIAN_NETWORK))
         self.selection = Selection()
+        self._added: Selection | None = None
         self.shown_from = 0
         """Of a sequence too long to derive whole, the first time slice in `document`."""
         self.derived_slices = range(0)
@@ -164,19 +170,28 @@ class Session(QObject):
 
         return self._apply(text, worked_out, gesture)
 
-    def long_edit(self, text: str, edit: LongEdit) -> bool:
-        """For one that can take a while, such as a paste. It runs on another thread."""
+    def long_edit(
+        self, text: str, edit: LongEdit, added: Callable[[], Selection] | None = None
+    ) -> bool:
+        """For one that can take a while, such as a paste. It runs on another thread.
+
+        What it `added` is selected in the same step, so panels need not follow the old selection.
+        """
 
         def work(source: Document, watch: Watch) -> Document:
-            _prepare(after := edit(source, watch))
+            return prepared(edit(source, watch))
+
+        def awaited(source: Document) -> Document:
+            after = self._waited_for(text, partial(work, source))
+            self._added = added() if added and after != source else None
             return after
 
-        return self._apply(text, lambda source: self._waited_for(text, partial(work, source)))
+        return self._apply(text, awaited)
 
     def _derive(self, text: str, source: Document) -> None:
         """It remembers what was slow, so `swap` finds that done."""
         if self.is_large and (source.frames or source.slices):
-            self._waited_for(text, lambda _watch: _prepare(source))
+            self._waited_for(text, lambda _watch: prepared(source))
         else:
             derived(source)
 
@@ -253,7 +268,8 @@ class Session(QObject):
             before, self.source, self.document = self.document, source, derived(shown)
             self.derived_slices = stretch(shown.model, shown.slices) if shown.slices else range(0)
             selected = self.selection
-            self.selection = selected.within(replace(self.document, frames=source.frames))
+            wanted, self._added = self._added or selected, None
+            self.selection = wanted.within(replace(self.document, frames=source.frames))
             self.changed.emit(before)
             if selected != self.selection:
                 self.selection_changed.emit()

@@ -58,7 +58,7 @@ class Polite(Watch):
 
     def __init__(self, progress: Callable[[float], None]) -> None:
         super().__init__(progress)
-        self._pause_at = time.monotonic() + _WORKERS_TURN_SECONDS
+        self._pause_at = 0.0  # The event that asked for the work ends first.
 
     def check(self, fraction_done: float | None = None) -> None:
         if time.monotonic() > self._pause_at:

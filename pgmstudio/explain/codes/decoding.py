@@ -238,8 +238,9 @@ class DecodingStory:
         values, word = list(columns.values()), spelled(decide(beliefs))
 
         def cell(row: int, column: int) -> str:
-            texts = (arithmetic.value(float(each[row])) for each in values)
-            return [self.name(row), *texts, word[row]][column]
+            if 0 < column <= len(values):
+                return arithmetic.value(float(values[column - 1][row]))
+            return word[row] if column else self.name(row)
 
         listing = Listing([_("Bit"), *columns, _("Value")], len(beliefs), cell)
         heading = _("Each bit's ratio") if self._ratios else _("Probability that each bit is 1")

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pgmstudio.model.rows import Rows
+from pgmstudio.model.watch import Watch
 
 _PIECE_NUMBERS = 2**13
 _PIECE_BYTES = 2**17
@@ -24,7 +25,7 @@ _COMMA = re.compile(b",")
 _NUMBERS = msgspec.json.Decoder(list[float] | None)
 
 
-def one_record_a_line(fields: Mapping[str, object]) -> bytes:
+def one_record_a_line(fields: Mapping[str, object], watch: Watch) -> bytes:
     """Arrays and `Rows` may stand wherever lists do."""
     long: list[NDArray[Any]] = []
 
@@ -49,7 +50,7 @@ def one_record_a_line(fields: Mapping[str, object]) -> bytes:
     for name, value in fields.items():
         pieces.append(b"\n  %s: " % line(name))
         if isinstance(value, list) and value:
-            for index, each in enumerate(value):
+            for index, each in enumerate(watch.over(value)):
                 pieces += b",\n    " if index else b"[\n    ", line(each)
             pieces += b"\n  ]", b","
         else:
@@ -60,7 +61,7 @@ def one_record_a_line(fields: Mapping[str, object]) -> bytes:
     first, *rest = text.split(_LEFT_FOR_LATER)
     pieces = [first]
     for array, after in zip(long, rest, strict=True):
-        pieces += *_spelled(array), after
+        pieces += *watch.over(_spelled(array)), after
     return b"".join(pieces)
 
 

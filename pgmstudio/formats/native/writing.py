@@ -31,13 +31,14 @@ from pgmstudio.model.evidence import Finding
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.ids import copy_indices, copy_number, template_of
 from pgmstudio.model.rules import Rule
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 
-def write(document: Document) -> bytes:
-    return one_record_a_line(_fields(document))
+def write(document: Document, watch: Watch = UNWATCHED) -> bytes:
+    return one_record_a_line(_fields(document, watch), watch)
 
 
-def _fields(document: Document) -> dict[str, object]:
+def _fields(document: Document, watch: Watch) -> dict[str, object]:
     document = own(document)
     model, positions = document.model, document.positions
     record = SavedFile(
@@ -50,9 +51,12 @@ def _fields(document: Document) -> dict[str, object]:
         real=document.real or None,
         variables=[
             SavedVariable(id, v.name, v.states, v.label, v.comment, positions.get(id), v.dimension)
-            for id, v in model.variable_by_id.items()
+            for id, v in watch.over(model.variable_by_id.items())
         ],
-        factors=[_saved_factor(f, document) for f in (() if document.template else model.factors)],
+        factors=[
+            _saved_factor(f, document)
+            for f in watch.over(() if document.template else model.factors)
+        ],
         findings=[_finding(document, id, finding) for id, finding in document.findings.items()],
         frames=[
             SavedFrame(id, f.name, sorted(f.members), f.count, f.closed, f.maximises)
@@ -100,7 +104,7 @@ def _fields(document: Document) -> dict[str, object]:
         )
         record.variables = []
     if data := document.data:
-        record.data = saved_data(data, _fields(data.truth) if data.truth else None)
+        record.data = saved_data(data, _fields(data.truth, watch) if data.truth else None)
     parts = msgspec.structs.asdict(record)
     return {name: part for name, part in parts.items() if part is not None}
 

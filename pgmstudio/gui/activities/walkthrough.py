@@ -29,7 +29,6 @@ from pgmstudio.gui.widgets.basics import (
     scrolling,
 )
 from pgmstudio.gui.widgets.explanation import ExplanationView
-from pgmstudio.gui.widgets.grid import Grid, Sheet
 from pgmstudio.gui.widgets.player import Player
 from pgmstudio.gui.widgets.sections import Sections
 from pgmstudio.gui.widgets.segments import Segments
@@ -163,16 +162,18 @@ class Walkthrough(Activity, Generic[_Story]):
         """Another document was opened: let go of all that holds the last one's run."""
         self._hold(None)
         self.practice.follow(None)
-        self.details.show_sections(())
-        views = self.panel.findChildren(ExplanationView)
-        for view in views:
+        self._empty_pages(lambda _part: True)
+
+    def _empty_pages(self, chosen: Callable[[QWidget], bool]) -> None:
+        if chosen(self.details):
+            self.details.show_sections(())
+        for view in filter(chosen, self.panel.findChildren(ExplanationView)):
             view.show_explanation(Explanation("", ""))
-        for part in (self.details, *views):
-            for grid in part.findChildren(Grid):  # A hidden one keeps its last sheet.
-                grid.show_sheet(Sheet())
 
     def _hold(self, story: _Story | None) -> None:
         if self._large_story is not None:
+            # Else a hidden page would be the last to hold it, and free it as it is shown.
+            self._empty_pages(lambda part: not part.isVisibleTo(self.panel))
             let_go_later(self, self._large_story)
         self._large_story = story if self.session.is_large else None
 

@@ -38,7 +38,7 @@ def copy(commands: Commands) -> bool:
     def write(watch: Watch) -> tuple[QByteArray, str]:
         part = selected(watch)
         words = [*part.variables, *(note.text for note in part.notes.values())]
-        return QByteArray(native.write(part)), "\n".join(words)
+        return QByteArray(native.write(part, watch)), "\n".join(words)
 
     try:
         nodes, text = waited_for(commands.canvas, _("Preparing…"), write)
@@ -89,8 +89,7 @@ def _insert(commands: Commands, text: str, make_part: Callable[[Watch], Document
         document, added = selection.insert(document, part, clear_offset(part))
         return document
 
-    if commands.session.long_edit(text, edit):
-        commands.session.select(added)
+    if commands.session.long_edit(text, edit, lambda: added):
         commands.canvas.fit_if_cut_off()
 
 

@@ -93,8 +93,8 @@ class Commands(QObject):
             letters = (letter for letter in "NMKL" if letter not in taken)
             name = next(letters, edits.unused_name(taken, "N"))
             text, frame = _("Add plate"), Frame(name, members, _USUAL_COPIES)
-        if self.session.long_edit(text, lambda d, _watch: d.with_frame(id, frame)):
-            self.session.select(Selection((id,)))
+        added = Selection((id,))
+        if self.session.long_edit(text, lambda d, _watch: d.with_frame(id, frame), lambda: added):
             self.table_wanted.emit()
             self.canvas.fit_if_cut_off()
 

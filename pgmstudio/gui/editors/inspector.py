@@ -45,8 +45,9 @@ _LARGEST_BUILT = 2**16
 
 
 class Inspector(QWidget):
-    def __init__(self, commands: Commands) -> None:
+    def __init__(self, commands: Commands, only_slices: bool = False) -> None:
         super().__init__()
+        self._only_slices, self._had_slices = only_slices, True
         session, preferences = commands.session, commands.canvas.preferences
         self._session, self._preferences = session, preferences
         self._choices: list[Factor] = []
@@ -183,6 +184,9 @@ class Inspector(QWidget):
 
     def refresh(self) -> None:
         session, frame = self._session, self._frame()
+        if self._only_slices and not (session.source.slices or self._had_slices):
+            return
+        self._had_slices = bool(session.source.slices)
         self._shown = session.source
         variable, self._choices = self._subject()
         self.variable = variable

@@ -135,6 +135,7 @@ class Practice(QStackedWidget):
 
     def _ask(self) -> None:
         if not (self._ahead and self.asking):
+            self._picking = None
             return
         self._picking = None if self._picked else self._ahead.picking()
         if self._picking:

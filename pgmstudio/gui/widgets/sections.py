@@ -27,6 +27,8 @@ def show_listing(grid: Grid, listing: Listing | None) -> None:
         grid.show_sheet(Sheet([Cell(heading) for heading in listing.headings], listing.rows, cell))
         if listing.focus is not None:
             grid.keep_in_view(listing.focus)
+    elif grid.sheet.headings:
+        grid.show_sheet(Sheet())  # Its cells may hold a whole run.
 
 
 class Sections(QWidget):

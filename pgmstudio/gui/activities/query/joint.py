@@ -1,5 +1,6 @@
 """The joint distribution of the selected variables."""
 
+import functools
 from collections.abc import Callable, Hashable
 
 from pgmstudio.explain.answers import is_certain, scaled_entries
@@ -14,12 +15,18 @@ from pgmstudio.gui.widgets.grid import Cell, Sheet
 from pgmstudio.i18n import _
 from pgmstudio.inference import queries
 from pgmstudio.model.factor import Factor
+from pgmstudio.model.model import Model
+from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import Watch
 
 
 def selected_ids(session: Session) -> tuple[int, ...]:
     """A selected factor or edge stands for its variables."""
-    model, selection = session.model, session.selection
+    return _ids_in(session.model, session.selection)
+
+
+@functools.lru_cache(maxsize=1)
+def _ids_in(model: Model, selection: Selection) -> tuple[int, ...]:
     keys = [*selection.nodes, *(key for edge in selection.edges for key in edge)]
     members = (
         model.factor_by_id[key].ids if key in model.factor_by_id else (key,)

@@ -40,7 +40,7 @@ class SequenceActivity(Activity):
         self._resting.timeout.connect(self._show)
         self.reading: Reading | None = None
         self._error: Error | None = None
-        self.inspector = Inspector(studio.commands)
+        self.inspector = Inspector(studio.commands, only_slices=True)
         self.role: Picker[Role] = Picker(_("Place in time"), self._set_role)
         rule = QFrame()
         rule.setObjectName("rule")

@@ -87,12 +87,13 @@ class EdgeItem:
         return max(itertools.pairwise(self.points), key=lambda leg: length(leg[1] - leg[0]))
 
     def label_rect(self) -> QRectF:
-        return self.labels_at([self.label_share])[0]
+        return around(self.along(self.label_share), *self.label_size())
 
     def label_size(self) -> tuple[float, float]:
         return max(advance(self.edge.label, 13) + 12, 22), 21
 
     def labels_at(self, shares: Sequence[float]) -> list[QRectF]:
+        """Quicker than `along` for each."""
         points = np.array([point.toTuple() for point in self.points]) @ [1, 1j]
         ways = np.cumsum(abs(np.diff(points, prepend=points[0])))
         spots = np.interp(ways[-1] * np.array(shares), ways, points).tolist()

@@ -21,6 +21,7 @@ from pgmstudio.gui.activities.obstacle import Obstacle
 from pgmstudio.gui.canvas.marks import Key
 from pgmstudio.gui.current_data import NotRead
 from pgmstudio.gui.export.target import choose_target
+from pgmstudio.gui.freeing import let_go_later
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
@@ -152,6 +153,8 @@ class DataTopic(Activity):
             self.obstacle.show_error(error)
         before, self._matching = self._matching, read.matching if read else None
         self.table.show_rows(self._matching)
+        if before is not self._matching and self.session.is_large:
+            let_go_later(self, before)
         if read and read.matching is not before:
             self.preview.show_matching(read.matching, read.judgement)
 
