@@ -78,12 +78,12 @@ class SoftEvidence(QFrame):
         layout.setContentsMargins(12, 10, 12, 10)
         self.setLayout(layout)
         self.setFixedWidth(round(290 * commands.canvas.preferences.type_scale))
+        self.show()  # Only now does the hint know its width, and so its height.
         self.adjustSize()
         room = commands.canvas.size() - self.size()
         self.move(max(0, min(at.x(), room.width() - 6)), max(0, min(at.y(), room.height() - 60)))
         commands.session.changed.connect(self.close)
         commands.session.selection_changed.connect(self.close)
-        self.show()
         first.setFocus()
 
     def _fields(self) -> tuple[QFormLayout, QWidget]:
