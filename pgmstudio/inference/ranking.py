@@ -82,10 +82,9 @@ def _by_fronts(model: Model, evidence: Evidence, watch: Watch) -> Iterator[Best]
 
 
 def _by_max_marginals(model: Model, evidence: Evidence, watch: Watch) -> Iterator[Best]:
-    states = [
-        (name, state) for name, variable in model.variables.items() for state in variable.states
-    ]
-    place = {each: index for index, each in enumerate(states)}
+    variables = watch.over(model.variables.items())
+    states = [(name, state) for name, variable in variables for state in variable.states]
+    place = {each: index for index, each in enumerate(watch.over(states))}
     sizes = [len(variable.states) for variable in model.variables.values()]
     runners_up: list[tuple[float, int, Evidence, Best, tuple[str, str]]] = []
     arrival = itertools.count()

@@ -23,7 +23,7 @@ _TAG_REACH, _BESIDE = 260, 20
 _FEW_NODES = 120
 _LEGIBLE_ZOOM = 0.36
 _MOST_DETAILED_EDGES = 110
-_MOST_ANNOTATED_EDGES = 500
+_MOST_ANNOTATED_EDGES = 300
 """Past this many in view, labels and the arrows of sent messages would be one blot."""
 _MOST_NAMED_NODES = 150
 

@@ -28,7 +28,7 @@ from pgmstudio.model.selection import Selection
 from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import Watch
 
-_MOST_ANIMATED_NODES, _MOST_NODES_CUT_AT_ONCE = 200, 2000
+_MOST_ANIMATED_NODES, _MOST_ANIMATED_BOWS, _MOST_NODES_CUT_AT_ONCE = 200, 80, 2000
 _CAPTION_ROOM = 16
 
 
@@ -130,6 +130,7 @@ class Stage(Viewport):
                 notes,
             )
         )
+        animate &= not (self.figure.bows_edges and len(self.figure.edges) > _MOST_ANIMATED_BOWS)
         if animate and max(len(before.nodes), len(self.figure.nodes)) <= _MOST_ANIMATED_NODES:
             self._glide_from(before.centres())
         self.rebuilt.emit()

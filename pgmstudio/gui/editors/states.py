@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QSizePolicy
+from PySide6.QtWidgets import QListWidget, QMenu, QSizePolicy
 
 from pgmstudio.gui.session import Session
 from pgmstudio.gui.widgets.basics import passing_menu, tooltip
+from pgmstudio.gui.widgets.grid import Index
 from pgmstudio.i18n import _
 from pgmstudio.model.edits import unused_name
 from pgmstudio.model.variable import Variable
@@ -57,12 +58,18 @@ class StateChips(QListWidget):
     def _show_states(self, variable: Variable) -> None:
         self.blockSignals(True)
         self.model().removeRows(len(variable.states), self.count() - len(variable.states))
-        while self.count() < len(variable.states):
-            item = QListWidgetItem(self)
-            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-        for index, state in enumerate(variable.states):
+        for index, state in enumerate(variable.states[: self.count()]):
             self.item(index).setText(state)
+        self.addItems(variable.states[self.count() :])
         self.blockSignals(False)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        """Only the current one can be edited, and marking thousands would be slow."""
+        if current.isValid():
+            with QSignalBlocker(self):
+                item = self.item(current.row())
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        super().currentChanged(current, previous)
 
     def _finish_typing(self) -> None:
         if self.state() == QListWidget.State.EditingState:

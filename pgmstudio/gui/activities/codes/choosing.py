@@ -115,7 +115,9 @@ class Choices(QWidget):
             self.show_transmission(self._shown)
 
     def _decode(self, decoder: str = "", iterations: int = 0) -> None:
-        self._session.edit(_("Change the decoder"), lambda d: decoding_by(d, decoder, iterations))
+        self._session.long_edit(
+            _("Change the decoder"), lambda d, _watch: decoding_by(d, decoder, iterations)
+        )
 
     def _set(self, name: str, value: int | str) -> bool:
         """Settings that are still being built on are kept, so that two quick edits both count."""

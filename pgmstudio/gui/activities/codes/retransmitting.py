@@ -7,11 +7,18 @@ from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.reception import sending, transmission_of
 from pgmstudio.inference.codes.transmission import Transmission
+from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error
+from pgmstudio.model.watch import Watch
 
 
 def retransmit(session: Session, text: str, change: Callable[[Transmission], Transmission]) -> bool:
-    return session.edit(text, lambda source: sending(source, change(transmission_of(source))))
+    def edit(source: Document, _watch: Watch) -> Document:
+        after = sending(source, change(transmission_of(source)))
+        _remembered = transmission_of(after).sent  # A long word is slow to encode.
+        return after
+
+    return session.long_edit(text, edit)
 
 
 def flip(session: Session, place: int) -> None:

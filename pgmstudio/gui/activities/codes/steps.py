@@ -44,4 +44,6 @@ class DecoderSteps(Walkthrough[_Story]):
         yield "log-ratios", self.ratios
 
     def decode_by(self, name: str, iterations: int = 0) -> None:
-        self.session.edit(_("Change the decoder"), lambda d: decoding_by(d, name, iterations))
+        self.session.long_edit(
+            _("Change the decoder"), lambda d, _watch: decoding_by(d, name, iterations)
+        )

@@ -181,9 +181,9 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
         changed = edges != self._edges
         moved = layout != self._layout or bool(preview) != bool(canvas.scene.preview)
         self._edges, self._layout = edges, layout
+        canvas.builder.moved, scene = {} if moved else canvas.builder.moved, canvas.scene
         self.studio.views.pin(Scene(self._diagram, steps=True, preview=preview))
-        if changed or moved:
-            canvas.builder.moved = {} if moved else canvas.builder.moved
+        if (changed or moved) and canvas.scene is scene:
             canvas.rebuild()
         if moved:
             canvas.fit()
