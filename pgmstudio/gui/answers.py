@@ -45,7 +45,7 @@ class Answers(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._job = Job(self, _("Computing…"))
+        self._job = Job(self, _("Computing…"), eager=True)
         self._background, self._seeing = Job(self, ""), Job(self, "")
         self.method = queries.DEFAULT_METHOD
         self.asked = session.document

@@ -42,9 +42,10 @@ class Job(QObject):
     busy_changed = Signal()
     _finished = Signal(object, object)
 
-    def __init__(self, parent: QObject, description: str) -> None:
+    def __init__(self, parent: QObject, description: str, eager: bool = False) -> None:
+        """`eager` work begins beside the event that asks for it, to be in the next painting."""
         super().__init__(parent)
-        self.description = description
+        self.description, self._eager = description, eager
         self.progress: float | None = None
         self._latest: _Request | None = None
         self._waiting: _Request | None = None
@@ -67,7 +68,8 @@ class Job(QObject):
     ) -> None:
         """Work in plain Python halves the window's speed, so it may wait until `after_painting`."""
         self._forget()
-        self._latest = _Request(work, deliver, Polite(self._note_progress), threading.Event())
+        watch = Polite(self._note_progress, self._eager and not after_painting)
+        self._latest = _Request(work, deliver, watch, threading.Event())
         self._painting.start() if after_painting else self._let_begin()
         with self._lock:
             self._waiting = self._latest

@@ -54,11 +54,11 @@ def resting() -> Iterator[None]:
 
 
 class Polite(Watch):
-    """For a worker, which stands aside at its checks."""
+    """For a worker, which stands aside at its checks: unless it is `eager`, at the very first."""
 
-    def __init__(self, progress: Callable[[float], None]) -> None:
+    def __init__(self, progress: Callable[[float], None], eager: bool = False) -> None:
         super().__init__(progress)
-        self._pause_at = 0.0  # The event that asked for the work ends first.
+        self._pause_at = time.monotonic() + _WORKERS_TURN_SECONDS if eager else 0
 
     def check(self, fraction_done: float | None = None) -> None:
         if time.monotonic() > self._pause_at:
