@@ -1,6 +1,5 @@
 """Menus whose entries depend on what is selected."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -69,8 +68,8 @@ def _list_states(
         for index in part:
             add(menu, index, pretty(states[index]))
         return
-    size = max(_MOST_LISTED_STATES, math.ceil(len(part) / _MOST_LISTED_STATES))
-    for run in (part[start : start + size] for start in range(0, len(part), size)):
+    for start in range(0, len(part), _MOST_LISTED_STATES):
+        run = part[start : start + _MOST_LISTED_STATES]
         inner = menu.addMenu(literal(f"{pretty(states[run[0]])} … {pretty(states[run[-1]])}"))
         inner.setProperty(UNSEARCHED, True)
         fill = partial(_list_states, inner, states, run, add)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QSpinBox, QWidget
 
-from pgmstudio.gui.activities.codes.retransmitting import retransmit
+from pgmstudio.gui.activities.codes.retransmitting import change_decoder, retransmit
 from pgmstudio.gui.editors.fields import Field
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.session import Session
@@ -15,7 +15,7 @@ from pgmstudio.i18n import _, pgettext
 from pgmstudio.inference.codes.channels import CHANNELS, TYPED
 from pgmstudio.inference.codes.code import MAX_ITERATIONS, Family
 from pgmstudio.inference.codes.families import FAMILIES, Settings
-from pgmstudio.inference.codes.reception import decoding_by, transmission_of
+from pgmstudio.inference.codes.reception import transmission_of
 from pgmstudio.inference.codes.transmission import Transmission, build
 from pgmstudio.model.errors import Cancelled, Error
 from pgmstudio.model.watch import Watch
@@ -115,9 +115,7 @@ class Choices(QWidget):
             self.show_transmission(self._shown)
 
     def _decode(self, decoder: str = "", iterations: int = 0) -> None:
-        self._session.long_edit(
-            _("Change the decoder"), lambda d, _watch: decoding_by(d, decoder, iterations)
-        )
+        change_decoder(self._session, decoder, iterations)
 
     def _set(self, name: str, value: int | str) -> bool:
         """Settings that are still being built on are kept, so that two quick edits both count."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pgmstudio.gui.canvas.tools.base import Pointer
 from pgmstudio.gui.session import Session
 from pgmstudio.i18n import _
-from pgmstudio.inference.codes.reception import sending, transmission_of
+from pgmstudio.inference.codes.reception import decoding_by, sending, transmission_of
 from pgmstudio.inference.codes.transmission import Transmission
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Error
@@ -19,6 +19,10 @@ def retransmit(session: Session, text: str, change: Callable[[Transmission], Tra
         return after
 
     return session.long_edit(text, edit)
+
+
+def change_decoder(session: Session, name: str, iterations: int) -> None:
+    session.long_edit(_("Change the decoder"), lambda d, _watch: decoding_by(d, name, iterations))
 
 
 def flip(session: Session, place: int) -> None:

@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from pgmstudio.gui.activities.codes.retransmitting import flip
+from pgmstudio.gui.activities.codes.retransmitting import change_decoder, flip
 from pgmstudio.gui.activities.walkthrough import Story, Walkthrough
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
@@ -13,7 +13,6 @@ from pgmstudio.gui.widgets.bits import Word
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.code import MAX_ITERATIONS
-from pgmstudio.inference.codes.reception import decoding_by
 
 _Story = TypeVar("_Story", bound=Story)
 
@@ -44,6 +43,4 @@ class DecoderSteps(Walkthrough[_Story]):
         yield "log-ratios", self.ratios
 
     def decode_by(self, name: str, iterations: int = 0) -> None:
-        self.session.long_edit(
-            _("Change the decoder"), lambda d, _watch: decoding_by(d, name, iterations)
-        )
+        change_decoder(self.session, name, iterations)

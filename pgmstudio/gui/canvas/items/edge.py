@@ -97,7 +97,8 @@ class EdgeItem:
         points = np.array([point.toTuple() for point in self.points]) @ [1, 1j]
         ways = np.cumsum(abs(np.diff(points, prepend=points[0])))
         spots = np.interp(ways[-1] * np.array(shares), ways, points).tolist()
-        return [around(QPointF(spot.real, spot.imag), *self.label_size()) for spot in spots]
+        size = self.label_size()
+        return [around(QPointF(spot.real, spot.imag), *size) for spot in spots]
 
     def slide_label(self, room: Room) -> None:
         shares = (0.5,) if self.source is self.target else (0.5, 0.38, 0.62, 0.27, 0.73, 0.17)
