@@ -51,15 +51,13 @@ def compare(file: Path, runs: int) -> tuple[float, float]:
 def in_the_window(file: Path, cases: Path) -> None:
     """In a process of its own, so that the peak of memory is its own."""
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    from PySide6.QtCore import QSettings
-
     from pgmstudio.gui.application import make_application
     from pgmstudio.gui.preferences import Preferences
+    from pgmstudio.gui.settings import Settings
     from pgmstudio.gui.window import Window
 
     application = make_application()
-    settings = QSettings(str(file.with_suffix(".ini")), QSettings.Format.IniFormat)
-    window = Window(Preferences(settings), file.parent)
+    window = Window(Preferences(Settings()), file.parent)
     window.resize(1366, 768)
     window.show()
     session = window.studio.session

@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, QSettings, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QProgressDialog
 from shapes import KINDS
@@ -32,6 +32,7 @@ from pgmstudio.formats.examples import example_or_file
 from pgmstudio.gui.application import make_application, make_ready
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.window import Window
 from pgmstudio.model.selection import Selection
 
@@ -67,7 +68,7 @@ def dismiss() -> None:
 
 class User:
     def __init__(self, folder: Path, clock: Callable[[], float]) -> None:
-        preferences = Preferences(QSettings(str(folder / "ini"), QSettings.Format.IniFormat))
+        preferences = Preferences(Settings(folder / "settings.json"))
         preferences.choose(motion=False)
         self.window, self.folder, self.clock = Window(preferences, folder / "copy"), folder, clock
         self.window.resize(1366, 768)
@@ -239,6 +240,7 @@ def sitting(usual_models: list[str]) -> Iterator[tuple[User, list[str], list[str
         yield user, asked.models, asked.only or [""]
         user.studio.session.history.setClean()
         user.window.close()
+        user.studio.preferences.settings.finish_writing()
 
 
 def main() -> None:

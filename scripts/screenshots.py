@@ -7,7 +7,6 @@ from pathlib import Path
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 from PIL import Image
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
@@ -19,6 +18,7 @@ from pgmstudio.gui.activities.sample.samplers.activity import Samplers
 from pgmstudio.gui.application import make_application
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.window import Window
 from pgmstudio.model.selection import Selection
 
@@ -76,7 +76,7 @@ def main() -> None:
     render("burglary", "messages.gif", "-e J=true -e M=true --first 2 --last 9")
     render("asia", "moral.png", "--view moral -e xray=yes")
     with tempfile.TemporaryDirectory() as folder:
-        preferences = Preferences(QSettings(f"{folder}/settings", QSettings.Format.IniFormat))
+        preferences = Preferences(Settings())
         preferences.choose(theme="light", motion=False)
         window = Window(preferences, Path(folder))
         window.resize(1366, 768)

@@ -10,7 +10,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths, QTimer
+from PySide6.QtCore import QStandardPaths, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -21,6 +21,7 @@ from pgmstudio.gui.collector import Collector, share_one_heap
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.menus.documents import read_example_titles
 from pgmstudio.gui.pacing import Stages
+from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.shield import shield_overrides
 from pgmstudio.gui.turns import resting
 from pgmstudio.gui.window import Window
@@ -81,11 +82,9 @@ def make_application() -> QApplication:
 
 def run(model: str | None) -> int:
     application = make_application()
-    settings = QSettings(
-        QSettings.Format.IniFormat, QSettings.Scope.UserScope, "pgmstudio", "pgmstudio"
-    )
-    data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
-    windows = Windows(settings, Path(data) / "recovery")
+    places, folder = QStandardPaths.StandardLocation, QStandardPaths.writableLocation
+    settings = Settings(Path(folder(places.AppConfigLocation), "settings.json"))
+    windows = Windows(settings, Path(folder(places.AppLocalDataLocation), "recovery"))
     windows.open()
     sys.excepthook = windows.report
     signal.signal(
@@ -97,7 +96,7 @@ def run(model: str | None) -> int:
     QTimer.singleShot(0, lambda: windows.begin(model))
     QTimer.singleShot(_SHOWN_MILLISECONDS, lambda: make_ready(windows.front))
     status = application.exec()
-    settings.sync()
+    settings.finish_writing()
     if not _workers_end():
         # Compiling cannot be interrupted, and tearing down under it could crash. All is saved.
         sys.stdout.flush()

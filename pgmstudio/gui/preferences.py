@@ -1,38 +1,22 @@
-"""What the user chose about the window, kept between runs."""
+"""What the user chose about the window, and the restyling that follows a choice."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import msgspec
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio.explain.numbers import ProbabilityFormat
 from pgmstudio.gui.dressing import Dresser
 from pgmstudio.gui.pacing import Stages
+from pgmstudio.gui.settings import USUAL_TYPE_SIZE, Settings
 from pgmstudio.gui.theme import DARK, LIGHT, Theme, palette, style_sheet
 
-USUAL_TYPE_SIZE = 14
 _PRESENT_TYPE_SIZE, _PRESENT_CONTROL_SIZE, _PRESENT_LINE_WEIGHT = 20, 16, 1.8
 _MOST_RECENT = 10
-_USUAL_PANEL_WIDTH, _WIDEST_PANEL = 451, 10_000
-
-
-class Choices(msgspec.Struct, frozen=True):
-    theme: str = "system"
-    type_size: int = USUAL_TYPE_SIZE
-    percent: bool = True
-    digits: int = 3
-    motion: bool = True
-    language: str = "system"
-
-
-def stored_choices(settings: QSettings) -> Choices:
-    try:
-        return msgspec.json.decode(str(settings.value("choices", "{}")), type=Choices)
-    except msgspec.DecodeError:
-        return Choices()
 
 
 class Preferences(QObject):
@@ -43,32 +27,27 @@ class Preferences(QObject):
     restyled = Signal()
     """Comes before `changed`. What is in sight should `dress` itself again."""
 
-    def __init__(self, settings: QSettings, parent: QObject | None = None) -> None:
+    def __init__(self, settings: Settings, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.settings, self._dresser = settings, Dresser(self)
         self.dress, self.restyling = self._dresser.dress, Stages(self)
-        self._own = stored_choices(self.settings)
+        self._own = settings.kept.choices
         self.presenting = False
         self._afterwards: list[Callable[[], None]] = []
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         self._restyle()
 
     def reload(self) -> None:
-        if (stored := stored_choices(self.settings)) != self._own:
+        if (stored := self.settings.kept.choices) != self._own:
             self._own = stored
             self._restyle()
         self.recent_changed.emit()
 
     def choose(self, **choices: object) -> None:
         self._own = msgspec.structs.replace(self._own, **choices)
-        self.settings.setValue("choices", msgspec.json.encode(self._own).decode())
+        self.settings.keep(choices=self._own)
         self._restyle()
         self.stored.emit()
-
-    @property
-    def panel_width(self) -> int:
-        stored = str(self.settings.value("panel"))
-        return min(int(stored), _WIDEST_PANEL) if stored.isdecimal() else _USUAL_PANEL_WIDTH
 
     def present(self, on: bool, then: Callable[[], None]) -> None:
         """Large type and thick lines, which are never saved."""
@@ -121,10 +100,9 @@ class Preferences(QObject):
 
     @property
     def recent_files(self) -> list[Path]:
-        names = self.settings.value("recent", [], list)
-        return [Path(name) for name in names] if isinstance(names, list) else []
+        return [Path(os.fsdecode(name)) for name in self.settings.kept.recent]
 
     def remember(self, path: Path) -> None:
         paths = dict.fromkeys([path.resolve(), *self.recent_files])
-        self.settings.setValue("recent", [str(each) for each in paths][:_MOST_RECENT])
+        self.settings.keep(recent=tuple(map(os.fsencode, paths))[:_MOST_RECENT])
         self.stored.emit()

@@ -78,7 +78,8 @@ class Autosave(QObject):
         self._session, self.folder = session, folder
         self._copy = folder / f"{uuid.uuid4().hex}.pgms"
         self._lock: QLockFile | None = None
-        self._warned_at = -math.inf
+        """Taken on the worker, since locking waits for the disk."""
+        self._warned_at, self._written = -math.inf, False
         self.origin = Origin("")
         self._job = Job(self, "")
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
@@ -97,19 +98,20 @@ class Autosave(QObject):
             self.discard()
             return
         document, origin = self._session.source, json.dumps(self.origin)
-        with contextlib.suppress(OSError):
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._lock = self._lock or _lock(self._copy)
 
         def work(watch: Watch) -> None:
+            with contextlib.suppress(OSError):
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._lock = self._lock or _lock(self._copy)
             write_atomically(self._copy.with_suffix(".origin"), origin.encode())
             Export(document, self._copy).write(watch)
             if superseded:
                 superseded.discard()
 
-        if self._job.busy:
+        if self._job.busy and self._written:
             self._schedule()
         else:
+            self._written = True
             self._job.start(work, self._report)
 
     def _report(self, outcome: Error | None) -> None:
@@ -123,8 +125,18 @@ class Autosave(QObject):
 
     def discard(self) -> None:
         self._timer.stop()
+        if self._written:
+            self._written = False
+            self._job.start(lambda _watch: self._clear(), self._report)
+
+    def finish(self) -> None:
+        """Discard the copy before the window goes."""
+        self._timer.stop()
         self._job.drop()
         self._job.wait()
+        self._clear()
+
+    def _clear(self) -> None:
         _remove(self._copy)
         if self._lock:
             self._lock.unlock()

@@ -55,12 +55,12 @@ class Tour(QFrame):
 
     @property
     def was_offered(self) -> bool:
-        return self._studio.preferences.settings.contains("toured")
+        return self._studio.preferences.settings.kept.toured
 
     def start(self) -> None:
         if self._window.files.new(lambda: Document(Model(Kind.BAYESIAN_NETWORK))):
             self._window.teaching.present.stop()
-            self._studio.preferences.settings.setValue("toured", True)
+            self._studio.preferences.settings.keep(toured=True)
             self.on, self._finished = True, False
             self.show()
             self.follow()

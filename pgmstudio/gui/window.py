@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QChildEvent, QEvent, QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QChildEvent, QEvent, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
@@ -103,8 +103,7 @@ class Window(QMainWindow):
         self._dress()
         self._refresh()
         self.setAcceptDrops(True)
-        geometry = preferences.settings.value("geometry")
-        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+        if not self.restoreGeometry(preferences.settings.kept.geometry):
             self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize()))
         # At 150%, X11 rounds sizes down to a grid from this, or else from the changing minimum.
         self.setBaseSize(1, 1)
@@ -135,7 +134,7 @@ class Window(QMainWindow):
         splitter.setStretchFactor(0, 1)
         splitter.handle(1).setAutoFillBackground(True)
         splitter.handle(1).setBackgroundRole(LINE_ROLE)
-        width = self.studio.preferences.panel_width
+        width = self.studio.preferences.settings.kept.panel_width
         splitter.setSizes([max(_USUAL_SIZE.width() - width, 1), width])
         splitter.splitterMoved.connect(self._remember_panel)
         self.teaching = Teaching(self)
@@ -192,7 +191,7 @@ class Window(QMainWindow):
 
     def _remember_panel(self) -> None:
         if not self.teaching.present.on:
-            self.studio.preferences.settings.setValue("panel", self.panels.width())
+            self.studio.preferences.settings.keep(panel_width=self.panels.width())
 
     def has_model(self) -> bool:
         return self._pages.currentWidget() is not self.welcome
@@ -374,12 +373,12 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.studio.preferences.restyling.finish()
-        self.studio.preferences.settings.setValue("geometry", self.teaching.present.own_geometry())
+        self.studio.preferences.settings.keep(geometry=self.teaching.present.own_geometry().data())
         self.teaching.present.stop_at_once()
         self.teaching.lesson.recall.abandon()
         self.studio.session.history.setClean()
         self.studio.session.history.blockSignals(True)
-        self.files.autosave.discard()
+        self.files.autosave.finish()
         self.pause()
         for job in self.findChildren(Job):
             job.drop()

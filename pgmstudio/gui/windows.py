@@ -4,14 +4,15 @@ from functools import partial
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QObject, QPoint, QSettings, QTimer
+from PySide6.QtCore import QObject, QPoint, QTimer
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio.formats.examples import names_example
 from pgmstudio.gui.crash_report import CrashReport
 from pgmstudio.gui.files import Files
 from pgmstudio.gui.language import Handover, speak
-from pgmstudio.gui.preferences import Preferences, stored_choices
+from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.waiting import progress
 from pgmstudio.gui.window import Window
 from pgmstudio.i18n import _
@@ -22,11 +23,11 @@ _TITLE_BAR = 32
 
 
 class Windows(QObject):
-    def __init__(self, settings: QSettings, recovery_folder: Path) -> None:
+    def __init__(self, settings: Settings, recovery_folder: Path) -> None:
         super().__init__()
         self._settings, self._recovery_folder = settings, recovery_folder
         self.all: list[Window] = []
-        self._language = stored_choices(settings).language
+        self._language = settings.kept.choices.language
         speak(self._language)
 
     def open(self) -> Window:

@@ -1,8 +1,8 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QSettings
 
+from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.shield import shield_overrides
 from pgmstudio.gui.windows import Windows
 from tests.gui.driver import At, Driver
@@ -42,7 +42,9 @@ def run(open_window, tmp_path):
     runs = []
 
     def start():
-        settings = QSettings(str(tmp_path / "settings.ini"), QSettings.IniFormat)
+        for earlier in runs:
+            earlier.front.studio.preferences.settings.finish_writing()
+        settings = Settings(tmp_path / "settings.json")
         runs.append(windows := Windows(settings, tmp_path / "recovery"))
         windows.open().studio.preferences.choose(motion=False)
         return windows, At(windows.front)

@@ -1,6 +1,6 @@
 """Drives the real window with mouse and key events, as a user would."""
 
-from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QTimer, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit
@@ -9,6 +9,7 @@ from pgmstudio.graphs.layout import placed
 from pgmstudio.gui import pacing, waiting
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.window import Window
 
 # On a busy machine, a pause or a dialog would otherwise come between a test and its answers.
@@ -20,7 +21,7 @@ NONE, CTRL, SHIFT = Qt.NoModifier, Qt.ControlModifier, Qt.ShiftModifier
 
 class Driver:
     def __init__(self, folder, motion=False):
-        preferences = Preferences(QSettings(str(folder / "settings.ini"), QSettings.IniFormat))
+        preferences = Preferences(Settings())
         preferences.choose(motion=motion)
         window = Window(preferences, folder / "recovery")
         preferences.setParent(window)

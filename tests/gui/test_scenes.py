@@ -278,13 +278,13 @@ def test_a_scene_switches_practice_on(lecturer):
 
 def test_present_comes_and_goes_without_touching_the_settings(user):
     window, preferences = user.example("burglary").window, user.studio.preferences
-    settings, label = preferences.settings.value("choices"), window.query.best.caption
+    settings, label = preferences.settings.kept.choices, window.query.best.caption
     press(user, "F5")
     user.activate()
     assert window.isFullScreen() and label.font().pixelSize() == 20
     assert not window.bar.tools.isVisible() and not window.menuBar().isVisible()
     preferences.choose(digits=preferences.choices.digits)
-    assert preferences.settings.value("choices") == settings
+    assert preferences.settings.kept.choices == settings
     user.double_click(QPoint(20, 90))
     user.click(user.title("B"))
     press(user, "Del")

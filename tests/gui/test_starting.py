@@ -9,11 +9,11 @@ from pgmstudio.model.selection import Selection
 
 _WINDOW = """
 import sys, pathlib
-from PySide6.QtCore import QSettings
 from pgmstudio.gui.application import make_application
+from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.windows import Windows
 application = make_application()
-Windows(QSettings("settings", QSettings.IniFormat), pathlib.Path()).open()
+Windows(Settings(), pathlib.Path()).open()
 print(*sys.modules, flush=True)
 import os; os._exit(0)
 """

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio.formats.atomic import write_atomically
@@ -18,6 +18,7 @@ from pgmstudio.gui.export.request import Request
 from pgmstudio.gui.export.subjects import SUBJECTS, Subject, run_of
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.shield import shield_overrides
 from pgmstudio.gui.views import VIEWS
 from pgmstudio.gui.widgets.player import Player
@@ -41,9 +42,8 @@ def _hidden_window(theme: str) -> Iterator[Window]:
     collecting = gc.isenabled()
     gc.disable()
     with tempfile.TemporaryDirectory() as folder:
-        preferences = Preferences(QSettings(f"{folder}/settings", QSettings.Format.IniFormat))
+        preferences = Preferences(Settings())
         preferences.choose(theme=theme, motion=False)
-        preferences.settings.sync()
         window = Window(preferences, Path(folder))
         preferences.setParent(window)
         try:

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from pgmstudio.explain.charts import Chart
 from pgmstudio.gui.jobs import Job
-from pgmstudio.gui.preferences import USUAL_TYPE_SIZE, Preferences
+from pgmstudio.gui.preferences import Preferences
+from pgmstudio.gui.settings import USUAL_TYPE_SIZE
 from pgmstudio.gui.widgets.basics import ARROWS
 from pgmstudio.gui.widgets.charting import Drawn, Look, drawn, fingerprint
 from pgmstudio.model.errors import Error
