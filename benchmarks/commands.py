@@ -30,7 +30,7 @@ from pgmstudio.model.selection import Selection
 MODELS = [
     *("munin", "many_states:100", "star:5001", "tree:10000", "plate:10000"),
     *("ising:2500", "ldpc:5000", "weather:1000000", "gaussian_chain:10000"),
-    *("wide_variable:10000", "wide_table:18", "wide_gaussian:100"),
+    *("wide_variable:10000", "wide_table:18", "wide_gaussian:500"),
 ]
 LONG_SECONDS, ROWS, CELLS = 0.1, 200, 10**6
 DIRECT, ENTER = Qt.FindChildOption.FindDirectChildrenOnly, Qt.Key.Key_Return

@@ -113,8 +113,12 @@ def wide_table(parents: int) -> Document:
 
 def wide_gaussian(dimension: int) -> Document:
     """A vector and its child."""
-    zero, unit = np.zeros(dimension), np.eye(dimension)
-    tables = [("a", pgm.normal(zero, unit)), (["a", "b"], pgm.normal(zero, unit, weights=[unit]))]
+    zero, dense = np.zeros(dimension), np.random.default_rng(0).normal(size=(dimension, dimension))
+    noise = np.eye(dimension) + dense @ dense.T / dimension
+    tables = [
+        ("a", pgm.normal(zero, noise)),
+        (["a", "b"], pgm.normal(zero, noise, weights=[dense])),
+    ]
     return pgm.gaussian_network({"a": dimension, "b": dimension}, tables)
 
 

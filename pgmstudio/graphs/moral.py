@@ -7,6 +7,7 @@ from pgmstudio.graphs.separation import Condition, ancestral_set
 from pgmstudio.model.cycles import components
 from pgmstudio.model.model import Model
 from pgmstudio.model.walks import breadth_first, path_to
+from pgmstudio.model.watch import giving_way
 
 Adjacency = Mapping[int, set[int]]
 
@@ -32,11 +33,11 @@ def marriages(model: Model) -> dict[int, list[tuple[int, int]]]:
 def moral_graph(model: Model, of: Iterable[int] | None = None) -> dict[int, set[int]]:
     """Of the whole model, or of the ancestral set of some variables."""
     kept = set(model.variable_by_id) if of is None else ancestral_set(model, of)
-    adjacent = {id: set(model.linked[id]) for id in kept}
+    adjacent = {id: set(model.linked[id]) for id in giving_way(kept)}
     pairs = [edge for edge in model.arrows if edge[1] in kept]
-    for _child, parents in _families(model, kept):
+    for _child, parents in giving_way(_families(model, kept)):
         pairs += itertools.combinations(parents, 2)
-    for a, b in pairs:
+    for a, b in giving_way(pairs):
         adjacent[a].add(b)
         adjacent[b].add(a)
     return adjacent

@@ -5,6 +5,7 @@ import functools
 from typing import NamedTuple
 
 from pgmstudio.explain.gaussians.portraits import Portraits
+from pgmstudio.explain.gaussians.warming import warm_up_beliefs
 from pgmstudio.explain.text import Tone
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.i18n import _
@@ -13,10 +14,7 @@ from pgmstudio.inference.gaussian.query import GaussianBeliefs
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ImpossibleEvidence
 from pgmstudio.model.interventions import merely_seen
-from pgmstudio.model.model import Model
 from pgmstudio.model.watch import Watch
-
-_MOST_INVERTED_AT_ONCE = 30
 
 
 class GaussianAnswer(NamedTuple):
@@ -34,16 +32,6 @@ class GaussianAnswer(NamedTuple):
         )
 
 
-def warm_up(model: Model, beliefs: GaussianBeliefs, watch: Watch) -> None:
-    """Read as painting will, so that the window's thread compiles and inverts nothing."""
-    for name in list(beliefs)[:1]:
-        beliefs[name].marginal([0]).component(0)
-    for name, variable in model.variables.items():
-        if variable.dimension > _MOST_INVERTED_AT_ONCE:
-            watch.check()
-            beliefs[name].component(0)
-
-
 def gaussian_answer(document: Document, method: str, watch: Watch) -> GaussianAnswer:
     ask = functools.partial(query.marginals, method=method, watch=watch)
     beliefs, others = ask(document.model, document.findings), {}
@@ -59,5 +47,5 @@ def gaussian_answer(document: Document, method: str, watch: Watch) -> GaussianAn
                 ask(document.unforced, merely_seen(document.findings)),
             )
     for each in (beliefs, *(other for _title, other in others.values())):
-        warm_up(document.model, each, watch)
+        warm_up_beliefs(document.model, each, watch)
     return GaussianAnswer(beliefs, others)

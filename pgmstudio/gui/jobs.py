@@ -10,13 +10,14 @@ from pgmstudio.gui.freeing import free_gradually
 from pgmstudio.gui.turns import Polite, resting
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error, TooLarge
-from pgmstudio.model.watch import Watch
+from pgmstudio.model.watch import Watch, this_thread
 
 _Result = TypeVar("_Result")
 _LONGEST_PAINTING_SECONDS = 0.2
 
 
-def outcome_of(work: Callable[[Watch], _Result], watch: Watch) -> _Result | Error:
+def outcome_of(work: Callable[[Watch], _Result], watch: Polite) -> _Result | Error:
+    this_thread.pause = watch.pause
     try:
         watch.check()
         return work(watch)
@@ -32,7 +33,7 @@ def outcome_of(work: Callable[[Watch], _Result], watch: Watch) -> _Result | Erro
 class _Request(NamedTuple):
     work: Callable[[Watch], Any]
     deliver: Callable[[Any], None]
-    watch: Watch
+    watch: Polite
     painted: threading.Event
 
 

@@ -61,10 +61,13 @@ class Polite(Watch):
         self._pause_at = time.monotonic() + _WORKERS_TURN_SECONDS if eager else 0
 
     def check(self, fraction_done: float | None = None) -> None:
+        self.pause()
+        super().check(fraction_done)
+
+    def pause(self) -> None:
         if time.monotonic() > self._pause_at:
             # Many of numpy's calls let go of the interpreter for an instant. A loop of them keeps
             # restarting the window's wait, which then never gets as far as asking for its turn.
             time.sleep(_PAUSE_SECONDS)
             _bell.stand_aside()
             self._pause_at = time.monotonic() + _WORKERS_TURN_SECONDS
-        super().check(fraction_done)

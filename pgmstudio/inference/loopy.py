@@ -202,6 +202,8 @@ def iterate(
             return Convergence(True, count, residual)
         if count >= options.rounds - _LONGEST_PERIOD:
             last.appendleft(runner.probabilities(plan.messages))
+    if not np.isfinite(last[0]).all():  # Diverging Gaussian messages have overflowed.
+        return Convergence(False, options.rounds, residual)
     gaps = [np.abs(last[0] - earlier).max() for earlier in last]
     repeats = (p for p in range(2, len(last)) if gaps[p] < min(residual, gaps[1]) / 100)
     return Convergence(False, options.rounds, residual, next(repeats, None))

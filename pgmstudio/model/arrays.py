@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import give_way
 
 Vector: TypeAlias = tuple[float, ...]
 Matrix: TypeAlias = tuple[Vector, ...]
@@ -19,6 +20,7 @@ _ROUNDING = 1e-10
 
 def numbers(values: ArrayLike, name: str, gaps: bool = False) -> Floats:
     """A new array. With `gaps`, None and NaN stand for what is missing."""
+    give_way()
     try:
         given = np.asarray(values)
         array = None if given.dtype.kind == "c" else given.astype(np.float64, order="C")
@@ -47,13 +49,14 @@ def as_matrix(values: ArrayLike, name: str) -> Matrix:
     array = np.atleast_2d(numbers(values, name))
     if not array.size or array.ndim > 2:
         raise ModelError(_("{name} must be a number or a matrix.").format(name=name))
+    give_way()
     return tuple(map(tuple, array.tolist()))
 
 
 def as_covariance(values: ArrayLike, name: str) -> Matrix:
     """Symmetric and positive semi-definite, to rounding and whatever the components' units."""
     matrix = as_matrix(values, name)
-    array = np.array(matrix)
+    array = numbers(matrix, name)
     if len(array) != array.shape[1]:
         message = _("{name} must be square, not {size}.")
         raise ModelError(message.format(name=name, size=size_of(matrix)))
@@ -67,14 +70,21 @@ def as_covariance(values: ArrayLike, name: str) -> Matrix:
     if (uneven := np.argwhere(np.abs(array - array.T) > _ROUNDING * scale)).size:
         message = _("{name} is not symmetric: entries ({i}, {j}) and ({j}, {i}) differ.")
         raise ModelError(message.format(name=name, i=uneven[0, 0] + 1, j=uneven[0, 1] + 1))
-    if (np.abs(array) > 2 * scale).any() or (
-        np.linalg.eigvalsh(array / np.where(scale > 0, scale, 1))[0] < -_ROUNDING
-    ):
+    if (np.abs(array) > 2 * scale).any() or _is_indefinite(array / np.where(scale > 0, scale, 1)):
         message = _(
             "{name} is not positive semi-definite: its covariances are too large for its variances."
         )
         raise ModelError(message.format(name=name))
     return matrix
+
+
+def _is_indefinite(correlations: Floats) -> bool:
+    give_way()
+    try:
+        np.linalg.cholesky(correlations + _ROUNDING * np.eye(len(correlations)))
+    except np.linalg.LinAlgError:
+        return True
+    return False
 
 
 def size_of(matrix: Matrix) -> str:
@@ -87,13 +97,13 @@ def resized_vector(vector: Vector, length: int) -> Vector:
 
 def resized(matrix: Matrix, rows: int, columns: int, diagonal: float = 1.0) -> Matrix:
     """Cut short, or continued with `diagonal` times the identity."""
-    return tuple(
-        tuple(
-            matrix[i][j] if i < len(matrix) and j < len(matrix[i]) else diagonal * (i == j)
-            for j in range(columns)
-        )
-        for i in range(rows)
-    )
+
+    def row(i: int) -> Vector:
+        kept = matrix[i] if i < len(matrix) else ()
+        rest = resized_vector((0.0,) * i + (diagonal,), columns)
+        return kept[:columns] + rest[len(kept) :]
+
+    return tuple(map(row, range(rows)))
 
 
 def identity(rows: int, columns: int | None = None) -> Matrix:

@@ -1,5 +1,6 @@
 """Progress and cancellation for long work, with no knowledge of who is watching."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
@@ -50,3 +51,29 @@ class _Part(Watch):
 
 
 UNWATCHED = Watch()
+
+
+class _ThisThread(threading.local):
+    pause: Callable[[], None] | None = None
+
+
+this_thread = _ThisThread()
+
+
+def give_way() -> None:
+    """Between long stretches of code that has no watch: the `pause` of this thread, if any.
+
+    Never within a cached property, whose lock the thread that it gives way to may want.
+    """
+    if this_thread.pause:
+        this_thread.pause()
+
+
+def giving_way(items: Iterable[_Item]) -> Iterable[_Item]:
+    return _with_pauses(items) if this_thread.pause else items
+
+
+def _with_pauses(items: Iterable[_Item]) -> Iterator[_Item]:
+    for item in items:
+        give_way()
+        yield item

@@ -148,7 +148,6 @@ def test_extreme_beliefs_are_written_and_drawn(mean, variance, text):
     assert (portrait.outline.points >= 0).all() and (portrait.outline.points <= 1).all()
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning:pgmstudio.inference")
 def test_a_loop_that_diverges_beyond_any_float_is_still_written_and_drawn():
     nodes = [(name, pgm.normal(mean, 100)) for mean, name in enumerate("abcd", 1)]
     for value, inputs in enumerate(itertools.combinations("abcd", 3)):

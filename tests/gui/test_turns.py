@@ -1,8 +1,11 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from pgmstudio.gui import turns
+from pgmstudio.gui.jobs import outcome_of
+from pgmstudio.model.watch import give_way, giving_way
 
 
 @pytest.fixture
@@ -50,3 +53,17 @@ def test_a_worker_goes_on_if_the_window_never_answers(checking):
     worker = checking()
     worker.join(20)
     assert not worker.is_alive()
+
+
+def test_code_without_a_watch_gives_way_on_a_worker_and_is_not_cancelled(qapp, monkeypatch):
+    pauses, watch = [], turns.Polite(lambda _done: None)
+    monkeypatch.setattr(watch, "pause", lambda: pauses.append(None))
+
+    def work(_watch):
+        watch.cancel()
+        return list(giving_way("abc"))
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(outcome_of, work, watch).result() == ["a", "b", "c"]
+    give_way()
+    assert len(pauses) == 1 + 3

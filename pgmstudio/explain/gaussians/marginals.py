@@ -11,6 +11,7 @@ from pgmstudio.explain.equations import Equation, Written, signed, written
 from pgmstudio.explain.gaussians.outlines import chart
 from pgmstudio.explain.gaussians.words import (
     Form,
+    component_name,
     component_names,
     in_form,
     mean_and_deviation,
@@ -93,7 +94,7 @@ def marginals_listing(
     def cell(row: int, column: int) -> str:
         variable, index = place(row)
         if not column:
-            return component_names([variable])[index]
+            return component_name(variable, index)
         density = (exact if exact and column > 2 else beliefs)[variable.name]
         return _cells(density, index, digits)[(column - 1) % 2]
 

@@ -6,8 +6,9 @@ from pgmstudio.explain.convergence import Curve, convergence_section
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.gaussians.marginals import marginal_section, marginals_listing
 from pgmstudio.explain.gaussians.nodes import node_name
+from pgmstudio.explain.gaussians.warming import warm_up, warm_up_beliefs, wide_names
 from pgmstudio.explain.gaussians.words import Form
-from pgmstudio.explain.gaussians.working import explained
+from pgmstudio.explain.gaussians.working import MOST_INPUTS, explained
 from pgmstudio.explain.listing import Section
 from pgmstudio.explain.narrator import phase_name
 from pgmstudio.explain.numbers import significant
@@ -17,8 +18,10 @@ from pgmstudio.explain.practice.routing import Routing
 from pgmstudio.explain.reports import ending
 from pgmstudio.explain.text import Tone, symbol
 from pgmstudio.i18n import _, ngettext
+from pgmstudio.inference.gaussian.query import GaussianBeliefs
 from pgmstudio.inference.gaussian.trace import GaussianStep, GaussianTrace
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import Watch
 
 
 class GaussianStory:
@@ -40,6 +43,10 @@ class GaussianStory:
             if not (by_hand or (trace.options.damping and trace.convergence))
         }
         self._told = [index for index, arc in enumerate(trace.arcs) if arc[0] not in relays]
+        self.is_wide = bool(wide_names(self.model))
+        """If so, a step is too slow to show until it has been worked out."""
+        self._explained: dict[tuple[int, int, type, Form], Explanation] = {}
+        self._beliefs = 0, trace.beliefs_at(0)
 
     def __len__(self) -> int:
         return len(self._told)
@@ -111,10 +118,35 @@ class GaussianStory:
         return text.format(ending=ending(trace.convergence))
 
     def explain(self, position: int, digits: int) -> Explanation:
+        known = self._explained.get((position, digits, type(digits), self.form))
+        return known or self._explain(position, digits, self.form)
+
+    def _explain(self, position: int, digits: int, form: Form) -> Explanation:
         if (step := self.step(position)) is None:
             return self._opening()
         closing = self._closing() if position == len(self) else ""
-        return explained(step, position, digits, self.form)._replace(closing=closing)
+        return explained(step, position, digits, form)._replace(closing=closing)
+
+    def beliefs(self, position: int) -> GaussianBeliefs:
+        if (known := self._beliefs)[0] != self.sent(position):
+            known = self._beliefs = self.sent(position), self.trace.beliefs_at(self.sent(position))
+        return known[1]
+
+    def work_out(
+        self, position: int, digits: int, form: Form, with_beliefs: bool, watch: Watch
+    ) -> None:
+        """For a worker: this step, and the next, which practice asks about."""
+        worked = {}
+        for at in range(position, min(position + 1, len(self)) + 1):
+            if step := self.step(at):
+                for message in (step.result, *step.inputs[:MOST_INPUTS]):
+                    warm_up(message, watch, form)
+            key = at, digits, type(digits), form
+            worked[key] = self._explained.get(key) or self._explain(at, digits, form)
+        self._explained = worked
+        if with_beliefs:
+            for beliefs in filter(None, (self.beliefs(position), self.trace.reference)):
+                warm_up_beliefs(self.model, beliefs, watch, form)
 
     def _convergence(self, position: int) -> list[Section]:
         trace = self.trace
@@ -134,7 +166,7 @@ class GaussianStory:
 
     def details(self, position: int, digits: int) -> list[Section]:
         trace, variable = self.trace, self.subject
-        beliefs, exact = trace.beliefs_at(self.sent(position)), trace.reference
+        beliefs, exact = self.beliefs(position), trace.reference
         listing = marginals_listing(self.model, beliefs, digits, variable, exact)
         table = Section(_("Beliefs so far"), listing=listing)
         if variable is None:

@@ -138,6 +138,10 @@ def belief_lines(density: Gaussian, digits: int, most: int = MOST_COMPONENTS) ->
     return lines + [_("and {count} more").format(count=rest)] * bool(rest)
 
 
+def component_name(variable: Variable, index: int, name: Callable[[Variable], str] = symbol) -> str:
+    return name(variable) + f"[{index + 1}]" * (variable.dimension > 1)
+
+
 def component_names(
     variables: Sequence[Variable], name: Callable[[Variable], str] = symbol
 ) -> list[str]:
@@ -146,7 +150,7 @@ def component_names(
     ['x[1]', 'x[2]', 'y']
     """
     return [
-        name(variable) + f"[{index + 1}]" * (variable.dimension > 1)
+        component_name(variable, index, name)
         for variable in variables
         for index in range(variable.dimension)
     ]

@@ -42,6 +42,7 @@ from pgmstudio.model.sketch import Cluster, Sketch
 from pgmstudio.model.table import FactorKind, Table
 from pgmstudio.model.validity import checked
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import give_way, giving_way
 
 SIGNATURE = re.compile(r"\A\s*\{")
 
@@ -59,6 +60,7 @@ def read(text: str) -> Document:
 
 def _record(text: str) -> SavedFile:
     try:
+        give_way()
         record = msgspec.json.decode(text, type=SavedFile)
     except msgspec.ValidationError:
         _check_version(msgspec.json.decode(text, type=SavedVersion).format_version)
@@ -75,7 +77,7 @@ def _check_version(version: int) -> None:
 
 def _drawn(record: SavedFile, text: str) -> Document:
     variables, factors = [], []
-    for index, saved in enumerate(record.variables):
+    for index, saved in enumerate(giving_way(record.variables)):
         with blaming(text, "variables", index):
             variables.append(
                 Variable(
@@ -83,7 +85,7 @@ def _drawn(record: SavedFile, text: str) -> Document:
                 )
             )
     model = Model(record.kind, variables, next_id=record.next_id)
-    for index, factor in enumerate(record.factors):
+    for index, factor in enumerate(giving_way(record.factors)):
         with blaming(text, "factors", index):
             factors.append(_factor(model.variable, factor))
     placed: list[SavedVariable | SavedFactor] = [*record.variables, *record.factors]
@@ -230,6 +232,8 @@ def _kind(record: SavedFactor, variables: Sequence[Variable]) -> FactorKind:
     if values is None and record.rule in ALL_RULES:
         real = record.rule in REAL_RULES
         shape = [v.dimension if real else len(v.states) for v in variables]
-        return msgspec.convert({**record.parameters, "shape": shape}, ALL_RULES[record.rule])
+        listed = giving_way(record.parameters.items())
+        parameters = {name: msgspec.json.decode(raw) for name, raw in listed}
+        return msgspec.convert({**parameters, "shape": shape}, ALL_RULES[record.rule])
     message = _("A factor has either values or one of the rules {names}.")
     raise ModelError(message.format(names=", ".join(ALL_RULES)))

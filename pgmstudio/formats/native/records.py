@@ -40,7 +40,10 @@ class SavedVariable(Record):
 
 
 class SavedFactor(Record, kw_only=True):
-    """`values` is a list of numbers, which `lines.read_numbers` reads."""
+    """`values` is a list of numbers, which `lines.read_numbers` reads.
+
+    Like them, `parameters` are decoded apart, since a large matrix takes a while.
+    """
 
     id: _Id
     name: str = ""
@@ -50,7 +53,7 @@ class SavedFactor(Record, kw_only=True):
     filled: bool = True
     values: Raw = Raw()
     rule: str = ""
-    parameters: dict[str, Any] = {}
+    parameters: dict[str, Raw] = {}
 
 
 class SavedFinding(Record):

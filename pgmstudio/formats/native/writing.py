@@ -4,6 +4,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from pgmstudio.formats.native.data import saved_data
 from pgmstudio.formats.native.lines import one_record_a_line
@@ -29,9 +30,12 @@ from pgmstudio.model.constraints import names_of
 from pgmstudio.model.document import Document, groups_where
 from pgmstudio.model.evidence import Finding
 from pgmstudio.model.factor import Factor
+from pgmstudio.model.gaussian import GaussianRule
 from pgmstudio.model.ids import copy_indices, copy_number, template_of
 from pgmstudio.model.rules import Rule
-from pgmstudio.model.watch import UNWATCHED, Watch
+from pgmstudio.model.watch import UNWATCHED, Watch, giving_way
+
+_MOST_LISTED = 100
 
 
 def write(document: Document, watch: Watch = UNWATCHED) -> bytes:
@@ -126,7 +130,19 @@ def _numbers(factor: Factor) -> dict[str, Any]:
         return {"values": factor.kind.entries}
     name = next(name for name, rule in ALL_RULES.items() if isinstance(factor.kind, rule))
     parameters = {field.name: getattr(factor.kind, field.name) for field in fields(factor.kind)[1:]}
+    if isinstance(factor.kind, GaussianRule) and max(factor.kind.shape, default=0) > _MOST_LISTED:
+        parameters = {key: _matrices_as_arrays(value) for key, value in parameters.items()}
     return {"rule": name, "parameters": parameters}
+
+
+def _matrices_as_arrays(value: Any) -> object:
+    """Those are spelled in pieces."""
+    match value:
+        case [[[*_], *_], *_]:
+            return list(map(_matrices_as_arrays, giving_way(value)))
+        case [[*_], *_]:
+            return np.array(value)
+    return value
 
 
 def _finding(document: Document, id: int, finding: Finding) -> SavedFinding:

@@ -10,6 +10,7 @@ from pgmstudio.formats.typed.numbers import is_number, narrowed, read_number
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 _ROW_END = re.compile(r"[\])]\s*,?\s*[\[(]|[;\r\n]")
 _BRACKETS = re.compile(r"[\[\]()]")
@@ -30,7 +31,7 @@ def _finite(cell: str) -> float:
     return number
 
 
-def read_array(text: str, commas_part: bool = False) -> Floats:
+def read_array(text: str, commas_part: bool = False, watch: Watch = UNWATCHED) -> Floats:
     """A matrix whose rows end at semicolons, line ends or brackets.
 
     With `commas_part`, or within brackets, no comma is a decimal comma.
@@ -40,15 +41,15 @@ def read_array(text: str, commas_part: bool = False) -> Floats:
     """
     text = narrowed(text)
     commas_part = commas_part or bool(_BRACKETS.search(text))
-    lines = (_BRACKETS.sub(" ", line) for line in _ROW_END.split(re.sub(r"\s*/\s*", "/", text)))
-    rows = [cells for line in lines if (cells := _cells(line, commas_part))]
+    lines = [_BRACKETS.sub(" ", line) for line in _ROW_END.split(re.sub(r"\s*/\s*", "/", text))]
+    rows = [cells for line in watch.over(lines) if (cells := _cells(line, commas_part))]
     if not rows:
         raise ModelError(_("Type some numbers."))
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             message = _("The rows differ in length: row 1 has {first}, and row {row} has {count}.")
             raise ModelError(message.format(first=len(rows[0]), row=number, count=len(row)))
-    return np.array([[_finite(cell) for cell in row] for row in rows])
+    return np.array([[_finite(cell) for cell in row] for row in watch.over(rows)])
 
 
 def read_vector(text: str, length: int = 0) -> Floats:

@@ -1,7 +1,7 @@
 """An activity that sets up a run, makes it on another thread, and plays it step by step."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Generic, Protocol, TypeAlias, TypeVar
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
@@ -52,6 +52,13 @@ class Story(Protocol):
         """For the status bar: the method, whether it is exact, and how far it has come."""
 
 
+class StepWork(NamedTuple):
+    """What showing a step would work out and remember, and all that it `depends` on."""
+
+    depends: Hashable
+    work: Callable[[Watch], object]
+
+
 _MOST_AT_ONCE = 500
 _Story = TypeVar("_Story", bound=Story)
 Pages: TypeAlias = Mapping[str, tuple[str, QWidget]]
@@ -89,7 +96,10 @@ class Walkthrough(Activity, Generic[_Story]):
         self._large_story: _Story | None = None
         """A large model's run is held until it is replaced, so that a worker frees it."""
         self.job = Job(self, _("Preparing the steps…"))
+        self._stepping = Job(self, _("Working out the step…"))
+        self._worked_out: Hashable = None
         self.footer = self.player = Player(studio.preferences)
+        self.player.is_behind = lambda: self._stepping.busy
         self.obstacle = Obstacle(studio, self.refresh)
         self.explanation = ExplanationView(studio.preferences)
         self.details = Sections(studio.preferences)
@@ -143,6 +153,10 @@ class Walkthrough(Activity, Generic[_Story]):
         """Work that `prepare` would do and remember. For a large model, a worker does it first."""
         return None
 
+    def step_work(self, story: _Story, position: int) -> StepWork | None:
+        """Where a step is too slow to show at once, a worker does this first."""
+        return None
+
     def marks(self, story: _Story, position: int) -> Marks:
         raise NotImplementedError
 
@@ -189,6 +203,7 @@ class Walkthrough(Activity, Generic[_Story]):
         super().leave()
         self.story = None
         self.job.drop()
+        self._stepping.drop()
         self.player.pause()
 
     def restart(self) -> None:
@@ -223,9 +238,9 @@ class Walkthrough(Activity, Generic[_Story]):
         """Make the run again, and keep the place in it."""
         if not self.active:
             return
-        self.story = None
-        self._set_waiting(True)
-        self.studio.canvas.show_marks(_waiting(self.studio.canvas.marks))
+        self.story = self._worked_out = None
+        self._stepping.drop()
+        self._grey_out()
         takes_long = self.session.is_large or len(self.session.model.variables) > _MOST_AT_ONCE
         if takes_long and (groundwork := self.groundwork()):
             self.job.start(lambda _watch: groundwork(), self._begin, after_painting=True)
@@ -257,6 +272,31 @@ class Walkthrough(Activity, Generic[_Story]):
         """Old numbers are greyed while new ones are on their way."""
         for key, page in self._pages.items():
             page.setEnabled(key in self._always or not waiting)
+
+    def _grey_out(self) -> None:
+        self._set_waiting(True)
+        self.studio.canvas.show_marks(_waiting(self.studio.canvas.marks))
+
+    def _awaits_work(self, story: _Story, position: int, travel_milliseconds: float) -> bool:
+        if (needed := self.step_work(story, position)) is None:
+            return False
+        if needed.depends == self._worked_out:
+            return False
+
+        def deliver(outcome: object) -> None:
+            if isinstance(outcome, Error):
+                self.player.pause()
+                self.show_failure(outcome)
+            else:
+                self._worked_out = needed.depends
+                self._set_waiting(False)
+                self.show(travel_milliseconds)
+
+        self._worked_out = None
+        self._grey_out()
+        self.practice.follow(None)
+        self._stepping.start(needed.work, deliver)
+        return True
 
     def _load(self, outcome: _Story | Error) -> None:
         failed = isinstance(outcome, Error)
@@ -336,7 +376,7 @@ class Walkthrough(Activity, Generic[_Story]):
     def show(self, travel_milliseconds: float = 0) -> None:
         """Show the current position on the current page, the canvas and the status bar."""
         story, position = self.story, self.player.position
-        if story is None:
+        if story is None or self._awaits_work(story, position, travel_milliseconds):
             return
         self.fractions.setChecked(self.in_fractions)
         self.fractions.setVisible(self.offers_fractions and not self.studio.preferences.presenting)

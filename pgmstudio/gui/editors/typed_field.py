@@ -1,7 +1,7 @@
 """Lines of text that edit the document as a whole, once the user has finished with them."""
 
 from PySide6.QtCore import QEvent, QMimeData, QSize, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from pgmstudio.gui.editors.fields import leaves_undo
@@ -58,6 +58,8 @@ class _Lines(QPlainTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self._field.revert()
+        elif event.matches(QKeySequence.StandardKey.Copy) and self._field.give_copy():
+            event.accept()
         elif event.key() not in ENTER_KEYS:
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier or self._field.lacks_rows():
@@ -93,6 +95,14 @@ class TypedField(QWidget):
         """Whether the text was dealt with, and so does not go into the field."""
         return False
 
+    def give_copy(self) -> bool:
+        """Whether it filled the clipboard with something other than the selected text."""
+        return False
+
+    @property
+    def change_title(self) -> str:
+        return _("Change {name}").format(name=self.accessibleName())
+
     def name_as(self, name: str) -> None:
         self.setAccessibleName(name)
         self.lines.setAccessibleName(name)
@@ -120,4 +130,4 @@ class TypedField(QWidget):
             self.fault.say(str(error))
             return
         self.revert()
-        self.session.edit(_("Change {name}").format(name=self.accessibleName()), lambda _d: after)
+        self.session.edit(self.change_title, lambda _d: after)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.gui.theme import Theme
-from pgmstudio.model.watch import UNWATCHED, Watch
+from pgmstudio.model.watch import UNWATCHED, Watch, giving_way
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -97,7 +97,7 @@ def drawn(chart: Chart, look: Look, watch: Watch = UNWATCHED) -> Drawn:
         finally:
             # A figure is thousands of objects in cycles, which would wait for a full collection.
             figure.stale_callback = None
-            for artist in figure.findobj():
+            for artist in giving_way(figure.findobj()):
                 vars(artist).clear()
 
 

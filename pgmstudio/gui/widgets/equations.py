@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy
 
 from pgmstudio.explain.equations import Equation, Written
 from pgmstudio.explain.text import Span
@@ -106,8 +107,11 @@ def equations_html(
 
 
 class EquationsLabel(Label):
+    """It breaks its own lines. Qt's wrapping would lay the nested tables out at many widths."""
+
     def __init__(self, preferences: Preferences) -> None:
-        super().__init__()
+        super().__init__(wrap=False)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setTextFormat(Qt.TextFormat.RichText)
         self._preferences = preferences
         self._equations: Sequence[Equation] = ()

@@ -1,6 +1,6 @@
 """The player: one position in a run, and the controls that move it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
@@ -26,6 +26,8 @@ class Player(QFrame):
         self.setObjectName("footer")
         self._preferences = preferences
         self._last = 0
+        self.is_behind: Callable[[], bool] = lambda: False
+        """Playing waits while the last step is still not shown."""
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._advance)
         self.timeline = Timeline(preferences)
@@ -136,6 +138,8 @@ class Player(QFrame):
         self.play_button.setText(_("Play"))
 
     def _advance(self) -> None:
+        if self.is_behind():
+            return
         self.timeline.setValue(self.position + 1)
         if self.position == self.timeline.maximum():
             self.pause()

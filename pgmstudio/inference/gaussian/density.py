@@ -9,6 +9,9 @@ from pgmstudio.inference.gaussian.rows import FIRST, VALUE, VARIANCE, equations,
 from pgmstudio.inference.gaussian.span import Span
 from pgmstudio.model.table import Floats
 
+MOST_NARROW = 30
+"""With more components, a Gaussian's moments take long enough to be noticed."""
+
 
 class Contradiction(Exception):
     """Exact equations disagree. Callers turn this into `ImpossibleEvidence`."""
@@ -43,6 +46,7 @@ class Gaussian:
     def __init__(self, rows: Floats) -> None:
         self.rows: Floats = rows[rows[:, FIRST:].any(axis=1)]
         self.dimension: int = rows.shape[1] - FIRST
+        self._marginals: dict[tuple[int, ...], Gaussian] = {}
 
     @classmethod
     def flat(cls, dimension: int) -> "Gaussian":
@@ -69,8 +73,12 @@ class Gaussian:
 
     def equations(self) -> tuple[Floats, Floats, Floats]:
         """A, b and v, such that A x = b plus independent noises of variances v. It always can."""
-        rows = simplified(self.rows) + 0.0
+        rows = self._simplified.copy()
         return rows[:, FIRST:], rows[:, VALUE], rows[:, VARIANCE]
+
+    @cached_property
+    def _simplified(self) -> Floats:
+        return simplified(self.rows) + 0.0
 
     @cached_property
     def _moments(self) -> tuple[Floats, Floats]:
@@ -87,7 +95,7 @@ class Gaussian:
     def covariance(self) -> Floats | None:
         return self._moments[1] if self.proper else None
 
-    @property
+    @cached_property
     def precision(self) -> Floats | None:
         """W, the inverse of the covariance; None if some direction is exact."""
         a, _b, v = self.equations()
@@ -101,9 +109,11 @@ class Gaussian:
 
     def marginal(self, components: Sequence[int]) -> "Gaussian":
         """What it says of these components alone, in this order."""
-        order = [*components, *sorted(set(range(self.dimension)) - set(components))]
-        columns = [VARIANCE, VALUE, *(FIRST + component for component in order)]
-        return summarised(self.rows[:, columns], len(components))[0]
+        if (kept := tuple(components)) not in self._marginals:
+            order = [*kept, *sorted(set(range(self.dimension)) - set(kept))]
+            columns = [VARIANCE, VALUE, *(FIRST + component for component in order)]
+            self._marginals[kept] = summarised(self.rows[:, columns], len(kept))[0]
+        return self._marginals[kept]
 
     @cached_property
     def span(self) -> Span:
@@ -113,6 +123,7 @@ class Gaussian:
             span.add(row)
         return span
 
+    @cached_property
     def _pinned(self) -> "Gaussian":
         """With a prior on its flat directions, which moves only the components that share them."""
         pins = np.eye(self.dimension)[self.span.free]
@@ -120,9 +131,11 @@ class Gaussian:
 
     def component(self, number: int) -> tuple[float, float] | None:
         """One component's mean and variance, if it has them."""
-        whole, at = (self, number) if self.proper else (self.marginal([number]), 0)
-        if not whole.proper and not self.uninformative and not self.span.shares[number]:
-            whole, at = self._pinned(), number  # Only rounding has tilted a flat direction into it.
+        # Of a wide one, a marginal for each component would cost far more than pinning once.
+        alone = not self.proper and self.dimension <= MOST_NARROW
+        whole, at = (self.marginal([number]), 0) if alone else (self, number)
+        if not whole.proper and not self.uninformative and not self.span.normals[number].any():
+            whole, at = self._pinned, number  # Only rounding has tilted a flat direction into it.
         if not whole.proper:
             return None
         mean, covariance = whole._moments

@@ -16,6 +16,7 @@ from pgmstudio.model.gaussian import GaussianRule, Relation
 from pgmstudio.model.model import Model
 from pgmstudio.model.rules import Equality
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import give_way
 
 MAX_WIDTH = 2000
 """The most real numbers that one step may have to relate."""
@@ -91,6 +92,7 @@ def problem_of(model: Model, split: bool = True) -> Problem:
     of_rule = functools.cache(lambda rule: _rows(rule.relation()))
     equal, parts = functools.cache(_equal), list[tuple[Scope, Floats]]()
     for factor in model.factors:
+        give_way()
         ties = isinstance(factor.kind, Equality)
         if split and len(factor.ids) > (_MOST_EQUAL if ties else _MOST_WHOLE):
             parts += _pieces(factor, dimensions)

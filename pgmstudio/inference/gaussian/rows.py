@@ -7,6 +7,7 @@ mentions is flat. This is the square-root information form, with the roots left 
 import numpy as np
 
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import give_way
 
 VARIANCE, VALUE, FIRST = 0, 1, 2
 """A row's columns: v, b, and the first coefficient."""
@@ -23,6 +24,7 @@ def decorrelation(covariance: Floats) -> tuple[Floats, Floats]:
         return transform, original
     variances, waiting = np.zeros(len(rest)), original > 0
     while waiting.any():
+        give_way()
         share = np.where(waiting, rest.diagonal() / np.where(waiting, original, 1), 0)
         if share[pivot := share.argmax()] <= ROUNDING:
             break

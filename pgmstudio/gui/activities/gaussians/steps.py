@@ -7,6 +7,7 @@ from functools import partial
 from pgmstudio.explain.gaussians.portraits import Portraits, portraits
 from pgmstudio.explain.gaussians.rules import tone_of
 from pgmstudio.explain.gaussians.story import GaussianStory
+from pgmstudio.explain.gaussians.warming import warm_up_beliefs
 from pgmstudio.explain.gaussians.words import Form
 from pgmstudio.explain.gaussians.working import MOST_INPUTS
 from pgmstudio.explain.passing_graphs import of_factors
@@ -15,10 +16,9 @@ from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.gaussians.tabs import selected_variable
 from pgmstudio.gui.activities.steps.methods.propagation import SCENES
 from pgmstudio.gui.activities.steps.methods.schedule_choices import ScheduleChoices
-from pgmstudio.gui.activities.walkthrough import Walkthrough
+from pgmstudio.gui.activities.walkthrough import StepWork, Walkthrough
 from pgmstudio.gui.canvas.marks import Key, Marks, Message
 from pgmstudio.gui.canvas.tools.base import Pointer
-from pgmstudio.gui.gaussian_answers import warm_up
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
@@ -102,7 +102,7 @@ class GaussianSteps(Walkthrough[GaussianStory]):
 
         def work(watch: Watch) -> GaussianStory:
             trace = GaussianTrace(model, evidence, roots, options, arcs, watch, compare=True)
-            warm_up(model, trace.beliefs, watch)
+            warm_up_beliefs(model, trace.beliefs, watch)
             return GaussianStory(trace, by_hand=arcs is not None)
 
         return work
@@ -114,6 +114,15 @@ class GaussianSteps(Walkthrough[GaussianStory]):
                 ready = story.trace.ready(self.player.position)
                 self.scheduling.offer(story.trace.graph, ready, story.name)
         super().show(travel_milliseconds)
+
+    def _shows_beliefs(self, story: GaussianStory, position: int) -> bool:
+        return self.page == "details" or (position == len(story) and story.trace.exact)
+
+    def step_work(self, story: GaussianStory, position: int) -> StepWork | None:
+        if not story.is_wide:
+            return None
+        asked = position, self.digits, self.form.choice, self._shows_beliefs(story, position)
+        return StepWork((asked, self.in_fractions), partial(story.work_out, *asked))
 
     def _bubbles(self, step: GaussianStep) -> list[Message]:
         keys, digits = self.scheduling.keys, self.studio.preferences.choices.digits
@@ -135,11 +144,11 @@ class GaussianSteps(Walkthrough[GaussianStory]):
         if step and self.page != "details":
             outlines = {keys[step.source]: Tone.RESULT}
             marks = replace(marks, messages=self._bubbles(step), outlines=outlines)
-        if self.page == "details" or (position == len(story) and trace.exact):
+        if self._shows_beliefs(story, position):
             digits, exact = self.studio.preferences.choices.digits, trace.reference
             marks = replace(
                 marks,
-                portraits=Portraits(trace.beliefs_at(sent), digits, {Tone.THIRD: exact}),
+                portraits=Portraits(story.beliefs(position), digits, {Tone.THIRD: exact}),
                 bars_by_circles=True,
                 legend=[Key("dashes", Tone.THIRD, _("exact"))] * bool(exact),
             )

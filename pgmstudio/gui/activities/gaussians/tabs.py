@@ -82,7 +82,13 @@ class RealJointTab(Question[tuple[list[Variable], Gaussian]]):
         model, variables = document.model, [document.model.variable_by_id[id] for id in ids]
         if not ids:
             return None
-        return ids, lambda watch: (variables, query.joint(model, document.findings, ids, watch))
+
+        def answer(watch: Watch) -> tuple[list[Variable], Gaussian]:
+            joint = query.joint(model, document.findings, ids, watch)
+            joint_sections(variables, joint, 1)  # The joint remembers what is slow to read.
+            return variables, joint
+
+        return ids, answer
 
     def show_answer(self) -> None:
         hint = _("Select two variables, with Ctrl-click or a rubber band, to see their ellipse.")
