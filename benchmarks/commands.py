@@ -2,7 +2,7 @@
 
     python benchmarks/commands.py [--cpu] [--only WORD]... [MODEL]...
 
-The models are those of `window.py`. Commands that need a file's name are timed there.
+The models are those of `window.py`.
 A WORD picks commands by their ids, and topics by names such as `learn data`.
 """
 
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -19,8 +20,10 @@ from timing import markdown_table
 from window import Action, User, file_of, sitting
 
 import pgmstudio as pgm
+from pgmstudio.formats.files import writable_formats
 from pgmstudio.gui.activities.activity import Activity
 from pgmstudio.gui.editors.states import StateChips
+from pgmstudio.gui.export.subjects import SUBJECTS
 from pgmstudio.gui.node_menus import add_evidence_entries
 from pgmstudio.gui.search import Search
 from pgmstudio.gui.soft_evidence import SoftEvidence
@@ -100,6 +103,42 @@ def by_hand(user: User, hub: int, only: list[str]) -> Iterator[Action]:
         window.show_activity("query")
 
 
+def exports(user: User, only: list[str]) -> Iterator[Action]:
+    """Each subject as each type of file. A run is the first that Step through offers."""
+    window = user.window
+    for key, subject in SUBJECTS.items() if any(word in "exports" for word in only) else ():
+        window.show_activity("steps" if key == "run" else "query")
+        user.settle()
+        for ending in (each.suffixes[0] for each in subject.types):
+            with (
+                patch.object(
+                    window.files, "choose_target", return_value=user.folder / f"a{ending}"
+                ),
+                patch("pgmstudio.gui.export.asking.ask", return_value=True),
+            ):
+                export = window.menus.by_id[f"export-{key}"].trigger
+                yield Action(f"Export {key} as {ending}", export)
+
+
+def formats(user: User, only: list[str]) -> Iterator[Action]:
+    """Each that can hold the model. The question about what is lost is answered with Export."""
+    files, document = user.window.files, user.studio.session.source
+    if not any(word in "formats" for word in only):
+        return
+    for format in writable_formats():
+        path = user.folder / f"written{format.suffixes[0]}"
+        path.unlink(missing_ok=True)
+        user.studio.session.open(document)
+        user.settle()
+        with (
+            patch.object(files, "choose_target", return_value=path),
+            patch("pgmstudio.gui.export.model.ask", return_value=True),
+        ):
+            yield Action(f"Save as {format.name}", files.save_as)
+        if path.exists():
+            yield Action(f"Open {format.name}", partial(files.open, path))
+
+
 def pick_last(choices: QComboBox) -> None:
     if choices.count():
         choices.setCurrentIndex(choices.count() - 1)
@@ -176,6 +215,9 @@ def everything(user: User, path: Path, only: list[str]) -> Iterator[Action]:
         yield Action("New data", partial(session.edit, "Data", partial(replace, data=data)))
     session.select(Selection((hub,)))
     yield from topics(user, only)
+    session.select(Selection((hub,)))
+    yield from exports(user, only)
+    yield from formats(user, only)
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from pgmstudio.formats import tables
 from pgmstudio.formats.fitting import Capacity, Part
 from pgmstudio.formats.names import Spelling
 from pgmstudio.formats.network import Entry, Family, Network, Node, shape_of, size_of
+from pgmstudio.formats.pieces import encoded
 from pgmstudio.formats.properties import describe_network, describe_node
 from pgmstudio.formats.scanner import Scanner, blank_out
 from pgmstudio.i18n import _
@@ -22,6 +23,7 @@ from pgmstudio.model.errors import FileError
 from pgmstudio.model.factor import configuration
 from pgmstudio.model.noisy import NoisyMax
 from pgmstudio.model.table import FactorKind, Floats, Table
+from pgmstudio.model.watch import Watch
 
 SIGNATURE = re.compile(r"(?im)^[ \t]*(network\b[^{;]{0,200}|variable\s[^{;]{1,200})\{")
 
@@ -320,10 +322,10 @@ CAPACITY = Capacity(
 )
 
 
-def write(document: Document) -> bytes:
+def write(document: Document, watch: Watch) -> bytes:
     model = document.model
     lines = [f"network {_TITLES.nearest(document.title or 'unknown')} {{", "}"]
-    for id, variable in model.variable_by_id.items():
+    for id, variable in watch.over(model.variable_by_id.items()):
         lines.append(f"variable {variable.name} {{")
         lines.append(
             f"  type discrete [ {len(variable.states)} ] {{ {', '.join(variable.states)} }};"
@@ -331,7 +333,7 @@ def write(document: Document) -> bytes:
         if position := document.positions.get(id):
             lines.append(f"  property position = ({round(position[0])}, {round(position[1])});")
         lines.append("}")
-    for id in model.variable_by_id:
+    for id in watch.over(model.variable_by_id):
         factor = model.cpt_of[id]
         *parents, child = factor.scope
         lines.append(f"probability ( {child}{' | ' if parents else ''}{', '.join(parents)} ) {{")
@@ -341,4 +343,4 @@ def write(document: Document) -> bytes:
                 head = f"({', '.join(key)})" if key else "table"
                 lines.append(f"  {head} {row};")
         lines.append("}")
-    return "\n".join([*lines, ""]).encode()
+    return encoded(lines)

@@ -7,12 +7,14 @@ import numpy as np
 
 from pgmstudio.formats import tables
 from pgmstudio.formats.fitting import Capacity
+from pgmstudio.formats.pieces import encoded
 from pgmstudio.formats.words import Words, numbered_model, numbered_variables
 from pgmstudio.i18n import N_, _
 from pgmstudio.model.document import Document
 from pgmstudio.model.limits import check_model_size, table_size
 from pgmstudio.model.model import Kind
 from pgmstudio.model.table import Table
+from pgmstudio.model.watch import Watch, giving_way
 
 SIGNATURE = re.compile(r"\A(?:\s|#[^\n]*+)*+\d++[ \t]*+\n(?:\s|#[^\n]*+)*+\d++[ \t]*+\n")
 CAPACITY = Capacity(set(), (Kind.FACTOR_GRAPH,))
@@ -33,8 +35,10 @@ def read(text: str) -> Document:
     words.finish()
     check_model_size(len(states), sum(factor.size for factor in factors))
     variables = numbered_variables(states)
-    numbers = tables.entries(words, (word for factor in factors for word in factor.values), 0)
-    kinds, start = [], 0
+    listing = tables.Listing(words)
+    for factor in giving_way(factors):
+        listing.add(" ".join(factor.values), 0)
+    numbers, start, kinds = listing.table().entries, 0, []
     for factor in factors:
         entries = np.zeros(factor.size)
         entries[factor.indices] = numbers[start : start + len(factor.indices)]
@@ -66,11 +70,11 @@ def _factor(words: Words, states: dict[int, int], number: int) -> _Sparse:
     return _Sparse(scope, size, indices, values)
 
 
-def write(document: Document) -> bytes:
+def write(document: Document, watch: Watch) -> bytes:
     model = document.model
     number = {id: index for index, id in enumerate(model.variable_by_id)}
     lines = [str(len(model.factors))]
-    for factor in model.factors:
+    for factor in watch.over(model.factors):
         listed = [f"{i} {value!r}" for i, value in enumerate(factor.kind.entries.tolist()) if value]
         lines += [
             "",
@@ -78,6 +82,6 @@ def write(document: Document) -> bytes:
             " ".join(str(number[id]) for id in reversed(factor.ids)),
             " ".join(map(str, reversed(factor.shape))),
             str(len(listed)),
-            *listed,
+            *["\n".join(listed)] * bool(listed),
         ]
-    return "\n".join([*lines, ""]).encode()
+    return encoded(lines)

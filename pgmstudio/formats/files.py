@@ -40,7 +40,7 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     signature: re.Pattern[str]
     read: Callable[[str], Document]
-    write: Callable[[Document], bytes] | None = None
+    write: Callable[[Document, Watch], bytes] | None = None
     capacity: Capacity | None = None
     companion: Companion | None = None
 
@@ -191,7 +191,7 @@ def _is_an_original(path: Path, format: Format) -> bool:
         document = found.read(text)
         if found is not format or format.write is None:
             return True
-        again = format.write(_fitted(document, format).document).decode()
+        again = format.write(_fitted(document, format).document, UNWATCHED).decode()
     except Error:
         # It may hold what no model here can, such as decision nodes.
         return bool(found.signature.search(text, 0, SIGNATURE_SPAN))
@@ -211,7 +211,6 @@ class Export:
         self.findings_path: Path | None = None
         with _Naming(self.path):
             format = check_ending(self.path)
-            assert format.write
             if _is_an_original(self.path, format):
                 raise FileError(
                     _(
@@ -219,7 +218,7 @@ class Export:
                         "saved. Choose another name, or delete it first."
                     )
                 )
-            self._writer = format.write
+            self._format = format
             self._document, self.losses = _fitted(document, format)
             if format.companion:
                 self._plan_findings(format.companion)
@@ -239,16 +238,23 @@ class Export:
             self.losses.append(sentence.format(name=second.name))
 
     def write(self, watch: Watch = UNWATCHED) -> None:
+        data = self.encoded(watch)
+        watch.check()
+        self.put(data)
+
+    def encoded(self, watch: Watch) -> bytes:
+        """The slow part, which touches no file."""
+        assert self._format.write
         with _Naming(self.path):
-            is_native, document = self._writer is native.write, self._document
-            data = native.write(document, watch) if is_native else self._writer(document)
-            if is_native and len(data) > MAX_FILE_BYTES:
+            data = self._format.write(self._document, watch)
+            if self._format is NATIVE and len(data) > MAX_FILE_BYTES:
                 limit = format_bytes(MAX_FILE_BYTES)
                 reason = _("The file would hold more than {limit}, and could not be opened again.")
                 raise FileError(reason.format(limit=limit))
-        watch.check()
-        packed = plain_name(self.path) != self.path
-        write_atomically(self.path, gzip.compress(data, 6, mtime=0) if packed else data)
+        return data if plain_name(self.path) == self.path else gzip.compress(data, 6, mtime=0)
+
+    def put(self, data: bytes) -> None:
+        write_atomically(self.path, data)
         if self.findings_path:
             write_atomically(self.findings_path, self._findings)
 

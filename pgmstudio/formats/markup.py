@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
+from pgmstudio.formats.pieces import encoded
 from pgmstudio.formats.scanner import MAX_DEPTH, Scanner, too_deep
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import FileError
@@ -102,5 +103,5 @@ def child(parent: Element, tag: str, text: str = "", **attributes: str) -> Eleme
 
 def serialised(root: Element) -> bytes:
     ElementTree.indent(root, "\t")
-    text = ElementTree.tostring(root, "unicode")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
+    declaration = '<?xml version="1.0" encoding="UTF-8"?>\n'
+    return encoded([declaration, *ElementTree.tostringlist(root, "unicode"), "\n"], end="")

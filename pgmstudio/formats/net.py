@@ -7,12 +7,14 @@ from pgmstudio.formats import network, tables
 from pgmstudio.formats.fitting import Capacity, Part
 from pgmstudio.formats.names import Spelling, printable
 from pgmstudio.formats.network import Entry, Network, Node, intervals, point, state_names
+from pgmstudio.formats.pieces import encoded
 from pgmstudio.formats.scanner import Scanner, blank_out
 from pgmstudio.formats.statements import ANY_STRING, Block, parse, quoted
 from pgmstudio.graphs.layout import placed
 from pgmstudio.i18n import N_, _
 from pgmstudio.model.document import Document
 from pgmstudio.model.factor import Factor
+from pgmstudio.model.watch import Watch
 
 SIGNATURE = re.compile(r"(?m)^[ \t]*(net|class\s+\w+|(discrete\s+)?node\s+\w+)\s*+(%.*+\s*+)?\{")
 
@@ -110,8 +112,8 @@ def _potential(found: Network, block: Block) -> None:
     found.define(head[1], entry)
 
 
-def write(document: Document) -> bytes:
-    return "\n".join(_lines(placed(document))).encode()
+def write(document: Document, watch: Watch) -> bytes:
+    return encoded(watch.over(_lines(placed(document, watch=watch))))
 
 
 def _texts(label: str, comment: str) -> Iterator[str]:

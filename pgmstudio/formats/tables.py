@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 import numpy as np
 
+from pgmstudio.formats.pieces import in_pieces
 from pgmstudio.formats.scanner import Scanner
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import FileError, ModelError
@@ -108,9 +109,10 @@ def child_fastest(words: list[str], width: int) -> list[str]:
 
 def spelled(numbers: Floats) -> str:
     """The shortest digits that read back as the same numbers, far faster than by `repr`."""
-    return msgspec.json.encode(numbers.ravel().tolist())[1:-1].decode().replace(",", " ")
+    pieces = in_pieces(numbers.ravel())
+    return " ".join(piece[1:-1].decode().replace(",", " ") for piece in pieces)
 
 
 def spelled_rows(rows: Floats, separator: str = " ") -> list[str]:
-    text = msgspec.json.encode(rows.tolist())[2:-2].decode()
-    return text.replace("],[", "\n").replace(",", separator).split("\n")
+    pieces = (each[2:-2].decode().replace("],[", "\n") for each in in_pieces(rows))
+    return [row for piece in pieces for row in piece.replace(",", separator).split("\n")]

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from pgmstudio.formats import tables
 from pgmstudio.formats.fitting import Capacity, Part
+from pgmstudio.formats.pieces import encoded
 from pgmstudio.formats.words import Words, numbered_model, numbered_variables
 from pgmstudio.i18n import N_, _
 from pgmstudio.model.cycles import parents_first
@@ -16,6 +17,7 @@ from pgmstudio.model.limits import MAX_TABLE_ENTRIES, check_model_size, table_si
 from pgmstudio.model.model import Kind, Model
 from pgmstudio.model.table import Table
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import Watch
 
 SIGNATURE = re.compile(r"(?im)^[ \t]*(BAYES|MARKOV)\s+(\d|#)")
 CAPACITY = Capacity(
@@ -96,7 +98,7 @@ def write_evidence(document: Document) -> bytes:
     return f"{' '.join([str(len(pairs)), *pairs])}\n".encode()
 
 
-def write(document: Document) -> bytes:
+def write(document: Document, watch: Watch) -> bytes:
     model = document.model
     number = {id: index for index, id in enumerate(model.variable_by_id)}
     factors = [model.cpt_of[id] for id in number] if model.directed else model.factors
@@ -106,6 +108,6 @@ def write(document: Document) -> bytes:
         " ".join(str(len(variable.states)) for variable in model.variables.values()),
         str(len(factors)),
         *(" ".join(map(str, [len(f.ids), *(number[id] for id in f.ids)])) for f in factors),
-        *(f"\n{f.size}\n{tables.spelled(f.kind.entries)}" for f in factors),
+        *(f"\n{f.size}\n{tables.spelled(f.kind.entries)}" for f in watch.over(factors)),
     ]
-    return "\n".join([*lines, ""]).encode()
+    return encoded(lines)

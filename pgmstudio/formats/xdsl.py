@@ -25,6 +25,7 @@ from pgmstudio.model.ids import template_of
 from pgmstudio.model.model import Model
 from pgmstudio.model.noisy import Deterministic, NoisyMax
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import Watch
 
 SIGNATURE = re.compile(r"(?s)\A\s*+(?=<).*?<smile[\s>]")
 
@@ -177,18 +178,18 @@ CAPACITY = Capacity(
 )
 
 
-def write(document: Document) -> bytes:
+def write(document: Document, watch: Watch) -> bytes:
     model, orders = document.model, _state_orders(document.model)
     root = Element("smile", version="1.0", id="unknown", numsamples="10000")
     nodes = child(root, "nodes")
     # GeNIe needs this order.
-    for id in parents_first(model.parents):
+    for id in watch.over(parents_first(model.parents)):
         _write_node(nodes, model.cpt_of[id], orders)
     if document.slices:
         xdsl_time.write_time(root, document, lambda f: _reordered(f.kind.entries, f.ids, orders))
     drawing = child(child(root, "extensions"), "genie", version="1.0", app="pgmstudio")
     drawing.set("name", document.title or "unknown")
-    _write_drawing(drawing, placed(document))
+    _write_drawing(drawing, placed(document, watch=watch))
     return serialised(root)
 
 

@@ -14,6 +14,7 @@ from pgmstudio.formats.properties import describe_network, describe_node
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
+from pgmstudio.model.watch import Watch
 
 SIGNATURE = re.compile(r"(?is)\A\s*+(?=<).*?<BIF[\s>]")
 CAPACITY = Capacity(
@@ -127,13 +128,13 @@ def _by_entries(element: Element, family: Family) -> str:
     return " ".join(words)
 
 
-def write(document: Document) -> bytes:
+def write(document: Document, watch: Watch) -> bytes:
     model, root = document.model, Element("BIF", VERSION="0.3")
     net = child(root, "NETWORK")
     child(net, "NAME", document.title or "unknown")
     if document.description:
         child(net, "PROPERTY", f"description = {document.description}")
-    for id, variable in model.variable_by_id.items():
+    for id, variable in watch.over(model.variable_by_id.items()):
         element = child(net, "VARIABLE", TYPE="nature")
         child(element, "NAME", variable.name)
         for state in variable.states:
@@ -143,7 +144,7 @@ def write(document: Document) -> bytes:
                 child(element, "PROPERTY", f"{key} = {text}")
         if position := document.positions.get(id):
             child(element, "PROPERTY", f"position = ({round(position[0])}, {round(position[1])})")
-    for id, variable in model.variable_by_id.items():
+    for id, variable in watch.over(model.variable_by_id.items()):
         factor, element = model.cpt_of[id], child(net, "DEFINITION")
         child(element, "FOR", variable.name)
         for parent in factor.parents:

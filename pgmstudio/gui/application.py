@@ -34,7 +34,7 @@ _PARTING_SECONDS = 0.3
 def _warm_up() -> None:
     pgm.marginals(pgm.factor_graph({"x": 2}, [("x", [1, 1])]))
     topics.import_all()
-    for module in ("pgmstudio.gui.export.asking", "scipy.special"):
+    for module in ("pgmstudio.gui.export.asking", "numpy.random", "scipy.special"):
         importlib.import_module(module)
     read_example_titles()
     gc.freeze()

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from pgmstudio.formats.apart import load_apart
 from pgmstudio.formats.data.endings import PATTERNS, is_data_file
 from pgmstudio.formats.examples import example_to_show
 from pgmstudio.formats.files import (
@@ -16,22 +17,21 @@ from pgmstudio.formats.files import (
     Export,
     Format,
     format_by_name,
-    load,
     plain_name,
     writable_formats,
 )
 from pgmstudio.graphs.layout import placed
 from pgmstudio.gui.dialogs import Role, ask, tell
-from pgmstudio.gui.export.model import export_model
+from pgmstudio.gui.export.model import export_model, write_model
 from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.recovery import Autosave, Origin, Orphan, Stamp, orphans
 from pgmstudio.gui.session import prepared
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.waiting import waited_for
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
+from pgmstudio.model.watch import Watch
 
 
 def _stamp(path: Path | None) -> Stamp:
@@ -115,7 +115,7 @@ class Files(QObject):
             self._show(document, None)
             self._session.history.resetClean()
 
-    def _read(self, read: Callable[[], Document], show: Callable[[Document], None]) -> None:
+    def _read(self, read: Callable[[Watch], Document], show: Callable[[Document], None]) -> None:
         """The question about changes comes last, so that it covers any made while reading."""
         scale = self._preferences.type_scale
 
@@ -126,7 +126,7 @@ class Files(QObject):
             elif not isinstance(outcome, Cancelled):
                 tell(self._window, _("The file could not be opened."), str(outcome))
 
-        self._job.start(lambda watch: prepared(placed(read(), scale, watch)), deliver)
+        self._job.start(lambda watch: prepared(placed(read(watch), scale, watch)), deliver)
 
     def open(self, path: Path) -> None:
         if is_data_file(path):
@@ -142,8 +142,8 @@ class Files(QObject):
                 self._session.history.setClean()
                 self.open(path)
 
-        def read() -> Document:
-            document = load(path)
+        def read(watch: Watch) -> Document:
+            document = load_apart(path, watch)
             titled = document.title or format_by_name(path) is NATIVE
             return document if titled else replace(document, title=plain_name(path).stem)
 
@@ -154,7 +154,7 @@ class Files(QObject):
             self._show(document, None)
             self.example = name
 
-        self._read(lambda: example_to_show(name), show)
+        self._read(lambda _watch: example_to_show(name), show)
 
     def take_over(self, other: "Files") -> None:
         self.path, self._stamp, self.example = other.path, other._stamp, other.example
@@ -233,12 +233,7 @@ class Files(QObject):
         self._job.drop()  # Else a file that is being opened could take the model's place meanwhile.
         document = self._session.source
         try:
-            waited_for(
-                self._window,
-                _("Saving…"),
-                lambda own: Export(document, path).write(own),
-                writes=True,
-            )
+            write_model(self._window, _("Saving…"), document, lambda: Export(document, path))
         except Cancelled:
             return False
         except Error as error:
@@ -282,4 +277,4 @@ class Files(QObject):
             self._session.history.resetClean()
             self.autosave.write(superseded=orphan)
 
-        self._read(lambda: load(orphan.copy), show)
+        self._read(lambda watch: load_apart(orphan.copy, watch), show)

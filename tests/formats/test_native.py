@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pgmstudio as pgm
-from pgmstudio.formats import files, native
+from pgmstudio.formats import files, native, pieces
 from pgmstudio.formats.native import lines
 from pgmstudio.inference.templates import with_template
 from pgmstudio.model import edits
@@ -177,7 +177,8 @@ def test_a_cluster_without_variables_does_not_keep_a_file_from_opening(tmp_path)
 @pytest.fixture
 def tiny_pieces(monkeypatch):
     def shrink():
-        monkeypatch.setattr(lines, "_PIECE_NUMBERS", 3)
+        for module in (lines, pieces):
+            monkeypatch.setattr(module, "PIECE_NUMBERS", 3)
         monkeypatch.setattr(lines, "_PIECE_BYTES", 7)
 
     return shrink

@@ -14,10 +14,10 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pgmstudio.formats.pieces import PIECE_NUMBERS, in_pieces
 from pgmstudio.model.rows import Rows
 from pgmstudio.model.watch import Watch
 
-_PIECE_NUMBERS = 2**13
 _PIECE_BYTES = 2**17
 # The encoder never escapes a slash, so no text can be mistaken for this.
 _LEFT_FOR_LATER = rb'"\/"'
@@ -36,7 +36,7 @@ def one_record_a_line(fields: Mapping[str, object], watch: Watch) -> bytes:
             return value.item()
         elif not isinstance(value, np.ndarray):
             return float(value)
-        if value.size <= _PIECE_NUMBERS:
+        if value.size <= PIECE_NUMBERS:
             return value.tolist()
         long.append(value)
         return msgspec.Raw(_LEFT_FOR_LATER)
@@ -66,10 +66,8 @@ def one_record_a_line(fields: Mapping[str, object], watch: Watch) -> bytes:
 
 
 def _spelled(array: NDArray[Any]) -> Iterator[bytes]:
-    step = max(1, _PIECE_NUMBERS * len(array) // array.size)
-    for start in range(0, len(array), step):
-        yield b", " if start else b"["
-        listed = msgspec.json.encode(array[start : start + step].tolist())
+    for number, listed in enumerate(in_pieces(array)):
+        yield b", " if number else b"["
         yield msgspec.json.format(listed, indent=0)[1:-1]
     yield b"]"
 

@@ -1,15 +1,42 @@
-"""Writing the model for another program, once the user has accepted what that loses."""
+"""Writing the model: for another program, only once the user has accepted what that loses."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from pgmstudio.formats.files import Export
 from pgmstudio.gui.dialogs import Role, ask, tell
-from pgmstudio.gui.waiting import waited_for
+from pgmstudio.gui.session import MOST_VARIABLES_AT_ONCE
+from pgmstudio.gui.waiting import awaited, progress, waited_for
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
+from pgmstudio.model.table import Table
+from pgmstudio.model.watch import Watch
+
+_MOST_QUICK_ENTRIES = 2**18
+
+
+def _patience(document: Document) -> float:
+    """A large model always takes a while, so its progress shows from the start."""
+    if len(document.model.variables) > MOST_VARIABLES_AT_ONCE:
+        return 0
+    tables = (each.kind for each in document.model.factors if isinstance(each.kind, Table))
+    return sum(table.entries.size for table in tables) <= _MOST_QUICK_ENTRIES
+
+
+def write_model(
+    window: QWidget, doing: str, document: Document, plan: Callable[[], Export]
+) -> None:
+    """Until the file is touched, Cancel does not wait for the worker."""
+
+    def encode(watch: Watch) -> tuple[Export, bytes]:
+        return (export := plan()), export.encoded(watch)
+
+    with progress(window, doing, _patience(document)) as watch:
+        export, data = awaited(watch, encode)
+        awaited(watch, lambda _watch: export.put(data), writes=True)
 
 
 def export_model(window: QWidget, document: Document, path: Path) -> Export | None:
@@ -22,7 +49,7 @@ def export_model(window: QWidget, document: Document, path: Path) -> Export | No
             "\n".join(f"• {sentence}" for sentence in export.losses),
             {True: (_("&Export"), Role.AcceptRole), False: (_("Cancel"), Role.RejectRole)},
         ):
-            waited_for(window, _("Exporting…"), export.write, writes=True)
+            write_model(window, _("Exporting…"), document, lambda: export)
             return export
     except Cancelled:
         pass

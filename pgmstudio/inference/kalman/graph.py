@@ -6,7 +6,7 @@ Each slice is one row, x → F → + → = → x, with the noise above it and th
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum, auto
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -150,13 +150,25 @@ def sensing(template: Estimation, step: int) -> tuple[Floats, Floats, Floats]:
     return template.sensors(one)[0, kept], np.array(template.R)[np.ix_(kept, kept)], value[kept]
 
 
+class _Ends:
+    """The run that they need waits until their numbers are read. No closure, so it pickles."""
+
+    def __init__(self, template: Estimation) -> None:
+        self._template, self._found = template, list[End]()
+
+    def at(self, side: int) -> End:
+        if not self._found:
+            template = self._template
+            self._found = list(ends_of(template, lambda ends: _built(template, ends).model))
+        return self._found[side]
+
+
 def build(template: Estimation) -> Document:
-    """The run that its ends need waits until their numbers are read."""
-    found = cache(partial(ends_of, template, lambda ends: _built(template, ends).model))
+    ends = _Ends(template)
 
     def awaited(side: int) -> End:
         identity = (template.undrawn, template.stretch, side)
-        return AwaitedEnd(template.states, identity, lambda: found()[side])
+        return AwaitedEnd(template.states, identity, partial(ends.at, side))
 
     return _built(template, [awaited(PAST), awaited(FUTURE)])
 

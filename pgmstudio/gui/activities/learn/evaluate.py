@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from pgmstudio.explain import reports
 from pgmstudio.explain.structure.story import Picture
 from pgmstudio.explain.structure.verdict import Asked, Verdict, verdict
-from pgmstudio.formats import files
+from pgmstudio.formats.apart import load_apart
 from pgmstudio.graphs.diagrams import Diagram, Edge
 from pgmstudio.graphs.layout import laid_out
 from pgmstudio.gui.activities.activity import Activity
@@ -148,7 +148,7 @@ class EvaluateTopic(Activity):
         ours = network_for(self.studio.data.require(), self.session.source)
 
         def read(watch: Watch) -> Document:
-            document = files.load(path)
+            document = load_apart(path, watch)
             compared(ours, document)  # Refuse it now, and keep the last one.
             return document
 

@@ -14,8 +14,7 @@ from pgmstudio.gui.canvas.items.variable import VariableItem
 from pgmstudio.model.variable import Variable
 
 _MOST_SMALL_ROWS = 5
-_SIZE = 14
-_ROW = 17
+_SIZE, _ROW, _BAR = 17, 20, 30
 
 
 class CircleItem(VariableItem):
@@ -62,8 +61,7 @@ class CircleItem(VariableItem):
             brush.marks.bars_by_circles or (self.always_has_bars and brush.marks.beliefs)
         ) and not observed:
             rows = min(len(variable.states), _MOST_SMALL_ROWS)
-            width = self._names_width() + 44 + brush.number_width(_SIZE)
-            width += self._exact_width(brush)
+            width = self._names_width() + _BAR + brush.number_width(_SIZE)
             tags.append(Tag("belief", width, _ROW * rows + 4, self._paint_belief))
         if finding:
             text = finding.describe(replace(variable, name=self._text))
@@ -77,13 +75,10 @@ class CircleItem(VariableItem):
     def _names_width(self) -> float:
         return (
             min(
-                max(advance(pretty(state), _SIZE) for state in self.variable.states[:MOST_ROWS]), 70
+                max(advance(pretty(state), _SIZE) for state in self.variable.states[:MOST_ROWS]), 80
             )
             + 5
         )
-
-    def _exact_width(self, brush: Brush) -> float:
-        return brush.number_width(_SIZE) + 2 if brush.marks.exact else 0
 
     def _paint_belief(self, brush: Brush, rect: QRectF) -> None:
         beliefs, bars = self.numbers(brush.marks.beliefs), self.numbers(brush.bars)
@@ -102,21 +97,12 @@ class CircleItem(VariableItem):
                 LEFT,
             )
             brush.bar(
-                QRectF(line.x() + names, line.y() + 4, 42, 9),
+                QRectF(line.x() + names, line.y() + 5, _BAR, 10),
                 bars[state],
                 self.bar_colour(brush),
                 brush.theme.line,
             )
-            brush.text(
-                line.adjusted(0, 0, -self._exact_width(brush), 0),
-                text(state),
-                _SIZE,
-                brush.theme.ink,
-                RIGHT,
-            )
+            brush.text(line, text(state), _SIZE, brush.theme.ink, RIGHT)
             if exact:
-                colour = brush.theme.tones[Tone.THIRD]
-                brush.painter.fillRect(
-                    QRectF(line.x() + names + 42 * exact[state] - 1, line.y() + 2, 2, 13), colour
-                )
-                brush.text(line, brush.probability.among(exact)(state), _SIZE, colour, RIGHT)
+                tick = QRectF(line.x() + names + _BAR * exact[state] - 1.5, line.y() + 2, 3, 16)
+                brush.painter.fillRect(tick, brush.theme.tones[Tone.THIRD])

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 
 from pgmstudio.explain.gaussians.portraits import Portrait
 from pgmstudio.explain.numbers import significant
-from pgmstudio.explain.text import pretty
+from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.graphs.geometry import MOST_ROWS
 from pgmstudio.gui.canvas.brush import Brush
 from pgmstudio.gui.canvas.items.node import NodeItem
@@ -45,6 +45,8 @@ class VariableItem(NodeItem):
         lines = [f"{pretty(variable.label)} ({variable.name})" if variable.label else variable.name]
         beliefs = None if brush.marks.stale else self.numbers(brush.marks.beliefs)
         prior, pointed = self.numbers(brush.marks.prior), self.state_at(point)
+        exact = self.numbers(brush.marks.exact)
+        key = next((each for each in brush.marks.legend if each[:2] == ("tick", Tone.THIRD)), None)
         if not brush.marks.stale and (portrait := self.portrait(brush)):
             lines += portrait.details
         for state in range(min(len(variable.states), MOST_ROWS)) if pointed is None else [pointed]:
@@ -54,6 +56,8 @@ class VariableItem(NodeItem):
                     line += " " + _("(before the evidence: {value})").format(
                         value=significant(prior[state], 6)
                     )
+                if exact and key:
+                    line += f" ({key.text}: {significant(exact[state], 6)})"
                 lines.append(line)
         if finding := brush.findings.get(self.key):
             lines.append(_("Finding: {finding}").format(finding=finding.describe(variable)))
