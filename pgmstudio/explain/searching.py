@@ -37,13 +37,8 @@ class SearchStory:
         self.steps = record.rounds if by_rounds else record.rounds * record.moves
         self._latest = (0, record.after(0))
 
-    @property
-    def last_position(self) -> int:
-        """That of the latest `moment`."""
-        return self._latest[0]
-
     def is_near(self, position: int) -> bool:
-        return position == self.last_position or self.record.is_near(position * self._moves_a_step)
+        return position == self._latest[0] or self.record.is_near(position * self._moves_a_step)
 
     def approach(self, position: int, watch: Watch) -> None:
         """Afterwards the position `is_near`."""

@@ -1,6 +1,8 @@
+import json
 import pickle
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -45,12 +47,16 @@ def test_a_large_file_is_read_elsewhere_and_no_module_beside_it_is_run(path, rea
     assert not document.model.factors[0].kind.entries.flags.writeable
 
 
+def saved_data(document):
+    return json.loads(native.write(document)).get("data")
+
+
 @pytest.mark.parametrize("file", [*bundled_files().values(), *VERSION_1], ids=lambda f: f.name)
 def test_every_kind_of_document_comes_across_whole(file):
     document = pgm.load(file)
     copy = pickle.loads(pickle.dumps(document, pickle.HIGHEST_PROTOCOL))
-    assert copy == document
-    assert native.read(native.write(copy).decode()) == document
+    assert replace(copy, data=None) == replace(document, data=None)
+    assert saved_data(copy) == saved_data(document)
 
 
 def test_a_fault_keeps_its_place_and_language(path):

@@ -14,10 +14,10 @@ shield_overrides()
 def open_window(qtbot, qapp, tmp_path):
     """Garbage is collected between tests, on this thread, as the application does it."""
     qapp.setStyle("Fusion")
-    drivers = []
+    drivers, settings = [], Settings()
 
     def make(**options):
-        drivers.append(Driver(tmp_path, **options))
+        drivers.append(Driver(tmp_path, settings=settings, **options))
         return drivers[-1]
 
     gc.disable()

@@ -3,7 +3,14 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QProgressDialog,
+)
 
 from pgmstudio.graphs.layout import placed
 from pgmstudio.gui import pacing, waiting
@@ -20,8 +27,8 @@ NONE, CTRL, SHIFT = Qt.NoModifier, Qt.ControlModifier, Qt.ShiftModifier
 
 
 class Driver:
-    def __init__(self, folder, motion=False):
-        preferences = Preferences(Settings())
+    def __init__(self, folder, motion=False, settings=None):
+        preferences = Preferences(settings or Settings())
         preferences.choose(motion=motion)
         window = Window(preferences, folder / "recovery")
         preferences.setParent(window)
@@ -253,7 +260,7 @@ class Driver:
 
         def answer():
             dialog = QApplication.activeModalWidget()
-            if dialog is None:
+            if dialog is None or isinstance(dialog, QProgressDialog):
                 return
             seen.append(" ".join(label.text() for label in dialog.findChildren(QLabel)))
             if not left:

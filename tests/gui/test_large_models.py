@@ -177,13 +177,13 @@ def test_a_clique_tree_that_is_too_large_or_cancelled_gives_way_to_the_graph(use
 def when_waiting(user, monkeypatch, tmp_path):
     """Runs a command at once with progress, and `act` on its dialog while the file is encoded."""
     monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 0)
-    seen, usual = threading.Event(), files.Export.write
+    seen, usual = threading.Event(), files.Export.encoded
 
     def slowly(export, watch):
         assert seen.wait(20)
         while acts[0] is cancel and not watch.cancelled:
             seen.wait(0.001)
-        usual(export, watch)
+        return usual(export, watch)
 
     def look():
         if not seen.is_set() and (dialog := QApplication.activeModalWidget()):
@@ -202,7 +202,7 @@ def when_waiting(user, monkeypatch, tmp_path):
         return tmp_path / name
 
     acts = []
-    monkeypatch.setattr(files.Export, "write", slowly)
+    monkeypatch.setattr(files.Export, "encoded", slowly)
     return run
 
 

@@ -3,10 +3,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 import pgmstudio as pgm
-from pgmstudio.explain.searching import SearchStory
 from pgmstudio.inference.search import record
 from tests.gui.driver import LEFT, NONE
-from tests.gui.holding import at_progress, cancel, held
 
 
 def searching(user, example):
@@ -115,20 +113,21 @@ def far_apart(user, monkeypatch):
 def test_a_long_replay_is_cancelled_and_tried_again(user, far_apart):
     player, first = far_apart.player, user.panel_text
     user.canvas.setFocus()
-    with held(SearchStory, "approach"), at_progress(cancel):
-        user.keys("End")
+    player.finish()
+    assert user.canvas.marks.stale and not far_apart.explanation.isEnabled()
+    user.studio.status.cancel_work()
+    user.settle()
     assert player.position == 1 and user.panel_text == first
     user.activate()
     user.keys("End")
     assert player.position == player.length and "The search found" in user.panel_text
 
 
-def test_a_drag_of_the_timeline_replays_only_when_it_ends(user, far_apart):
+def test_a_drag_of_the_timeline_shows_the_step_where_it_ends(user, far_apart):
     timeline, first = far_apart.player.timeline, user.panel_text
     middle = timeline.rect().center()
     user.hold(middle - QPoint(30, 0), middle, widget=timeline)
-    assert user.canvas.marks.stale and not far_apart.explanation.isEnabled()
     QTest.mouseRelease(timeline, LEFT, NONE, middle)
     user.settle()
     assert not user.canvas.marks.stale and far_apart.explanation.isEnabled()
-    assert far_apart.story.last_position == timeline.value() > 1 and user.panel_text != first
+    assert timeline.value() > 1 and user.panel_text != first

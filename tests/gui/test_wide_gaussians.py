@@ -1,5 +1,6 @@
 """Vectors too wide to be inverted or written out on the window's thread."""
 
+import re
 import threading
 
 import numpy as np
@@ -8,7 +9,9 @@ from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
 from pgmstudio.formats.typed.arrays import array_text, read_array
+from pgmstudio.gui.export.recording import record
 from pgmstudio.inference.gaussian import kernels
+from pgmstudio.model.watch import UNWATCHED
 from tests.gui.test_gaussians import field
 
 WIDTH = 60
@@ -77,7 +80,12 @@ def test_the_last_step_is_greyed_until_the_next_is_ready(wide, steps):
     assert steps.player.is_behind()
     wide.studio.status.cancel_work()
     wide.settle()
-    assert not steps.explanation.isEnabled()
-    wide.keys("Left")
+    assert steps.player.position == 1
     assert steps.explanation.isEnabled()
     assert steps.explanation.title.text().startswith("Message 1:")
+
+
+def test_an_exported_run_waits_for_each_step(wide, steps):
+    run = record(wide.window.shown_run(), wide.canvas, range(1, 4), "", UNWATCHED)
+    titles = [re.search(r"Message (\d+):", slide.words)[1] for slide in run.slides]
+    assert titles == ["1", "2", "3"]

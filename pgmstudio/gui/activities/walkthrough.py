@@ -98,6 +98,7 @@ class Walkthrough(Activity, Generic[_Story]):
         self.job = Job(self, _("Preparing the steps…"))
         self._stepping = Job(self, _("Working out the step…"))
         self._worked_out: Hashable = None
+        self._last_shown: int | None = None
         self.footer = self.player = Player(studio.preferences)
         self.player.is_behind = lambda: self._stepping.busy
         self.obstacle = Obstacle(studio, self.refresh)
@@ -238,7 +239,7 @@ class Walkthrough(Activity, Generic[_Story]):
         """Make the run again, and keep the place in it."""
         if not self.active:
             return
-        self.story = self._worked_out = None
+        self.story = self._worked_out = self._last_shown = None
         self._stepping.drop()
         self._grey_out()
         takes_long = self.session.is_large or len(self.session.model.variables) > _MOST_AT_ONCE
@@ -277,26 +278,21 @@ class Walkthrough(Activity, Generic[_Story]):
         self._set_waiting(True)
         self.studio.canvas.show_marks(_waiting(self.studio.canvas.marks))
 
-    def _awaits_work(self, story: _Story, position: int, travel_milliseconds: float) -> bool:
-        if (needed := self.step_work(story, position)) is None:
-            return False
-        if needed.depends == self._worked_out:
-            return False
-
+    def _work_out(self, needed: StepWork, travel_milliseconds: float) -> None:
         def deliver(outcome: object) -> None:
-            if isinstance(outcome, Error):
+            if not isinstance(outcome, Error):
+                self._worked_out = needed.depends
+                self.show(travel_milliseconds)
+            elif self._last_shown in (None, self.player.position):
                 self.player.pause()
                 self.show_failure(outcome)
             else:
-                self._worked_out = needed.depends
-                self._set_waiting(False)
-                self.show(travel_milliseconds)
+                self.player.seek(self._last_shown or 0)
 
         self._worked_out = None
         self._grey_out()
         self.practice.follow(None)
         self._stepping.start(needed.work, deliver)
-        return True
 
     def _load(self, outcome: _Story | Error) -> None:
         failed = isinstance(outcome, Error)
@@ -376,8 +372,14 @@ class Walkthrough(Activity, Generic[_Story]):
     def show(self, travel_milliseconds: float = 0) -> None:
         """Show the current position on the current page, the canvas and the status bar."""
         story, position = self.story, self.player.position
-        if story is None or self._awaits_work(story, position, travel_milliseconds):
+        if story is None:
             return
+        if (needed := self.step_work(story, position)) and needed.depends != self._worked_out:
+            self._work_out(needed, travel_milliseconds)
+            return
+        self._last_shown, self._worked_out = position, needed and needed.depends
+        self._stepping.drop()
+        self._set_waiting(False)
         self.fractions.setChecked(self.in_fractions)
         self.fractions.setVisible(self.offers_fractions and not self.studio.preferences.presenting)
         if self.page == "step":

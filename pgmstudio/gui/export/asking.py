@@ -40,12 +40,13 @@ def export(window: "Window", key: str) -> None:
     window.pause()
     try:
         subject = _part_of_run(window) if key == "run" else SUBJECTS[key]
-        with progress(window, _("Preparing…")) as watch:
+        patience = key != "run"  # A run always takes a while.
+        with progress(window, _("Preparing…"), patience) as watch:
             content = subject.take(window, watch)
         types = {each.name: each.suffixes for each in subject.types}
         path = window.files.choose_target(_("Export"), types)
         if path and (file_type := subject.type_of(path.suffix)):
-            with progress(window, _("Exporting…")) as watch:
+            with progress(window, _("Exporting…"), patience) as watch:
                 data = file_type.write(content, watch)
                 watch.check()
                 awaited(watch, lambda _watch: write_atomically(path, data), writes=True)

@@ -3,10 +3,11 @@
 import base64
 import html
 import re
+import time
 from collections import defaultdict
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QCoreApplication, QEventLoop, QRectF, QSize
 from PySide6.QtGui import QImage, QPainter
 
 from pgmstudio.explain.charts import Chart
@@ -24,13 +25,14 @@ from pgmstudio.gui.widgets.grid import Cell, Grid
 from pgmstudio.gui.widgets.trellis import TrellisView
 from pgmstudio.gui.widgets.trellis_painting import TrellisPicture
 from pgmstudio.i18n import _, ngettext
-from pgmstudio.model.errors import TooLarge
+from pgmstudio.model.errors import Error, TooLarge
 from pgmstudio.model.watch import Watch
 
 MOST_STEPS = 1000
 _MOST_ROWS = 16
 _MOST_CHARTED_STEPS = 100
 _CHART_WIDTH = 440
+_POLL_SECONDS = 0.005
 _Space = tuple[object, ...]
 
 
@@ -136,6 +138,17 @@ def words_style(theme: Theme) -> str:
     )
 
 
+def _go_to(run: ShownRun, position: int, watch: Watch) -> None:
+    """A slow step is shown only once a worker has worked it out."""
+    run.player.seek(position)
+    while run.player.is_behind():
+        time.sleep(_POLL_SECONDS)
+        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        watch.check()
+    if run.player.position != position or not run.view.isEnabled():
+        raise Error(_("Step {number} could not be worked out.").format(number=position))
+
+
 def record(run: ShownRun, stage: Stage, positions: range, title: str, watch: Watch) -> Run:
     """The player is put back where it was."""
     player, last = run.player, run.player.length
@@ -152,11 +165,12 @@ def record(run: ShownRun, stage: Stage, positions: range, title: str, watch: Wat
         run.tabs.choose("step")
         for position in positions:
             watch.check(len(taken) / len(positions))
-            player.seek(position)
+            _go_to(run, position, watch)
             shot = Shot.of(stage)
             # A strip of time slices has a frame for each part of it that is shown.
             space = (shot.figure.diagram.space, shot.across)
             frames[space] = frames[space].united(shot.area())
+            watch.check()
             place = _("Step {number} of {count}").format(number=position, count=last)
             charted = len(positions) <= _MOST_CHARTED_STEPS or position == positions[-1]
             words = _words(run.view, theme, charts if charted else None)

@@ -37,7 +37,7 @@ def _between_words() -> QTextOption:
     return option
 
 
-def _paint_words(painter: QPainter, run: Run, slide: Slide) -> None:
+def _set_words(run: Run, slide: Slide, watch: Watch) -> QTextDocument:
     """Words that do not fit are set wider and shrunk, never cut."""
     text = QTextDocument()
     text.setDefaultTextOption(_between_words())
@@ -45,16 +45,15 @@ def _paint_words(painter: QPainter, run: Run, slide: Slide) -> None:
     text.setDefaultFont(font(17))
     text.setDefaultStyleSheet(words_style(run.theme))
     text.setHtml(slide.words)
-    for widening in (1, 1.1, 1.2, 1.35, 1.5, 1.75, 2):
+    for widening in watch.over((1, 1.1, 1.2, 1.35, 1.5, 1.75, 2)):
         text.setTextWidth(_WORDS.width() * widening)
         if _zoom_to_fit(text.size(), _WORDS, 1) * widening > 0.999:
             break
-    painter.translate(_WORDS.topLeft())
-    painter.scale(*[_zoom_to_fit(text.size(), _WORDS, 1)] * 2)
-    text.drawContents(painter)
+    watch.check()
+    return text
 
 
-def _page(run: Run, slide: Slide) -> Page:
+def _page(run: Run, slide: Slide, watch: Watch) -> Page:
     def paint(painter: QPainter, _sharpness: float) -> None:
         brush, size = Brush(painter, run.theme), slide.picture.size
         painter.fillRect(QRectF(QPointF(), _SLIDE), run.theme.canvas)
@@ -67,11 +66,14 @@ def _page(run: Run, slide: Slide) -> Page:
         painter.setClipRect(QRectF(QPointF(), size))
         slide.picture.paint(painter, zoom)
         painter.restore()
+        words = _set_words(run, slide, watch)
         painter.save()
-        _paint_words(painter, run, slide)
+        painter.translate(_WORDS.topLeft())
+        painter.scale(*[_zoom_to_fit(words.size(), _WORDS, 1)] * 2)
+        words.drawContents(painter)
         painter.restore()
 
-    return Page(_SLIDE, paint)
+    return Page(_SLIDE, paint, watch)
 
 
 def _watched(run: Run, watch: Watch) -> Iterator[Slide]:
@@ -81,16 +83,20 @@ def _watched(run: Run, watch: Watch) -> Iterator[Slide]:
 
 
 def as_pdf(run: Run, watch: Watch) -> bytes:
-    return devices.pdf(_page(run, slide) for slide in _watched(run, watch))
+    return devices.pdf(_page(run, slide, watch) for slide in _watched(run, watch))
 
 
 def as_gif(run: Run, watch: Watch) -> bytes:
     from PIL import Image
 
     def frame(slide: Slide) -> Image.Image:
-        image = devices.image(_page(run, slide), 1).convertToFormat(QImage.Format.Format_RGB888)
+        image = devices.image(_page(run, slide, watch), 1)
+        image.convertTo(QImage.Format.Format_RGB888)
         pixels = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()))
-        return pixels.quantize(method=Image.Quantize.MAXCOVERAGE)
+        watch.check()
+        indexed = pixels.quantize(method=Image.Quantize.MAXCOVERAGE)
+        watch.check()
+        return indexed
 
     frames, file = map(frame, _watched(run, watch)), io.BytesIO()
     next(frames).save(
@@ -99,11 +105,11 @@ def as_gif(run: Run, watch: Watch) -> bytes:
     return file.getvalue()
 
 
-def _web_picture(picture: Page, shapes: dict[str, int]) -> str:
+def _web_picture(picture: Page, shapes: dict[str, int], watch: Watch) -> str:
     """Steps share most of their shapes, so a picture only lists its numbers among `shapes`."""
     zoom = _zoom_to_fit(picture.size, _PICTURE, 1)
     root, own = svg_of(Page(picture.size, lambda painter, _usual: picture.paint(painter, zoom)))
-    texts = (tostring(shape, "unicode").strip() for shape in own)
+    texts = (tostring(shape, "unicode").strip() for shape in watch.over(own))
     numbers = [shapes.setdefault(text, len(shapes)) for text in texts]
     root[0].set("data-shapes", ",".join(map(str, numbers)))
     return tostring(root, "unicode")
@@ -112,7 +118,7 @@ def _web_picture(picture: Page, shapes: dict[str, int]) -> str:
 def as_html(run: Run, watch: Watch) -> bytes:
     shapes: dict[str, int] = {}
     sections = "\n".join(
-        f"<section hidden><figure>{_web_picture(slide.picture, shapes)}</figure>"
+        f"<section hidden><figure>{_web_picture(slide.picture, shapes, watch)}</figure>"
         f'<div><p class="place">{html.escape(slide.place)}</p>{slide.words}</div></section>'
         for slide in _watched(run, watch)
     )

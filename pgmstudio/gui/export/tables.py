@@ -24,6 +24,7 @@ from pgmstudio.model.watch import Watch
 
 MOST_LATEX_ROWS = 1000
 _LATEX_DIGITS = 4
+_CELLS_BETWEEN_CHECKS = 1000
 
 
 class Log(NamedTuple):
@@ -112,8 +113,9 @@ def _lines(
         return name(value) if isinstance(value, str) else number(value)
 
     yield [name(heading) for heading in records.headings]
+    rows_between_checks = 1 + _CELLS_BETWEEN_CHECKS // len(records.headings)
     for done, row in enumerate(records.rows):
-        if done % 1000 == 0:
+        if done % rows_between_checks == 0:
             watch.check(done / records.length)
         yield [text(value) for value in row]
 

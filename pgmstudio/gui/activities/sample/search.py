@@ -13,13 +13,12 @@ from pgmstudio.explain.text import Tone
 from pgmstudio.formats.typed.names import read_states
 from pgmstudio.graphs.statements import markov_blanket
 from pgmstudio.gui.activities.activity import Algorithms
-from pgmstudio.gui.activities.walkthrough import Walkthrough
+from pgmstudio.gui.activities.walkthrough import StepWork, Walkthrough
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.editors.fields import OptionField
 from pgmstudio.gui.editors.number_boxes import real_box, seed_box, whole_box
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.waiting import waited_for
 from pgmstudio.gui.widgets.basics import Label, column, form, framed, show_value
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
@@ -27,7 +26,7 @@ from pgmstudio.inference.results import Best
 from pgmstudio.inference.search.options import MAX_POPULATION, SearchOptions, Start, Strategy
 from pgmstudio.inference.search.record import Record, exact_if_affordable
 from pgmstudio.inference.sequences.stretch import require_whole
-from pgmstudio.model.errors import Error, ModelError
+from pgmstudio.model.errors import ModelError
 from pgmstudio.model.watch import Watch
 
 _MOST_ROUNDS = 10_000
@@ -77,8 +76,6 @@ class SearchTopic(Walkthrough[SearchStory]):
             framed(column(self._form, self._about, self.start_buttons(to_end=True), spacing=10)),
             {"details": (_("Best found"), self.details)},
         )
-        self._awaited: int | None = None
-        self.player.timeline.sliderReleased.connect(self._let_go)
 
     def remembered(self) -> Remembered:
         yield from super().remembered()
@@ -167,36 +164,10 @@ class SearchTopic(Walkthrough[SearchStory]):
 
         return work
 
-    def show(self, travel_milliseconds: float = 0) -> None:
-        story, position = self.story, self.player.position
-        if self._awaited is not None:
-            self.player.seek(self._awaited)  # Play would go on behind the dialog of progress.
-        elif story is None or story.is_near(position):
-            super().show(travel_milliseconds)
-        elif self.player.timeline.isSliderDown():
-            self._set_waiting(True)
-            self.studio.canvas.show_marks(replace(self.studio.canvas.marks, stale=True))
-        else:
-            self._replay(story, position)
-
-    def _replay(self, story: SearchStory, position: int) -> None:
-        """It is waited for, since an export reads each step as soon as it has asked for it."""
-        self._awaited = position
-        try:
-            waited_for(self.panel.window(), self.job.description, partial(story.approach, position))
-        except Error:
-            position = story.last_position
-        finally:
-            self._awaited = None
-        if self.story is story and position != self.player.position:
-            self.player.seek(position)
-        else:
-            super().show()
-
-    def _let_go(self) -> None:
-        if self.story:
-            self._set_waiting(False)
-            self.show()
+    def step_work(self, story: SearchStory, position: int) -> StepWork | None:
+        if story.is_near(position):
+            return None
+        return StepWork(position, partial(story.approach, position))
 
     def _beside_exact(self, marks: Marks, exact: Best) -> Marks:
         """A grid gets a second picture, and any other model a badge on each difference."""

@@ -1,5 +1,6 @@
 """A variable as a card with a bar for each state."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -19,6 +20,7 @@ from pgmstudio.model.variable import Variable
 _PAD = 10
 Text = Callable[[int], str]
 Ticks = list[tuple[QColor, list[float]]]
+_MOST_COLUMNS = 500
 
 
 class CardItem(VariableItem):
@@ -157,13 +159,18 @@ class CardItem(VariableItem):
         if not bars or not text:
             return
         tallest = max(max(shares) for shares in (bars, *(shares for _tint, shares in ticks)))
-        width, unit = plot.width() / len(states), plot.height() / tallest
-        lefts, heights = plot.x() + width * np.arange(len(states)), unit * np.array(bars)
-        feet = np.full(len(states), plot.bottom())
+        # Columns too thin to tell apart are drawn as the tallest of them.
+        firsts = np.arange(0, len(states), math.ceil(len(states) / _MOST_COLUMNS))
+        width, unit = plot.width() / len(firsts), plot.height() / tallest
+        lefts = plot.x() + width * np.arange(len(firsts))
+        heights, feet = (
+            unit * np.maximum.reduceat(bars, firsts),
+            np.full(len(firsts), plot.bottom()),
+        )
         columns = np.column_stack([lefts, feet - heights.clip(1), lefts + 0.85 * width, feet])
         _fill(painter, columns[heights > 0], self.bar_colour(brush))
         for tint, shares in ticks:
-            levels = feet - unit * np.array(shares)
+            levels = feet - unit * np.maximum.reduceat(shares, firsts)
             _fill(
                 painter, np.column_stack([lefts, levels - 0.7, lefts + width, levels + 0.7]), tint
             )
