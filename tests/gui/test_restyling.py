@@ -42,3 +42,11 @@ def test_a_table_that_was_hidden_gets_the_new_size_and_a_narrower_sheet(user):
     player.seek(1)
     user.settle()
     assert rows.isVisible() and rows.rowHeight(0) == rows.row_height == 32
+
+
+def test_the_query_panel_has_room_for_larger_type(user):
+    panel, usual = user.example("asia").window.query.panel, user.window.panels.width()
+    user.command("type_size-17")
+    assert not panel.horizontalScrollBar().maximum()
+    user.command("type_size-14")
+    assert user.window.panels.width() == usual

@@ -1,10 +1,12 @@
 """Vectors too wide to be inverted or written out on the window's thread."""
 
+import itertools
 import re
 import threading
 
 import numpy as np
 import pytest
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
@@ -12,16 +14,18 @@ from pgmstudio.formats.typed.arrays import array_text, read_array
 from pgmstudio.gui.export.recording import record
 from pgmstudio.inference.gaussian import kernels
 from pgmstudio.model.watch import UNWATCHED
+from tests.gui.driver import CTRL
 from tests.gui.test_gaussians import field
 
 WIDTH = 60
 WEIGHT = np.random.default_rng(0).normal(size=(WIDTH, WIDTH))
+SPREAD = WEIGHT @ WEIGHT.T / WIDTH
 
 
 @pytest.fixture
 def wide(user):
     zero, unit = np.zeros(WIDTH), np.eye(WIDTH)
-    prior, child = pgm.normal(zero, unit), pgm.normal(zero, unit, weights=[WEIGHT])
+    prior, child = pgm.normal(zero, SPREAD), pgm.normal(zero, unit, weights=[WEIGHT])
     user.show(pgm.gaussian_network({"a": WIDTH, "b": WIDTH}, [("a", prior), (["a", "b"], child)]))
     return user
 
@@ -66,7 +70,7 @@ def test_steps_are_worked_out_off_the_window_s_thread(wide, steps, monkeypatch):
     wide.keys("Right", "Right", "End")
     wide.press("Beliefs")
     wide.canvas.repaint()
-    deviation = np.sqrt(1 + WEIGHT[0] @ WEIGHT[0])
+    deviation = np.sqrt(1 + WEIGHT[0] @ SPREAD @ WEIGHT[0])
     name, _mean, shown = wide.listing(steps.details)[WIDTH]
     assert (name, float(shown)) == ("b[1]", pytest.approx(deviation, rel=1e-3))
     assert threads
@@ -89,3 +93,15 @@ def test_an_exported_run_waits_for_each_step(wide, steps):
     run = record(wide.window.shown_run(), wide.canvas, range(1, 4), "", UNWATCHED)
     titles = [re.search(r"Message (\d+):", slide.words)[1] for slide in run.slides]
     assert titles == ["1", "2", "3"]
+
+
+def test_no_number_of_a_wide_joint_is_cut_short(wide):
+    wide.click(wide.title("a"))
+    wide.click(wide.title("b"), CTRL)
+    grid = wide.window.query.real_joint.sections.parts[1][2]
+    grid.repaint()
+    wide.settle()
+    measure = QFontMetrics(grid._cell_font(bold=False))
+    for row, column in itertools.product(range(grid.rowAt(80)), range(grid.columnAt(250))):
+        text = grid.sheet.cell(row, column).text
+        assert measure.horizontalAdvance(text) <= grid.columnWidth(column) - 4

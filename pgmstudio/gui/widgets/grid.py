@@ -48,6 +48,7 @@ from pgmstudio.model.watch import Watch
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
 _MEASURED_CELLS, _MEASURED_COLUMNS = 72, 150
+_WIDEST = 260
 # The part of a column's padding that text may take without being cut.
 _SLACK = 5
 
@@ -120,7 +121,8 @@ class CellDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         grid, rect = self.grid, option.rect
-        grid.paint_cell(painter, rect, grid.sheet.cell(index.row(), index.column()))
+        if lacking := grid.paint_cell(painter, rect, grid.sheet.cell(index.row(), index.column())):
+            grid.widen(index.column(), rect.width() + lacking + 6)
         accent = grid.preferences.theme.accent
         if option.state & QStyle.StateFlag.State_Selected and grid.shows_selection(index):
             tint = accent.toRgb()
@@ -158,6 +160,8 @@ class Grid(QTableView):
         self.preferences = preferences
         self._model = model or SheetModel()
         self._wanted_widths: list[int] = []
+        self._widening = QTimer(self, singleShot=True, interval=0)
+        self._widening.timeout.connect(self._share_width)
         self._full_widths: list[int] = []
         self._outdated = False
         self.least_rows = 3
@@ -208,7 +212,8 @@ class Grid(QTableView):
         font.setBold(bold)
         return font
 
-    def paint_cell(self, painter: QPainter, rect: QRect, cell: Cell) -> None:
+    def paint_cell(self, painter: QPainter, rect: QRect, cell: Cell) -> int:
+        """Returns the width that its text lacks."""
         theme = self.preferences.theme
         painter.fillRect(rect, cell.behind(theme))
         if cell.bar > 0:
@@ -227,6 +232,15 @@ class Grid(QTableView):
         painter.drawText(
             inner, across | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text
         )
+        if text == cell.text:
+            return 0
+        return painter.fontMetrics().horizontalAdvance(cell.text) - inner.width()
+
+    def widen(self, column: int, width: int) -> None:
+        """For a cell that was not among those measured: a number must not be cut short."""
+        if column < len(self._wanted_widths) and self._wanted_widths[column] < width <= _WIDEST:
+            self._wanted_widths[column] = width
+            self._widening.start()
 
     def _restyle(self) -> None:
         """Most tables are out of sight, and can wait."""
@@ -259,7 +273,7 @@ class Grid(QTableView):
             )
             heading = metrics[True].horizontalAdvance(sheet.headings[column].text)
             padding = 10 + 8 * sheet.headings[column].left
-            cut = max(min(body, 260), min(heading, max(body, 84)), 24)
+            cut = max(min(body, _WIDEST), min(heading, max(body, 84)), 24)
             return cut + padding, max(body, heading) + padding
 
         columns = range(len(sheet.headings))

@@ -115,7 +115,7 @@ class Checks:
         variances = runner.arena[program.row_starts + VARIANCE]
         values = np.abs(runner.arena[program.row_starts + VALUE])
         self._size = values.max(initial=0)
-        self.needed: list[Callable[[Watch], None]] = []
+        self.needed: list[Callable[[Checks, Watch], None]] = []
         flat = bool(runner.flat_among(slots))
         vast = program.row_starts[variances > rounding.VAST * program.least_variance]
         # Far along a chain a message is faint by right, so only beliefs call for the check.
@@ -123,13 +123,13 @@ class Checks:
         offsets = program.code.offsets
         is_vast = np.searchsorted(vast, offsets[slots + 1]) > np.searchsorted(vast, offsets[slots])
         if flat or is_vast.any():
-            self.needed.append(self._require_same_when_shaken)
+            self.needed.append(Checks._require_same_when_shaken)
         cancelled = (
             (values > 0) & (variances < 0) & (np.sqrt(np.abs(variances)) > _CANCELLED * values)
         )
         if cancelled.any() or ((variances > 0) & rounding.is_slight(variances, values)).any():
             # Both checks may fail, and the first names the remedy.
-            self.needed.insert(flat, self._require_same_with_noise)
+            self.needed.insert(flat, Checks._require_same_with_noise)
 
     def _differing(self, other: GaussianRunner) -> Iterator[tuple[Gaussian, Gaussian]]:
         runner, offsets = self._runner, self._program.code.offsets
@@ -152,6 +152,6 @@ class Checks:
     def run(self, watch: Watch) -> None:
         try:
             for check in self.needed:
-                check(watch)
+                check(self, watch)
         except Contradiction:
             raise swamped() from None
