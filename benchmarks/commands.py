@@ -222,15 +222,22 @@ def everything(user: User, path: Path, only: list[str]) -> Iterator[Action]:
 
 def main() -> None:
     with sitting(MODELS) as (user, models, only):
-        holds = {}
+        count, long = 0, []
         for model in ["asia", *models]:
             for action in everything(user, file_of(model, user.folder), only):
-                holds[model, action.name] = user.time(action)[0], user.work_in_hold
-    long = [key for key, hold in holds.items() if hold[0] > LONG_SECONDS]
-    worst = sorted(long, key=holds.__getitem__, reverse=True)
-    print(f"Of {len(holds):,} actions, {len(long):,} held the window too long:\n")
-    rows = [[key[1], key[0], *(f"{1000 * each:,.0f}" for each in holds[key])] for key in worst]
-    print(markdown_table(["Action", "Model", "ms", "Processor, ms"], rows))
+                user.time(action)
+                count += 1
+                holds = (hold for hold in user.holds() if hold.seconds > LONG_SECONDS)
+                worst = {hold.under_dialog: hold for hold in sorted(holds)}
+                long += [(hold, action.name, model) for hold in worst.values()]
+    for under_dialog, where in (False, "with no dialog"), (True, "under progress and Cancel"):
+        rows = [
+            [name, model, f"{1000 * hold.seconds:,.0f}", f"{1000 * hold.work:,.0f}"]
+            for hold, name, model in sorted(long, reverse=True)
+            if hold.under_dialog == under_dialog
+        ]
+        print(f"Of {count:,} actions, {len(rows):,} held the window too long {where}:\n")
+        print(markdown_table(["Action", "Model", "ms", "Processor, ms"], rows), end="\n\n")
 
 
 if __name__ == "__main__":

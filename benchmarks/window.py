@@ -50,6 +50,20 @@ class Action(NamedTuple):
     times: int = 1
 
 
+class Beat(NamedTuple):
+    time: float
+    work: float
+    under_dialog: bool
+
+
+class Hold(NamedTuple):
+    """`work` is processor time: with little, the machine stalled. A dialog has Cancel."""
+
+    seconds: float
+    work: float
+    under_dialog: bool
+
+
 def file_of(model: str, folder: Path) -> Path:
     if (network := NETWORKS / f"{model}.bif.gz").exists():
         return network
@@ -80,8 +94,7 @@ class User:
         QTest.qWait(SETTLING_MILLISECONDS)
         self.studio, self.canvas = self.window.studio, self.window.studio.canvas
         # A timer that should fire every millisecond is late by as long as the window is held.
-        self._beats: list[float] = []
-        self._work_done: list[float] = []
+        self._beats: list[Beat] = []
         self._heart = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
         self._heart.timeout.connect(self._beat)
         self._heart.start()
@@ -93,14 +106,13 @@ class User:
         self._dismissing.start()
 
     def _beat(self) -> None:
-        self._beats.append(self.clock())
-        self._work_done.append(time.process_time())
+        under_dialog = isinstance(QApplication.activeModalWidget(), QProgressDialog)
+        self._beats.append(Beat(self.clock(), time.process_time(), under_dialog))
 
-    @property
-    def work_in_hold(self) -> float:
-        """Processor time in the last action's longest hold. With little, the machine stalled."""
-        at = max(range(1, len(self._beats)), key=lambda n: self._beats[n] - self._beats[n - 1])
-        return self._work_done[at] - self._work_done[at - 1]
+    def holds(self) -> Iterator[Hold]:
+        """Those of the last action."""
+        for a, b in itertools.pairwise(self._beats):
+            yield Hold(b.time - a.time, b.work - a.work, a.under_dialog and b.under_dialog)
 
     def _give_up(self) -> None:
         self.studio.status.cancel_work()
@@ -129,7 +141,7 @@ class User:
 
     def time(self, action: Action) -> tuple[float, float]:
         """The longest hold, background work included, and the median time to finish."""
-        self._beats, self._work_done, spans = [], [], []
+        self._beats, spans = [], []
         self._beat()
         for _turn in range(action.times):
             start = self.clock()
@@ -140,7 +152,7 @@ class User:
             self._beat()
             self.settle()
         self._beat()
-        return max(b - a for a, b in itertools.pairwise(self._beats)), statistics.median(spans)
+        return max(self.holds()).seconds, statistics.median(spans)
 
     def opening(self, path: Path) -> Iterator[Action]:
         self.studio.session.history.setClean()

@@ -50,11 +50,15 @@ def make_ready(window: Window) -> threading.Thread:
 
 
 def _prepare_panels(window: Window, warming: threading.Thread) -> None:
-    """At the first quiet moment: the largest panel, and those that a model may open in."""
+    """At the first quiet moment: the largest panels, and those that a model may open in."""
     if warming.is_alive() or any(job.busy for job in window.findChildren(Job)):
         QTimer.singleShot(_SHOWN_MILLISECONDS, window, partial(_prepare_panels, window, warming))
     else:
-        first = [(window.stepping, "model"), *((window.querying, key) for key in topics.QUERY)]
+        first = [
+            (window.stepping, "model"),
+            *((window.querying, key) for key in topics.QUERY),
+            (window.activities["sample"], "samplers"),
+        ]
         Stages(window).start(stage for group, key in first for stage in group.making_ready(key))
 
 

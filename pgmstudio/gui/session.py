@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from pgmstudio.explain.text import symbol
+from pgmstudio.gui.waiting import patience_for
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.reception import is_code
 from pgmstudio.inference.derived import derived
@@ -25,8 +26,8 @@ from pgmstudio.model.watch import Watch
 
 Edit: TypeAlias = Callable[[Document], Document]
 LongEdit: TypeAlias = Callable[[Document, Watch], Document]
-Wait: TypeAlias = Callable[[str, Callable[[Watch], Document]], Document]
-"""Does the work on another thread, and says what is being done if it lasts."""
+Wait: TypeAlias = Callable[[str, Callable[[Watch], Document], float], Document]
+"""Does the work on another thread, and says what is being done if it outlasts that patience."""
 
 _UNDO_STEPS = 1000
 MOST_VARIABLES_AT_ONCE = 2000
@@ -182,7 +183,7 @@ class Session(QObject):
             return prepared(edit(source, watch))
 
         def awaited(source: Document) -> Document:
-            after = self._waited_for(text, partial(work, source))
+            after = self._waited_for(text, partial(work, source), patience_for(self.document))
             self._added = added() if added and after != source else None
             return after
 
@@ -195,10 +196,13 @@ class Session(QObject):
         else:
             derived(source)
 
-    def _waited_for(self, text: str, work: Callable[[Watch], Document]) -> Document:
+    def _waited_for(
+        self, text: str, work: Callable[[Watch], Document], patience: float = 1
+    ) -> Document:
         before = self.source
         with self.announcing():
-            result = self._wait(f"{text}…", work)
+            # Showing an edit's result takes as long again.
+            result = self._wait(f"{text}…", work, patience / 2)
         if self.source is not before:  # A file that was being opened has taken its place.
             raise Cancelled(_("Cancelled."))
         return result

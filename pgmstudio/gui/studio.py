@@ -31,8 +31,7 @@ class Studio(QObject):
     def __init__(self, window: QWidget, preferences: Preferences) -> None:
         super().__init__(window)
         self.preferences = preferences
-        # Showing an edit's result takes as long again.
-        self.session = Session(self, partial(waited_for, window, patience=0.5))
+        self.session = Session(self, partial(waited_for, window))
         self.data = CurrentData(self.session)
         self.practice = PracticeSwitch(self)
         self.notation = NotationChoices(self)

@@ -1,5 +1,6 @@
 """Work that the user waits for, such as saving. If it lasts, it shows progress and Cancel."""
 
+import itertools
 import time
 from collections.abc import Callable, Iterator
 from concurrent import futures
@@ -12,16 +13,27 @@ from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidg
 from pgmstudio.gui.jobs import outcome_of
 from pgmstudio.gui.turns import Polite, resting
 from pgmstudio.i18n import _
+from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
+from pgmstudio.model.table import Table
 from pgmstudio.model.watch import Watch
 
 _Result = TypeVar("_Result")
 PATIENCE_SECONDS, _FRAME_SECONDS = 0.05, 0.03
 _BAR_STEPS = 1000
+_MOST_QUICK_ENTRIES, _ENTRIES_A_VARIABLE = 2**18, 200
 
 
 _waits_began: list[float] = []
 """Those of the event in hand, which share the user's patience."""
+
+
+def patience_for(document: Document) -> float:
+    """What comes before and after work on a large model is slow too, so little is left."""
+    model = document.model
+    tables = (each.kind.entries.size for each in model.factors if isinstance(each.kind, Table))
+    sizes = itertools.accumulate(tables, initial=_ENTRIES_A_VARIABLE * len(model.variables))
+    return 0.2 if any(size > _MOST_QUICK_ENTRIES for size in sizes) else 1
 
 
 class _Shown(Watch):
@@ -114,8 +126,7 @@ def waited_for(
     parent: QWidget,
     doing: str,
     work: Callable[[Watch], _Result],
-    writes: bool = False,
     patience: float = 1,
 ) -> _Result:
     with progress(parent, doing, patience) as watch:
-        return awaited(watch, work, writes)
+        return awaited(watch, work)

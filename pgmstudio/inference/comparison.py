@@ -19,7 +19,7 @@ from pgmstudio.model.errors import Cancelled, Error, ImpossibleEvidence, TooLarg
 from pgmstudio.model.evidence import Evidence, read_evidence
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
-from pgmstudio.model.watch import UNWATCHED, Watch
+from pgmstudio.model.watch import GIVING_WAY, Watch
 
 USUAL_SECONDS = 10
 _MOST_RUNS = 3
@@ -88,7 +88,7 @@ def _warm_up(method: str, maximises: bool) -> None:
     for findings in ({}, {"d": 1}):
         with contextlib.suppress(Error):
             options = {"samples": 400, "seed": 0}
-            _ask(method, maximises, model, read_evidence(model, findings), options, UNWATCHED)
+            _ask(method, maximises, model, read_evidence(model, findings), options, GIVING_WAY)
 
 
 def trial(

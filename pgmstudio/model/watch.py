@@ -69,11 +69,14 @@ def give_way() -> None:
         this_thread.pause()
 
 
-def giving_way(items: Iterable[_Item]) -> Iterable[_Item]:
-    return _with_pauses(items) if this_thread.pause else items
-
-
-def _with_pauses(items: Iterable[_Item]) -> Iterator[_Item]:
-    for item in items:
+class _GivingWay(Watch):
+    def check(self, fraction_done: float | None = None) -> None:
         give_way()
-        yield item
+
+
+GIVING_WAY = _GivingWay()
+"""For work that is never cancelled."""
+
+
+def giving_way(items: Iterable[_Item]) -> Iterable[_Item]:
+    return GIVING_WAY.over(items) if this_thread.pause else items

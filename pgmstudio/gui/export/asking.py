@@ -6,7 +6,7 @@ from pgmstudio.formats.atomic import write_atomically
 from pgmstudio.gui.dialogs import Role, ask, tell
 from pgmstudio.gui.export import recording
 from pgmstudio.gui.export.subjects import SUBJECTS, Subject, run_of
-from pgmstudio.gui.waiting import awaited, progress
+from pgmstudio.gui.waiting import awaited, patience_for, progress
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error
 
@@ -40,7 +40,8 @@ def export(window: "Window", key: str) -> None:
     window.pause()
     try:
         subject = _part_of_run(window) if key == "run" else SUBJECTS[key]
-        patience = key != "run"  # A run always takes a while.
+        # A run always takes a while.
+        patience = 0 if key == "run" else patience_for(window.studio.session.document)
         with progress(window, _("Preparing…"), patience) as watch:
             content = subject.take(window, watch)
         types = {each.name: each.suffixes for each in subject.types}

@@ -7,23 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from pgmstudio.formats.files import Export
 from pgmstudio.gui.dialogs import Role, ask, tell
-from pgmstudio.gui.session import MOST_VARIABLES_AT_ONCE
-from pgmstudio.gui.waiting import awaited, progress, waited_for
+from pgmstudio.gui.waiting import awaited, patience_for, progress
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
-from pgmstudio.model.table import Table
 from pgmstudio.model.watch import Watch
-
-_MOST_QUICK_ENTRIES = 2**18
-
-
-def _patience(document: Document) -> float:
-    """A large model always takes a while, so its progress shows from the start."""
-    if len(document.model.variables) > MOST_VARIABLES_AT_ONCE:
-        return 0
-    tables = (each.kind for each in document.model.factors if isinstance(each.kind, Table))
-    return sum(table.entries.size for table in tables) <= _MOST_QUICK_ENTRIES
 
 
 def write_model(
@@ -34,7 +22,7 @@ def write_model(
     def encode(watch: Watch) -> tuple[Export, bytes]:
         return (export := plan()), export.encoded(watch)
 
-    with progress(window, doing, _patience(document)) as watch:
+    with progress(window, doing, patience_for(document)) as watch:
         export, data = awaited(watch, encode)
         awaited(watch, lambda _watch: export.put(data), writes=True)
 
@@ -42,7 +30,8 @@ def write_model(
 def export_model(window: QWidget, document: Document, path: Path) -> Export | None:
     """None if nothing was written."""
     try:
-        export = waited_for(window, _("Preparing…"), lambda _watch: Export(document, path))
+        with progress(window, _("Preparing…"), patience_for(document)) as watch:
+            export = awaited(watch, lambda _watch: Export(document, path))
         if not export.losses or ask(
             window,
             _("“{name}” cannot hold all of this model.").format(name=path.name),

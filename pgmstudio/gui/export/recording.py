@@ -5,6 +5,7 @@ import html
 import re
 import time
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QRectF, QSize
@@ -17,6 +18,7 @@ from pgmstudio.gui.canvas.stage import Stage
 from pgmstudio.gui.export.devices import Page, as_png
 from pgmstudio.gui.export.picture import Shot
 from pgmstudio.gui.theme import Theme
+from pgmstudio.gui.waiting import awaited
 from pgmstudio.gui.widgets.basics import html_element
 from pgmstudio.gui.widgets.charting import Drawn, Look, drawn, fingerprint
 from pgmstudio.gui.widgets.equations import equations_html
@@ -89,14 +91,15 @@ def _trellis(view: TrellisView, theme: Theme) -> str:
 class _Charts:
     """A run's charts mostly differ only in their cursors, so each is drawn once."""
 
-    def __init__(self, theme: Theme) -> None:
-        self._theme = theme
+    def __init__(self, theme: Theme, watch: Watch) -> None:
+        self._theme, self._watch = theme, watch
         self._drawn: dict[bytes, Drawn] = {}
 
     def markup(self, chart: Chart) -> str:
         key, size = fingerprint(chart), QSize(_CHART_WIDTH, chart.height)
         if key not in self._drawn:
-            self._drawn[key] = drawn(chart, Look(size, 2, self._theme, 15))
+            look = Look(size, 2, self._theme, 15)
+            self._drawn[key] = awaited(self._watch, partial(drawn, chart, look))
         picture = self._drawn[key]
         image = picture.image.copy()
         if chart.cursor is not None:
@@ -157,7 +160,7 @@ def record(run: ShownRun, stage: Stage, positions: range, title: str, watch: Wat
         raise TooLarge(message.format(count=last, most=MOST_STEPS))
     was_at, was_on = player.position, run.tabs.choice
     theme = Shot.of(stage).brush.theme
-    charts = _Charts(theme)
+    charts = _Charts(theme, watch)
     taken: list[tuple[Shot, _Space, str, str]] = []
     # Steps in the same coordinates share one frame, so that nothing jumps between them.
     frames: dict[_Space, QRectF] = defaultdict(QRectF)

@@ -112,12 +112,12 @@ def _lines(
             return number(share) if share > 1e-300 else from_log(value.value)
         return name(value) if isinstance(value, str) else number(value)
 
-    yield [name(heading) for heading in records.headings]
+    yield [name(heading) for heading in watch.over(records.headings)]
     rows_between_checks = 1 + _CELLS_BETWEEN_CHECKS // len(records.headings)
     for done, row in enumerate(records.rows):
         if done % rows_between_checks == 0:
             watch.check(done / records.length)
-        yield [text(value) for value in row]
+        yield list(map(text, row if rows_between_checks > 1 else watch.over(row)))
 
 
 def as_csv(records: Records, watch: Watch) -> bytes:
