@@ -5,6 +5,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
+
+from pgmstudio.model.watch import give_way
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -13,6 +16,18 @@ OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nr
 
 # Unsigned indices spare numba its test for negative ones.
 index = np.uint64
+
+
+class _GivingWay(event.Listener):  # type: ignore[misc]
+    """Compiling is seconds of plain Python, with no check of a watch."""
+
+    def on_start(self, event: object) -> None:
+        give_way()
+
+    on_end = on_start
+
+
+event.register("numba:run_pass", _GivingWay())
 
 
 def kernel(function: _Function) -> _Function:

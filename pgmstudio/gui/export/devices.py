@@ -1,11 +1,14 @@
 """One painting, on each of Qt's devices."""
 
 import math
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from shiboken6 import delete
 
 from pgmstudio.gui.waiting import awaited
 from pgmstudio.model.watch import UNWATCHED, Watch
@@ -64,25 +67,32 @@ def as_png(picture: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
+@contextmanager
+def painting_to(device: QPaintDevice, buffer: QBuffer, watch: Watch) -> Iterator[QPainter]:
+    """All is written as the painter ends, even after Cancel, so that happens on another thread."""
+    painter = QPainter(device)
+    # Unlike `end`, `delete` lets other threads run. The arguments must outlive the painter.
+    ending = threading.Thread(target=lambda *_kept: delete(painter), args=(device, buffer))
+    try:
+        yield painter
+    finally:
+        ending.start()
+    awaited(watch, lambda _watch: ending.join())
+
+
 def pdf(pages: Iterable[Page]) -> bytes:
     """Every page is the size of the first."""
-    buffer, painter = open_buffer(), QPainter()
-    writer = QPdfWriter(buffer)
+    rest, buffer = iter(pages), open_buffer()
+    first, writer = next(rest), QPdfWriter(buffer)
     writer.setCreator("pgmstudio")
     writer.setResolution(round(72 / POINTS_PER_UNIT))
-    try:
-        for page in pages:
-            if painter.isActive():
-                writer.newPage()
-            else:
-                exact = QPageSize.SizeMatchPolicy.ExactMatch
-                size = QPageSize(page.size * page.print_scale, QPageSize.Unit.Point, "", exact)
-                writer.setPageSize(size)
-                writer.setPageMargins(QMarginsF())
-                painter.begin(writer)
-                painter.scale(*[page.print_scale / POINTS_PER_UNIT] * 2)
+    exact = QPageSize.SizeMatchPolicy.ExactMatch
+    writer.setPageSize(QPageSize(first.size * first.print_scale, QPageSize.Unit.Point, "", exact))
+    writer.setPageMargins(QMarginsF())
+    with painting_to(writer, buffer, first.watch) as painter:
+        painter.scale(*[first.print_scale / POINTS_PER_UNIT] * 2)
+        first.paint(painter, 1)
+        for page in rest:
+            writer.newPage()
             page.paint(painter, 1)
-    finally:
-        if painter.isActive():
-            painter.end()
     return bytes(buffer.data().data())

@@ -15,6 +15,7 @@ from pgmstudio.model.errors import Error
 from pgmstudio.model.factor import Factor
 from pgmstudio.model.model import Model
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import giving_way
 
 
 def _names(variable: Variable) -> list[str]:
@@ -25,7 +26,7 @@ def of_marginals(model: Model, beliefs: GaussianBeliefs) -> Records:
     """A component of which nothing is known has no mean, and an infinite variance."""
     rows: list[list[Value]] = [
         [name, *(beliefs[variable.name].component(index) or ("", math.inf))]
-        for variable in model.variables.values()
+        for variable in giving_way(model.variables.values())
         for index, name in enumerate(_names(variable))
     ]
     headings = [_("mean"), _("variance")]

@@ -95,7 +95,8 @@ def _marginals(window: "Window", watch: Watch) -> Records:
     if is_stretch(window.studio.session.model):
         return awaited(watch, partial(tables.of_sequence, window.studio.session.source))
     if answers.gaussian and not answers.stale:
-        return gaussian_tables.of_marginals(window.studio.session.model, answers.gaussian.beliefs)
+        model, beliefs = window.studio.session.model, answers.gaussian.beliefs
+        return awaited(watch, lambda _watch: gaussian_tables.of_marginals(model, beliefs))
     return tables.of_marginals(window.studio.session.model, _beliefs(window))
 
 

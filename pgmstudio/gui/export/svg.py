@@ -6,13 +6,12 @@ from typing import NamedTuple, cast
 from xml.etree.ElementTree import Element, XMLPullParser, tostring
 
 from PySide6.QtCore import QBuffer, QPointF, QRectF
-from PySide6.QtGui import QFontInfo, QPainter
+from PySide6.QtGui import QFontInfo
 from PySide6.QtSvg import QSvgGenerator
-from shiboken6 import delete, isValid
 
 from pgmstudio.gui.canvas.brush import advance, font
-from pgmstudio.gui.export.devices import POINTS_PER_UNIT, Page, open_buffer
-from pgmstudio.gui.waiting import awaited
+from pgmstudio.gui.export.devices import POINTS_PER_UNIT, Page, open_buffer, painting_to
+from pgmstudio.model.watch import Watch
 
 _PIECE = 2**16
 _NAMESPACE = "http://www.w3.org/2000/svg"
@@ -33,14 +32,8 @@ def _painted(page: Page) -> QBuffer:
     generator.setResolution(round(72 / POINTS_PER_UNIT))
     generator.setSize(page.size.toSize())
     generator.setViewBox(QRectF(QPointF(), page.size))
-    painter = QPainter(generator)
-    try:
+    with painting_to(generator, buffer, page.watch) as painter:
         page.paint(painter, 1)
-        # All is written as the painter ends. Unlike `end`, `delete` lets other threads run.
-        awaited(page.watch, lambda _watch: delete(painter), writes=True)
-    finally:
-        if isValid(painter):
-            painter.end()
     buffer.seek(0)
     return buffer
 
@@ -56,8 +49,8 @@ def _opened_elements(page: Page) -> Iterator[Element]:
         yield from (cast(Element, event[-1]) for event in parser.read_events())
 
 
-def _tidied(shape: Element) -> Element:
-    for element in shape.iter():
+def _tidied(shape: Element, watch: Watch) -> Element:
+    for element in watch.over(shape.iter()):
         element.attrib = {
             name: value
             for name, value in element.items()
@@ -76,7 +69,7 @@ def svg_of(page: Page) -> Svg:
 
     def finished(count: int | None) -> Iterator[Element]:
         shapes, group[:count] = group[:count], []
-        return (_tidied(shape) for shape in shapes if shape.tag != "g" or len(shape))
+        return (_tidied(shape, page.watch) for shape in shapes if shape.tag != "g" or len(shape))
 
     def shapes() -> Iterator[Element]:
         for _element in opened:
@@ -87,7 +80,7 @@ def svg_of(page: Page) -> Svg:
     family = f"'{QFontInfo(font(12)).family()}', sans-serif"
     frame = Element(root.tag, root.attrib | {"xmlns": _NAMESPACE, "font-family": family})
     frame.append(Element(group.tag, group.attrib))
-    return Svg(_tidied(frame), shapes())
+    return Svg(_tidied(frame, page.watch), shapes())
 
 
 def svg(page: Page) -> bytes:

@@ -121,7 +121,7 @@ def tikz(page: Page) -> bytes:
     root, groups = svg_of(page)
     inherited, scale = root.attrib | root[0].attrib, QTransform.fromScale(*[page.print_scale] * 2)
     colours, commands = set[str | None](), []
-    for shape in (leaf for group in groups for leaf in _leaves(group, inherited)):
+    for shape in page.watch.over(leaf for group in groups for leaf in _leaves(group, inherited)):
         shape.transform *= scale
         colours |= {shape.colour("fill"), shape.colour("stroke")}
         commands.append(shape.node() if shape.tag == "text" else shape.path())
