@@ -1,6 +1,10 @@
 import sys
 
-from pgmstudio.cli import main
+if __name__ == "__main__" and sys.argv[1:2] == ["--read-apart"]:
+    from pgmstudio.formats import apart
 
-if __name__ == "__main__":
+    apart.answer(*sys.argv[2:])
+elif __name__ == "__main__":
+    from pgmstudio.cli import main
+
     sys.exit(main())

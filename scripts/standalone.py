@@ -18,6 +18,7 @@ TRIALS = [
     "render burglary run.gif --last 1",
     "render kalman-velocity chart.pdf --algorithm kalman --last 1",
     "worksheet burglary sheet.pdf",
+    "--read-apart sheet.pdf en",
 ]
 
 

@@ -39,7 +39,8 @@ def _is_large(path: Path) -> bool:
 
 def _asked(path: Path, watch: Watch) -> bytes:
     # With -P, no module is taken from the folder that the user happens to be in.
-    command = [sys.executable, "-P", "-m", __name__, str(path), i18n.language()]
+    program = [] if getattr(sys, "frozen", False) else ["-P", "-m", "pgmstudio"]
+    command = [sys.executable, *program, "--read-apart", str(path), i18n.language()]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as reader:
         try:
@@ -65,7 +66,8 @@ def load_apart(path: Path, watch: Watch) -> Document:
     return outcome
 
 
-def _answer(path: str, language: str) -> None:
+def answer(path: str, language: str) -> None:
+    """All that the other process does."""
     i18n.use_language(language)
     outcome: Document | Exception
     try:
@@ -73,7 +75,3 @@ def _answer(path: str, language: str) -> None:
     except Exception as error:
         outcome = error
     pickle.dump(outcome, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
-
-
-if __name__ == "__main__":
-    _answer(*sys.argv[1:])
