@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QMainWindow,
-    QSplitter,
     QStackedWidget,
     QWidget,
 )
@@ -32,10 +31,9 @@ from pgmstudio.gui.menus import all_menus
 from pgmstudio.gui.node_menus import context_menu
 from pgmstudio.gui.pacing import Painting
 from pgmstudio.gui.preferences import Preferences
-from pgmstudio.gui.settings import USUAL_TYPE_SIZE
+from pgmstudio.gui.splitter import PanelSplitter
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.teaching.controls import Teaching
-from pgmstudio.gui.theme import LINE_ROLE
 from pgmstudio.gui.top_bar import TopBar
 from pgmstudio.gui.tour import Tour
 from pgmstudio.gui.waiting import progress
@@ -63,7 +61,6 @@ if TYPE_CHECKING:
     from pgmstudio.gui.practice.topic import QuestionsTopic
 
 _USUAL_SIZE = QSize(1366, 768)
-_PANEL_EMS = 29
 _CONTROL_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Left, Qt.Key.Key_Right)
 
 
@@ -130,18 +127,9 @@ class Window(QMainWindow):
             self.panels.addWidget(activity.panel)
             stage.addWidget(activity.footer)
             activity.footer.hide()
-        self.splitter = splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        splitter.addWidget(framed(stage))
-        splitter.addWidget(self.panels)
-        splitter.setStretchFactor(0, 1)
-        splitter.handle(1).setAutoFillBackground(True)
-        splitter.handle(1).setBackgroundRole(LINE_ROLE)
-        self._type_size = self.studio.preferences.choices.type_size
-        width = self._panel_width()
-        splitter.setSizes([max(_USUAL_SIZE.width() - width, 1), width])
-        splitter.splitterMoved.connect(self._remember_panel)
+        self.splitter = PanelSplitter(framed(stage), self.panels, self.studio.preferences)
         self.teaching = Teaching(self)
-        workspace = column(self.bar, self.teaching.bar, splitter, spacing=0)
+        workspace = column(self.bar, self.teaching.bar, self.splitter, spacing=0)
         workspace.setStretch(2, 1)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -153,7 +141,6 @@ class Window(QMainWindow):
         studio, session = self.studio, self.studio.session
         studio.status.follow_jobs()
         studio.preferences.restyled.connect(self._dress)
-        studio.preferences.changed.connect(self._fit_panel_to_type)
         self._pages.currentChanged.connect(self._dress)
         for group in self.activities.values():
             group.topic_changed.connect(self._refresh)
@@ -192,22 +179,6 @@ class Window(QMainWindow):
     def _finish_number(self) -> None:
         if isinstance(box := self.focusWidget(), QAbstractSpinBox):
             box.interpretText()
-
-    def _panel_width(self) -> int:
-        """The user's own, unless larger type needs more."""
-        least = _PANEL_EMS * self._type_size if self._type_size > USUAL_TYPE_SIZE else 0
-        return max(self.studio.preferences.settings.kept.panel_width, least)
-
-    def _fit_panel_to_type(self) -> None:
-        preferences = self.studio.preferences
-        if not preferences.presenting and preferences.choices.type_size != self._type_size:
-            self._type_size = preferences.choices.type_size
-            width = self._panel_width()
-            self.splitter.setSizes([max(sum(self.splitter.sizes()) - width, 1), width])
-
-    def _remember_panel(self) -> None:
-        if not self.teaching.present.on:
-            self.studio.preferences.settings.keep(panel_width=self.panels.width())
 
     def has_model(self) -> bool:
         return self._pages.currentWidget() is not self.welcome
