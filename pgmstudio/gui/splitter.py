@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.settings import USUAL_TYPE_SIZE
 from pgmstudio.gui.theme import LINE_ROLE
+from pgmstudio.gui.widgets.segments import FoldingRow
 
 _PANEL_EMS, _MOST_SHARE = 29, 0.45
 
@@ -42,4 +43,6 @@ class PanelSplitter(QSplitter):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        for row in self._panel.findChildren(FoldingRow):
+            row.updateGeometry()  # What it asks for depends on the window's width.
         self._fit()
