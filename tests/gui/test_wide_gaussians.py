@@ -43,7 +43,7 @@ def weight(user):
 def test_a_large_matrix_is_copied_and_replaced_whole(wide):
     wide.click(wide.title("b"))
     lines = field(wide, "Weight of a").lines
-    assert (lines.toPlainText(), lines.placeholderText()[:15]) == ("", "60 × 60 numbers")
+    assert (lines.toPlainText(), lines.placeholderText()) == ("", "60 × 60: copy or paste")
     wide.click(lines.rect().center(), widget=lines.viewport())
     wide.keys("Ctrl+C")
     assert np.array_equal(read_array(QApplication.clipboard().text()), WEIGHT)

@@ -56,7 +56,7 @@ class MatrixField(TypedField):
         self._numbers, self._change, self._erase = numbers, change, erase
         self._shape = _shape_of(numbers)
         self._length = length or self._shape[0]
-        left_out = _("{rows} × {columns} numbers: copy them, or paste others")
+        left_out = _("{rows} × {columns}: copy or paste")
         self.lines.setPlaceholderText(
             left_out.format(rows=self._shape[0], columns=self._shape[-1]) * self._is_large
         )
