@@ -3,6 +3,7 @@
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Annotated
 
 import msgspec
@@ -38,8 +39,16 @@ def _read(path: Path) -> Kept:
         return Kept()
 
 
-def _write(path: Path, changes: dict[str, object]) -> None:
-    """Only what changed, since another running copy may have changed the rest."""
+def _write(path: Path, unwritten: SimpleQueue[dict[str, object]]) -> None:
+    """Only what changed, since another running copy may have changed the rest.
+
+    All that waits goes in one write, since a drag makes a change for each pixel.
+    """
+    changes: dict[str, object] = {}
+    while not unwritten.empty():
+        changes |= unwritten.get()
+    if not changes:
+        return
     with contextlib.suppress(OSError, FileError):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, msgspec.json.encode(msgspec.structs.replace(_read(path), **changes)))
@@ -50,12 +59,13 @@ class Settings:
 
     def __init__(self, path: Path | None = None) -> None:
         self._path, self.kept = path, _read(path) if path else Kept()
-        self._writer = ThreadPoolExecutor(1)
+        self._writer, self._unwritten = ThreadPoolExecutor(1), SimpleQueue[dict[str, object]]()
 
     def keep(self, **changes: object) -> None:
         before, self.kept = self.kept, msgspec.structs.replace(self.kept, **changes)
         if self._path and self.kept != before:
-            self._writer.submit(_write, self._path, changes)
+            self._unwritten.put(changes)
+            self._writer.submit(_write, self._path, self._unwritten)
 
     def finish_writing(self) -> None:
         writer, self._writer = self._writer, ThreadPoolExecutor(1)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from pgmstudio.formats.files import Export
 from pgmstudio.gui.dialogs import Role, ask, tell
-from pgmstudio.gui.waiting import awaited, patience_for, progress
+from pgmstudio.gui.waiting import awaited, patience_for, progress, waited_for
 from pgmstudio.i18n import _
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
@@ -30,8 +30,8 @@ def write_model(
 def export_model(window: QWidget, document: Document, path: Path) -> Export | None:
     """None if nothing was written."""
     try:
-        with progress(window, _("Preparing…"), patience_for(document)) as watch:
-            export = awaited(watch, lambda _watch: Export(document, path))
+        patience = patience_for(document)
+        export = waited_for(window, _("Preparing…"), lambda _w: Export(document, path), patience)
         if not export.losses or ask(
             window,
             _("“{name}” cannot hold all of this model.").format(name=path.name),
