@@ -149,7 +149,7 @@ class ClusterNarrator(Narrator[_Trace]):
 
         @functools.cache
         def logs(id: int) -> Floats:
-            return trace.summary(trace.graph.variable_homes[id], [id], position).kind.logs
+            return trace.variable_belief(id, position).kind.logs
 
         def raw(variable: Variable, state: int) -> str:
             return notation.write(float(logs(variable.id)[state]), trace.arithmetic)

@@ -15,6 +15,7 @@ from pgmstudio.model.decomposition import traceable
 from pgmstudio.model.document import Document, Point
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.model import Model
+from pgmstudio.model.watch import giving_way
 
 
 def for_stepping(document: Document) -> Document:
@@ -54,7 +55,9 @@ def cluster_diagram(
             scope,
             (cluster_name(number), symbols((variables[id] for id in scope), 20), factors(cluster)),
         )
-        for cluster, (number, scope) in enumerate(zip(numbers, graph.scopes, strict=True))
+        for cluster, (number, scope) in enumerate(
+            giving_way(zip(numbers, graph.scopes, strict=True))
+        )
     ]
 
     def label(sepset: Sequence[int]) -> str:
@@ -70,7 +73,7 @@ def cluster_diagram(
             if sepset in (graph.scopes[a], graph.scopes[b]) and len(sepset) == 1
             else label(sepset),
         )
-        for a, b, sepset in graph.links
+        for a, b, sepset in giving_way(graph.links)
     ]
     return Diagram(nodes, edges, positions, of_clusters=True)
 

@@ -12,6 +12,7 @@ from pgmstudio.model.document import Document, Point
 from pgmstudio.model.gaussian_wiring import inputs_of, output_of
 from pgmstudio.model.ids import template_of
 from pgmstudio.model.model import Kind, Model
+from pgmstudio.model.watch import giving_way
 
 
 class Shape(Enum):
@@ -96,10 +97,10 @@ def _variables(model: Model) -> list[Node]:
 def _factor_edges(model: Model) -> list[Edge]:
     """Arrows lead into a Gaussian node from its inputs, and out of it to its output."""
     if not model.is_gaussian:
-        return [Edge(*edge) for edge in model.factor_edges]
+        return [Edge(*edge) for edge in giving_way(model.factor_edges)]
     return [
         Edge(factor.id, id, id in inputs or id == output, backwards=id in inputs)
-        for factor in model.factors
+        for factor in giving_way(model.factors)
         for inputs, output in [(set(inputs_of(factor)), output_of(factor))]
         for id in factor.ids
     ]
@@ -107,7 +108,7 @@ def _factor_edges(model: Model) -> list[Edge]:
 
 def factor_diagram(document: Document) -> Diagram:
     model = document.model
-    factors = [Node(factor.id, Shape.FACTOR, factor.ids) for factor in model.factors]
+    factors = [Node(factor.id, Shape.FACTOR, factor.ids) for factor in giving_way(model.factors)]
     return Diagram(_variables(model) + factors, _factor_edges(model))
 
 
@@ -117,7 +118,7 @@ def forney_diagram(document: Document) -> Diagram:
         Node(id, Shape.WIRE, tuple(factor.id for factor in ends), floats=own and len(ends) == 2)
         for id, ends in model.factors_of.items()
     ]
-    blocks = [Node(factor.id, Shape.BLOCK, factor.ids) for factor in model.factors]
+    blocks = [Node(factor.id, Shape.BLOCK, factor.ids) for factor in giving_way(model.factors)]
     return Diagram(blocks + wires, _factor_edges(model), wired=True)
 
 

@@ -73,6 +73,7 @@ class EliminationGraph:
         adjacent, steps = self.adjacent, []
         waiting = list(reversed(adjacent))
         while waiting:
+            watch.check()
             variable = waiting.pop()
             around = adjacent.get(variable)
             if around is None or len(around) > _HOPELESS_DEGREE:
@@ -84,7 +85,6 @@ class EliminationGraph:
                 if among is None or variable in among:
                     steps.append(self.eliminate(variable))
                     waiting += around
-                    watch.check()
         return steps
 
     def copy(self) -> "EliminationGraph":

@@ -26,6 +26,8 @@ class Preferences(QObject):
     """Something was written to the settings, which other windows should `reload`."""
     restyled = Signal()
     """Comes before `changed`. What is in sight should `dress` itself again."""
+    followed = Signal()
+    """Comes after `changed`, once the canvas and the widgets are up to date."""
 
     def __init__(self, settings: Settings, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -80,7 +82,11 @@ class Preferences(QObject):
             QApplication.setFont(font)
             QApplication.setPalette(palette(self.theme))
             yield from self._dresser.dress_again(self.restyled.emit)
-        self.changed.emit()
+            self.changed.emit()
+            yield
+        else:
+            self.changed.emit()
+        self.followed.emit()
         while self._afterwards:
             yield
             self._afterwards.pop(0)()

@@ -22,7 +22,7 @@ from pgmstudio.model.model import Model
 from pgmstudio.model.noisy import NoisyMax
 from pgmstudio.model.rules import Equality, Parity
 from pgmstudio.model.table import Floats
-from pgmstudio.model.watch import Watch
+from pgmstudio.model.watch import Watch, giving_way
 
 TABLE, PARITY, EQUALITY, NOISY_MAX = range(4)
 FREE = -1
@@ -134,7 +134,7 @@ def pack(sizes: Sequence[int], terms: Sequence[Term], watch: Watch) -> Flat:
 def with_findings(flat: Flat, model: Model, evidence: Evidence) -> Flat:
     observed, likelihoods = flat.observed.copy(), np.ones(len(flat.log_likelihoods))
     place = places(model)
-    for id, finding in evidence.items():
+    for id, finding in giving_way(evidence.items()):
         at = flat.state_start[place[id]]
         likelihoods[at : at + len(finding.weights)] = finding.weights
         observed[place[id]] = FREE if finding.state is None else finding.state

@@ -12,7 +12,7 @@ from pgmstudio.graphs.structure import Structure
 from pgmstudio.i18n import _
 from pgmstudio.inference.engine.plan import Plan, Update
 from pgmstudio.model.errors import ModelError
-from pgmstudio.model.watch import UNWATCHED, Watch
+from pgmstudio.model.watch import UNWATCHED, Watch, give_way
 
 Arc: TypeAlias = tuple[int, int]
 """A message's source and target clusters."""
@@ -65,6 +65,7 @@ class MessagePlan(Plan):
         self, cluster: int, common: list[int], targets: Sequence[int]
     ) -> Iterator[list[int]]:
         """Each half takes in the other's messages once, and keeps only the variables it needs."""
+        give_way()
         halves = targets[: len(targets) // 2], targets[len(targets) // 2 :]
         for own, other in (halves, halves[::-1]):
             inputs = [*common, *(self.slot(sender, cluster) for sender in other)]

@@ -15,6 +15,7 @@ from pgmstudio.model.ids import OWN
 from pgmstudio.model.limits import check_model_size
 from pgmstudio.model.table import Table
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import giving_way
 
 
 class Kind(StrEnum):
@@ -207,7 +208,7 @@ class Model:
         """Raise `UnfinishedTable` for the first table that is missing or has a faulty row."""
         doubtful = [factor for factor in self.factors if not factor.known_finished]
         mark_sound_tables(doubtful)
-        for factor in doubtful:
+        for factor in giving_way(doubtful):
             if factor.known_finished:
                 continue
             if not factor.kind.filled and self.is_gaussian:

@@ -53,7 +53,7 @@ class Activity(QObject):
         self.session = studio.session
         self.active = False
         self.session.opened.connect(self.start_afresh)
-        studio.preferences.changed.connect(self._follow_preferences)
+        studio.preferences.followed.connect(self._follow_preferences)
 
     def shown_player(self) -> Player | None:
         """What the keys for playing and stepping drive while this activity is active."""

@@ -25,6 +25,7 @@ class Edges(Mapping[Ends, EdgeItem]):
         self.order = list(self.given)
         rows = map(nodes.rows.__getitem__, itertools.chain.from_iterable(self.order))
         self.ends = np.fromiter(rows, int).reshape(-1, 2)
+        self.weighted = {key for key, edge in self.given.items() if edge.weight is not None}
         self._made: dict[Ends, EdgeItem] = {}
 
     def adopt(self, items: Iterable[EdgeItem]) -> None:

@@ -1,13 +1,13 @@
 """A diagram with every node sized and placed. It can be rebuilt from the document at any time."""
 
-import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from pgmstudio.graphs.diagrams import Node, Shape
 from pgmstudio.graphs.wiring import route
+from pgmstudio.gui.canvas.bowing import bow_round
 from pgmstudio.gui.canvas.brush import length
 from pgmstudio.gui.canvas.edges import as_segments
 from pgmstudio.gui.canvas.floating import places
@@ -16,28 +16,19 @@ from pgmstudio.gui.canvas.items.frame import FrameItem
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.items.note import NoteItem
 from pgmstudio.gui.canvas.items.state import tidy_transitions, transition_items
-from pgmstudio.gui.canvas.room import Room, as_boxes, crossings, enclosing, touching
+from pgmstudio.gui.canvas.room import Room, as_boxes, enclosing, touching
 from pgmstudio.gui.canvas.skeleton import Skeleton, in_placing_order
 from pgmstudio.gui.canvas.tags import Tags
 from pgmstudio.model.document import Point
 from pgmstudio.model.frames import outermost_first
-from pgmstudio.model.table import Floats
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 _MOST_BOWED_EDGES = 130
+_MOST_LABELS_OFF_LINES = 50
+"""Among more edges there are lines everywhere, so labels keep off only nodes and each other."""
 _MOST_TIDIED_NODES = 400
 _MOST_WIRES = 400
 _NOWHERE = -1e12
-_BOWS = [sign * bow for bow in (40, 75, 115, 165) for sign in (1, -1)]
-
-
-def _clear_bows(edge: EdgeItem, boxes: Floats) -> Iterator[float]:
-    """The slightest mostly do, so they are tried apart."""
-    for bows in (_BOWS[:2], _BOWS[2:]):
-        points = edge.curves(bows)[:, ::2]
-        segments = np.concatenate([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 4)
-        blocked = crossings(boxes, segments).any(axis=0).reshape(len(bows), -1).any(axis=1)
-        yield from itertools.compress(bows, np.logical_not(blocked).tolist())
 
 
 class Figure:
@@ -141,8 +132,9 @@ class Figure:
             self._bow_edges()
             if self._transitions:
                 tidy_transitions(self._transitions, self.items)
-            elif weighted := [item for item in self.edge_items if item.edge.weight is not None]:
-                room = Room(self.nodes.boxes, as_segments(self.edge_items))
+            elif weighted := [e for e in self.edge_items if e.key in self.edges.weighted]:
+                lines = self.edge_items if len(weighted) <= _MOST_LABELS_OFF_LINES else ()
+                room = Room(self.nodes.boxes, as_segments(lines))
                 for item in weighted:
                     item.slide_label(room)
         self.tags.forget_places()
@@ -159,13 +151,10 @@ class Figure:
     def _bow_edges(self) -> None:
         solid = self.nodes.boxes + np.array([-7, -7, 7, 7])
         solid[[not item.connectable for item in self.items]] = _NOWHERE
-        blocked = crossings(solid, self.edges.segments())
-        blocked[self.edges.ends.T, np.arange(len(self.edges.ends))] = False
-        for index, edge in enumerate(self.edge_items):
+        for edge in self.edge_items:
             edge.bend(0)
-            if len(self.edges) <= _MOST_BOWED_EDGES and blocked[:, index].any():
-                others = np.delete(solid, self.edges.ends[index], axis=0)
-                edge.bend(next(_clear_bows(edge, others), 0))
+        if len(self.edges) <= _MOST_BOWED_EDGES:
+            bow_round(solid, self.edges)
         for node in self._floating:
             edge_of_pair = self.edge_between(*node.members) if len(node.members) == 2 else None
             if edge_of_pair and edge_of_pair.bow and node.shape is Shape.POTENTIAL:

@@ -88,5 +88,9 @@ class Marks:
             **{name: getattr(Marks(), name) for name in (*results, *self.telling)},
         )
 
+    @property
+    def hides_edges(self) -> bool:
+        return bool(self.faded or self.absent_edges)
+
     def shows(self, edge: tuple[int, int]) -> bool:
         return not (edge in self.absent_edges or edge[0] in self.faded or edge[1] in self.faded)

@@ -120,10 +120,11 @@ def _paint_hairlines(
     """
     marks, painter, theme, keys = brush.marks, brush.painter, brush.theme, edges.order
     special = {*brush.selected, *marks.lit_edges, *(key[::-1] for key in marks.lit_edges)}
-    rows = [row for row in edges.crossing(area) if marks.shows(keys[row])]
-    left = [
-        row for row in rows if keys[row] in special or edges.given[keys[row]].weight is not None
-    ]
+    special |= edges.weighted
+    rows = edges.crossing(area)
+    if marks.hides_edges:
+        rows = [row for row in rows if marks.shows(keys[row])]
+    left = [row for row in rows if keys[row] in special]
     plain = set(rows).difference(left)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(plain) <= _MOST_DETAILED_EDGES)
     painter.setPen(QPen(theme.edge if len(plain) <= _MOST_DETAILED_EDGES else theme.outline, 0))
@@ -189,7 +190,7 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(figure.edges) < 600)
     painter.setPen(QPen(theme.outline if len(figure.edges) < 600 else theme.line, 0))
     segments = figure.edges.segments()
-    if marks.faded or marks.absent_edges:
+    if marks.hides_edges:
         segments = segments[list(map(marks.shows, figure.edges))]
     draw_segments(painter, segments)
     lit = {**marks.lit_edges, **{(m.source, m.target): m.tone for m in marks.messages}}

@@ -31,6 +31,7 @@ from pgmstudio.model.watch import UNWATCHED, Watch
 
 _CHECKPOINT_BYTES = 40_000_000
 _MOST_CHECKPOINTS = 200
+_COST_OF_A_MOMENT = 1_000_000
 _COST_OF_A_CURVE = 3_000_000
 _MOST_CURVE_STEPS = 300
 _COST_OF_OTHER_STARTS = 60_000_000
@@ -120,7 +121,7 @@ class MeanFieldTrace(Trace):
         def state() -> tuple[Floats, Floats]:
             return ascent.q.copy(), ascent.joint.copy()
 
-        options, self._latest = self.options, (0, ascent.copy())
+        options, self._recent = self.options, [(0, ascent.copy())]
         self.bounds = {0: ascent.bound()}
         room = _CHECKPOINT_BYTES // (ascent.q.nbytes + ascent.joint.nbytes + 1)
         self._checkpoints = Checkpoints(state(), max(2, min(room, _MOST_CHECKPOINTS)))
@@ -137,16 +138,25 @@ class MeanFieldTrace(Trace):
         """A private copy, so that any thread may ask."""
         position, length = range(len(self) + 1)[position], max(len(self.order), 1)
         rounds, state = self._checkpoints.before(position // length)
-        at, latest = self._latest
-        ascent = latest.copy()
+        at, nearest = max(self._recent, key=lambda each: (each[0] <= position, each[0]))
+        ascent = nearest.copy()
         if not rounds * length <= at <= position:
             at, (ascent.q[:], ascent.joint[:]) = rounds * length, state
         while at < position:
             groups = self.order[at % length :][: position - at]
             ascent.run(groups, 1)
             at += len(groups)
-        self._latest = (position, ascent)
+        # A step is shown from the states before and after it.
+        others = [each for each in self._recent if each[0] != position]
+        self._recent = [*others[-1:], (position, ascent)]
         return ascent.copy()
+
+    def is_near(self, position: int) -> bool:
+        """Whether the step that ends here takes only a moment to replay."""
+        first, length = max(position - 1, 0), max(len(self.order), 1)
+        known = [self._checkpoints.before(first // length)[0] * length]
+        known += [at for at, _ascent in self._recent if at <= first]
+        return (first - max(known)) * self.layout.round_cost < _COST_OF_A_MOMENT * length
 
     def beliefs_at(self, position: int) -> Beliefs:
         ascent = self._at(position)

@@ -30,6 +30,7 @@ from pgmstudio.model.variable import Variable
 from pgmstudio.model.watch import Watch
 
 _NEIGHBOURS_OF_A_HUB = 50
+_LARGE_TABLE = 4096
 
 
 class MessageTrace(Trace):
@@ -49,6 +50,7 @@ class MessageTrace(Trace):
         self._latest_belief: tuple[int, int, Factor] | None = None
         self._hub_beliefs: dict[int, tuple[int, Factor]] = {}
         """The latest of each, with its position: the canvas and every cell of a page ask for it."""
+        self._half_beliefs: dict[tuple[int, int], tuple[int, Factor]] = {}
 
     @abstractmethod
     def _received(self, cluster: int, senders: Sequence[int], position: int) -> list[Term]:
@@ -64,6 +66,9 @@ class MessageTrace(Trace):
 
     def variables(self, cluster: int) -> list[Variable]:
         return [self.model.variable_by_id[id] for id in self.graph.scopes[cluster]]
+
+    def _entries(self, scope: Sequence[int]) -> int:
+        return math.prod(len(self.model.variable_by_id[id].states) for id in scope)
 
     def _is_hub(self, cluster: int) -> bool:
         return len(self.graph.sepsets[cluster]) >= _NEIGHBOURS_OF_A_HUB
@@ -123,6 +128,19 @@ class MessageTrace(Trace):
             self.belief(cluster, position), variables, self.arithmetic.maximises
         )
 
+    def variable_belief(self, id: int, position: int) -> Factor:
+        """Not normalised. A large table is summed once for each half of its variables."""
+        home, variable = self.graph.variable_homes[id], self.model.variable_by_id[id]
+        scope, maximises = self.graph.scopes[home], self.arithmetic.maximises
+        if len(scope) == 1 or self._entries(scope) < _LARGE_TABLE:
+            return self.summary(home, (id,), position)
+        middle = len(scope) // 2
+        half = scope[:middle] if id in scope[:middle] else scope[middle:]
+        known = self._half_beliefs.get((home, half[0]))
+        if known is None or known[0] != position:
+            known = self._half_beliefs[home, half[0]] = position, self.summary(home, half, position)
+        return enumeration.summarise(known[1], [variable], maximises)
+
     def beliefs_at(self, position: int) -> Mapping[str, Floats]:
         """Each variable's belief from the messages that have arrived, scaled to sum to 1."""
         return _BeliefsSoFar(self, position)
@@ -137,10 +155,7 @@ class MessageTrace(Trace):
 
     def _message_operations(self, arc: Arc) -> int:
         graph, (source, target) = self.graph, arc
-        rows, results = (
-            math.prod(len(self.model.variable_by_id[id].states) for id in scope)
-            for scope in (graph.scopes[source], graph.sepsets[source][target])
-        )
+        rows, results = map(self._entries, (graph.scopes[source], graph.sepsets[source][target]))
         return operations(rows, self._held_count(source) + len(graph.sepsets[source]) - 1, results)
 
     def _deciding(self) -> Iterator[tuple[int, list[Variable]]]:
@@ -183,7 +198,7 @@ class _BeliefsSoFar(Mapping[str, Floats]):
         trace, id = self._trace, variable.id
         home = trace.graph.variable_homes[id]
         if not trace.graph.is_factor_graph or trace.may_have_heard(home, self._position):
-            return enumeration.normalised(trace.summary(home, (id,), self._position)).kind.entries
+            return enumeration.normalised(trace.variable_belief(id, self._position)).kind.entries
         # A picture asks for thousands of variables that still have only their findings.
         finding = trace.evidence.get(id)
         weights = finding.weights if finding else (1.0,) * len(variable.states)

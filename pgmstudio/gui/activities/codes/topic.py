@@ -178,5 +178,6 @@ class CodeTopic(Activity):
         pairs, written = chances(ratios), self.studio.preferences.probability
         belief = ("P(1)", lambda bit: written.among(pairs[bit].tolist())(1))
         marks = word_marks(sent.code, sent.sent, reception.received, reception.word, belief)
-        names = (self.session.model.variable_by_id[bit].name for bit in range(len(pairs)))
+        variables = self.session.model.variable_by_id
+        names = [variables[bit].name for bit in range(len(pairs))]
         return replace(marks, beliefs=dict(zip(names, pairs, strict=True)))

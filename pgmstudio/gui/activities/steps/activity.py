@@ -15,7 +15,7 @@ from pgmstudio.gui.activities.steps.methods.clique_tree import CliqueTree
 from pgmstudio.gui.activities.steps.methods.elimination import Elimination
 from pgmstudio.gui.activities.steps.methods.table import METHODS, method_titles, offered_methods
 from pgmstudio.gui.activities.steps.narration import Narration
-from pgmstudio.gui.activities.walkthrough import THE_END, Walkthrough
+from pgmstudio.gui.activities.walkthrough import THE_END, StepWork, Walkthrough
 from pgmstudio.gui.answers import same_question
 from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.canvas.tools.base import Pointer
@@ -286,6 +286,9 @@ class StepsActivity(Walkthrough[Narration]):
             if self.page == "setup":
                 self.method.show_setup(story.narrator, self.player.position)
         super().show(travel_milliseconds)
+
+    def step_work(self, story: Narration, position: int) -> StepWork | None:
+        return self.method.step_work(story.narrator, position)
 
     def marks(self, story: Narration, position: int) -> Marks:
         explanation = story.explain(position, self.digits)

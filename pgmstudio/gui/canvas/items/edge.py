@@ -43,7 +43,7 @@ class EdgeItem:
     def points(self) -> list[QPointF]:
         if self._points is None:
             if self.bow:
-                self._points = list(itertools.starmap(QPointF, self.curves([self.bow])[0].tolist()))
+                self._points = list(itertools.starmap(QPointF, self.curve(self.bow).tolist()))
             else:
                 self._points = self._ends(self.target.rect.center(), self.source.rect.center())
         return self._points
@@ -53,14 +53,12 @@ class EdgeItem:
         start = self.source.border_towards(leaving_for, gap)
         return [start, self.target.border_towards(coming_from, gap)]
 
-    def curves(self, bows: Sequence[float]) -> Floats:
-        """The points that it would have with each of these."""
+    def curve(self, bow: float) -> Floats:
+        """The points that it would have with this bow."""
         a, b = self.source.rect.center(), self.target.rect.center()
-        middle, across, controls = (a + b) / 2, normal(unit(b - a)) * 2, []
-        for bow in bows:
-            start, end = self._ends(control := middle + across * bow, control)
-            controls.append([start.toTuple(), control.toTuple(), end.toTuple()])
-        return np.asarray(_BEZIER @ controls)
+        control = (a + b) / 2 + normal(unit(b - a)) * 2 * bow
+        start, end = self._ends(control, control)
+        return np.asarray(_BEZIER @ [start.toTuple(), control.toTuple(), end.toTuple()])
 
     def follow(self, points: list[QPointF]) -> None:
         self._points = points

@@ -16,6 +16,7 @@ from pgmstudio.explain.worksheet import Notation
 from pgmstudio.formats.typed.names import read_findings
 from pgmstudio.gui.activities.steps.methods.method import Method
 from pgmstudio.gui.activities.steps.methods.two_peaks import TwoPeaksPage
+from pgmstudio.gui.activities.walkthrough import StepWork
 from pgmstudio.gui.canvas.marks import Key, Marks
 from pgmstudio.gui.remembering import Choice, Remembered, held
 from pgmstudio.gui.studio import Studio
@@ -180,6 +181,11 @@ class MeanField(Method[MeanFieldNarrator]):
         self._show_starts(start_titles(narrator.optima))
         ids = (id for group in trace.order[:9] for id in trace.layout.scopes[group])
         self.order.say(symbols_of(narrator.model, ids))
+
+    def step_work(self, narrator: MeanFieldNarrator, position: int) -> StepWork | None:
+        if narrator.trace.is_near(position):
+            return None
+        return StepWork(position, lambda _watch: narrator.trace.revision(position - 1))
 
     def idle_marks(self) -> Marks:
         groups = _groups(self.session.document)

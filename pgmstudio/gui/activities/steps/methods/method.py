@@ -10,6 +10,7 @@ from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.narrator import Narrator
 from pgmstudio.explain.worksheet import Notation
 from pgmstudio.graphs.diagrams import Diagram, drawn_diagram
+from pgmstudio.gui.activities.walkthrough import StepWork
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.drawing import Drawing
 from pgmstudio.gui.canvas.marks import Marks
@@ -80,6 +81,10 @@ class Method(QObject, Generic[_Narrator]):
 
     def adopt(self, narrator: _Narrator) -> None:
         """The run has arrived."""
+
+    def step_work(self, narrator: _Narrator, position: int) -> StepWork | None:
+        """As for any walkthrough."""
+        return None
 
     def follow_selection(self) -> None:
         """Update what `setup` shows of the selection. Only the method in use is told."""
