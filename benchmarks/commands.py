@@ -118,6 +118,14 @@ def exports(user: User, only: list[str]) -> Iterator[Action]:
             ):
                 export = window.menus.by_id[f"export-{key}"].trigger
                 yield Action(f"Export {key} as {ending}", export)
+    if any(word in "worksheets" for word in only):
+        window.show_questions(True)
+        user.settle()
+        buttons = window.topic().panel.findChildren(QAbstractButton)
+        for each in [each for each in buttons if each.text().startswith("Save")]:
+            with patch.object(window.files, "choose_target", return_value=user.folder / "a.pdf"):
+                yield Action(each.text(), each.click)
+        window.show_activity("query")
 
 
 def formats(user: User, only: list[str]) -> Iterator[Action]:

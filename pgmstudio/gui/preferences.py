@@ -51,10 +51,10 @@ class Preferences(QObject):
         self._restyle()
         self.stored.emit()
 
-    def present(self, on: bool, then: Callable[[], None]) -> None:
+    def present(self, on: bool, *then: Callable[[], None]) -> None:
         """Large type and thick lines, which are never saved."""
         self.presenting = on
-        self._afterwards.append(then)
+        self._afterwards += then
         self._restyle()
 
     @property

@@ -25,7 +25,9 @@ from pgmstudio.gui.practice.blocks import (
 )
 from pgmstudio.gui.practice.drawing import graph_page
 from pgmstudio.gui.theme import PAPER
+from pgmstudio.gui.waiting import awaited
 from pgmstudio.i18n import _
+from pgmstudio.model.watch import UNWATCHED, Watch
 
 _A4 = QSizeF(794, 1123)
 _MARGIN = 60
@@ -73,12 +75,12 @@ def _question(number: int, question: Question, same_tables: int | None, solved: 
     return [top, *tables, *map(_section, solution)]
 
 
-def _pages(title: str, variant: Variant, solved: bool) -> Iterator[Page]:
+def _pages(title: str, variant: Variant, solved: bool, watch: Watch) -> Iterator[Page]:
     name = _("Variant {seed}").format(seed=variant.seed)
     under = _("Worked solutions") if solved else _("Name:") + " " + _LINE * 3
     heading = paragraph(title, "title") + paragraph(f"{name}        {under}")
     groups, questions = [], variant.questions
-    for place, question in enumerate(questions):
+    for place, question in enumerate(watch.over(questions)):
         same = (
             number
             for number, earlier in enumerate(questions[:place], 1)
@@ -93,7 +95,9 @@ def _pages(title: str, variant: Variant, solved: bool) -> Iterator[Page]:
         yield arranged([(_MARGIN, _MARGIN, page), (_MARGIN, _A4.height() - _MARGIN, foot)], _A4)
 
 
-def write_sheets(path: Path, title: str, variants: Iterable[Variant], solved: bool) -> list[str]:
+def write_sheets(
+    path: Path, title: str, variants: Iterable[Variant], solved: bool, watch: Watch = UNWATCHED
+) -> list[str]:
     """Each variant begins a page. Returns what had to be left out, and why."""
     if QApplication.instance() is None:
         QApplication(["pgmstudio"])
@@ -102,7 +106,9 @@ def write_sheets(path: Path, title: str, variants: Iterable[Variant], solved: bo
     def pages() -> Iterator[Page]:
         for variant in variants:
             omitted.update(dict.fromkeys(variant.omitted))
-            yield from _pages(title, variant, solved)
+            for page in _pages(title, variant, solved, watch):
+                yield page._replace(watch=watch)
 
-    write_atomically(path, devices.pdf(pages()))
+    data = devices.pdf(watch.over(pages()))
+    awaited(watch, lambda _watch: write_atomically(path, data), writes=True)
     return list(omitted)

@@ -175,7 +175,7 @@ class QuestionsTopic(Activity):
             ending = _("solutions") if solved else _("worksheets")
             if path := files.choose_target(_("Export"), {"PDF": [".pdf"]}, f" {ending}"):
                 with progress(window, _("Exporting…")) as watch:
-                    omitted = write_sheets(path, files.name, sheets(watch), solved)
+                    omitted = write_sheets(path, files.name, sheets(watch), solved, watch)
                 self.saved.say("\n".join([_("Saved {name}.").format(name=path.name), *omitted]))
         except Cancelled:
             self.failed.say(_("Cancelled."))

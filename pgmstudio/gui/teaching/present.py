@@ -195,15 +195,16 @@ class Present(QObject):
         self.show_panel(self.panel_wanted)
         canvas.setFocus()
 
-        def frame() -> None:
-            canvas.frame(framing)
+        def keep_time() -> None:
             if time:
                 canvas.show_slice(time)
                 canvas.steered = False
+
+        def follow() -> None:
             self._following.start()
             resize()
 
-        self._studio.preferences.present(on, then=frame)
+        self._studio.preferences.present(on, lambda: canvas.frame(framing), keep_time, follow)
 
     def fold_bar(self) -> None:
         """Scenes choose the activity, so its bar gives way until the pointer goes to the top."""
