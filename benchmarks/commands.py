@@ -26,6 +26,7 @@ from pgmstudio.gui.editors.states import StateChips
 from pgmstudio.gui.export.subjects import SUBJECTS
 from pgmstudio.gui.node_menus import add_evidence_entries
 from pgmstudio.gui.search import Search
+from pgmstudio.gui.session import MOST_VARIABLES_AT_ONCE
 from pgmstudio.gui.soft_evidence import SoftEvidence
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.model.selection import Selection
@@ -34,6 +35,7 @@ MODELS = [
     *("munin", "many_states:100", "star:5001", "tree:10000", "plate:10000"),
     *("ising:2500", "ldpc:5000", "weather:1000000", "gaussian_chain:10000"),
     *("wide_variable:10000", "wide_table:18", "wide_gaussian:500"),
+    f"grid:{MOST_VARIABLES_AT_ONCE}",  # The largest that is drawn without a worker.
 ]
 LONG_SECONDS, ROWS, CELLS = 0.1, 200, 10**6
 DIRECT, ENTER = Qt.FindChildOption.FindDirectChildrenOnly, Qt.Key.Key_Return

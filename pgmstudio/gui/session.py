@@ -30,7 +30,7 @@ Wait: TypeAlias = Callable[[str, Callable[[Watch], Document], float], Document]
 """Does the work on another thread, and says what is being done if it outlasts that patience."""
 
 _UNDO_STEPS = 1000
-MOST_VARIABLES_AT_ONCE = 1000
+MOST_VARIABLES_AT_ONCE = 500
 """Past this, deriving or drawing a model may outlast a few frames."""
 
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint
 import pgmstudio as pgm
 from pgmstudio.gui.export.render import render
 from pgmstudio.gui.export.request import Request
+from pgmstudio.inference.traces import mean_field
 from tests.gui.driver import CTRL
 from tests.gui.test_stepping import start
 
@@ -148,3 +149,16 @@ def test_a_run_is_exported_with_its_arithmetic_and_its_plot(qapp, tmp_path):
     assert "ln 30" in page and "15.7898" in page and page.count("<img") == 3
     with pytest.raises(pgm.Error, match="no choice of arithmetic"):
         render(pgm.example("misconception"), request._replace(arithmetic="max-sum"))
+
+
+def test_a_far_step_is_replayed_on_a_worker_and_the_next_at_once(user, steps, monkeypatch):
+    go_to(user, 3)
+    at_once = user.panel_text
+    go_to(user, 9)
+    monkeypatch.setattr(mean_field, "_COST_OF_A_MOMENT", 1)
+    steps.player.seek(3)
+    assert steps.player.is_behind() and not steps.explanation.isEnabled()
+    user.settle()
+    assert user.panel_text == at_once and steps.explanation.isEnabled()
+    steps.player.step(1)
+    assert not steps.player.is_behind()

@@ -159,3 +159,16 @@ def test_beliefs_so_far_are_the_homes_own_before_and_after_a_message_arrives(ari
             home = trace.graph.variable_homes[trace.model.variables[name].id]
             logs = trace.belief(home, position).kind.logs
             assert_allclose(belief, np.exp(logs - np.logaddexp.reduce(logs)))
+
+
+@pytest.mark.parametrize("arithmetic, reduce", [("sum-product", np.sum), ("max-product", np.max)])
+def test_beliefs_from_a_large_clique_follow_the_position(arithmetic, reduce):
+    rng, wide = np.random.default_rng(0), list("abcdef")
+    tables = [(wide, rng.random([4] * 6)), (["f", "g"], rng.random((4, 2)))]
+    model = pgm.markov_network(dict.fromkeys(wide, 4) | {"g": 2}, tables)
+    trace = pgm.trace(model, method="junction-tree", arithmetic=arithmetic)
+    alone, joint = tables[0][1][..., None], brute_force(model)
+    for position, weights in (len(trace), joint), (0, alone), (len(trace), joint):
+        for name in wide[:-1]:
+            expected = marginal(model, weights, [name], reduce)
+            assert_allclose(trace.beliefs_at(position)[name], expected / expected.sum())

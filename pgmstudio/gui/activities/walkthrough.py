@@ -59,7 +59,6 @@ class StepWork(NamedTuple):
     work: Callable[[Watch], object]
 
 
-_MOST_AT_ONCE = 500
 _Story = TypeVar("_Story", bound=Story)
 Pages: TypeAlias = Mapping[str, tuple[str, QWidget]]
 """Each page's title and content."""
@@ -242,8 +241,7 @@ class Walkthrough(Activity, Generic[_Story]):
         self.story = self._worked_out = self._last_shown = None
         self._stepping.drop()
         self._grey_out()
-        takes_long = self.session.is_large or len(self.session.model.variables) > _MOST_AT_ONCE
-        if takes_long and (groundwork := self.groundwork()):
+        if self.session.is_large and (groundwork := self.groundwork()):
             self.job.start(lambda _watch: groundwork(), self._begin, after_painting=True)
         else:
             self._begin()

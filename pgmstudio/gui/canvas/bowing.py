@@ -12,7 +12,7 @@ _BOWS = [sign * bow for bow in (40, 75, 115, 165) for sign in (1, -1)]
 def _blocked(boxes: Floats, ends: np.ndarray, ways: Floats) -> np.ndarray:
     """Whether each way, a row of points, meets a box other than those at its ends."""
     segments = np.concatenate([ways[:, :-1], ways[:, 1:]], axis=2).reshape(-1, 4)
-    met = crossings(boxes, segments).reshape(len(boxes), len(ways), -1).any(axis=2)
+    met = np.asarray(crossings(boxes, segments).reshape(len(boxes), len(ways), -1).any(axis=2))
     met[ends.T, np.arange(len(ways))] = False
     return np.asarray(met.any(axis=0))
 
