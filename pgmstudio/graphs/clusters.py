@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pgmstudio.graphs.structure import Scope, Structure
 from pgmstudio.graphs.triangulation import Elimination
-from pgmstudio.model.watch import UNWATCHED, Watch
+from pgmstudio.model.watch import UNWATCHED, Watch, giving_way
 
 
 class Link(NamedTuple):
@@ -171,7 +171,8 @@ def clique_tree(
 
 def smallest_homes(structure: Structure, scopes: Sequence[Scope]) -> dict[int, int]:
     """For each variable, the smallest cluster that holds it."""
-    largest_first = sorted(range(len(scopes)), key=lambda c: (-structure.entries(scopes[c]), -c))
+    entries = [structure.entries(scope) for scope in giving_way(scopes)]
+    largest_first = sorted(range(len(scopes)), key=entries.__getitem__)[::-1]
     return {id: cluster for cluster in largest_first for id in scopes[cluster]}
 
 

@@ -35,6 +35,7 @@ class Preferences(QObject):
         self.dress, self.restyling = self._dresser.dress, Stages(self)
         self._own = settings.kept.choices
         self.presenting = False
+        self._beforehand: list[Callable[[], None]] = []
         self._afterwards: list[Callable[[], None]] = []
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         self._restyle()
@@ -51,9 +52,10 @@ class Preferences(QObject):
         self._restyle()
         self.stored.emit()
 
-    def present(self, on: bool, *then: Callable[[], None]) -> None:
-        """Large type and thick lines, which are never saved."""
+    def present(self, on: bool, first: Callable[[], None], *then: Callable[[], None]) -> None:
+        """Large type and thick lines, which are never saved. Each call is a stage of the change."""
         self.presenting = on
+        self._beforehand.append(first)
         self._afterwards += then
         self._restyle()
 
@@ -76,6 +78,9 @@ class Preferences(QObject):
         self.restyling.start(self._stages(sheet, self.restyling.busy))
 
     def _stages(self, sheet: str, half_dressed: bool) -> Iterator[None]:
+        while self._beforehand:
+            self._beforehand.pop(0)()
+            yield
         if half_dressed or sheet != self._dresser.sheet:
             self._dresser.sheet, font = sheet, QApplication.font()
             font.setPixelSize(self.choices.type_size)

@@ -82,6 +82,8 @@ def progress(
     """
     watch = _Shown(parent, doing, patience, everywhere)
     try:
+        if not patience:
+            watch.check()
         yield watch
     finally:
         if watch.dialog:

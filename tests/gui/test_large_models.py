@@ -228,7 +228,8 @@ def test_a_cancelled_picture_writes_nothing(user, when_waiting, ending):
     assert not when_waiting("export-picture", f"asia.{ending}", cancel).exists()
 
 
-def test_shapes_drawn_in_bulk_are_those_drawn_one_by_one(qapp):
+def test_shapes_drawn_in_bulk_are_those_drawn_one_by_one(qapp, monkeypatch):
+    monkeypatch.setattr("pgmstudio.gui.canvas.bulk._BATCH", 3)
     corners = np.array([[3, 20, 9, 30], [4, 25, 11, 2], [17, 35, 14, 38], [12, 31, 30, 9]]).T
     bulk, single = pictures = [QImage(40, 40, QImage.Format_RGB32) for _each in range(2)]
     for picture in pictures:

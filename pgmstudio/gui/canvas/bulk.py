@@ -1,4 +1,4 @@
-"""Thousands of plain shapes in one call. Qt reads the array, so no object is made for each."""
+"""Thousands of plain shapes in a few calls. Qt reads the array, so none becomes an object."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,19 +9,24 @@ from PySide6.QtGui import QPainter
 from shiboken6 import wrapInstance
 
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import UNWATCHED, Watch
+
+_BATCH = 1000
 
 
-def draw_segments(painter: QPainter, segments: Floats) -> None:
+def draw_segments(painter: QPainter, segments: Floats, watch: Watch = UNWATCHED) -> None:
     """Rows of x1, y1, x2, y2."""
-    _draw(painter.drawLines, QLineF, segments)
+    _draw(painter.drawLines, QLineF, segments, watch)
 
 
-def draw_boxes(painter: QPainter, boxes: Floats) -> None:
+def draw_boxes(painter: QPainter, boxes: Floats, watch: Watch = UNWATCHED) -> None:
     """Rows of left, top, right, bottom."""
-    _draw(painter.drawRects, QRectF, np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]))
+    rects = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
+    _draw(painter.drawRects, QRectF, rects, watch)
 
 
-def _draw(draw: Callable[[Any, int], None], shape: type, rows: Floats) -> None:
+def _draw(draw: Callable[[Any, int], None], shape: type, rows: Floats, watch: Watch) -> None:
     packed = np.ascontiguousarray(rows, np.float64).reshape(-1, 4)
-    if len(packed):
-        draw(wrapInstance(packed.ctypes.data, shape), len(packed))
+    for first in watch.over(range(0, len(packed), _BATCH)):
+        batch = packed[first : first + _BATCH]
+        draw(wrapInstance(batch.ctypes.data, shape), len(batch))

@@ -26,6 +26,7 @@ from pgmstudio.model.gaussian import GaussianRule
 from pgmstudio.model.rules import Equality
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import giving_way
 
 
 class Nodes(Mapping[int, NodeItem]):
@@ -153,7 +154,7 @@ class Nodes(Mapping[int, NodeItem]):
             (circle if self._circles else card_size(variables[node.key]))
             if node.shape is variable
             else (cluster_size(*node.texts) if node.shape is cluster else square)
-            for node in self._given
+            for node in giving_way(self._given)
         ]
 
     def _make(self, node: Node) -> NodeItem:

@@ -192,39 +192,35 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
     segments = figure.edges.segments()
     if marks.hides_edges:
         segments = segments[list(map(marks.shows, figure.edges))]
-    draw_segments(painter, segments)
+    draw_segments(painter, segments, brush.watch)
     lit = {**marks.lit_edges, **{(m.source, m.target): m.tone for m in marks.messages}}
     for ends, tone in lit.items():
         if edge := figure.edge_between(*ends):
             brush.stroke(theme.tones[tone], 2.5 / zoom)
             painter.drawLine(edge.centre_line())
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    groups: dict[int, list[int]] = defaultdict(list)
-    plain = theme.wash(theme.edge, 0.3).rgb()
-    washes = {tone: theme.wash(colour, 0.6).rgb() for tone, colour in theme.tones.items()}
-    found = () if marks.captions else brush.findings
-    special = {*brush.selected, *found, *marks.outlines, *marks.fills}
+    plain, colours = theme.wash(theme.edge, 0.3).rgb(), _marked_colours(brush)
     rows, keys = figure.nodes.rows_in(area), figure.nodes.order
-    for row in rows:
-        key = keys[row]
-        if key in marks.faded:
-            continue
-        if key not in special:
-            groups[plain].append(row)
-        elif key in marks.outlines:
-            groups[theme.tones[marks.outlines[key]].rgb()].append(row)
-        elif key in brush.selected:
-            groups[theme.accent.rgb()].append(row)
-        elif key in found:
-            groups[theme.ink.rgb()].append(row)
-        else:
-            groups[washes[marks.fills[key]]].append(row)
+    groups: dict[int, list[int]] = defaultdict(list)
+    for row in [row for row in rows if keys[row] not in marks.faded] if marks.faded else rows:
+        groups[colours.get(keys[row], plain)].append(row)
     for colour, alike in groups.items():
         painter.setPen(QPen(theme.edge if colour == plain else QColor(colour), 0))
         painter.setBrush(QColor(colour))
-        draw_boxes(painter, figure.nodes.boxes[alike])
+        draw_boxes(painter, figure.nodes.boxes[alike], brush.watch)
     if len(rows) <= _MOST_NAMED_NODES:
         _paint_names(brush, figure.nodes_in(area), zoom)
+
+
+def _marked_colours(brush: Brush) -> dict[object, int]:
+    """By key, as RGB. Later marks win."""
+    theme, marks = brush.theme, brush.marks
+    washes = {tone: theme.wash(colour, 0.6).rgb() for tone, colour in theme.tones.items()}
+    solids = {tone: colour.rgb() for tone, colour in theme.tones.items()}
+    colours: dict[object, int] = {key: washes[tone] for key, tone in marks.fills.items()}
+    colours.update(dict.fromkeys(() if marks.captions else brush.findings, theme.ink.rgb()))
+    colours.update(dict.fromkeys(brush.selected, theme.accent.rgb()))
+    return colours | {key: solids[tone] for key, tone in marks.outlines.items()}
 
 
 def _paint_names(brush: Brush, items: Sequence[NodeItem], zoom: float) -> None:

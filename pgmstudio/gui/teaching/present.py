@@ -187,13 +187,15 @@ class Present(QObject):
         time = canvas.reel.centre if canvas.reel.strip and not canvas.steered else None
         self.on = on
         framing = canvas.framing if time is None and not self._follows_steps() else None
-        window.menuBar().setVisible(not on)
-        window.bar.show_tools(not on)
-        canvas.choices.put_away(on)
-        self._take_tool()
-        self.fold_bar()
-        self.show_panel(self.panel_wanted)
-        canvas.setFocus()
+
+        def show_controls() -> None:
+            window.menuBar().setVisible(not on)
+            window.bar.show_tools(not on)
+            canvas.choices.put_away(on)
+            self._take_tool()
+            self.fold_bar()
+            self.show_panel(self.panel_wanted)
+            canvas.setFocus()
 
         def keep_time() -> None:
             if time:
@@ -204,7 +206,9 @@ class Present(QObject):
             self._following.start()
             resize()
 
-        self._studio.preferences.present(on, lambda: canvas.frame(framing), keep_time, follow)
+        self._studio.preferences.present(
+            on, show_controls, lambda: canvas.frame(framing), keep_time, follow
+        )
 
     def fold_bar(self) -> None:
         """Scenes choose the activity, so its bar gives way until the pointer goes to the top."""

@@ -2,6 +2,7 @@
 
 import functools
 import pickle
+import sys
 import threading
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -11,7 +12,7 @@ from PySide6.QtGui import QImage
 
 from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.gui.theme import Theme
-from pgmstudio.model.watch import UNWATCHED, Watch, giving_way
+from pgmstudio.model.watch import UNWATCHED, Watch, give_way, giving_way
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -90,7 +91,7 @@ def drawn(chart: Chart, look: Look, watch: Watch = UNWATCHED) -> Drawn:
         for owner, hook in hooks:
             setattr(owner, hook, lambda *_given, **_named: watch.check())
         try:
-            axes = figure.add_subplot()
+            axes = _add_axes(figure)
             _plot(axes, chart, look.theme)
             _add_legend(figure, axes)
             return _rendered(canvas, axes, ratio)
@@ -99,6 +100,16 @@ def drawn(chart: Chart, look: Look, watch: Watch = UNWATCHED) -> Drawn:
             figure.stale_callback = None
             for artist in giving_way(figure.findobj()):
                 vars(artist).clear()
+
+
+def _add_axes(figure: "Figure") -> "Axes":
+    """This takes long and calls no hook, so the worker gives way at each of its calls."""
+    usual = sys.gettrace()
+    sys.settrace(lambda *_call: give_way())
+    try:
+        return figure.add_subplot()
+    finally:
+        sys.settrace(usual)
 
 
 def _add_legend(figure: "Figure", axes: "Axes") -> None:

@@ -21,6 +21,7 @@ from pgmstudio.model.model import Model
 from pgmstudio.model.slices import Role, Slices, Transition
 from pgmstudio.model.table import Table
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.watch import give_way
 
 MAX_SLICE_ENTRIES = 2**23
 
@@ -119,6 +120,7 @@ def _stages(
 
     def offer(id: int) -> None:
         """By how many times it widens the table. That only falls, so older offers do no harm."""
+        give_way()
         if not lacking[id]:
             freed = (key for key in waiting[id] if len(readers[key]) == 1 and key not in kept)
             added = [id] if readers[id] or id in kept else []

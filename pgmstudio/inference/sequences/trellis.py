@@ -18,6 +18,7 @@ from pgmstudio.model.factor import Factor
 from pgmstudio.model.ids import copy_number, template_of
 from pgmstudio.model.table import Floats
 from pgmstudio.model.tracks import GAP, Track
+from pgmstudio.model.watch import give_way
 
 SILENT = -2
 """In `observed`, a sensor with no finding. It sums to 1, so Viterbi passes it by."""
@@ -38,6 +39,7 @@ class Branches(NamedTuple):
 
 
 def _branches(plan: SlicePlan, stage: Stage, table: Factor, finding: Finding | None) -> Branches:
+    give_way()
     domain = (stage.variable.id, *stage.before)
     cells = np.arange(plan.width(domain))
 

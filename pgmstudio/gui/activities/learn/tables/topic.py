@@ -299,13 +299,13 @@ class TablesTopic(Activity):
             if self.active:
                 self.studio.canvas.show_marks(Marks() if self.job.busy else self.live_marks())
             return
-        drawn, focus = self.studio.canvas.figure.nodes, moment.valid(self.focus)
+        canvas, focus = self.studio.canvas, moment.valid(self.focus)
         latest = {} if self._taken is None else moment.latest()
         marks = Marks(
             self._beliefs,
             answers.beliefs if self._beliefs is not None and not answers.stale else None,
             stale=self._answering.busy,
-            chosen={id: state for id, state in latest.items() if id in drawn},
+            chosen={id: state for id, state in latest.items() if id in canvas.figure.nodes},
             outlines={moment.node_of(focus.table): Tone.RESULT},
             badge=lambda key: "?" if moment.table_of(key) in moment.unseen else None,
         )
@@ -314,6 +314,6 @@ class TablesTopic(Activity):
             (marks.chosen, Key("fill", Tone.CHOSEN, _("the row just counted"))),
             (moment.unseen, Key("badge", Tone.MUTED, _("? has unseen rows"))),
         ]
-        self.studio.canvas.show_marks(replace(marks, legend=[key for on, key in keys if on]))
+        canvas.show_marks(replace(marks, legend=[key for on, key in keys if on]))
         ahead = Ahead(partial(next_count, moment, focus.table), Marks)
         self.practice.follow(None if moment.complete else ahead)
