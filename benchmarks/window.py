@@ -31,6 +31,7 @@ import pgmstudio as pgm
 from pgmstudio.formats.examples import example_or_file
 from pgmstudio.gui.application import make_application, make_ready
 from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.pacing import work_waits
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.window import Window
@@ -128,7 +129,7 @@ class User:
             while any(job.busy for job in jobs):
                 QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             QApplication.processEvents()
-        while self.studio.preferences.restyling.busy or self.window.painting.is_put_off:
+        while self.studio.preferences.restyling.busy or work_waits():
             QApplication.processEvents()
         self._patience.stop()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -67,9 +67,9 @@ def edit_hint(model: Model, selection: Selection) -> str:
         return _("Double-click the canvas to add the first variable.")
     if any(id in model.factor_by_id and not model.factor_by_id[id].ids for id in selection.nodes):
         return _("Drag from this factor's handles to its variables.")
-    if len(selection.variables(model)) > 1:
+    if len(chosen := selection.variables(model)) > 1:
         return _("Several variables are selected. Joint, below, shows their distribution.")
-    if selection.variables(model):
+    if chosen:
         return _("No potential mentions this variable yet. Add one, or connect it to another node.")
     if model.is_gaussian:
         return _("Click a node's title to edit its equation, or its curve to type a value.")

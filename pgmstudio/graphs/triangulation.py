@@ -128,6 +128,7 @@ class EliminationGraph:
             if len(around) > _HOPELESS_DEGREE:
                 return math.inf, len(around), variable
             if variable not in costs:
+                watch.check()
                 costs[variable] = self.cost(variable, heuristic)
             cost, entries = costs[variable], self.structure.entries(around)
             if jitter:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QMainWindow, QStackedWidget, QWidget
 
 from pgmstudio.gui.actions import commands_in
+from pgmstudio.gui.pacing import after_input
 from pgmstudio.gui.widgets.basics import STRETCH, Label, column, framed, row, scrolling
 from pgmstudio.gui.widgets.segments import Segments
 from pgmstudio.i18n import _
@@ -89,4 +90,4 @@ def show(window: QMainWindow) -> None:
     dialog.setWindowTitle(_("Keys and gestures"))
     dialog.setLayout(layout)
     dialog.resize((pages[0].sizeHint() + QSize(56, 72)).boundedTo(window.size()))
-    dialog.show()
+    after_input(dialog, dialog.show)  # Styling the labels takes as long as making them did.

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from pgmstudio.gui.freeing import free_gradually
+from pgmstudio.gui.pacing import work_waits
 from pgmstudio.gui.turns import Polite, resting
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error, TooLarge
@@ -53,8 +54,8 @@ class Job(QObject):
         self._thread: threading.Thread | None = None
         self._lock = threading.Lock()
         # Unlike `singleShot(0)`, this fires after the painting that is due.
-        self._painting = QTimer(self, singleShot=True, interval=0)
-        self._painting.timeout.connect(self._let_begin)
+        self._painting = QTimer(self, singleShot=True)
+        self._painting.timeout.connect(self._begin_once_painted)
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -71,13 +72,17 @@ class Job(QObject):
         self._forget()
         watch = Polite(self._note_progress, self._eager and not after_painting)
         self._latest = _Request(work, deliver, watch, threading.Event())
-        self._painting.start() if after_painting else self._let_begin()
+        self._painting.start(0) if after_painting else self._let_begin()
         with self._lock:
             self._waiting = self._latest
             if self._thread is None:
                 self._thread = threading.Thread(target=self._serve, daemon=True)
                 self._thread.start()
         self.busy_changed.emit()
+
+    def _begin_once_painted(self) -> None:
+        is_waiting = self._latest and not self._latest.painted.is_set()
+        self._painting.start(1) if is_waiting and work_waits() else self._let_begin()
 
     def _let_begin(self) -> None:
         if self._latest:

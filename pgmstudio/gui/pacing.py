@@ -5,9 +5,29 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
+from shiboken6 import isValid
 
 STRETCH_SECONDS = 0.02
+_put_off = list[QTimer]()
+
+
+def after_input(owner: QObject, work: Callable[[], object]) -> None:
+    """`singleShot(0)` would post the call, and Qt takes those before any waiting click or key."""
+    timer = QTimer(owner, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: work())
+    timer.timeout.connect(timer.deleteLater)
+    timer.start(1)
+    _put_off[:] = [*filter(_is_running, _put_off), timer]
+
+
+def _is_running(timer: QTimer) -> bool:
+    return isValid(timer) and timer.isActive()
+
+
+def work_waits() -> bool:
+    """Whether anything, such as painting, has been put off until `after_input`."""
+    return any(map(_is_running, _put_off))
 
 
 class Stages(QObject):
@@ -41,13 +61,11 @@ class Painting:
 
     def __init__(self, window: QObject, stages: Stages) -> None:
         self._window, self._stages, self._painted_at = window, stages, time.thread_time()
-        self.is_put_off = False
 
     def ask(self, paint: Callable[[], object], waited: bool = False) -> None:
         worked_long = time.thread_time() > self._painted_at + STRETCH_SECONDS
-        self.is_put_off = self._stages.busy or (worked_long and not waited)
-        if self.is_put_off:
-            QTimer.singleShot(0, self._window, partial(self.ask, paint, not self._stages.busy))
+        if self._stages.busy or (worked_long and not waited):
+            after_input(self._window, partial(self.ask, paint, not self._stages.busy))
         else:
             paint()
             self._painted_at = time.thread_time()

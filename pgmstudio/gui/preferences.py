@@ -27,7 +27,7 @@ class Preferences(QObject):
     restyled = Signal()
     """Comes before `changed`. What is in sight should `dress` itself again."""
     followed = Signal()
-    """Comes after `changed`, once the canvas and the widgets are up to date."""
+    """Comes after `changed`, in a stage of its own, for what is slow to follow."""
 
     def __init__(self, settings: Settings, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -87,10 +87,8 @@ class Preferences(QObject):
             QApplication.setFont(font)
             QApplication.setPalette(palette(self.theme))
             yield from self._dresser.dress_again(self.restyled.emit)
-            self.changed.emit()
-            yield
-        else:
-            self.changed.emit()
+        self.changed.emit()
+        yield
         self.followed.emit()
         while self._afterwards:
             yield

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from pgmstudio.explain.text import symbol
+from pgmstudio.graphs.lattice import layers
 from pgmstudio.gui.waiting import patience_for
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.reception import is_code
@@ -40,6 +41,7 @@ def prepared(source: Document) -> Document:
     for model, fact in itertools.product((source.model, shown.model), ("edges", "is_gaussian")):
         getattr(model, fact)
     is_code(source)
+    layers(shown.model)
     for variable in source.model.variables.values():
         symbol(variable)
     return source

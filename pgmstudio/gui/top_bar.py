@@ -109,7 +109,7 @@ class TopBar(QFrame):
         self._actions: Mapping[str, QAction] = {}
         self._use("select")
         commands.session.opened.connect(self._start_afresh)
-        self._preferences.changed.connect(self._restyle)
+        self._preferences.followed.connect(self._restyle)
 
     def adopt(self, actions: Mapping[str, QAction]) -> None:
         self._actions = actions

@@ -75,15 +75,13 @@ class _Shown(Watch):
 @contextmanager
 def progress(
     parent: QWidget, doing: str, patience: float = 1, everywhere: bool = False
-) -> Iterator[Watch]:
+) -> Iterator[_Shown]:
     """For work on the window's thread, as painting is. Its checks keep the window alive.
 
     `patience` is a share of the usual time without a dialog. That may be over windows `everywhere`.
     """
     watch = _Shown(parent, doing, patience, everywhere)
     try:
-        if not patience:
-            watch.check()
         yield watch
     finally:
         if watch.dialog:
@@ -131,4 +129,7 @@ def waited_for(
     patience: float = 1,
 ) -> _Result:
     with progress(parent, doing, patience) as watch:
-        return awaited(watch, work)
+        result = awaited(watch, work)
+        if watch.dialog:
+            QApplication.processEvents()  # Showing the result will take a while too.
+        return result

@@ -16,6 +16,7 @@ from pgmstudio.model.evidence import Evidence, Finding
 from pgmstudio.model.limits import check_model_size
 from pgmstudio.model.model import Model
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import giving_way
 
 _Result = TypeVar("_Result")
 
@@ -60,7 +61,7 @@ def problem_of(model: Model) -> Problem:
     model.require_finished()
     model = decomposed(model)
     check_model_size(0, sum(factor.size for factor in model.factors))
-    tables = [factor.kind.entries for factor in model.factors]
+    tables = [factor.kind.entries for factor in giving_way(model.factors)]
     return Problem(Structure.of(model), np.concatenate([np.empty(0), *tables]))
 
 

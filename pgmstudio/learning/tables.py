@@ -16,7 +16,7 @@ from pgmstudio.model.factor import Factor
 from pgmstudio.model.noisy import Deterministic, NoisyMax
 from pgmstudio.model.slice_edits import edit_tables
 from pgmstudio.model.table import FactorKind, Floats, Table
-from pgmstudio.model.watch import UNWATCHED, Watch
+from pgmstudio.model.watch import UNWATCHED, Watch, giving_way
 
 
 class Cases(NamedTuple):
@@ -82,7 +82,7 @@ class Fit:
 
     def applied_to(self, document: Document) -> Document:
         """For a document that has the source's tables, though its nodes may have moved since."""
-        new = {id: family.proposed for id, family in self.families.items()}
+        new = {id: family.proposed for id, family in giving_way(self.families.items())}
         return edit_tables(
             document, lambda model: model.changed(factors=[new.get(f.id, f) for f in model.factors])
         )

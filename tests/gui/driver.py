@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 from pgmstudio.graphs.layout import placed
 from pgmstudio.gui import pacing, waiting
 from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.pacing import work_waits
 from pgmstudio.gui.preferences import Preferences
 from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.window import Window
@@ -70,11 +71,13 @@ class Driver:
             QApplication.processEvents()
             busy = [job for job in busy if job.busy]
             busy = busy or [job for job in self.window.findChildren(Job) if job.busy]
-            if self.studio.preferences.restyling.busy:
+            if self.studio.preferences.restyling.busy or work_waits():
                 continue
             if not busy:
                 QApplication.processEvents()
-                return
+                if not work_waits():
+                    return
+                continue
             busy[0].wait(0.002)
         raise TimeoutError
 

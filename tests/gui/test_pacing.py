@@ -1,4 +1,6 @@
 import pytest
+from PySide6.QtCore import QObject
+from shiboken6 import delete
 
 import pgmstudio as pgm
 from pgmstudio.gui import pacing
@@ -21,7 +23,7 @@ def test_stages_pause_and_painting_waits_for_the_last(qapp, hurried):
     stages.start(work())
     painting.ask(lambda: done.append("paint"))
     assert done == [0]
-    while painting.is_put_off:
+    while pacing.work_waits():
         qapp.processEvents()
     assert done == [0, 1, 2, "paint"]
 
@@ -57,3 +59,14 @@ def test_a_graph_that_was_fitted_is_so_again_in_larger_type(user, hurried):
     zoom = user.canvas.camera.zoom
     user.canvas.fit(animate=False)
     assert user.canvas.camera.zoom == pytest.approx(zoom)
+
+
+def test_work_that_was_put_off_is_forgotten_with_its_owner(qapp):
+    done, owner = [], QObject()
+    pacing.after_input(owner, lambda: done.append("gone"))
+    pacing.after_input(qapp, lambda: done.append("kept"))
+    delete(owner)
+    assert pacing.work_waits() and not done
+    while pacing.work_waits():
+        qapp.processEvents()
+    assert done == ["kept"]

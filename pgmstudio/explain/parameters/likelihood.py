@@ -10,6 +10,7 @@ from pgmstudio.explain.text import Formula, Span, Tone, factor_symbol
 from pgmstudio.i18n import _
 from pgmstudio.learning.tables import Family
 from pgmstudio.model.noisy import NoisyMax
+from pgmstudio.model.watch import giving_way
 
 _MOST_TERMS = 12
 
@@ -26,7 +27,7 @@ def by_family(moment: Moment, focus: Focus, digits: int) -> Listing:
     """The total, and then a line for each table in order."""
     families = list(moment.fit.families.values())
     logs = {
-        _("current"): [family.current_log_likelihood for family in families],
+        _("current"): [family.current_log_likelihood for family in giving_way(families)],
         _("proposed"): [family.log_likelihood for family in families],
     }
     if moment.prior:

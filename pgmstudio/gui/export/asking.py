@@ -43,6 +43,7 @@ def export(window: "Window", key: str) -> None:
         # A run always takes a while.
         patience = 0 if key == "run" else patience_for(window.studio.session.document)
         with progress(window, _("Preparing…"), patience) as watch:
+            watch.check()
             content = subject.take(window, watch)
         types = {each.name: each.suffixes for each in subject.types}
         path = window.files.choose_target(_("Export"), types)

@@ -83,10 +83,12 @@ class Cover(QFrame):
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.hide()
         studio.canvas.resized.connect(self._fit)
-        studio.preferences.restyled.connect(self._fit)
+        studio.preferences.restyled.connect(self._dress)
 
     def _fit(self) -> None:
         self.setGeometry(self._canvas.geometry())
+
+    def _dress(self) -> None:
         if not self.isHidden():
             self._preferences.dress(self)
 
@@ -94,6 +96,7 @@ class Cover(QFrame):
         self.setVisible(question is not None)
         self._canvas.setUpdatesEnabled(question is None)
         self._fit()
+        self._dress()
         if question:
             self.graph.part = question.part
             show_in_full(self.tables, question.tables)

@@ -23,6 +23,7 @@ from pgmstudio.gui.current_data import NotRead
 from pgmstudio.gui.export.target import choose_target
 from pgmstudio.gui.freeing import let_go_later
 from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.pacing import after_input
 from pgmstudio.gui.remembering import Remembered
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import (
@@ -115,7 +116,7 @@ class DataTopic(Activity):
         except Error:
             self.refresh()
         else:
-            QTimer.singleShot(0, self, self.refresh)
+            after_input(self, self.refresh)
 
     def refresh(self) -> None:
         if not self.active:

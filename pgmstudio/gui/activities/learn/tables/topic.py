@@ -111,6 +111,7 @@ class TablesTopic(Activity):
         self.session.selection_changed.connect(self._follow_selection)
         studio.data.changed.connect(self._take_all)
         studio.answers.changed.connect(self._mark)
+        studio.canvas.rebuilt.connect(self._mark)
 
     def remembered(self) -> Remembered:
         yield from self.prior.remembered()
@@ -300,12 +301,14 @@ class TablesTopic(Activity):
                 self.studio.canvas.show_marks(Marks() if self.job.busy else self.live_marks())
             return
         canvas, focus = self.studio.canvas, moment.valid(self.focus)
+        if not canvas.is_drawn:
+            return
         latest = {} if self._taken is None else moment.latest()
         marks = Marks(
             self._beliefs,
             answers.beliefs if self._beliefs is not None and not answers.stale else None,
             stale=self._answering.busy,
-            chosen={id: state for id, state in latest.items() if id in canvas.figure.nodes},
+            chosen={id: state for id, state in latest.items() if id in canvas.shown_figure.nodes},
             outlines={moment.node_of(focus.table): Tone.RESULT},
             badge=lambda key: "?" if moment.table_of(key) in moment.unseen else None,
         )
