@@ -89,5 +89,9 @@ def show(window: QMainWindow) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setWindowTitle(_("Keys and gestures"))
     dialog.setLayout(layout)
-    dialog.resize((pages[0].sizeHint() + QSize(56, 72)).boundedTo(window.size()))
-    after_input(dialog, dialog.show)  # Styling the labels takes as long as making them did.
+
+    def appear() -> None:
+        dialog.resize((pages[0].sizeHint() + QSize(56, 72)).boundedTo(window.size()))
+        dialog.show()
+
+    after_input(dialog, appear)  # Styling the labels takes as long as making them did.

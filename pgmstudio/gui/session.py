@@ -14,7 +14,7 @@ from pgmstudio.explain.text import symbol
 from pgmstudio.graphs.lattice import layers
 from pgmstudio.gui.waiting import patience_for
 from pgmstudio.i18n import _
-from pgmstudio.inference.codes.reception import is_code
+from pgmstudio.inference.codes.reception import is_parity_code
 from pgmstudio.inference.derived import derived
 from pgmstudio.inference.staging import is_trial
 from pgmstudio.model.document import Document
@@ -40,7 +40,7 @@ def prepared(source: Document) -> Document:
     shown = derived(source)
     for model, fact in itertools.product((source.model, shown.model), ("edges", "is_gaussian")):
         getattr(model, fact)
-    is_code(source)
+    is_parity_code(source)
     layers(shown.model)
     for variable in source.model.variables.values():
         symbol(variable)

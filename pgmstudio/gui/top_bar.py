@@ -60,6 +60,7 @@ TOOLS = {
     ),
     "note": ToolEntry(N_("Note"), "note-text-outline", N_("Click to add a note."), NoteTool),
 }
+_GAP = 8
 _SHORTCUT_ICONS = {
     "undo": "undo",
     "redo": "redo",
@@ -101,7 +102,7 @@ class TopBar(QFrame):
         self.present.setToolTip(tooltip(_("Full screen with large type (F5). Escape returns.")))
         self._icons = shortcuts = framed(row(*self.shortcuts.values(), spacing=2))
         # The activities keep their place, whichever tools the model has.
-        layout = row(self.tools, STRETCH, self.activities, shortcuts, self.present, spacing=8)
+        layout = row(self.tools, STRETCH, self.activities, shortcuts, self.present, spacing=_GAP)
         self.tools.setProperty("snug", True)
         layout.setContentsMargins(12, 3, 12, 8)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
@@ -159,7 +160,8 @@ class TopBar(QFrame):
 
     def _fit_titles(self) -> None:
         """In a narrow window the tools lose their names, the last first; then the icons go."""
-        self._icons.show()
+        # Showing the icons to measure them would lay the whole window out again.
+        hidden = self._icons.sizeHint().width() + _GAP if self._icons.isHidden() else 0
         buttons, style = list(self.tools.buttons.values()), Qt.ToolButtonStyle
         for each in buttons:
             each.setToolButtonStyle(style.ToolButtonTextBesideIcon)
@@ -167,6 +169,7 @@ class TopBar(QFrame):
             if unnamed:
                 unnamed.setToolButtonStyle(style.ToolButtonIconOnly)
             self.tools.updateGeometry()
-            if self.sizeHint().width() <= self.width():
+            if self.sizeHint().width() + hidden <= self.width():
+                self._icons.show()
                 return
         self._icons.hide()
