@@ -14,8 +14,14 @@ _put_off = list[QTimer]()
 
 def after_input(owner: QObject, work: Callable[[], object]) -> None:
     """`singleShot(0)` would post the call, and Qt takes those before any waiting click or key."""
+
+    def take_turn() -> None:
+        work()
+        for other in filter(_is_running, _put_off):
+            other.start()  # Else all that are due would run in one go.
+
     timer = QTimer(owner, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: work())
+    timer.timeout.connect(take_turn)
     timer.timeout.connect(timer.deleteLater)
     timer.start(1)
     _put_off[:] = [*filter(_is_running, _put_off), timer]

@@ -30,6 +30,7 @@ def one_record_a_line(fields: Mapping[str, object], watch: Watch) -> bytes:
     long: list[NDArray[Any]] = []
 
     def plain(value: Any) -> object:
+        watch.check()
         if isinstance(value, Rows):
             value = value.array[:, 0] if value.width == 1 else value.array
         elif isinstance(value, np.integer | np.bool_ | np.str_):
