@@ -20,7 +20,7 @@ _Index = QModelIndex | QPersistentModelIndex
 
 _TEXT_ROLES = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole
 _MOST_CHECKLIST_LINES = 3
-_MOST_MEASURED = 50
+_MOST_MEASURED = 200
 """In a longer list, all entries take the same room."""
 
 
