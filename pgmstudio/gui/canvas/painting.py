@@ -202,8 +202,9 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
     plain, colours = theme.wash(theme.edge, 0.3).rgb(), _marked_colours(brush)
     rows, keys = figure.nodes.rows_in(area), figure.nodes.order
     groups: dict[int, list[int]] = defaultdict(list)
-    for row in [row for row in rows if keys[row] not in marks.faded] if marks.faded else rows:
-        groups[colours.get(keys[row], plain)].append(row)
+    for row in rows:
+        if (key := keys[row]) not in marks.faded:
+            groups[colours.get(key, plain)].append(row)
     for colour, alike in groups.items():
         painter.setPen(QPen(theme.edge if colour == plain else QColor(colour), 0))
         painter.setBrush(QColor(colour))
