@@ -9,12 +9,14 @@ from pgmstudio.formats.pieces import encoded
 from pgmstudio.formats.scanner import MAX_DEPTH, Scanner, too_deep
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import FileError
+from pgmstudio.model.watch import give_way
 
 # The text is already decoded, and old XMLBIF spells its declaration in capitals.
 _DECLARATION = re.compile(r"\s*+<\?(?i:xml)\s[^>]*+>")
 _DOCTYPE = re.compile(r"<!DOCTYPE[^\[>]*+(?:\[[^\]]*+\]\s*+)?>")
 _TAG = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|(<)[^/]", re.DOTALL)
-_FIRST_CHUNK = 2**16
+_FIRST_CHUNK, _CHUNKS_A_DOUBLING = 2**16, 12
+"""expat reads an unfinished tag anew with each chunk, so they grow. Each stops all threads."""
 
 
 class Markup(Scanner):
@@ -51,7 +53,8 @@ class Markup(Scanner):
         try:
             while start < len(self.text):
                 parser.feed(self.text[start : start + size])
-                start, size = start + size, 2 * size
+                start, size = start + size, max(size, start // _CHUNKS_A_DOUBLING)
+                give_way()
                 self._check_depth(holder)
             parser.close()
         except ElementTree.ParseError as error:

@@ -233,7 +233,7 @@ class Files(QObject):
         self._job.drop()  # Else a file that is being opened could take the model's place meanwhile.
         document = self._session.source
         try:
-            write_model(self._window, _("Saving…"), document, lambda: Export(document, path))
+            write_model(self._window, _("Saving…"), lambda: Export(document, path))
         except Cancelled:
             return False
         except Error as error:

@@ -8,21 +8,27 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, QTimer
 from shiboken6 import isValid
 
-STRETCH_SECONDS = 0.02
+STRETCH_SECONDS, _MOST_DELAYS = 0.02, 2
 _put_off = list[QTimer]()
 
 
 def after_input(owner: QObject, work: Callable[[], object]) -> None:
     """`singleShot(0)` would post the call, and Qt takes those before any waiting click or key."""
+    asked_at, chances = time.thread_time(), _MOST_DELAYS
 
     def take_turn() -> None:
+        nonlocal asked_at, chances
+        if chances and time.thread_time() > asked_at + STRETCH_SECONDS:
+            asked_at, chances = time.thread_time(), chances - 1
+            timer.start()  # Other work has had this turn.
+            return
+        timer.deleteLater()
         work()
         for other in filter(_is_running, _put_off):
             other.start()  # Else all that are due would run in one go.
 
     timer = QTimer(owner, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(take_turn)
-    timer.timeout.connect(timer.deleteLater)
     timer.start(1)
     _put_off[:] = [*filter(_is_running, _put_off), timer]
 

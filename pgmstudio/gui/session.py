@@ -12,7 +12,6 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from pgmstudio.explain.text import symbol
 from pgmstudio.graphs.lattice import layers
-from pgmstudio.gui.waiting import patience_for
 from pgmstudio.i18n import _
 from pgmstudio.inference.codes.reception import is_parity_code
 from pgmstudio.inference.derived import derived
@@ -185,7 +184,7 @@ class Session(QObject):
             return prepared(edit(source, watch))
 
         def awaited(source: Document) -> Document:
-            after = self._waited_for(text, partial(work, source), patience_for(self.document))
+            after = self._waited_for(text, partial(work, source))
             self._added = added() if added and after != source else None
             return after
 
@@ -198,13 +197,11 @@ class Session(QObject):
         else:
             derived(source)
 
-    def _waited_for(
-        self, text: str, work: Callable[[Watch], Document], patience: float = 1
-    ) -> Document:
+    def _waited_for(self, text: str, work: Callable[[Watch], Document]) -> Document:
         before = self.source
         with self.announcing():
             # Showing an edit's result takes as long again.
-            result = self._wait(f"{text}…", work, patience / 2)
+            result = self._wait(f"{text}…", work, 0.5)
         if self.source is not before:  # A file that was being opened has taken its place.
             raise Cancelled(_("Cancelled."))
         return result

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidget
@@ -13,13 +13,13 @@ from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidg
 from pgmstudio.gui.jobs import outcome_of
 from pgmstudio.gui.turns import Polite, resting
 from pgmstudio.i18n import _
-from pgmstudio.model.document import Document
 from pgmstudio.model.errors import Cancelled, Error
+from pgmstudio.model.model import Model
 from pgmstudio.model.table import Table
 from pgmstudio.model.watch import Watch
 
 _Result = TypeVar("_Result")
-PATIENCE_SECONDS, _FRAME_SECONDS = 0.05, 0.03
+PATIENCE_SECONDS, _FRAME_SECONDS = 0.04, 0.03
 _BAR_STEPS = 1000
 _MOST_QUICK_ENTRIES, _ENTRIES_A_VARIABLE = 2**18, 200
 
@@ -28,9 +28,16 @@ _waits_began: list[float] = []
 """Those of the event in hand, which share the user's patience."""
 
 
-def patience_for(document: Document) -> float:
+@runtime_checkable
+class _ShowsModel(Protocol):
+    def shown_model(self) -> Model: ...
+
+
+def _patience_in(window: QWidget) -> float:
     """What comes before and after work on a large model is slow too, so little is left."""
-    model = document.model
+    if not isinstance(window, _ShowsModel):
+        return 1
+    model = window.shown_model()
     tables = (each.kind.entries.size for each in model.factors if isinstance(each.kind, Table))
     sizes = itertools.accumulate(tables, initial=_ENTRIES_A_VARIABLE * len(model.variables))
     return 0.2 if any(size > _MOST_QUICK_ENTRIES for size in sizes) else 1
@@ -42,7 +49,7 @@ class _Shown(Watch):
         self._parent, self._doing, self._everywhere = parent, doing, everywhere
         _waits_began.append(time.monotonic())
         QTimer.singleShot(0, _waits_began.clear)
-        self._due = _waits_began[0] + patience * PATIENCE_SECONDS
+        self._due = _waits_began[0] + patience * _patience_in(parent.window()) * PATIENCE_SECONDS
         self._steps: int | None = None
         self.dialog: QProgressDialog | None = None
 
@@ -132,4 +139,5 @@ def waited_for(
         result = awaited(watch, work)
         if watch.dialog:
             QApplication.processEvents()  # Showing the result will take a while too.
+            watch.check()
         return result

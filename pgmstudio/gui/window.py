@@ -183,6 +183,9 @@ class Window(QMainWindow):
     def has_model(self) -> bool:
         return self._pages.currentWidget() is not self.welcome
 
+    def shown_model(self) -> Model:
+        return self.studio.session.model
+
     def _refresh(self) -> None:
         self.menus.refresh()
         self.tour.follow()

@@ -12,7 +12,7 @@ from pgmstudio.model.errors import ModelError, TooLarge
 from pgmstudio.model.limits import ENTRY_BYTES, MAX_INFERENCE_BYTES, format_bytes
 from pgmstudio.model.model import Model
 from pgmstudio.model.spelling import some
-from pgmstudio.model.watch import UNWATCHED, Watch
+from pgmstudio.model.watch import GIVING_WAY, UNWATCHED, Watch
 
 _MOST_ENTRIES = MAX_INFERENCE_BYTES // ENTRY_BYTES
 
@@ -72,9 +72,8 @@ def eliminations(
         raise ModelError(message.format(names=_names(model, rest)))
     graph = EliminationGraph(structure)
     first = (graph.eliminate(id) for id in order.first if id in structure.sizes)
-    return itertools.chain(
-        first, graph.greedy(order.heuristic, set(rest)) if order.heuristic else ()
-    )
+    chosen = graph.greedy(order.heuristic, set(rest), watch=GIVING_WAY) if order.heuristic else ()
+    return itertools.chain(first, chosen)
 
 
 def affordable(

@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QStyleOptionViewItem
 
 import pgmstudio as pgm
 from pgmstudio.explain.text import pretty
@@ -16,7 +16,7 @@ from pgmstudio.formats import files
 from pgmstudio.graphs.spacing import rings
 from pgmstudio.gui import session, waiting
 from pgmstudio.gui.canvas.brush import around
-from pgmstudio.gui.canvas.bulk import draw_boxes, draw_segments
+from pgmstudio.gui.canvas.bulk import draw_boxes, draw_kept_segments, draw_segments
 from pgmstudio.gui.canvas.items.card import CardItem
 from pgmstudio.gui.canvas.room import free_spot, touching
 from pgmstudio.gui.export.picture import page_of
@@ -286,6 +286,45 @@ def test_every_row_of_a_long_table_is_copied_unless_that_is_cancelled(user):
     assert clipboard.text() == "before"
     grid.copy()
     assert clipboard.text().split() == list(map(str, range(200_001)))
+
+
+def test_cancel_counts_even_as_the_work_ends(user, monkeypatch):
+    def ended(watch, _work):
+        watch.check()
+        QTimer.singleShot(0, lambda: cancel(watch.dialog))
+
+    monkeypatch.setattr(waiting, "awaited", ended)
+    with pytest.raises(pgm.Cancelled):
+        waiting.waited_for(user.window, "Working", lambda _watch: None, patience=0)
+
+
+def test_kept_lines_follow_the_nodes_the_view_and_the_colour(qapp):
+    def picture(draw, segments, shift, colour):
+        image = QImage(120, 80, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(2)
+        image.fill(0xFFFFFF)
+        with QPainter(image) as painter:
+            painter.translate(shift, 0)
+            painter.setPen(QPen(QColor(colour), 0))
+            draw(painter, segments)
+            painter.drawLine(0, 0, 9, 9)
+        return image
+
+    first, second = np.random.default_rng(0).uniform(0, 40, (2, 9, 4))
+    for case in (first, 0, "red"), (second, 0, "red"), (second, 7, "red"), (second, 7, "blue"):
+        assert picture(draw_kept_segments, *case) == picture(draw_segments, *case)
+
+
+def test_a_checklist_gives_each_name_its_own_width_in_any_type(qapp):
+    ticks = Checklist("names", print)
+    ticks.show_ticks({1: "a", 2: "a much longer name"}, ())
+    for size in (12, 30):
+        ticks.setStyleSheet(f"QListView {{font-size: {size}px}} ::item {{padding: {size}px}}")
+        ticks.ensurePolished()
+        ticks.initViewItemOption(option := QStyleOptionViewItem())
+        for index in map(ticks.model().index, range(2)):
+            gap = ticks.sizeHintForIndex(index) - QStyledItemDelegate().sizeHint(option, index)
+            assert abs(gap.width()) <= 1 and gap.height() == 0
 
 
 def test_the_free_spot_is_the_nearest_that_no_box_covers():

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from PySide6.QtCore import QObject
 from shiboken6 import delete
@@ -70,3 +72,18 @@ def test_work_that_was_put_off_is_forgotten_with_its_owner(qapp):
     while pacing.work_waits():
         qapp.processEvents()
     assert done == ["kept"]
+
+
+def test_work_that_was_put_off_lets_a_turn_pass_after_other_long_work(qapp, monkeypatch):
+    done, clock = [], [0.0]
+    monkeypatch.setattr(pacing, "STRETCH_SECONDS", 0.5)
+    monkeypatch.setattr(pacing.time, "thread_time", lambda: clock[0])
+    pacing.after_input(qapp, lambda: done.append("painted"))
+    clock[0] += 1
+    time.sleep(0.005)
+    qapp.processEvents()
+    assert not done
+    while pacing.work_waits():
+        clock[0] += 1  # It is not put off for ever, though.
+        qapp.processEvents()
+    assert done == ["painted"]

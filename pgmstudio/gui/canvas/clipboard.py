@@ -13,7 +13,7 @@ from pgmstudio.gui.canvas.brush import around
 from pgmstudio.gui.canvas.commands import Commands
 from pgmstudio.gui.canvas.items.note import NOTE_WIDTH
 from pgmstudio.gui.canvas.room import free_spot
-from pgmstudio.gui.waiting import patience_for, waited_for
+from pgmstudio.gui.waiting import waited_for
 from pgmstudio.i18n import _
 from pgmstudio.model import selection
 from pgmstudio.model.document import Document, Point
@@ -41,8 +41,7 @@ def copy(commands: Commands) -> bool:
         return QByteArray(native.write(part, watch)), "\n".join(words)
 
     try:
-        patience = patience_for(commands.session.document)
-        nodes, text = waited_for(commands.canvas, _("Preparing…"), write, patience)
+        nodes, text = waited_for(commands.canvas, _("Preparing…"), write)
     except Cancelled:
         return False
     data.setData(_MIME_TYPE, nodes)

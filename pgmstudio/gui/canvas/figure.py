@@ -179,8 +179,8 @@ class Figure:
                 area |= transition.label_rect()
         return area
 
-    def nodes_in(self, area: QRectF) -> list[NodeItem]:
-        return [self.nodes[key] for key in self.nodes.keys_in(area)]
+    def nodes_in(self, area: QRectF, watch: Watch = UNWATCHED) -> list[NodeItem]:
+        return [self.nodes[key] for key in watch.over(self.nodes.keys_in(area))]
 
     def edges_near(self, area: QRectF, watch: Watch = UNWATCHED) -> list[EdgeItem]:
         if self.bows_edges or self.is_wired:

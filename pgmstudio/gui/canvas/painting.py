@@ -11,13 +11,14 @@ from pgmstudio.explain.text import Tone, pretty
 from pgmstudio.graphs.diagrams import Shape
 from pgmstudio.gui.canvas import messages
 from pgmstudio.gui.canvas.brush import Brush, advance, around, elided
-from pgmstudio.gui.canvas.bulk import draw_boxes, draw_segments
+from pgmstudio.gui.canvas.bulk import draw_boxes, draw_kept_segments, draw_segments
 from pgmstudio.gui.canvas.edges import Edges
 from pgmstudio.gui.canvas.figure import Figure
 from pgmstudio.gui.canvas.items.edge import EdgeItem
 from pgmstudio.gui.canvas.items.node import NodeItem
 from pgmstudio.gui.canvas.items.variable import VariableItem
 from pgmstudio.gui.canvas.marks import Marks
+from pgmstudio.model.table import Floats
 
 _TAG_REACH, _BESIDE = 260, 20
 _FEW_NODES = 120
@@ -26,6 +27,7 @@ _MOST_DETAILED_EDGES = 110
 _MOST_ANNOTATED_EDGES = 300
 """Past this many in view, labels and the arrows of sent messages would be one blot."""
 _MOST_NAMED_NODES = 150
+_MOST_LINES_DRAWN_AFRESH = 3000
 
 
 def is_legible(figure: Figure, zoom: float) -> bool:
@@ -58,7 +60,7 @@ def paint_figure(
     edges = _paint_edges(brush, figure, area, travelled)
     messages.paint_sent(brush, edges)
     wider = area.adjusted(-_TAG_REACH, -_TAG_REACH, _TAG_REACH, _TAG_REACH)
-    near = figure.items if len(figure.nodes) <= _FEW_NODES else figure.nodes_in(wider)
+    near = figure.items if len(figure.nodes) <= _FEW_NODES else figure.nodes_in(wider, brush.watch)
     for owner, tag, rect in brush.watch.over(figure.tags.placed(near, brush)):
         if rect.intersects(area):
             _paint_leader(brush, owner, rect)
@@ -128,7 +130,7 @@ def _paint_hairlines(
     plain = set(rows).difference(left)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(plain) <= _MOST_DETAILED_EDGES)
     painter.setPen(QPen(theme.edge if len(plain) <= _MOST_DETAILED_EDGES else theme.outline, 0))
-    draw_segments(painter, edges.segments()[list(plain)])
+    _paint_lines(brush, edges.segments()[list(plain)])
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     heads = QPainterPath()
     heads.setFillRule(Qt.FillRule.WindingFill)
@@ -144,6 +146,13 @@ def _paint_hairlines(
         if marks.sent or edges.given[keys[row]].label
     )
     return edges.at(left), edges.at(annotated)
+
+
+def _paint_lines(brush: Brush, segments: Floats) -> None:
+    if brush.exhaustive or len(segments) <= _MOST_LINES_DRAWN_AFRESH:
+        draw_segments(brush.painter, segments, brush.watch)
+    else:
+        draw_kept_segments(brush.painter, segments)
 
 
 def _opacity(marks: Marks, keys: Sequence[int], travelled: float) -> float:
@@ -192,7 +201,7 @@ def _paint_outline(brush: Brush, figure: Figure, area: QRectF, zoom: float) -> N
     segments = figure.edges.segments()
     if marks.hides_edges:
         segments = segments[list(map(marks.shows, figure.edges))]
-    draw_segments(painter, segments, brush.watch)
+    _paint_lines(brush, segments)
     lit = {**marks.lit_edges, **{(m.source, m.target): m.tone for m in marks.messages}}
     for ends, tone in lit.items():
         if edge := figure.edge_between(*ends):

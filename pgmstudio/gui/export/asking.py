@@ -6,7 +6,7 @@ from pgmstudio.formats.atomic import write_atomically
 from pgmstudio.gui.dialogs import Role, ask, tell
 from pgmstudio.gui.export import recording
 from pgmstudio.gui.export.subjects import SUBJECTS, Subject, run_of
-from pgmstudio.gui.waiting import awaited, patience_for, progress
+from pgmstudio.gui.waiting import awaited, progress
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error
 
@@ -41,7 +41,7 @@ def export(window: "Window", key: str) -> None:
     try:
         subject = _part_of_run(window) if key == "run" else SUBJECTS[key]
         # A run always takes a while.
-        patience = 0 if key == "run" else patience_for(window.studio.session.document)
+        patience = 0 if key == "run" else 1
         with progress(window, _("Preparing…"), patience) as watch:
             watch.check()
             content = subject.take(window, watch)

@@ -18,7 +18,7 @@ from pgmstudio.gui.practice.form import AnswerForm, Preamble
 from pgmstudio.gui.practice.printing import write_sheets
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.waiting import patience_for, progress, waited_for
+from pgmstudio.gui.waiting import progress, waited_for
 from pgmstudio.gui.widgets.basics import (
     PANEL_MARGINS,
     STRETCH,
@@ -164,18 +164,17 @@ class QuestionsTopic(Activity):
             box.interpretText()
         keys = [key for key, tick in self.ticks.items() if tick.isChecked()]
         seeds = range(self.first.value(), self.first.value() + self.count.value())
-        patience = patience_for(self.session.document)
         sheets = partial(variants, self.session.source, keys, seeds)
         self.saved.say("")
         self.failed.say("")
         try:
             # Nobody should name a file only to hear that there are no questions.
-            waited_for(window, self.job.description, lambda watch: next(sheets(watch)), patience)
+            waited_for(window, self.job.description, lambda watch: next(sheets(watch)))
             files = window.findChild(Files)
             assert files
             ending = _("solutions") if solved else _("worksheets")
             if path := files.choose_target(_("Export"), {"PDF": [".pdf"]}, f" {ending}"):
-                with progress(window, _("Exporting…"), patience) as watch:
+                with progress(window, _("Exporting…")) as watch:
                     omitted = write_sheets(path, files.name, sheets(watch), solved, watch)
                 self.saved.say("\n".join([_("Saved {name}.").format(name=path.name), *omitted]))
         except Cancelled:

@@ -1,9 +1,9 @@
 """Choosing one thing from a drop-down list, or several by ticking them."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Generic, TypeVar, cast
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, QStringListModel, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSize, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -85,11 +85,18 @@ class _Ticks(QStringListModel):
         return Qt.CheckState.Checked if index.row() in self.ticked else Qt.CheckState.Unchecked
 
 
-class _AsWideAs(QStyledItemDelegate):
-    row: int | None = None
+class _Sizer(QStyledItemDelegate):
+    """A style sheet is slow to size an entry, so it sizes one. The rest differ by their text."""
+
+    titles: Sequence[str] = ()
+    widest: str | None = None
+    bare: QSize | None = None
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
-        return super().sizeHint(option, index if self.row is None else index.sibling(self.row, 0))
+        title, width_of = self.titles[index.row()], option.fontMetrics.horizontalAdvance
+        if self.bare is None:
+            self.bare = super().sizeHint(option, index) - QSize(width_of(title), 0)
+        return self.bare + QSize(width_of(self.widest or title), 0)
 
 
 class Checklist(QListView):
@@ -97,6 +104,7 @@ class Checklist(QListView):
 
     def __init__(self, name: str, on_tick: Callable[[int, bool], object]) -> None:
         super().__init__()
+        self._sizer = _Sizer(self)
         self.setAccessibleName(name)
         self.setProperty("role", "ticks")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -109,10 +117,9 @@ class Checklist(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._keys: list[int] = []
-        self._titles: list[str] = []
-        self._on_tick, self._list, self._widest = on_tick, _Ticks(self), _AsWideAs(self)
+        self._on_tick, self._list = on_tick, _Ticks(self)
         self.setModel(self._list)
-        self.setItemDelegate(self._widest)
+        self.setItemDelegate(self._sizer)
         self.clicked.connect(self._toggle)
 
     def _toggle(self, index: QModelIndex) -> None:
@@ -127,9 +134,9 @@ class Checklist(QListView):
     def show_ticks(self, titles: Mapping[int, str], ticked: Collection[int]) -> None:
         self._keys, texts, ticked = list(titles), list(titles.values()), set(ticked)
         self._list.ticked = {row for row, key in enumerate(titles) if key in ticked}
-        if texts != self._titles:
-            self._titles, is_long = texts, len(texts) > _MOST_MEASURED
-            self._widest.row = self._widest_row() if is_long else None
+        if texts != self._sizer.titles:
+            is_long = len(texts) > _MOST_MEASURED
+            self._sizer.titles, self._sizer.widest = texts, self._widest(texts) if is_long else None
             self.setUniformItemSizes(is_long)
             self._list.setStringList(texts)
         elif texts:
@@ -137,14 +144,18 @@ class Checklist(QListView):
             self._list.dataChanged.emit(*ends, [Qt.ItemDataRole.CheckStateRole])
         self.updateGeometry()
 
-    def _widest_row(self) -> int:
-        longest = sorted(self._titles, key=len)[-_MOST_MEASURED:]
-        return self._titles.index(max(longest, key=self.fontMetrics().horizontalAdvance))
+    def _widest(self, texts: list[str]) -> str:
+        longest = sorted(texts, key=len)[-_MOST_MEASURED:]
+        return max(longest, key=self.fontMetrics().horizontalAdvance)
+
+    def changeEvent(self, event: QEvent) -> None:
+        self._sizer.bare = None
+        super().changeEvent(event)
 
     def sizeHint(self) -> QSize:
         line = max(self.sizeHintForRow(0), self.fontMetrics().height())
-        last = self._list.index(min(len(self._titles), _MOST_MEASURED) - 1)
-        bottom = self.rectForIndex(last).bottom() if self._titles else 0
+        last = self._list.index(min(len(self._keys), _MOST_MEASURED) - 1)
+        bottom = self.rectForIndex(last).bottom() if self._keys else 0
         return QSize(100, min(max(bottom + 1, line), _MOST_CHECKLIST_LINES * line) + 2)
 
     minimumSizeHint = sizeHint

@@ -1,5 +1,6 @@
 """PC-stable: an equivalence class from tests of independence, and one graph of that class."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -79,22 +80,24 @@ class PcRun:
     def constant(self) -> list[int]:
         return np.flatnonzero(np.ptp(self.counter.codes, axis=1) == 0).tolist()
 
+    @cached_property
+    def _fixed(self) -> NDArray[np.bool_]:
+        """For each test, which of its pair vary, but not once the given variables are known."""
+        rounds = (
+            verdicts["fixed"] & ~np.isin(questions[:, -2:], self.constant).any(1, keepdims=True)
+            for questions, verdicts in self.skeleton.rounds
+        )
+        return np.vstack([np.empty((0, 2), bool), *rounds])
+
     def determined(self, number: int) -> list[int]:
-        """Those of a test's pair that vary, but not once the given variables are known."""
-        question, verdict = self.test(number)
-        if not set(question[-2:]).isdisjoint(self.constant):
-            return []
-        return [
-            column for column, fixed in zip(question[-2:], verdict["fixed"], strict=True) if fixed
-        ]
+        return list(itertools.compress(self.test(number)[0][-2:], self._fixed[number]))
 
     @cached_property
     def doubtful(self) -> list[int]:
         """The tests that removed an edge and could not have failed, for determinism."""
-        removals = (
-            s.test for pair, s in self.skeleton.separations.items() if pair not in self.barred
-        )
-        return [number for number in removals if self.determined(number)]
+        fixed = set(np.flatnonzero(self._fixed.any(axis=1)).tolist())
+        separations = self.skeleton.separations.items() if fixed else ()
+        return [s.test for pair, s in separations if s.test in fixed and pair not in self.barred]
 
     @cached_property
     def _member(self) -> tuple[list[Arrow], list[int]]:

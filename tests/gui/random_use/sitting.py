@@ -69,7 +69,7 @@ def memory_at_rest(player):
 def sit(seed, folder):
     _application = make_application()
     # The driver turns dialogs of progress and pauses off.
-    waiting.PATIENCE_SECONDS, pacing.STRETCH_SECONDS = 0.05, 0.02
+    waiting.PATIENCE_SECONDS, pacing.STRETCH_SECONDS = 0.04, 0.02
     # Offscreen, Qt says at every menu what it cannot do.
     qInstallMessageHandler(lambda _kind, _place, text: "This plugin" in text or print(text))
     sys.excepthook = report_failure

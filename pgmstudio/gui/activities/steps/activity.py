@@ -23,7 +23,7 @@ from pgmstudio.gui.notation import NotationBar
 from pgmstudio.gui.practice.stepping import Picking
 from pgmstudio.gui.remembering import Choice, Remembered
 from pgmstudio.gui.studio import Studio
-from pgmstudio.gui.waiting import patience_for, waited_for
+from pgmstudio.gui.waiting import waited_for
 from pgmstudio.gui.widgets.basics import Label, column, framed
 from pgmstudio.gui.widgets.segments import FoldingRow, FoldingSegments
 from pgmstudio.i18n import _
@@ -127,10 +127,10 @@ class StepsActivity(Walkthrough[Narration]):
         if self.session.source.slices:
             self.switch.choose("forward-backward")
             return
-        model, patience = self.session.model, patience_for(self.session.document)
+        model = self.session.model
         with suppress(Cancelled):
             graph = waited_for(
-                self.studio.canvas, self.job.description, lambda _watch: of_factors(model), patience
+                self.studio.canvas, self.job.description, lambda _watch: of_factors(model)
             )
             self.switch.choose("belief-propagation" if graph.takes_two_passes else "elimination")
 
