@@ -11,7 +11,7 @@ from pgmstudio.inference.flat import places
 from pgmstudio.learning.counts import Codes, Counter
 from pgmstudio.learning.estimates import Prior
 from pgmstudio.learning.tables import Cases, Fit, learned
-from pgmstudio.model.data import Data
+from pgmstudio.model.data import MISSING, Data
 from pgmstudio.model.document import Document
 from pgmstudio.model.errors import ModelError
 from pgmstudio.model.factor import Factor
@@ -64,11 +64,11 @@ class Pool:
         rows = np.arange(start, len(self.data) if stop is None else stop)
         if slices := self.document.slices:
             return self._uses_in_time(slices, self._copies[id][0], rows)
-        copies = self._copies[id]
-        states = np.empty((len(copies[0].ids), len(rows), len(copies)), np.int16)
-        for number, copy in enumerate(copies):
-            states[:, :, number] = [self.data.column(v)[start:stop] for v in copy.ids]
-        return Uses(states.reshape(len(states), -1), rows.repeat(len(copies)))
+        place = self.data.index.get
+        columns = np.array([[place(v, -1) for v in copy.ids] for copy in self._copies[id]])
+        states = self.data.codes[columns.T, start:stop]
+        states[columns.T < 0] = MISSING
+        return Uses(states.swapaxes(1, 2).reshape(len(states), -1), rows.repeat(len(columns)))
 
     def _uses_in_time(self, slices: Slices, table: Factor, rows: NDArray[np.intp]) -> Uses:
         data, child = self.data, table.ids[-1]
