@@ -1,6 +1,8 @@
 import csv
 import io
 import re
+import threading
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import numpy as np
@@ -214,6 +216,21 @@ def test_cancelling_stops_the_work_and_puts_the_player_back(odd):
         slides.as_pdf(
             recording.record(steps.shown_run(), odd.canvas, range(2), "", UNWATCHED), watch
         )
+
+
+def test_a_gif_can_be_cancelled_while_it_is_encoded(odd):
+    steps = step_through(odd, "elimination")
+    run = recording.record(steps.shown_run(), odd.canvas, range(2), "", UNWATCHED)
+    watch = Watch(lambda _share: None)
+
+    def save(*_arguments, **_options):
+        watch.cancel()
+        assert cancelled.wait(20)
+
+    cancelled = threading.Event()
+    with patch.object(Image.Image, "save", save), pytest.raises(Cancelled):
+        slides.as_gif(run, watch)
+    cancelled.set()
 
 
 def test_losses_are_told_before_a_model_is_written(user, tmp_path):

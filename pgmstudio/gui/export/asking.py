@@ -6,6 +6,7 @@ from pgmstudio.formats.atomic import write_atomically
 from pgmstudio.gui.dialogs import Role, ask, tell
 from pgmstudio.gui.export import recording
 from pgmstudio.gui.export.subjects import SUBJECTS, Subject, run_of
+from pgmstudio.gui.freeing import let_go_later
 from pgmstudio.gui.waiting import awaited, progress
 from pgmstudio.i18n import _
 from pgmstudio.model.errors import Cancelled, Error
@@ -38,6 +39,7 @@ def export(window: "Window", key: str) -> None:
     """The content is taken first, so that nobody names a file only to hear there is none."""
     window.studio.session.finishing_input.emit()
     window.pause()
+    content = None
     try:
         subject = _part_of_run(window) if key == "run" else SUBJECTS[key]
         # A run always takes a while.
@@ -57,3 +59,4 @@ def export(window: "Window", key: str) -> None:
         pass
     except Error as error:
         tell(window, _("Nothing was exported."), str(error))
+    let_go_later(window, content)

@@ -18,7 +18,7 @@ POINTS_PER_UNIT = 0.75
 _MOST_POINTS = 14_000
 _MOST_PIXELS = 30_000_000
 _LONGEST_SIDE = 16_000
-_BAND = 128
+_BAND, _PIECE = 128, 2**16
 
 
 class Page(NamedTuple):
@@ -56,6 +56,12 @@ def open_buffer() -> QBuffer:
     return buffer
 
 
+def _contents(buffer: QBuffer) -> bytes:
+    """In pieces, since one large copy out of Qt would stop every thread."""
+    buffer.seek(0)
+    return b"".join(iter(lambda: buffer.read(_PIECE).data(), b""))
+
+
 def png(page: Page) -> bytes:
     picture = image(page)
     return awaited(page.watch, lambda _watch: as_png(picture))
@@ -64,7 +70,7 @@ def png(page: Page) -> bytes:
 def as_png(picture: QImage) -> bytes:
     buffer = open_buffer()
     QImageWriter(buffer, b"png").write(picture)
-    return bytes(buffer.data().data())
+    return _contents(buffer)
 
 
 @contextmanager
@@ -95,4 +101,4 @@ def pdf(pages: Iterable[Page]) -> bytes:
         for page in rest:
             writer.newPage()
             page.paint(painter, 1)
-    return bytes(buffer.data().data())
+    return awaited(first.watch, lambda _watch: _contents(buffer))

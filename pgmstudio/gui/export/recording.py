@@ -17,6 +17,7 @@ from pgmstudio.gui.activities.activity import ShownRun
 from pgmstudio.gui.canvas.stage import Stage
 from pgmstudio.gui.export.devices import Page, as_png
 from pgmstudio.gui.export.picture import Shot
+from pgmstudio.gui.freeing import let_go_later
 from pgmstudio.gui.theme import Theme
 from pgmstudio.gui.waiting import awaited
 from pgmstudio.gui.widgets.basics import html_element
@@ -181,5 +182,6 @@ def record(run: ShownRun, stage: Stage, positions: range, title: str, watch: Wat
     finally:
         player.seek(was_at)
         run.tabs.choose(was_on)
+        let_go_later(stage, taken)
     slides = [Slide(shot.page(frames[space]), words, place) for shot, space, words, place in taken]
     return Run(f"{title} · {run.title}", theme, slides)

@@ -2,6 +2,8 @@
 
 import html
 import io
+import re
+from collections import deque
 from collections.abc import Iterator
 from string import Template
 from xml.etree.ElementTree import tostring
@@ -15,6 +17,7 @@ from pgmstudio.gui.export import devices
 from pgmstudio.gui.export.devices import Page
 from pgmstudio.gui.export.recording import Run, Slide, words_style
 from pgmstudio.gui.export.svg import svg_of
+from pgmstudio.gui.waiting import awaited
 from pgmstudio.i18n import _, language, pgettext
 from pgmstudio.model.watch import Watch
 
@@ -98,30 +101,31 @@ def as_gif(run: Run, watch: Watch) -> bytes:
         watch.check()
         return indexed
 
-    frames, file = map(frame, _watched(run, watch)), io.BytesIO()
-    next(frames).save(
-        file, "GIF", save_all=True, append_images=frames, duration=_FRAME_MILLISECONDS, loop=0
-    )
-    return file.getvalue()
+    frames = deque(map(frame, _watched(run, watch)))
+
+    def encode(own: Watch) -> bytes:
+        # Pillow keeps a copy of each frame, so ours are let go.
+        left, file = (frames.popleft() for _frame in own.over(range(len(frames)))), io.BytesIO()
+        next(left).save(
+            file, "GIF", save_all=True, append_images=left, duration=_FRAME_MILLISECONDS, loop=0
+        )
+        return file.getvalue()
+
+    return awaited(watch, encode)
 
 
-def _web_picture(picture: Page, shapes: dict[str, int], watch: Watch) -> str:
+def _web_picture(picture: Page, shapes: dict[bytes, int], watch: Watch) -> str:
     """Steps share most of their shapes, so a picture only lists its numbers among `shapes`."""
     zoom = _zoom_to_fit(picture.size, _PICTURE, 1)
     root, own = svg_of(Page(picture.size, lambda painter, _usual: picture.paint(painter, zoom)))
-    texts = (tostring(shape, "unicode").strip() for shape in watch.over(own))
+    texts = (tostring(shape, "unicode").strip().encode() for shape in watch.over(own))
     numbers = [shapes.setdefault(text, len(shapes)) for text in texts]
     root[0].set("data-shapes", ",".join(map(str, numbers)))
     return tostring(root, "unicode")
 
 
-def as_html(run: Run, watch: Watch) -> bytes:
-    shapes: dict[str, int] = {}
-    sections = "\n".join(
-        f"<section hidden><figure>{_web_picture(slide.picture, shapes, watch)}</figure>"
-        f'<div><p class="place">{html.escape(slide.place)}</p>{slide.words}</div></section>'
-        for slide in _watched(run, watch)
-    )
+def _web_frame(run: Run) -> list[bytes]:
+    """What stands before the steps, between them and their shapes, and after those."""
     texts = {
         "title": run.title,
         "first": _("Start"),
@@ -131,12 +135,24 @@ def as_html(run: Run, watch: Watch) -> bytes:
         "step": pgettext("noun", "Step"),
     }
     colours = ("canvas", "chrome", "surface", "line", "ink", "accent")
-    page = Template((RESOURCES / "run.html").read_text("utf-8")).substitute(
-        {name: html.escape(text) for name, text in texts.items()},
+    values = {
+        **{name: html.escape(text) for name, text in texts.items()},
         **{name: getattr(run.theme, name).name() for name in colours},
-        language=language().replace("_", "-"),
-        style=words_style(run.theme),
-        sections=sections,
-        shapes="".join(shapes),
-    )
-    return page.encode()
+        "language": language().replace("_", "-"),
+        "style": words_style(run.theme),
+    }
+    parts = re.split(r"\$sections|\$shapes", (RESOURCES / "run.html").read_text("utf-8"))
+    return [Template(part).substitute(values).encode() for part in parts]
+
+
+def as_html(run: Run, watch: Watch) -> bytes:
+    """The parts are joined as bytes, which unlike text lets the window's thread go on."""
+    shapes: dict[bytes, int] = {}
+    sections = [
+        f"<section hidden><figure>{_web_picture(slide.picture, shapes, watch)}</figure>"
+        f'<div><p class="place">{html.escape(slide.place)}</p>'
+        f"{slide.words}</div></section>\n".encode()
+        for slide in _watched(run, watch)
+    ]
+    before, between, after = _web_frame(run)
+    return awaited(watch, lambda _watch: b"".join([before, *sections, between, *shapes, after]))
