@@ -1,6 +1,6 @@
 """Tries every command, topic, algorithm, page and button, and lists holds over 100 ms.
 
-    python benchmarks/commands.py [--cpu] [--only WORD]... [MODEL]...
+    python benchmarks/commands.py [--cpu] [--wait SECONDS] [--only WORD]... [MODEL]...
 
 The models are those of `window.py`.
 A WORD picks commands by their ids, and topics by names such as `learn data`.

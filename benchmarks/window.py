@@ -1,6 +1,6 @@
 """Times the window's actions: the longest hold of its thread, and the time to the painted answer.
 
-    python benchmarks/window.py [--cpu] [--only WORD]... [MODEL]...
+    python benchmarks/window.py [--cpu] [--wait SECONDS] [--only WORD]... [MODEL]...
 
 A MODEL is a public network, an example, a file, or a shape and a size such as `grid:1000`.
 It needs no display: events are sent to the real window, which paints into memory.
@@ -41,7 +41,7 @@ MODELS = [
     *("burglary", "alarm", "munin", "many_states:100"),
     *("grid:1000", "tree:1000", "star:5001", "comb:10000", "tree:10000"),
 ]
-PATIENCE_MILLISECONDS, SETTLING_MILLISECONDS = 5000, 1000
+WAIT_SECONDS, SETTLING_MILLISECONDS = 5, 1000
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -82,7 +82,7 @@ def dismiss() -> None:
 
 
 class User:
-    def __init__(self, folder: Path, clock: Callable[[], float]) -> None:
+    def __init__(self, folder: Path, clock: Callable[[], float], wait: int = WAIT_SECONDS) -> None:
         preferences = Preferences(Settings(folder / "settings.json"))
         preferences.choose(motion=False)
         self.window, self.folder, self.clock = Window(preferences, folder / "copy"), folder, clock
@@ -100,7 +100,7 @@ class User:
         self._heart.timeout.connect(self._beat)
         self._heart.start()
         # Work that shows its progress may take as long as it needs, but is not waited for.
-        self._patience = QTimer(interval=PATIENCE_MILLISECONDS)
+        self._patience = QTimer(interval=1000 * wait)
         self._patience.timeout.connect(self._give_up)
         self._dismissing = QTimer(interval=20)
         self._dismissing.timeout.connect(dismiss)
@@ -246,10 +246,11 @@ def sitting(usual_models: list[str]) -> Iterator[tuple[User, list[str], list[str
     parser.add_argument("models", nargs="*", default=usual_models)
     parser.add_argument("--only", action="append", help="the actions with this word")
     parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
+    parser.add_argument("--wait", type=int, default=WAIT_SECONDS, help="seconds until Cancel")
     asked = parser.parse_args()
     make_application()
     with tempfile.TemporaryDirectory() as folder:
-        user = User(Path(folder), time.process_time if asked.cpu else time.perf_counter)
+        user = User(Path(folder), time.process_time if asked.cpu else time.perf_counter, asked.wait)
         yield user, asked.models, asked.only or [""]
         user.studio.session.history.setClean()
         user.window.close()
