@@ -23,6 +23,7 @@ from shiboken6 import isValid
 from pgmstudio.formats.examples import example_names, lesson_names
 from pgmstudio.gui.activities.group import Group
 from pgmstudio.gui.jobs import Job
+from pgmstudio.gui.pacing import work_waits
 from pgmstudio.gui.starters import blank_models, templates
 from tests.gui.driver import CTRL, LEFT, NONE, SHIFT
 
@@ -131,7 +132,8 @@ class RandomUser:
             busy = [job for job in _started if job.busy and isValid(job)]
             if not (busy or recall.under_way):
                 QApplication.processEvents()
-                return True
+                if not work_waits():
+                    return True
             busy[0].wait(0.01) if busy else QTest.qWait(3)
         self._note("cancel")
         self.window.menus.by_id["cancel"].trigger()
