@@ -2,6 +2,9 @@
 
 On Python 3.11, PySide6 crashes on an exception that the interpreter has not yet turned into an
 object, such as a plain IndexError. Catching it and raising it again makes it one.
+
+While an exception is on its way out, PySide6 also drops a reference to each override that it looks
+up, which frees the method under its class. Spare references keep it.
 """
 
 import functools
@@ -11,6 +14,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand
+
+_SPARE_REFERENCES = 200
+_spare: list[object] = []
 
 
 def _subclasses(base: type) -> Iterator[type]:
@@ -28,6 +34,7 @@ def _shielded(method: Callable[..., Any]) -> Callable[..., Any]:
         except BaseException:
             raise
 
+    _spare.extend([shielded] * _SPARE_REFERENCES)
     return shielded
 
 

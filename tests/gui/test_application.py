@@ -3,6 +3,12 @@
 import os
 import subprocess
 import sys
+import weakref
+
+import pytest
+from PySide6.QtWidgets import QWidget
+
+from pgmstudio.gui.shield import shield_overrides
 
 FAULTY_RUN = """
 import sys
@@ -34,3 +40,20 @@ def test_an_exception_inside_a_qt_event_is_reported_and_the_process_lives(tmp_pa
     )
     assert run.returncode == 0
     assert "IndexError" in run.stdout and "['B', 'E', 'A', 'J', 'M']" in run.stdout
+
+
+def test_an_exception_in_one_override_does_not_free_the_next(qapp):
+    class Faulty(QWidget):
+        __module__ = "pgmstudio.faulty"
+
+        def resizeEvent(self, event):
+            raise ValueError
+
+        def showEvent(self, event):
+            pass
+
+    shield_overrides()
+    method = weakref.ref(Faulty.showEvent)
+    with pytest.raises(ValueError):
+        Faulty().show()
+    assert method() is not None
