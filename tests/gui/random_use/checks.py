@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLabel
 import pgmstudio as pgm
 from pgmstudio.explain.gaussians.words import belief_lines
 from pgmstudio.formats import native
+from pgmstudio.gui.activities.learn.structure.search import GraphSearchTopic
 from pgmstudio.gui.activities.sample.samplers.activity import Samplers
 from pgmstudio.gui.activities.steps.methods.two_peaks import TwoPeaksPage
 from pgmstudio.gui.answers import same_question
@@ -99,6 +100,10 @@ def nothing_shown_is_stale(user, wait):
         return
     if wait() and not any("Cancelled" in text for text in [before["status"], *before["labels"]]):
         after = _shown(user)
+        # A new run at another size of type proposes another arrangement.
+        if isinstance(topic, GraphSearchTopic) and topic.setup.lay_out.isChecked():
+            for shown in before, after:
+                shown["labels"] = [text.replace("Applied", "Proposed") for text in shown["labels"]]
         changed = {key: (before[key], after[key]) for key in before if before[key] != after[key]}
         assert not changed, f"{type(topic).__name__} was stale: {changed}"
 

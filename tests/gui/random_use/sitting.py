@@ -60,6 +60,7 @@ def memory_at_rest(player):
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return {
         "Python objects": len(gc.get_objects()),
+        "modules": len(sys.modules),
         "Qt objects": len(window.findChildren(QObject)),
         "widgets": len(QApplication.allWidgets()),
         "resident MB": pages * mmap.PAGESIZE // 10**6,
