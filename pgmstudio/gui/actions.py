@@ -72,14 +72,19 @@ def commands_in(menu: QWidget, place: tuple[str, ...] = ()) -> Iterator[Command]
 
 
 class Actions(QObject):
-    def __init__(self, window: QMainWindow, menus: Sequence[Submenu]) -> None:
+    def __init__(
+        self, window: QMainWindow, menus: Sequence[Submenu], finish_input: Callable[[], object]
+    ) -> None:
+        """Menus and shortcuts leave the focus in a field, so they `finish_input` first."""
         super().__init__(window)
+        self._finish_input = finish_input
         self._entries: list[Entry] = []
         self.by_id: dict[str, QAction] = {}
         for submenu in menus:
             self._build(window.menuBar().addMenu(submenu.title), submenu)
 
     def _build(self, menu: QMenu, submenu: Submenu) -> None:
+        menu.aboutToShow.connect(lambda: self._finish_input())
         for item in submenu.items:
             if item is SEPARATOR:
                 menu.addSeparator()
@@ -110,6 +115,7 @@ class Actions(QObject):
             list({keys.toString(): keys for each in bound for keys in each}.values())
         )
         action.setCheckable(entry.checked is not None)
+        action.triggered.connect(lambda: self._finish_input())
         action.triggered.connect(lambda: entry.run())
         action.triggered.connect(self.refresh)
         self._entries.append(entry)

@@ -98,7 +98,7 @@ class Session(QObject):
     refused = Signal(str)
     remarked = Signal(str)
     finishing_input = Signal()
-    """Asks open text fields to commit, before a save or a close."""
+    """Asks open text fields to commit, before a command, a save or a close."""
 
     def __init__(self, parent: QObject, wait: Wait) -> None:
         super().__init__(parent)

@@ -95,7 +95,7 @@ class Window(QMainWindow):
         self.welcome = Welcome(self.files, preferences)
         self._assemble()
         self.focus, self.tour = Focus(self, preferences), Tour(self)
-        self.menus = Actions(self, all_menus(self))
+        self.menus = Actions(self, all_menus(self), self.studio.session.finishing_input.emit)
         self.bar.adopt(self.menus.by_id)
         self.teaching.keep_keys()
         self._connect()

@@ -26,7 +26,7 @@ def test_deleting_a_node_from_the_menu_ends_its_renaming(user):
     user.example("burglary").click(user.title("J"))
     user.keys("F2", "X")
     user.window.menus.by_id["delete"].trigger()
-    assert not user.canvas.editor.is_open and list(user.model.variables) == [*"BEAM"]
+    assert not user.canvas.editor and list(user.model.variables) == [*"BEAM"]
 
 
 def test_a_duplicate_name_keeps_the_editor_open_and_escape_abandons(user):

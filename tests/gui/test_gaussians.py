@@ -262,7 +262,7 @@ def test_unfinished_text_is_not_tried_on_a_node_that_has_gone(user, name):
     widgets = user.window.findChildren(QWidget)
     next(w for w in widgets if w.isVisible() and w.accessibleName() == name).setFocus()
     QTest.keyClicks(QApplication.focusWidget(), "9")
-    user.window.menus.by_id["delete"].trigger()
+    user.studio.commands.drawing.delete()
     assert "Son" not in user.session.model.variables
     assert user.session.history.count() == 1
 

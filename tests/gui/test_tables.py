@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
+from pgmstudio.model.selection import Selection
 
 
 def rows(user):
@@ -152,4 +153,44 @@ def test_a_label_that_is_still_being_typed_outlasts_a_click_on_a_button(user):
     user.window.query.inspector.heading.setFocus()
     user.keys("Ctrl+A", "q")
     user.press("Random")
+    assert "q" in (variable.title for variable in user.model.variables.values())
+
+
+@pytest.fixture
+def half_typed(user):
+    user.example("asia").click(user.title("smoke"))
+    user.click_cell(user.table, 0, 1)
+    user.keys("0", ".", "2", "5")
+    return user
+
+
+def first_numbers(user):
+    return {f.child.name: f.values.flat[0] for f in user.model.factors if len(f.ids) == 1}
+
+
+@pytest.mark.parametrize("command", ["select-all", "select-next", "select-previous", "duplicate"])
+def test_a_number_still_being_typed_goes_into_its_table_before_a_command(half_typed, command):
+    half_typed.command(command)
+    copy = {"smoke1": 0.75} if command == "duplicate" else {}
+    assert first_numbers(half_typed) == {"asia": 0.01, "smoke": 0.75, **copy}
+
+
+@pytest.mark.parametrize("names", [(), ("asia",)])
+def test_a_number_still_being_typed_stays_with_its_table_as_the_selection_moves(half_typed, names):
+    half_typed.session.select(Selection(tuple(half_typed.model.variables[n].id for n in names)))
+    half_typed.settle()
+    assert first_numbers(half_typed) == {"asia": 0.01, "smoke": 0.75}
+
+
+def test_a_number_still_being_typed_is_taken_as_a_menu_opens(half_typed):
+    half_typed.keys("Alt+E")
+    menu = QApplication.activePopupWidget()
+    assert menu.actions()[0].text() == "&Undo Edit table" and menu.actions()[0].isEnabled()
+    menu.close()
+
+
+def test_a_label_still_being_typed_outlasts_a_shortcut(user):
+    user.example("asia").click(user.title("smoke"))
+    user.window.query.inspector.heading.setFocus()
+    user.keys("Ctrl+A", "q", "Ctrl+]")
     assert "q" in (variable.title for variable in user.model.variables.values())

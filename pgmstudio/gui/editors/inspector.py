@@ -91,6 +91,7 @@ class Inspector(QWidget):
             column(row(self.heading, self.second), *parts, self.add_potential, spacing=5)
         )
         session.changed.connect(self._follow)
+        session.selection_changed.connect(self.editor.view.finish_typing)
         session.selection_changed.connect(self.refresh)
         preferences.changed.connect(self.refresh)
         self.refresh()

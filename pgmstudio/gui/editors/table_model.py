@@ -143,7 +143,7 @@ class TableModel(SheetModel):
         if self.factor is None or not str(value).strip():
             return False
         row, column = index.row(), index.column() - self.first_value
-        kept = self._just_typed(row, column)
+        edited, kept = self.factor.id, self._just_typed(row, column)
         # Text left as it was shown must not round the number behind it.
         unchanged = value == self.data(index, Qt.ItemDataRole.EditRole)
 
@@ -156,7 +156,8 @@ class TableModel(SheetModel):
             return cells.with_entry(factor, row, column, entry, kept)
 
         accepted = self.change(_("Edit table"), new_rows)
-        if accepted:
+        # The edit may have brought another table into view, or none.
+        if accepted and self.factor and self.factor.id == edited:
             self._typed = (self.factor.kind, row, kept | {column})
         return accepted
 
