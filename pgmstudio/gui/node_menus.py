@@ -123,7 +123,8 @@ def _add_edge_entries(menu: QMenu, commands: Commands) -> None:
     session, edges = commands.session, commands.canvas.figure.edges
     if len(session.selection.nodes) != 1:
         return
-    model, [key] = session.model, session.selection.nodes
+    # While stepping, a large rule is drawn as pieces that the session's model lacks.
+    model, [key] = commands.canvas.figure.document.model, session.selection.nodes
 
     def name(key: int) -> str:
         if isinstance(item := commands.canvas.figure.nodes[key], StateItem):

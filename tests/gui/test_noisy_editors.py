@@ -3,7 +3,9 @@ from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
 from pgmstudio.gui.editors.noisy import NoisyEditor
+from pgmstudio.gui.node_menus import context_menu
 from pgmstudio.model.noisy import NoisyMax
+from pgmstudio.model.selection import Selection
 from tests.formats.test_networks import WRONG_NOISY
 from tests.gui.driver import SHIFT
 from tests.shapes import noisy
@@ -133,3 +135,13 @@ def test_a_wrong_row_from_a_file_is_marked_until_it_is_typed_again(user, tmp_pat
     user.type("0.2")
     assert user.cells(causes(user))[1] == ["B = b0", "0.2", "0.8"]
     user.model.require_finished()
+
+
+def test_a_cause_s_menu_names_the_piece_of_a_large_rule_that_it_is_joined_to(user):
+    user.show(noisy(15))
+    user.press("Step through")
+    cause = next(iter(user.model.variable_by_id))
+    user.session.select(Selection((cause,)))
+    menu = context_menu(user.studio.commands, user.window.menus.by_id, None)
+    [edges] = [each.menu() for each in menu.actions() if each.text() == "Select an edge"]
+    assert len(edges.actions()) == 2
