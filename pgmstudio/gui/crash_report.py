@@ -8,7 +8,7 @@ from types import TracebackType
 from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
-from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, row
+from pgmstudio.gui.widgets.basics import STRETCH, Label, button, column, row, wrapping
 from pgmstudio.i18n import _
 
 
@@ -18,7 +18,7 @@ class CrashReport(QDialog):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.setWindowTitle(_("pgmstudio: unexpected error"))
-        self.report = QPlainTextEdit(readOnly=True)
+        self.report = wrapping(QPlainTextEdit(readOnly=True))
         self.report.setAccessibleName(_("Report"))
         self.copy = button(
             _("Copy the report"),

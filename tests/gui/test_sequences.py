@@ -279,3 +279,23 @@ def test_a_copy_dragged_during_elimination_moves_its_template(three_days):
     user.drag(user.title("Weather[2]"), user.title("Weather[2]") - QPoint(0, 40))
     after = user.session.source.positions
     assert after.keys() == before.keys() and after[id][1] < before[id][1]
+
+
+def test_the_observations_come_to_rest_at_every_width(user):
+    user.example("weather").studio.preferences.choose(type_size=12)
+    user.settle()
+    lines, changes = panel(user).observing.field.lines, []
+    lines.verticalScrollBar().rangeChanged.connect(lambda *_range: changes.append(lines.width()))
+    lines.setPlainText(
+        "clean clean shop walk shop clean clean shop clean clean walk walk "
+        "shop walk shop clean walk shop clean shop clean clean walk walk"
+    )
+    for width in range(340, 420):
+        lines.setFixedWidth(width)
+        for _turn in range(6):
+            changes.clear()
+            QApplication.processEvents()
+        if restless := list(changes):
+            break
+    lines.clear()
+    assert not restless

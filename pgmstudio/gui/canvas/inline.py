@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QRect, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from pgmstudio.gui.widgets.basics import ENTER_KEYS
+from pgmstudio.gui.widgets.basics import ENTER_KEYS, wrapping
 
 
 class InlineEditor(QObject):
@@ -24,7 +24,7 @@ class InlineEditor(QObject):
         super().__init__(canvas)
         self._canvas, self._commit = canvas, commit
         self.is_open = True
-        self.field = QPlainTextEdit(canvas) if lines else QLineEdit(canvas)
+        self.field = wrapping(QPlainTextEdit(canvas)) if lines else QLineEdit(canvas)
         if isinstance(self.field, QLineEdit):
             self.field.setText(text)
         else:

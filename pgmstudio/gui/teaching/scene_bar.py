@@ -18,6 +18,7 @@ from pgmstudio.gui.widgets.basics import (
     scrolling,
     tool_button,
     tooltip,
+    wrapping,
 )
 from pgmstudio.gui.widgets.icons import icon
 from pgmstudio.i18n import _
@@ -39,6 +40,7 @@ class CaptionEditor(QPlainTextEdit):
         self.setAccessibleName(_("Caption"))
         self.setPlaceholderText(_("Type a caption, and press Enter. Shift+Enter starts a line."))
         self.setTabChangesFocus(True)
+        wrapping(self)
         self.hide()
 
     def event(self, event: QEvent) -> bool:

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QMenu,
+    QPlainTextEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -194,6 +195,13 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.setWidget(content)
     for each in (area.viewport(), content):
         each.setAutoFillBackground(False)
+    return area
+
+
+def wrapping(area: QPlainTextEdit) -> QPlainTextEdit:
+    """A space at the end of a full line would have the two scroll bars take turns for ever."""
+    area.setLineWrapMode(QPlainTextEdit.LineWrapMode.WidgetWidth)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return area
 
 

@@ -1,7 +1,7 @@
 """The length of a sequence, and its observations: typed, pasted or simulated."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from pgmstudio.explain.text import pretty
 from pgmstudio.formats.typed.sequences import read_symbols, track_text
@@ -9,7 +9,16 @@ from pgmstudio.gui.editors.number_boxes import grouped_box
 from pgmstudio.gui.editors.typed_field import TypedField
 from pgmstudio.gui.jobs import Job
 from pgmstudio.gui.session import Session
-from pgmstudio.gui.widgets.basics import Label, button, column, framed, row, show_value, tooltip
+from pgmstudio.gui.widgets.basics import (
+    Label,
+    button,
+    column,
+    framed,
+    row,
+    show_value,
+    tooltip,
+    wrapping,
+)
 from pgmstudio.gui.widgets.picker import Checklist, Picker
 from pgmstudio.i18n import _
 from pgmstudio.inference.sequences.simulation import simulated
@@ -34,7 +43,7 @@ class TrackField(TypedField):
         self.variable: Variable | None = None
         self._reading = Job(self, _("Loading the data…"))
         session.opening.connect(self._reading.drop)
-        self.lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.WidgetWidth)
+        wrapping(self.lines)
         self.lines.setToolTip(
             tooltip(_("A state for each slice, parted by spaces or commas. ? leaves a gap."))
         )
