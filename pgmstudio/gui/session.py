@@ -55,16 +55,9 @@ class _Swap(QUndoCommand):
         self._before, self._after = session.source, after
         self.is_trial = is_trial(session.source, after)
 
-    def id(self) -> int:
-        return -1 if self._gesture is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Swap) or other._gesture != self._gesture:
-            return False
-        self._after = other._after
-        self.is_trial &= other.is_trial
-        self.setObsolete(self._after == self._before)
-        return True
+    def carry_on(self, last: "_Swap") -> None:
+        self._before = last._before
+        self.is_trial &= last.is_trial
 
     def redo(self) -> None:
         self._go_to(self._after)
@@ -217,10 +210,25 @@ class Session(QObject):
             return False
         detached = self.source.template and not after.template
         if after != self.source:
-            self.history.push(_Swap(self, text, after, gesture))
+            self._record(_Swap(self, text, after, gesture))
         if detached:
             self.remarked.emit(_("This graph no longer follows its template. Undo ties it again."))
         return True
+
+    def _record(self, step: _Swap) -> None:
+        """Qt could merge the steps of a gesture, but PySide would then keep every one for ever."""
+        history, index = self.history, self.history.index()
+        may_merge = step._gesture is not None and index not in (0, history.cleanIndex())
+        last = cast(_Swap, history.command(index - 1)) if may_merge else None
+        merges = last is not None and last._gesture == step._gesture
+        if last and merges:
+            step.carry_on(last)
+            with QSignalBlocker(self), QSignalBlocker(history):
+                history.undo()
+        history.push(step)
+        if merges and step._after == step._before:
+            step.setObsolete(True)
+            history.undo()  # This drops it.
 
     def edit_model(self, text: str, edit: Callable[[Model], Model], gesture: object = None) -> bool:
         return self.edit(text, lambda document: document.with_model(edit(document.model)), gesture)

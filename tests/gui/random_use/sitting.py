@@ -13,6 +13,7 @@ import traceback
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, qInstallMessageHandler
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio.gui import pacing, session, waiting
@@ -26,6 +27,8 @@ from tests.gui.random_use.turns import take_turn
 MOVES_A_TURN = 200
 TURNS_A_READING = 5
 HUNG_SECONDS = 300
+FREEING_MILLISECONDS = 500
+"""A worker frees a large model's run and figure, a moment later."""
 
 
 def report(kind, details):
@@ -52,6 +55,7 @@ def memory_at_rest(player):
     for job in window.findChildren(Job):
         job.cancel()
         job.wait()
+    QTest.qWait(FREEING_MILLISECONDS)
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.unfreeze()
     empty_bounded_caches()
