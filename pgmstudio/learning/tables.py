@@ -94,7 +94,7 @@ class Fit:
     @property
     def log_likelihood(self) -> float:
         """Of the counts. Expected ones give EM's expected log-likelihood, not that of the data."""
-        return math.fsum(family.log_likelihood for family in self.families.values())
+        return math.fsum(family.log_likelihood for family in giving_way(self.families.values()))
 
 
 def learned(

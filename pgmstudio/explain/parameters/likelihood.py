@@ -28,10 +28,10 @@ def by_family(moment: Moment, focus: Focus, digits: int) -> Listing:
     families = list(moment.fit.families.values())
     logs = {
         _("current"): [family.current_log_likelihood for family in giving_way(families)],
-        _("proposed"): [family.log_likelihood for family in families],
+        _("proposed"): [family.log_likelihood for family in giving_way(families)],
     }
     if moment.prior:
-        logs[_("marginal")] = list(map(_marginal, families))
+        logs[_("marginal")] = list(map(_marginal, giving_way(families)))
     columns = [[sum(column), *column] for column in logs.values()]
     lit = 1 + list(moment.rows).index(focus.table)
 

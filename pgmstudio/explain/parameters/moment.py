@@ -1,6 +1,5 @@
 """The fit after some of the rows, with one cell of one table picked out."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +54,13 @@ class Moment:
     def __init__(self, pool: Pool, prior: Prior, taken: int, watch: Watch = UNWATCHED) -> None:
         self.pool, self.prior, self.taken = pool, prior, taken
         self.fit = pool.fit(prior, taken, watch)
-        self.rows = {id: Rows(family) for id, family in self.fit.families.items()}
+        families = self.fit.families
+        self.rows = {id: Rows(families[id]) for id in watch.over(families)}
+        counted = watch.over(families if taken else ())
+        self.unseen = {id: count for id in counted if (count := len(families[id].unseen))}
+        """How many rows have no data, for each table that has any such."""
+        self.changes = sum(each.kind != each.current.kind for each in watch.over(families.values()))
+        """How many tables differ from the current ones."""
 
     @property
     def complete(self) -> bool:
@@ -80,12 +85,6 @@ class Moment:
         everything = row_count(len(self.pool.data))
         part = _("{taken:,} of {rows}").format(taken=self.taken, rows=everything)
         return everything if self.complete else part
-
-    @cached_property
-    def unseen(self) -> dict[int, int]:
-        """How many rows have no data, for each table that has any such."""
-        families = self.fit.families.items() if self.taken else ()
-        return {id: count for id, family in families if (count := len(family.unseen))}
 
     def name(self, table: int) -> str:
         name, count = factor_symbol(self.pool.tables[table]), self.unseen.get(table)
@@ -113,11 +112,6 @@ class Moment:
         document, child = self.pool.document, self.rows[table].child.id
         tables = document.slices.tables(document.model, child) if document.slices else []
         return next((copy_id(child, [start]) for start, f in tables if f.id == table), child)
-
-    @cached_property
-    def changes(self) -> int:
-        """How many tables differ from the current ones."""
-        return sum(family.kind != family.current.kind for family in self.fit.families.values())
 
     def summary(self) -> str:
         if not self.taken:
