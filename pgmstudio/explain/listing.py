@@ -47,3 +47,8 @@ class Section(NamedTuple):
     chart: Chart | None = None
     trellis: Trellis | None = None
     equations: Sequence[Equation] = ()
+
+
+def paragraphs(lines: Sequence[str]) -> list[Section]:
+    """Any number of notes as one section, or none: each section costs a window six widgets."""
+    return [Section(text="\n\n".join(lines))] if lines else []

@@ -5,7 +5,11 @@ import numpy as np
 import pytest
 
 import pgmstudio as pgm
+from pgmstudio.explain.structure import averaging, moves, pc
+from pgmstudio.gui.activities.learn.structure import run
+from pgmstudio.gui.activities.learn.structure import search as search_topic
 from tests.data import model_of, with_columns
+from tests.gui.holding import held
 
 SPRINKLER = pgm.example("sprinkler")
 CASES = pgm.sample_data(SPRINKLER, 3000, seed=1)
@@ -67,6 +71,50 @@ def test_a_conflict_is_marked_and_every_step_has_words(user):
     assert "1 conflict" in topic.proposal.summary.text()
     user.press("Result")
     assert ["B — C", "conflict"] in user.listing(topic.details)
+
+
+def walked(user, topic):
+    """What is on show at each of the first steps, and at the last."""
+    user.canvas.setFocus()
+    seen = []
+    for key in ["End", "Home", *["Right"] * 8]:
+        user.keys(key)
+        seen.append((edges(user), topic.explanation.shown.title, user.canvas.marks.outlines))
+    return seen
+
+
+@pytest.mark.parametrize("method", [PC, "Hill climbing", "Exact averaging"])
+def test_the_steps_of_a_large_search_are_worked_out_on_a_worker_and_are_the_same(
+    user, method, monkeypatch
+):
+    topic = search(user, replace(SPRINKLER, data=CASES), method)
+    at_once = walked(user, topic)
+    assert len({title for _edges, title, _outlines in at_once}) > 2
+    for module in (pc, moves, search_topic):
+        monkeypatch.setattr(module, "MOST_EDGES_AT_ONCE", 0)
+    monkeypatch.setattr(averaging, "_MOST_COLUMNS_AT_ONCE", 0)
+    user.go_to("learn", "data")
+    user.show(replace(SPRINKLER, data=pgm.sample_data(SPRINKLER, 3000, seed=1)))
+    with held(run, "on_canvas") as may_go:
+        may_go.set()
+        user.go_to("learn", "search")
+        assert topic.story.told.is_slow and walked(user, topic) == at_once
+
+
+def test_pc_counts_the_edges_that_it_draws_and_may_hide_those_not_yet_tested(user, monkeypatch):
+    asia = pgm.example("asia")
+    told = search(user, replace(asia, data=pgm.sample_data(asia, 3000, seed=1)), PC).story.told
+    tests = range(told.run.round_starts[-1] + 1)
+    drawn = [{edge[:2] for edge in told.picture(at, 3).edges} for at in tests]
+    counts = [int(told.status(at)[-1].split()[0]) for at in tests]
+    assert counts[0] == 28 and counts[-1] == len(told.run.skeleton.edges)
+    assert counts[:-1] == [len(each) for each in drawn[1:]]
+
+    monkeypatch.setattr(told, "_hides_untested", True)
+    for at in tests[1:]:
+        tested = tuple(told.run.test(at - 1)[0][-2:])
+        due = {pair for pair in drawn[at] if at > 28 or pair <= tested}
+        assert {edge[:2] for edge in told.picture(at, 3).edges} == due
 
 
 @pytest.mark.parametrize("method", ["Exact averaging", "Bootstrap averaging"])

@@ -25,16 +25,20 @@ from pgmstudio.learning.structure.problem import Problem
 from pgmstudio.learning.structure.scores import MAX_SEARCHED_ENTRIES, Graph, Score
 from pgmstudio.model.constraints import Constraints
 from pgmstudio.model.table import Floats
+from pgmstudio.model.watch import giving_way
 
 LEAST_DRAWN = 0.1
 _LEAST_LISTED = 0.0005
+_MOST_COLUMNS_AT_ONCE = 100
 
 
 def likely_pairs(edges: Floats, least: float) -> list[Pair]:
     """The likeliest first, each in its likelier direction."""
     either = (edges + edges.T).round(9)
-    pairs = sorted(np.argwhere(np.triu(either >= least)).tolist(), key=lambda p: -either[*p])
-    return [(b, a) if edges[b, a] > edges[a, b] + 1e-9 else (a, b) for a, b in pairs]
+    pairs = np.argwhere(np.triu(either >= least))
+    a, b = pairs[np.argsort(-either[*pairs.T], kind="stable")].T
+    first, second = np.where(edges[b, a] > edges[a, b] + 1e-9, (b, a), (a, b)).tolist()
+    return list(zip(first, second, strict=True))
 
 
 def oversized_note(average: Average) -> list[str]:
@@ -89,6 +93,7 @@ class _Averaged:
 
     def __init__(self, problem: Problem, constraints: Constraints, score: str) -> None:
         self.problem, self.constraints, self.name = problem, constraints, score_name(score)
+        self.is_slow = len(problem.variables) > _MOST_COLUMNS_AT_ONCE
 
     def _chance(self, edges: Floats, arrows: Sequence[Pair], digits: int) -> str:
         chance = sum(float(edges[arrow]) for arrow in arrows)
@@ -103,7 +108,7 @@ class _Averaged:
         own = {unordered(*arrow): arrow for arrow in arrows_of(graph or ())}
         shown = {unordered(*pair): pair for pair in likely_pairs(edges, LEAST_DRAWN)} | own
         drawn = []
-        for pair, (a, b) in sorted(shown.items()):
+        for pair, (a, b) in giving_way(sorted(shown.items())):
             either = min(float(edges[a, b] + edges[b, a]), 1)
             directed = pair in own or bool(edges[a, b] > CLEAR_DIRECTION * either)
             label, dashed = (
@@ -142,7 +147,7 @@ class _Averaged:
         ).format(least=LEAST_DRAWN, share=CLEAR_DIRECTION)
 
     def _graph_table(self, best: Sequence[Listed], digits: int, lit: int | None = None) -> Listing:
-        patterns = [pattern_of(each.graph) for each in best]
+        patterns = [pattern_of(each.graph) for each in giving_way(best)]
 
         def cell(rank: int, column: int) -> str:
             graph, score, share = best[rank]

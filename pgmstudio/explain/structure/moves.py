@@ -9,7 +9,7 @@ from pgmstudio.explain.charts import Chart, Series
 from pgmstudio.explain.explanation import Explanation
 from pgmstudio.explain.listing import Listing, Section
 from pgmstudio.explain.practice.exercise import Exercise, choice
-from pgmstudio.explain.structure.story import Picture
+from pgmstudio.explain.structure.story import MOST_EDGES_AT_ONCE, Picture
 from pgmstudio.explain.structure.words import (
     amount,
     family_name,
@@ -33,6 +33,7 @@ class MovesStory:
     def __init__(self, problem: Problem, scoring: Scoring, search: Search) -> None:
         self.problem, self.search, self.name = problem, search, score_name(scoring.score)
         self.last = len(search.steps)
+        self.is_slow = sum(map(len, search.graph)) > MOST_EDGES_AT_ONCE
         self.scores = np.array([*map(search.score_at, range(self.last + 1))])
         self._scorer = scorer = Scorer(problem.counter, scoring)
         self._families = [scorer.family(*family) for family in enumerate(search.graph)]

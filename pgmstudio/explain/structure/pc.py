@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pgmstudio.explain.explanation import Explanation
-from pgmstudio.explain.listing import Listing, Section
+from pgmstudio.explain.listing import Listing, Section, paragraphs
 from pgmstudio.explain.phrases import edge_count
 from pgmstudio.explain.practice.exercise import Blank, Exercise, choice, cut
 from pgmstudio.explain.structure import independence, pc_findings
 from pgmstudio.explain.structure.independence import names, p_value, set_name
-from pgmstudio.explain.structure.story import Picture
+from pgmstudio.explain.structure.story import MOST_EDGES_AT_ONCE, Picture
 from pgmstudio.explain.structure.words import edge_name, graph_size
 from pgmstudio.explain.text import Span, Tone, clauses
 from pgmstudio.graphs.diagrams import Edge
@@ -23,6 +23,7 @@ from pgmstudio.learning.structure.orienting import Orientation
 from pgmstudio.learning.structure.pc import PcOptions, PcRun
 from pgmstudio.learning.structure.problem import Problem
 from pgmstudio.model.constraints import Constraints
+from pgmstudio.model.watch import giving_way
 
 _MOST_UNTESTED_DRAWN = 130
 _MOST_WARNINGS = 6
@@ -45,17 +46,17 @@ class PcStory:
     ) -> None:
         self.problem, self.run = problem, run
         self._removals = [(s.test, pair) for pair, s in run.skeleton.separations.items()]
+        self._going = [each for each in self._removals if each[1] not in run.barred]
         self._tests: Sequence[int] = (
             range(run.round_starts[-1]) if options.every_test else [t for t, _p in self._removals]
         )
         self.last = len(self._tests) + len(run.orientations) + 1
         self._hides_untested = math.comb(len(problem.variables), 2) > _MOST_UNTESTED_DRAWN
         self._first_round = run.round_starts[min(1, len(run.round_starts) - 1)]
+        self.is_slow = self._edges_left(self._first_round) > MOST_EDGES_AT_ONCE
         self._required = {unordered(*arrow) for arrow in constraints.required}
         self._conflicts = pc_findings.all_conflicts(problem, run)
-        self._notes = [
-            Section(text=line) for line in pc_findings.warnings(problem, run, _MOST_WARNINGS)
-        ]
+        self._notes = paragraphs(pc_findings.warnings(problem, run, _MOST_WARNINGS))
 
     def phases(self) -> Sequence[tuple[str, range]]:
         bounds = [bisect.bisect_left(self._tests, start) for start in self.run.round_starts]
@@ -81,17 +82,23 @@ class PcStory:
             return self.run.round_starts[-1]
         return self._tests[position - 1] + 1 if position else 0
 
-    def _still_to_go(self, position: int) -> list[Pair]:
-        first = bisect.bisect_left(self._removals, (self._tests_done(position),))
-        return [pair for _test, pair in self._removals[first:] if pair not in self.run.barred]
+    def _gone(self, tests: int) -> int:
+        return bisect.bisect_left(self._going, (tests,))
+
+    def _edges_left(self, tests: int) -> int:
+        return len(self.run.skeleton.edges) + len(self._going) - self._gone(tests)
+
+    def _pairs_left(self, tests: int) -> list[Pair]:
+        later = (pair for _test, pair in giving_way(self._going[self._gone(tests) :]))
+        return [*self.run.skeleton.edges, *later]
 
     def status(self, position: int) -> Sequence[str]:
-        options, edges = self.run.options, len(self.run.skeleton.edges)
+        options, done = self.run.options, self._tests_done(position)
         test = _("G-test") if options.test == "g" else _("χ² test")
         return [
             _("PC-stable ({test} at level {alpha:g})").format(test=test, alpha=options.alpha),
-            _test_count(self._tests_done(position)),
-            edge_count(edges + len(self._still_to_go(position))),
+            _test_count(done),
+            edge_count(self._edges_left(done)),
         ]
 
     def summary(self, digits: int) -> str:
@@ -109,15 +116,15 @@ class PcStory:
     def picture(self, position: int, digits: int) -> Picture:
         if position > len(self._tests):
             return self._oriented(position)
-        pairs, number = (
-            [*self.run.skeleton.edges, *self._still_to_go(position)],
-            self._test_at(position),
-        )
+        number = self._test_at(position)
         question, verdict = ([-1, -1], None) if number is None else self.run.test(number)
         *given, x, y = question
         if self._hides_untested and (number is None or number < self._first_round):
-            pairs = [pair for pair in pairs if pair <= (x, y) or pair in self._required]
-        edges = [Edge(*pair) for pair in sorted(pairs) if pair != (x, y)]
+            survivors = self._pairs_left(self._first_round)
+            pairs = [pair for pair in survivors if pair <= (x, y) or pair in self._required]
+        else:
+            pairs = self._pairs_left(self._tests_done(position))
+        edges = [Edge(*pair) for pair in giving_way(sorted(pairs)) if pair != (x, y)]
         if verdict is None:
             return Picture(edges)
         goes = bool(verdict["p"] > self.run.options.alpha) or (x, y) in self.run.barred
@@ -168,7 +175,7 @@ class PcStory:
         if position == self.last:
             return Explanation(_("The equivalence class"), self._class(), sections=self._notes)
         step = self._orientations_by(position)[-1]
-        sections = [Section(text=line) for line in pc_findings.conflicts(self.problem, step)]
+        sections = paragraphs(pc_findings.conflicts(self.problem, step))
         if not (sections or step.made):
             sections.append(Section(text=_("An earlier step has drawn this already.")))
         title = pc_findings.orientation_title(self.problem, step)

@@ -9,6 +9,8 @@ from pgmstudio.explain.text import Tone
 from pgmstudio.graphs.diagrams import Edge
 from pgmstudio.model.constraints import Arrow
 
+MOST_EDGES_AT_ONCE = 1500
+
 
 class Picture(NamedTuple):
     """The canvas at one step. Variables go by their place in `Problem.variables`.
@@ -26,6 +28,9 @@ class Picture(NamedTuple):
 
 class GraphStory(Protocol):
     """Position 0 is before the first step."""
+
+    is_slow: bool
+    """Whether a step may take too long to work out and draw between two frames."""
 
     def phases(self) -> Sequence[tuple[str, range]]: ...
 

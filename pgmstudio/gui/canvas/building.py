@@ -23,11 +23,13 @@ class Scene(NamedTuple):
     """Which diagram to show. In `steps`, nodes follow the document's style for stepping.
 
     A `preview` is drawn in place of the open document, and its nodes cannot be touched.
+    A `large` scene is planned on a worker, however small the document is.
     """
 
     diagram: Callable[[Document], Diagram] = drawn_diagram
     steps: bool = False
     preview: Document | None = None
+    large: bool = False
 
 
 class Draft(NamedTuple):

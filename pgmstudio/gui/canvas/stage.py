@@ -70,6 +70,10 @@ class Stage(Viewport):
         return self.builder.circles(self.scene)
 
     @property
+    def _is_large(self) -> bool:
+        return self.session.is_large or self.scene.large
+
+    @property
     def figure(self) -> Figure:
         """Unlike `shown_figure`, it is always that of the document as it is now."""
         self._catch_up()
@@ -88,7 +92,7 @@ class Stage(Viewport):
             self._take(self._planned() if isinstance(outcome, Error) else outcome, animate)
 
         self._node_motion.abandon()
-        if self.session.is_large:
+        if self._is_large:
             self.is_drawn = False
             self.outdated.emit()
             self._drafting.start(work, arrive, after_painting=True)
@@ -110,7 +114,7 @@ class Stage(Viewport):
 
     def _take(self, plan: Plan, animate: bool) -> None:
         self._drafting.drop()
-        if self.session.is_large:
+        if self._is_large:
             let_go_later(self, (self._draft, self.shown_figure))
         self._draft, self.is_drawn = plan.draft, True
         self._build(plan, animate)

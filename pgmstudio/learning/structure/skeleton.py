@@ -11,7 +11,7 @@ from pgmstudio.graphs.patterns import Pair, unordered
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.independence import Questions
 from pgmstudio.model.errors import TooLarge
-from pgmstudio.model.watch import Watch
+from pgmstudio.model.watch import Watch, giving_way
 
 MAX_TESTS = 2_000_000
 _TESTS_AT_A_TIME, _PAIRS_AT_A_TIME = 2**16, 2**15
@@ -132,13 +132,13 @@ def find_skeleton(
             waiting = [_sets(x, y, around, size) for x, y in some]
             part = whole.part((first / len(pairs), (first + len(some)) / len(pairs)))
             if tests := _tested(waiting, test, alpha, MAX_TESTS - done, part):
-                separations.update(_separations(tests, alpha, done))
+                separations.update(giving_way(_separations(tests, alpha, done)))
                 parts.append(tests)
                 done += len(tests.questions)
         if not parts:
             break
         # Edges go only now, so that every pair of the round saw the same neighbours.
-        for x, y in filter(separations.__contains__, pairs):
+        for x, y in giving_way(filter(separations.__contains__, pairs)):
             around[x].pop(y, None)
             around[y].pop(x, None)
         pairs = [pair for pair in pairs if pair not in separations]

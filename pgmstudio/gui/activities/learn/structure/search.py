@@ -1,35 +1,33 @@
 """Search: a graph learned from the data, step by step, and proposed with its tables."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
-from pgmstudio.explain.explanation import Explanation
-from pgmstudio.explain.listing import Section
 from pgmstudio.explain.parameters.report import FitReport
-from pgmstudio.explain.structure.story import GraphStory
+from pgmstudio.explain.structure.story import MOST_EDGES_AT_ONCE
 from pgmstudio.explain.structure.words import caveats, lost_rules
 from pgmstudio.graphs.diagrams import Diagram, Edge
 from pgmstudio.graphs.layout import laid_out
 from pgmstudio.gui.activities.activity import Algorithms
 from pgmstudio.gui.activities.learn.structure.constraining import Constraining
 from pgmstudio.gui.activities.learn.structure.methods import SHOWN_METHODS
+from pgmstudio.gui.activities.learn.structure.run import Asked, Run
 from pgmstudio.gui.activities.learn.structure.setup import SearchSetup
-from pgmstudio.gui.activities.learn.structure.showing import on_canvas, with_edges
+from pgmstudio.gui.activities.learn.structure.showing import with_edges
 from pgmstudio.gui.activities.learn.walkthrough import LearningWalkthrough
-from pgmstudio.gui.activities.walkthrough import THE_END
+from pgmstudio.gui.activities.walkthrough import THE_END, StepWork
 from pgmstudio.gui.canvas.building import Scene
 from pgmstudio.gui.canvas.marks import Marks
 from pgmstudio.gui.remembering import Remembered
-from pgmstudio.gui.session import LongEdit
+from pgmstudio.gui.session import MOST_VARIABLES_AT_ONCE, LongEdit
 from pgmstudio.gui.studio import Studio
 from pgmstudio.gui.widgets.basics import button, framed, row
 from pgmstudio.i18n import _
 from pgmstudio.learning.estimates import Prior
 from pgmstudio.learning.structure.methods import learn
 from pgmstudio.learning.structure.networks import fitted, network_for
-from pgmstudio.learning.structure.problem import Problem, has_gaps, prepared
-from pgmstudio.learning.structure.scores import Graph
+from pgmstudio.learning.structure.problem import has_gaps, prepared
 from pgmstudio.model.document import Document, Point
 from pgmstudio.model.errors import Error
 from pgmstudio.model.selection import Selection
@@ -38,34 +36,6 @@ from pgmstudio.model.watch import Watch
 _CLOSER = (0.8, 0.55)
 _FEW_NODES = 10
 """A layout has room for cards, which circles do not need. A few keep it for their edges' labels."""
-
-
-@dataclass(frozen=True)
-class Run:
-    """A method's story with its result. `layout` is empty where the nodes stay where they are."""
-
-    told: GraphStory
-    problem: Problem
-    graph: Graph
-    prior: Prior
-    proposal: Document
-    layout: Mapping[int, Point]
-    caveats: Sequence[str]
-    unfitted: Sequence[str]
-
-    def phases(self) -> Sequence[tuple[str, range]]:
-        return self.told.phases()
-
-    def explain(self, position: int, digits: int) -> Explanation:
-        return self.told.explain(position, digits)
-
-    def details(self, position: int, digits: int) -> Sequence[Section]:
-        notes = (Section(text=note) for note in (*self.caveats, *self.unfitted))
-        return [*self.told.result(digits), *notes]
-
-    def status(self, position: int) -> Sequence[str]:
-        gaps = _("missing values: see Set-up")
-        return [*self.told.status(position), *[gaps] * bool(self.problem.gaps)]
 
 
 class GraphSearchTopic(LearningWalkthrough[Run]):
@@ -182,18 +152,24 @@ class GraphSearchTopic(LearningWalkthrough[Run]):
         moved = layout != self._layout or bool(preview) != bool(canvas.scene.preview)
         self._edges, self._layout = edges, layout
         canvas.builder.moved, scene = {} if moved else canvas.builder.moved, canvas.scene
-        self.studio.views.pin(Scene(self._diagram, steps=True, preview=preview))
+        large = len(edges) > MOST_EDGES_AT_ONCE or len(layout) > MOST_VARIABLES_AT_ONCE
+        self.studio.views.pin(Scene(self._diagram, steps=True, preview=preview, large=large))
         if (changed or moved) and canvas.scene is scene:
             canvas.rebuild()
         if moved:
             canvas.fit()
 
     def marks(self, story: Run, position: int) -> Marks:
-        told, constraints, hidden = story.told, story.proposal.constraints, self.studio.veil.is_down
-        picture = told.question(position) if hidden else told.picture(position, self.digits)
-        edges, marks = on_canvas(picture, story.problem, constraints, self.page == "setup")
+        edges, marks = story.drawing(self._asked(position))
         self._draw(edges, story)
         return marks
+
+    def _asked(self, position: int) -> Asked:
+        return Asked(position, self.digits, self.page, self.studio.veil.is_down)
+
+    def step_work(self, story: Run, position: int) -> StepWork | None:
+        asked = self._asked(position)
+        return StepWork(asked, partial(story.work_out, asked)) if story.told.is_slow else None
 
     def show(self, travel_milliseconds: float = 0) -> None:
         super().show(travel_milliseconds)

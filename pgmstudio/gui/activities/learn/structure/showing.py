@@ -10,6 +10,7 @@ from pgmstudio.gui.studio import Studio
 from pgmstudio.i18n import _
 from pgmstudio.learning.structure.problem import Problem
 from pgmstudio.model.constraints import Constraints
+from pgmstudio.model.watch import giving_way
 
 _REQUIRED, _FORBIDDEN = "✓", "✕"
 
@@ -18,7 +19,7 @@ def with_edges(studio: Studio, edges: Sequence[Edge]) -> Diagram:
     """The variables on the canvas, joined by these edges in place of their own."""
     # The canvas hears of an edit before a topic does, so a variable may have gone.
     ids = (studio.canvas.scene.preview or studio.session.source).model.variable_by_id
-    kept = [edge for edge in edges if edge.source in ids and edge.target in ids]
+    kept = [edge for edge in giving_way(edges) if edge.source in ids and edge.target in ids]
     return Diagram([Node(id, Shape.VARIABLE) for id in ids], kept)
 
 
@@ -28,8 +29,8 @@ def on_canvas(
     """Constraints go by id. A forbidden edge gives way to any other between the same variables."""
     ids = [variable.id for variable in problem.variables]
     edges = {
-        (ids[e.source], ids[e.target]): e._replace(source=ids[e.source], target=ids[e.target])
-        for e in picture.edges
+        (ids[e.source], ids[e.target]): Edge(ids[e.source], ids[e.target], *e[2:])
+        for e in giving_way(picture.edges)
     }
     lit = dict(zip(problem.ids(picture.lit), picture.lit.values(), strict=True))
     legend = [Key(*line) for line in picture.legend]
