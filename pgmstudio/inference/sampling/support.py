@@ -7,6 +7,7 @@ the hidden variables of large rules after the model's own.
 import functools
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,7 +24,7 @@ from pgmstudio.model.model import Model
 from pgmstudio.model.watch import UNWATCHED, Watch
 
 MOST_DEAD_ENDS = 50_000
-_FIRST_RESTART = 30
+_FIRST_RESTART, _MOST_REMEMBERED = 30, 2**15
 
 
 class OutOfBudget(Error):
@@ -51,9 +52,20 @@ def _within(positive: NDArray[np.bool_], domains: Sequence[int]) -> NDArray[np.b
     return positive
 
 
-def _supported(whole: NDArray[np.bool_], domains: tuple[int, ...]) -> list[int] | None:
+class _Pattern(NamedTuple):
+    """Tables with the same zeros, as a code's checks are, have equal patterns."""
+
+    shape: tuple[int, ...]
+    truths: bytes
+
+    @property
+    def positive(self) -> NDArray[np.bool_]:
+        return np.ndarray(self.shape, np.bool_, self.truths)
+
+
+def _supported(pattern: _Pattern, domains: tuple[int, ...]) -> list[int] | None:
     """Each domain without the states that no positive entry has; None if there is none."""
-    positive, axes = _within(whole, domains), range(len(domains))
+    positive, axes = _within(pattern.positive, domains), range(len(domains))
     if not positive.any():
         return None
     return [
@@ -65,16 +77,17 @@ def _supported(whole: NDArray[np.bool_], domains: tuple[int, ...]) -> list[int] 
 class Zeros:
     """Where one table is positive. Axes of one state are left out."""
 
-    def __init__(self, factor: Factor, place: Mapping[int, int]) -> None:
+    def __init__(
+        self, factor: Factor, place: Mapping[int, int], known: dict[_Pattern, _Pattern]
+    ) -> None:
         self.factor = factor
         varying = [variable for variable in factor.variables if len(variable.states) > 1]
         self.scope = [place[variable.id] for variable in varying]
-        self._positive = (factor.kind.entries > 0).reshape([len(v.states) for v in varying])
-        # A cache of a method would make a cycle of references for each table.
-        self.supported = functools.lru_cache(256)(functools.partial(_supported, self._positive))
+        own = _Pattern(tuple(len(v.states) for v in varying), (factor.kind.entries > 0).tobytes())
+        self.pattern = known.setdefault(own, own)  # The same object is quicker to compare.
 
     def within(self, domains: Sequence[int]) -> NDArray[np.bool_]:
-        return _within(self._positive, domains)
+        return _within(self.pattern.positive, domains)
 
 
 class Support:
@@ -86,9 +99,11 @@ class Support:
         plain = decomposed(model)
         place = places(plain)
         self._sizes = np.array([len(v.states) for v in plain.variables.values()], np.int64)
+        known: dict[_Pattern, _Pattern] = {}
         self.tables = [
-            Zeros(f, place) for f in watch.over(plain.factors) if not f.kind.entries.all()
+            Zeros(f, place, known) for f in watch.over(plain.factors) if not f.kind.entries.all()
         ]
+        self._supported = functools.lru_cache(_MOST_REMEMBERED)(_supported)
         self._touching: dict[int, list[Zeros]] = {}
         for table in self.tables:
             for variable in table.scope:
@@ -200,7 +215,7 @@ class Support:
         while waiting:
             watch.check()
             table = waiting.popitem()[0]
-            narrowed = table.supported(tuple([domains[variable] for variable in table.scope]))
+            narrowed = self._supported(table.pattern, tuple([domains[v] for v in table.scope]))
             if narrowed is None:
                 for variable in table.scope:
                     self._blame[variable] += 1
