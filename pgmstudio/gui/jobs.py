@@ -25,7 +25,7 @@ def outcome_of(work: Callable[[Watch], _Result], watch: Polite) -> _Result | Err
     except MemoryError:
         return TooLarge(_("This computer has too little free memory for that."))
     except Error as error:
-        unfinished: list[object] = [error.__traceback__]
+        unfinished: list[object] = [error.__traceback__, error.__context__]
         outcome = error.detached()
     free_gradually(unfinished)
     return outcome
