@@ -121,10 +121,11 @@ def _lines(
 
 
 def as_csv(records: Records, watch: Watch) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(_lines(records, watch, inert, exact_text))
+    data = io.BytesIO()
     # Without the byte-order mark, Excel takes UTF-8 for the local code page.
-    return text.getvalue().encode("utf-8-sig")
+    with io.TextIOWrapper(data, "utf-8-sig", newline="", write_through=True) as text:
+        csv.writer(text).writerows(_lines(records, watch, inert, exact_text))
+        return data.getvalue()
 
 
 def as_latex(records: Records, watch: Watch) -> bytes:
