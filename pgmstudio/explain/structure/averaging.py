@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pgmstudio.explain.explanation import Explanation
-from pgmstudio.explain.listing import Listing, Section
+from pgmstudio.explain.listing import Listing, Section, paragraphs
 from pgmstudio.explain.numbers import ProbabilityFormat, from_log
 from pgmstudio.explain.structure.story import Picture
 from pgmstudio.explain.structure.words import amount, edge_name, graph_size, score_name
@@ -228,7 +228,7 @@ class AverageStory(_Averaged):
         return [
             Section(_("Edge probabilities"), listing=self._edge_table(self.found.edges, digits)),
             Section(_("The best graphs"), text, self._graph_table(best, digits)),
-            *(Section(text=note) for note in oversized_note(self.found)),
+            *paragraphs(oversized_note(self.found)),
         ]
 
     def summary(self, digits: int) -> str:

@@ -27,8 +27,9 @@ class Picture(NamedTuple):
 
 
 class GraphStory(Protocol):
-    """Position 0 is before the first step."""
+    """Position 0 is before the first step, and `last` after the last."""
 
+    last: int
     is_slow: bool
     """Whether a step may take too long to work out and draw between two frames."""
 

@@ -59,8 +59,8 @@ class Run:
         if asked.page == "details":
             self._result(asked.digits)
         elif asked.page == "step":
-            last = max((steps.stop for _name, steps in self.phases()), default=0)
-            for position in watch.over(range(asked.position, min(asked.position + 1, last) + 1)):
+            following = min(asked.position + 1, self.told.last)
+            for position in watch.over(range(asked.position, following + 1)):
                 self._explain(position, asked.digits)
 
     def phases(self) -> Sequence[tuple[str, range]]:
