@@ -2,9 +2,11 @@
 
 import gzip
 import itertools
+import struct
 import zipfile
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -98,6 +100,42 @@ def workbook(cell):
     with zipfile.ZipFile("rows.xlsx", "w") as archive:
         archive.writestr("xl/worksheets/sheet1.xml", f'<c r="{cell}"><v>1</v></c>')
     return "rows.xlsx"
+
+
+def old_workbook(rows, columns):
+    """Only its signature and the record of a sheet's size."""
+    size = struct.pack("<HHIIHHH", 0x200, 14, 0, rows, 0, columns, 0)
+    return written("rows.xls", bytes.fromhex("d0cf11e0a1b11ae1"), size)
+
+
+def open_document_sheet(rows, columns):
+    cell = f'<table:table-cell office:value="1" table:number-columns-repeated="{columns}"/>'
+    row = f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row>'
+    with zipfile.ZipFile("rows.ods", "w") as archive:
+        archive.writestr("content.xml", f"<table:table>{row}</table:table>")
+    return "rows.ods"
+
+
+def saved_bytes(count):
+    """The writer is stood in for: a real model of this size would not fit under the cap."""
+    with patch("pgmstudio.formats.native.writing.one_record_a_line", return_value=bytes(count)):
+        pgm.save(example("asia"), "model.pgms")
+
+
+def redrawn_block(states):
+    """Its table depends on a variable outside it, so every sweep works it out again."""
+    sizes = {"v0": states, "v1": states, "v2": 2}
+    model = pgm.markov_network(sizes, [(names(3), np.linspace(1, 2, 2 * states**2))])
+    return pgm.sample(model, method="gibbs", blocks=[names(2), ["v2"]], samples=4)
+
+
+def pigeons(count):
+    """One more than there are holes, among so many states that no exact answer fits."""
+    holes = (np.arange(30) < count - 1).astype(float)
+    pairs = [(pair, 1 - np.eye(30)) for pair in itertools.combinations(names(count), 2)]
+    return pgm.markov_network(
+        dict.fromkeys(names(count), 30), [*pairs, *((name, holes) for name in names(count))]
+    )
 
 
 def uai(variables, scopes=()):
@@ -206,6 +244,7 @@ LIMITS = {
         "512 MiB",
         lambda: pgm.load(written("model.bif.gz", *[bytes(2**20)] * 2**9, b" ")),
     ),
+    "a saved file": ("512 MiB", lambda: saved_bytes(2**29 + 1)),
     "blocks": ("64 deep", lambda: pgm.load(written("model.dne", b"bnet a {" * 65, b"};" * 65))),
     "XML elements": (
         "64 deep",
@@ -238,6 +277,8 @@ LIMITS = {
         "block is too large",
         lambda: pgm.marginals(colouring(15), method="gibbs"),
     ),
+    "a block in every sweep": ("block is too large", lambda: redrawn_block(513)),
+    "dead ends": ("50,000", lambda: pgm.marginals(pigeons(11), method="gibbs")),
     "a chain's states": ("1,024", lambda: pgm.markov_chain(np.eye(1025))),
     "a Gibbs chain's states": ("1,024", lambda: pgm.gibbs_chain(unconnected(1, 1025))),
     "a Gibbs chain's assignments": ("65,536", lambda: pgm.gibbs_chain(parity(17))),
@@ -281,6 +322,10 @@ LIMITS = {
         "16 message bits",
         lambda: posteriors(ParityCode(18, [[0, 1]]), np.zeros(18)),
     ),
+    "listed sent bits": (
+        "128 sent bits",
+        lambda: posteriors(ParityCode(129, [[k, k + 1] for k in range(128)]), np.zeros(129)),
+    ),
     "message bits": ("10,000", lambda: trellis(bits=10_001)),
     "generators": ("6", lambda: trellis(generators="7, 5, 7, 5, 7, 5, 7")),
     "an encoder's memory": ("8", lambda: trellis(generators="1167, 1545")),
@@ -292,6 +337,11 @@ LIMITS = {
     "cells": ("250,000,000", lambda: pgm.sample_data(unconnected(26), 9_615_385)),
     "different values": ("4,000,000", lambda: pgm.read_data(numbers(4 * 10**6 + 1))),
     "a workbook's cells": ("20,000,000", lambda: pgm.read_data(workbook("T1000001"))),
+    "an .ods file's cells": (
+        "10,000,000",
+        lambda: pgm.read_data(open_document_sheet(10**6 + 1, 10)),
+    ),
+    "an .xls file's cells": ("10,000,000", lambda: pgm.read_data(old_workbook(50_001, 200))),
     "bins": ("100", lambda: pgm.read_data({"n": range(200)}, bins={"n": 101})),
     "sampled sequences": (
         "100,000",

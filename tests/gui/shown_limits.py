@@ -1,16 +1,24 @@
 """Uses just past the limits of what the window shows. Refusals are in tests/limits.py."""
 
+import itertools
+import tempfile
 from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter
 
 import pgmstudio as pgm
+from pgmstudio.gui.canvas import painting, tags
 from pgmstudio.gui.export import recording
 from pgmstudio.gui.widgets.plot import Plot
 from pgmstudio.inference.templates import built
 from pgmstudio.model.selection import Selection
 from pgmstudio.model.watch import UNWATCHED
-from tests.shapes import coupled_chains, kalman, linked, noisy, path_of, star, unconnected
+from tests.data import model_of, with_columns
+from tests.shapes import coupled_chains, kalman, linked, names, noisy, path_of, star, unconnected
 
 CASES = {}
 
@@ -249,3 +257,116 @@ def an_i_map_that_does_not_factorise(user):
         return "does not factorise" in user.panel_text
 
     assert is_remarked_on(4096) and not is_remarked_on(4097)
+
+
+@case
+def arrows_of_sent_messages(user):
+    def annotated(children):
+        stepped(user, star(children), "belief-propagation").player.seek(1)
+        user.settle()
+        figure, image = user.canvas.figure, QImage(9, 9, QImage.Format.Format_RGB32)
+        with QPainter(image) as painter:
+            everywhere = QRectF(-1e6, -1e6, 2e6, 2e6)
+            return painting._paint_hairlines(user.canvas.brush(painter), figure.edges, everywhere)[
+                1
+            ]
+
+    assert annotated(150) and not annotated(151)
+
+
+@case
+def bending_edges(user):
+    def bends(document):
+        return user.show(document).canvas.figure.bows_edges
+
+    assert bends(pgm.bayesian_network(*chain(131))) and not bends(pgm.bayesian_network(*chain(132)))
+    assert bends(unconnected(1000)) and not bends(unconnected(1001))
+
+
+def chain(count):
+    links = [(pair, np.eye(2)) for pair in itertools.pairwise(names(count))]
+    return dict.fromkeys(names(count), 2), [("v0", [0.5, 0.5]), *links]
+
+
+@case
+def tags_moved_clear(user):
+    def seeks_room(nodes, in_view):
+        stepped(user, unconnected(nodes), "mean-field")
+        figure = user.canvas.figure
+        figure.tags.forget_places()
+        with patch.object(tags, "Room", wraps=tags.Room) as room:
+            placed = figure.tags.placed(figure.items[:in_view], user.canvas.brush(None))
+        assert len(placed) == in_view
+        return room.called
+
+    assert seeks_room(400, 121) and seeks_room(401, 120) and not seeks_room(401, 121)
+
+
+@case
+def columns_of_a_step(user):
+    steps = stepped(user, star(26), "elimination")
+    labels = steps.story.explain(27, 4).worksheet.labels
+    assert len(labels) == 25 and labels[-1].text == "and 2 more"
+
+
+@case
+def an_elimination_order(user):
+    assert stepped(user, path_of(2001), "elimination").method.order.field.text()
+    assert not stepped(user, path_of(2002), "elimination").method.order.field.text()
+
+
+@case
+def iterations_of_em(user):
+    em = user.example("two-coins").go_to("learn", "em")
+    em.iterations.setValue(100_001)
+    user.settle()
+    assert em.iterations.value() == 100_000 and em.player.length
+
+
+@case
+def plots_of_an_exported_run(user):
+    chains = user.example("markov-chain").window.topic()
+    next(box for box in chains.setup.steps.values() if box.isVisible()).setValue(200)
+    user.settle()
+
+    def plotted(count):
+        run = recording.record(chains.shown_run(), user.canvas, range(1, count + 1), "", UNWATCHED)
+        return ["<img" in slide.words for slide in run.slides]
+
+    assert all(plotted(100)) and plotted(101) == [False] * 100 + [True]
+
+
+def wide_columns(states):
+    """The second is a copy of the first."""
+    cells = [f"s{state}" for state in range(states)] * 20
+    return with_columns(model_of(), {"A": cells, "B": cells})
+
+
+@case
+def a_searched_table(user):
+    def edges(states):
+        search = user.show(wide_columns(states)).go_to("learn", "search")
+        user.press("Likelihood")
+        return sum(map(len, search.story.graph))
+
+    assert (edges(256), edges(257)) == (1, 0)
+
+
+@case
+def a_tested_table(user):
+    search = user.show(wide_columns(1025)).go_to("learn", "search")
+    user.pick(search.setup.method, "PC-stable (independence tests)")
+    user.press("Result")
+    assert "1 test had too large a table" in user.panel_text
+
+
+@case
+def a_larger_alist_file(user):
+    bits, checks = 20_002, 10_001
+    lines = [f"{bits} {checks}", "1 2", "1 " * bits, "2 " * checks]
+    lines += [f"{bit // 2 + 1}" for bit in range(bits)]
+    lines += [f"{2 * check + 1} {2 * check + 2}" for check in range(checks)]
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "code.alist")).write_text("\n".join(lines))
+        user.show(pgm.load(path))
+    assert len(user.model.variables) == bits and "Nothing has been received" not in user.panel_text
